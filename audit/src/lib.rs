@@ -1,0 +1,1 @@
+//! Cheat checks on Boresight replays and aim traces.

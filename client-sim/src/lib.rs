@@ -1,0 +1,1 @@
+//! Headless Boresight bots and the swarm that runs them.

@@ -1,0 +1,1 @@
+//! The Boresight client: clock, prediction and interpolation.

@@ -1,0 +1,1 @@
+//! The Boresight replay format, with its writer and reader.

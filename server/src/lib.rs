@@ -1,0 +1,1 @@
+//! The Boresight match authority and dedicated server.

@@ -1,0 +1,3 @@
+//! The `boresight` command.
+
+fn main() {}
