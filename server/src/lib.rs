@@ -1,1 +1,3 @@
 //! The Boresight match authority and dedicated server.
+
+pub mod content;

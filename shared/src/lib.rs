@@ -11,3 +11,5 @@ pub mod math;
 pub mod rng;
 #[doc(hidden)]
 pub mod text;
+#[doc(hidden)]
+pub mod toml_file;

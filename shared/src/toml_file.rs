@@ -1,0 +1,66 @@
+//! Reads TOML that a person wrote, with errors that name the line.
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use crate::text::TextError;
+
+/// Parses `text`. Keys match in any letter case.
+///
+/// # Errors
+/// If the text is not TOML, or does not fit `T`.
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, TextError> {
+    T::deserialize(Deserializer::from(document(text)?)).map_err(|error| located(text, &error))
+}
+
+/// An error on the line that sets the key at `path`, or else on the line of the nearest table around it.
+pub fn error_at_key(text: &str, path: &[&str], cause: impl Into<String>) -> TextError {
+    let Ok(root) = document(text) else { return TextError::whole(cause) };
+    let mut table = Some(root.get_ref());
+    let mut offset = None;
+    for name in path {
+        let Some((key, value)) = table.and_then(|table| table.iter().find(|(key, _)| key.get_ref() == name)) else {
+            break;
+        };
+        offset = Some(key.span().start);
+        table = value.get_ref().as_table();
+    }
+    match offset {
+        Some(offset) => TextError::at(text, offset, cause),
+        None => TextError::whole(cause),
+    }
+}
+
+fn document(text: &str) -> Result<Spanned<DeTable<'_>>, TextError> {
+    let mut root = DeTable::parse(text).map_err(|error| located(text, &error))?;
+    lower_keys(text, root.get_mut())?;
+    Ok(root)
+}
+
+fn lower_keys(text: &str, table: &mut DeTable<'_>) -> Result<(), TextError> {
+    for (key, mut value) in std::mem::take(table) {
+        lower_keys_within(text, value.get_mut())?;
+        let name = key.get_ref().to_ascii_lowercase();
+        if table.insert(Spanned::new(key.span(), name.clone().into()), value).is_some() {
+            return Err(TextError::at(text, key.span().start, format!("`{name}` is set twice")));
+        }
+    }
+    Ok(())
+}
+
+// The parser limits nesting, which bounds this recursion.
+fn lower_keys_within(text: &str, value: &mut DeValue<'_>) -> Result<(), TextError> {
+    match value {
+        DeValue::Table(table) => lower_keys(text, table),
+        DeValue::Array(items) => items.iter_mut().try_for_each(|item| lower_keys_within(text, item.get_mut())),
+        _ => Ok(()),
+    }
+}
+
+fn located(text: &str, error: &toml::de::Error) -> TextError {
+    match error.span() {
+        Some(span) if span.end > 0 => TextError::at(text, span.start, error.message().trim()),
+        _ => TextError::whole(error.message().trim()),
+    }
+}
