@@ -4,12 +4,22 @@
 //! games need are re-exported by `boresight-client`, `boresight-server` and `boresight-replay`.
 
 #[doc(hidden)]
+pub mod ballistics;
+#[doc(hidden)]
+pub mod hands;
+#[doc(hidden)]
 pub mod ids;
 #[doc(hidden)]
 pub mod math;
 #[doc(hidden)]
+pub mod recoil;
+#[doc(hidden)]
 pub mod rng;
+#[doc(hidden)]
+pub mod spread;
 #[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
 pub mod toml_file;
+#[doc(hidden)]
+pub mod weapon;

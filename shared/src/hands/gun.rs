@@ -1,0 +1,87 @@
+//! One carried gun's ammunition, and the tasks that keep the hands from firing it: raising and reloading.
+
+use serde::{Deserialize, Serialize};
+
+use crate::weapon::{Weapon, micros};
+
+/// The state of the gun in one slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Gun {
+    pub rounds: u16,
+    /// `None` never runs out.
+    pub reserve: Option<u32>,
+    /// The time until it can fire again. Each gun has its own, so that switching away and back gains nothing.
+    pub cycling_us: u32,
+}
+
+/// Something that the hands are busy with.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Task {
+    pub kind: TaskKind,
+    pub left_us: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum TaskKind {
+    Raise,
+    ChangeMagazine,
+    LoadShell,
+    /// Loading a shell, after which the player wants to fire.
+    LoadLastShell,
+    CloseAction,
+}
+
+impl Task {
+    pub fn new(kind: TaskKind, duration_s: f32) -> Self {
+        Self { kind, left_us: micros(duration_s) }
+    }
+}
+
+impl Gun {
+    pub fn full(weapon: &Weapon) -> Self {
+        Self { rounds: weapon.magazine(), reserve: weapon.spec().ammo.reserve, cycling_us: 0 }
+    }
+
+    /// How many rounds could be loaded.
+    fn loadable(&self, weapon: &Weapon) -> u16 {
+        let room = weapon.magazine().saturating_sub(self.rounds);
+        self.reserve.map_or(room, |reserve| reserve.min(room.into()) as u16)
+    }
+
+    fn load(&mut self, rounds: u16) {
+        self.rounds += rounds;
+        self.reserve = self.reserve.map(|reserve| reserve - u32::from(rounds));
+    }
+
+    /// The first task of a reload, if there is anything to load.
+    pub fn start_reload(&self, weapon: &Weapon) -> Option<Task> {
+        let ammo = &weapon.spec().ammo;
+        (self.loadable(weapon) > 0).then(|| match ammo.shells {
+            Some(shells) => Task::new(TaskKind::LoadShell, shells.start_s + ammo.reload_s),
+            None => {
+                let empty_s = ammo.reload_empty_s.filter(|_| self.rounds == 0);
+                Task::new(TaskKind::ChangeMagazine, empty_s.unwrap_or(ammo.reload_s))
+            }
+        })
+    }
+
+    /// Completes a task, and returns the one that follows from it.
+    pub fn finish(&mut self, weapon: &Weapon, task: TaskKind) -> Option<Task> {
+        let ammo = &weapon.spec().ammo;
+        match task {
+            TaskKind::Raise | TaskKind::CloseAction => None,
+            TaskKind::ChangeMagazine => {
+                self.load(self.loadable(weapon));
+                None
+            }
+            TaskKind::LoadShell | TaskKind::LoadLastShell => {
+                self.load(self.loadable(weapon).min(1));
+                Some(if task == TaskKind::LoadShell && self.loadable(weapon) > 0 {
+                    Task::new(TaskKind::LoadShell, ammo.reload_s)
+                } else {
+                    Task::new(TaskKind::CloseAction, ammo.shells.map_or(0.0, |shells| shells.end_s))
+                })
+            }
+        }
+    }
+}
