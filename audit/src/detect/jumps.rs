@@ -1,0 +1,89 @@
+//! Two shapes of the look around a shot that a hand, having mass, seldom makes: a lone step, and a spike.
+
+use boresight_shared::math::Angles;
+
+use super::history::History;
+
+/// The longest that a frame is taken to last. A look that arrives in bunches is spread over its frame.
+const LONGEST_FRAME_S: f64 = 0.055;
+/// A snap is sought this long before the first shot.
+const SNAP_LEAD_S: f64 = 0.1;
+/// A step is lone if nothing this close to it, on either side, reaches `NEIGHBOUR_SHARE` of its speed.
+const NEIGHBOUR_S: f64 = 0.035;
+const NEIGHBOUR_SHARE: f32 = 0.4;
+/// Smaller steps are a few mouse counts.
+const SMALLEST_STEP_DEG: f32 = 0.4;
+/// Where no enemy is known, a step must be larger to count.
+const SMALLEST_BLIND_STEP_DEG: f32 = 1.0;
+/// A snap leaves at most this share of the error.
+const ERROR_LEFT: f32 = 0.8;
+/// Half the width of a spike: over two ticks at 128 Hz, and one row of a slower trace.
+const SPIKE_S: f64 = 0.018;
+
+fn dot(one: Angles, other: Angles) -> f32 {
+    one.yaw * other.yaw + one.pitch * other.pitch
+}
+
+/// The look's speed in the step that ends at `index`, taken over the time since it last moved.
+fn step_speed_dps(history: &History, index: usize) -> f32 {
+    let samples = &history.samples;
+    let (now, mut since) = (&samples[index], index - 1);
+    let step_deg = samples[since].look.turn_to(now.look).size();
+    if step_deg == 0.0 {
+        return 0.0;
+    }
+    while since > 0
+        && samples[since - 1].look == samples[since].look
+        && now.time_s - samples[since].time_s < LONGEST_FRAME_S
+    {
+        since -= 1;
+    }
+    // A press can come an instant after a tick, carrying a whole frame's movement.
+    step_deg / (now.time_s - samples[since].time_s).max(1.0 / 128.0) as f32
+}
+
+/// Whether a lone step towards the enemy came just before the shot at `index`. `None` if there is no telling.
+pub(super) fn snapped(history: &History, index: usize) -> Option<bool> {
+    let samples = &history.samples;
+    let offset = samples[index].shot?.offset;
+    let first = history.before(index, SNAP_LEAD_S)? + 1;
+    history.before(first, NEIGHBOUR_S + LONGEST_FRAME_S)?;
+    history.after(index, LONGEST_FRAME_S)?;
+
+    let is_snap = |at: usize| -> Option<bool> {
+        let (from, to) = (samples[at - 1].look, samples[at].look);
+        let counts = samples[at].target.map_or(from.turn_to(to).size() >= SMALLEST_BLIND_STEP_DEG, |target| {
+            let error_deg = |look: Angles| target.error(look + offset).yaw.abs();
+            error_deg(from) - error_deg(to) >= SMALLEST_STEP_DEG && error_deg(to) <= ERROR_LEFT * error_deg(from)
+        });
+        if !counts {
+            return Some(false);
+        }
+        // The window reaches a whole slow frame each way, so that a bunched look always has neighbours.
+        let around = history.before(at, LONGEST_FRAME_S)?.max(1)..=history.after(at, LONGEST_FRAME_S)?;
+        let limit_dps = NEIGHBOUR_SHARE * step_speed_dps(history, at);
+        Some(around.filter(|&other| other != at).all(|other| step_speed_dps(history, other) < limit_dps))
+    };
+    Some((first..=index).any(|at| is_snap(at) == Some(true)))
+}
+
+/// Whether the look at the shot at `index` lies off a path that is smooth without it. `None` if there is no telling.
+pub(super) fn went_out_and_back(history: &History, index: usize) -> Option<bool> {
+    let shot = &history.samples[index];
+    let (before, after) = (history.before(index, SPIKE_S)?, history.after(index, SPIKE_S)?);
+    let (earlier, later) = (history.before(before, SPIKE_S)?, history.after(after, SPIKE_S)?);
+    let from_shot = |at: usize| shot.look.turn_to(history.samples[at].look);
+    let path = (from_shot(before) + from_shot(after)) * 0.5;
+    let wider_path = (from_shot(earlier) + from_shot(later)) * 0.5;
+
+    // A bunched look makes stairs, which lie off the path too but never turn back.
+    let turns_back = dot(from_shot(before), from_shot(after)) > 0.0;
+    // A hand that turns back draws a curve, on which the wider path lies further off still.
+    let is_sharp = path.size() > SMALLEST_STEP_DEG && (wider_path - path).size() < 0.5 * path.size();
+    let aim = shot.look + shot.shot?.offset;
+    let helps = shot.target.is_none_or(|target| {
+        target.error(aim).size() < target.error(aim + path).size()
+            || target.error(aim).yaw.abs() < target.error(aim + path).yaw.abs()
+    });
+    Some(turns_back && is_sharp && helps)
+}

@@ -1,0 +1,54 @@
+//! Trigger timing: whether first shots follow the crosshair's arrival by the same short delay, time after time.
+//!
+//! A quick shot alone proves nothing, since people anticipate. But their presses scatter, before the arrival and after.
+
+use crate::check::Check;
+use crate::evidence::Evidence;
+use crate::sample::Sample;
+
+/// A shot after this long a pause is a new decision to fire.
+const PAUSE_S: f64 = 0.3;
+/// Shots further than this from any enemy were not meant for one.
+const NEAR_DEG: f32 = 10.0;
+/// A delay up to this is quicker than a reaction.
+const QUICK_S: f64 = 0.15;
+/// After this long on the enemy, the arrival was not what the shot answered.
+const SETTLED_S: f64 = 0.3;
+/// Delays this close are the same: one frame at 60 a second.
+const SAME_S: f64 = 0.017;
+
+#[derive(Debug, Default)]
+pub(super) struct Trigger {
+    /// The last shot, or else the start of the segment.
+    quiet_since_s: Option<f64>,
+    arrived_s: Option<f64>,
+    last_delay_s: Option<f64>,
+}
+
+impl Trigger {
+    pub fn push(&mut self, sample: &Sample, evidence: &mut Evidence) {
+        let now_s = sample.time_s;
+        let is_on = sample.target.is_some_and(|target| target.is_under(sample.look));
+        self.arrived_s = is_on.then(|| self.arrived_s.unwrap_or(now_s));
+        let quiet_s = now_s - *self.quiet_since_s.get_or_insert(now_s);
+        if sample.shot.is_none() {
+            return;
+        }
+        self.quiet_since_s = Some(now_s);
+
+        let is_near = is_on || sample.target.is_some_and(|target| target.error(sample.look).size() < NEAR_DEG);
+        let delay_s = self.arrived_s.map(|arrived_s| now_s - arrived_s);
+        if quiet_s < PAUSE_S || !is_near || delay_s.is_some_and(|delay_s| delay_s > SETTLED_S) {
+            return;
+        }
+        let quick_s = delay_s.filter(|&delay_s| delay_s <= QUICK_S);
+        let repeats =
+            quick_s.zip(self.last_delay_s).is_some_and(|(delay_s, last_s)| (delay_s - last_s).abs() <= SAME_S);
+        self.last_delay_s = quick_s.or(self.last_delay_s);
+        evidence.mark(Check::Trigger, repeats, self.arrived_s.unwrap_or(now_s), now_s);
+    }
+
+    pub fn end_segment(&mut self) {
+        *self = Self { last_delay_s: self.last_delay_s, ..Self::default() };
+    }
+}

@@ -1,0 +1,100 @@
+//! Scores added up, and the confidence bounds that turn them into a verdict.
+
+use crate::check::{Scale, Standard};
+use crate::report::Verdict;
+
+/// Standard errors by which the mean must pass a ceiling. A player right at the ceiling passes 3 once in 740 times.
+const REVIEW_ERRORS: f64 = 3.0;
+const CHEATING_ERRORS: f64 = 4.0;
+/// Fewer encounters than this accuse nobody, however they look.
+const FEWEST_TO_FLAG: u64 = 6;
+
+/// The scores of one check, in constant space.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    /// How many encounters were scored.
+    pub count: u64,
+    /// The sum of their scores.
+    pub sum: f64,
+}
+
+impl Tally {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.sum += other.sum;
+    }
+
+    /// The mean score, or 0 of nothing.
+    pub fn mean(self) -> f64 {
+        self.sum / self.count.max(1) as f64
+    }
+
+    /// The bound that is held against the ceiling for `review`, if there is enough to flag anyone.
+    pub fn review_bound(self, standard: &Standard) -> Option<f64> {
+        self.lower_bound(standard.scale, REVIEW_ERRORS)
+    }
+
+    fn lower_bound(self, scale: Scale, errors: f64) -> Option<f64> {
+        let (count, mean) = (self.count as f64, self.mean());
+        (self.count >= FEWEST_TO_FLAG).then(|| match scale {
+            // Wilson's bound, which holds near 0 and 1.
+            Scale::Share => {
+                let prior = errors * errors / count;
+                let spread = (prior * mean * (1.0 - mean) + prior * prior / 4.0).sqrt();
+                (mean + prior / 2.0 - spread) / (1.0 + prior)
+            }
+            // People's deviation stands in for the player's own, which a lucky run would shrink.
+            Scale::Correlation(deviation) | Scale::LogRatio(deviation) => mean - errors * deviation / count.sqrt(),
+        })
+    }
+
+    /// The verdict of this one check, where it accuses.
+    pub(crate) fn accusation(self, standard: &Standard) -> Option<Verdict> {
+        let passes = |errors, ceiling| self.lower_bound(standard.scale, errors).is_some_and(|bound| bound > ceiling);
+        if standard.cheating.is_some_and(|ceiling| passes(CHEATING_ERRORS, ceiling)) {
+            Some(Verdict::Cheating)
+        } else {
+            passes(REVIEW_ERRORS, standard.review).then_some(Verdict::Review)
+        }
+    }
+
+    /// How far the bound is past the ceiling, in a unit that compares between checks. Negative when it is short of it.
+    pub(crate) fn excess(self, standard: &Standard) -> f64 {
+        let deviation = match standard.scale {
+            Scale::Share => 0.5,
+            Scale::Correlation(deviation) | Scale::LogRatio(deviation) => deviation,
+        };
+        self.review_bound(standard).map_or(f64::MIN, |bound| (bound - standard.review) / deviation)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::Check;
+
+    #[test]
+    fn a_few_perfect_encounters_accuse_nobody() {
+        for check in Check::ALL {
+            assert_eq!(Tally { count: 5, sum: 5.0 }.accusation(&check.standard()), None);
+        }
+    }
+
+    #[test]
+    fn the_share_bound_is_wilsons() {
+        let bound = Tally { count: 100, sum: 50.0 }.lower_bound(Scale::Share, 1.96).unwrap();
+        assert!((bound - 0.4038).abs() < 1e-4, "{bound}");
+    }
+
+    proptest! {
+        #[test]
+        fn no_amount_of_the_best_honest_play_is_flagged(count in 0..10_000_000u64) {
+            for check in Check::ALL {
+                let standard = check.standard();
+                prop_assert_eq!(Tally { count, sum: standard.honest[1] * count as f64 }.accusation(&standard), None);
+            }
+        }
+    }
+}

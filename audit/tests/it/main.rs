@@ -1,0 +1,4 @@
+//! The checks on aim traces, from the outside.
+
+mod reading;
+mod real_traces;

@@ -1,0 +1,174 @@
+//! The checks on real people's aim. Run with `--ignored --nocapture` to print the figures of docs/cheat-checks.md.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use boresight_audit::detect::examine;
+use boresight_audit::evidence::Evidence;
+use boresight_audit::likeness::Likeness;
+use boresight_audit::overlay::Assistance;
+use boresight_audit::sample::Sample;
+use boresight_audit::trace::TraceReader;
+use boresight_audit::{Check, Verdict};
+
+struct Trace {
+    file: String,
+    is_human: bool,
+    /// Empty where the source does not say.
+    person: String,
+    shots: u32,
+    samples: Vec<Sample>,
+    evidence: Evidence,
+}
+
+static TRACES: LazyLock<Vec<Trace>> = LazyLock::new(|| {
+    let beside_project = || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
+    let folder = std::env::var_os("BORESIGHT_DATA").map_or_else(beside_project, PathBuf::from).join("aim/tuning");
+    let mut index = csv::Reader::from_path(folder.join("index.csv")).expect("BORESIGHT_DATA names the data folder");
+    let read = |row: csv::StringRecord| {
+        let reader = TraceReader::new(File::open(folder.join(&row[0])).unwrap()).unwrap();
+        let samples: Vec<Sample> =
+            reader.collect::<Result<_, _>>().unwrap_or_else(|error| panic!("{}: {error}", &row[0]));
+        Trace {
+            file: row[0].to_owned(),
+            is_human: &row[1] == "human",
+            person: row[3].to_owned(),
+            shots: row[5].parse().unwrap(),
+            evidence: examine(&samples),
+            samples,
+        }
+    };
+    index.records().map(|row| read(row.unwrap())).collect()
+});
+
+fn humans() -> impl Iterator<Item = &'static Trace> {
+    TRACES.iter().filter(|trace| trace.is_human)
+}
+
+fn long_humans() -> impl Iterator<Item = &'static Trace> {
+    humans().filter(|trace| trace.shots >= 300)
+}
+
+fn share(flags: impl Iterator<Item = bool>) -> f64 {
+    let flags: Vec<bool> = flags.collect();
+    flags.iter().filter(|&&flag| flag).count() as f64 / flags.len() as f64
+}
+
+fn people() -> BTreeSet<&'static str> {
+    humans().map(|trace| trace.person.as_str()).collect()
+}
+
+fn checks_from_people() -> impl Iterator<Item = Check> {
+    Check::ALL.iter().copied().filter(|check| check.standard().from_people)
+}
+
+/// The least and the greatest mean score among the traces with enough encounters for a mean to say something.
+fn range<'a>(check: Check, traces: impl Iterator<Item = &'a Trace>) -> [f64; 2] {
+    let means =
+        traces.map(|trace| trace.evidence.tally(check)).filter(|tally| tally.count >= 30).map(|tally| tally.mean());
+    means.fold([f64::MAX, f64::MIN], |[least, greatest], mean| [least.min(mean), greatest.max(mean)])
+}
+
+#[test]
+#[ignore = "reads the real traces"]
+fn no_person_is_flagged_and_long_matches_are_clear() {
+    for trace in humans() {
+        assert_eq!(trace.evidence.findings(), [], "{}", trace.file);
+    }
+    let clear = share(long_humans().map(|trace| trace.evidence.verdict() == Verdict::Clear));
+    println!("{} human traces; of {} long ones {clear:.2} are clear", humans().count(), long_humans().count());
+    assert!(clear >= 0.9);
+}
+
+#[test]
+#[ignore = "reads the real traces"]
+fn no_person_is_flagged_when_all_their_matches_add_up() {
+    for person in people() {
+        let mut total = Evidence::default();
+        humans().filter(|trace| trace.person == person).for_each(|trace| total.add_source(0, &trace.evidence));
+        assert_eq!(total.findings(), [], "{person}");
+    }
+}
+
+#[test]
+#[ignore = "reads the real traces"]
+fn the_real_aimbot_is_cheating() {
+    for trace in TRACES.iter().filter(|trace| !trace.is_human) {
+        println!("{} ({} shots): {}", trace.file, trace.shots, trace.evidence.verdict().name());
+        trace.evidence.measures().iter().for_each(|finding| println!("    {}", finding.reason));
+    }
+    let aimbot = TRACES.iter().find(|trace| !trace.is_human && trace.file.starts_with("quake")).unwrap();
+    assert_eq!(aimbot.evidence.verdict(), Verdict::Cheating);
+}
+
+#[test]
+#[ignore = "reads the real traces"]
+fn the_ranges_that_reports_quote_are_the_measured_ones() {
+    let mut are_right = true;
+    for check in checks_from_people() {
+        let (standard, measured) = (check.standard(), range(check, humans()));
+        let bounds = humans().filter_map(|trace| trace.evidence.tally(check).review_bound(&standard));
+        let highest_bound = bounds.fold(f64::MIN, f64::max);
+        println!(
+            "{}: means {measured:.3?}, highest bound {highest_bound:.3}, ceiling {}",
+            check.name(),
+            standard.review
+        );
+        are_right &= measured.iter().zip(standard.honest).all(|(measured, quoted)| (measured - quoted).abs() < 0.01);
+    }
+    assert!(are_right);
+}
+
+/// Each person in turn is left out, and the ceiling is set right at the best of the others, with no margin at all.
+#[test]
+#[ignore = "reads the real traces"]
+fn ceilings_set_on_other_people_flag_nobody() {
+    for check in checks_from_people() {
+        let mut closest = f64::MAX;
+        for person in people() {
+            let [_, ceiling] = range(check, humans().filter(|trace| trace.person != person));
+            for trace in humans().filter(|trace| trace.person == person) {
+                let bound = trace.evidence.tally(check).review_bound(&check.standard());
+                closest = closest.min(ceiling - bound.unwrap_or(f64::MIN));
+            }
+        }
+        println!("{}: the closest of {} people left out stays {closest:.3} under", check.name(), people().len());
+        assert!(closest > 0.0, "{}", check.name());
+    }
+}
+
+fn recall(assistance: Assistance) -> f64 {
+    let flagged = |trace: &Trace| examine(&assistance.lay_over(&trace.samples)).verdict().is_flagged();
+    let recall = share(long_humans().map(flagged));
+    println!("{assistance:?}: {:.0}% flagged", recall * 100.0);
+    recall
+}
+
+#[test]
+#[ignore = "reads the real traces"]
+fn a_pull_before_each_shot_is_flagged_however_it_is_eased() {
+    for ease_s in [0.0, 0.1, 0.3] {
+        let [.., at_70, at_90] = [0.3, 0.4, 0.5, 0.6, 0.7, 0.9].map(|share| recall(Assistance::Pull { share, ease_s }));
+        assert!(at_90 >= 0.95 && at_70 >= 0.8);
+    }
+}
+
+#[test]
+#[ignore = "reads the real traces"]
+fn following_and_an_automatic_trigger_are_flagged() {
+    let [.., following] = [0.3, 0.5, 0.7, 0.9].map(|share| recall(Assistance::Follow(share)));
+    let [trigger, ..] = [0.0, 0.05, 0.1, 0.2].map(|delay_s| recall(Assistance::Trigger(delay_s)));
+    assert!(following >= 0.95 && trigger >= 0.9);
+}
+
+#[test]
+#[ignore = "reads the real traces"]
+fn the_likeness_ranges_of_people_are_the_measured_ones() {
+    let played = humans().filter(|trace| trace.file.starts_with("quake") && trace.shots >= 50);
+    let players: Vec<Likeness> = played.map(|trace| Likeness::of(&trace.samples)).collect();
+    for (name, measured) in Likeness::NAMES.iter().zip(Likeness::ranges(&players)) {
+        println!("{name}, {} matches: {measured:.3?}", players.len());
+    }
+}
