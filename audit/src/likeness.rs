@@ -11,6 +11,17 @@ const STILL_DEG: f32 = 0.01;
 /// Shots further than this from every enemy were not aimed at one.
 const AIMED_DEG: f32 = 15.0;
 
+/// The least, the median and the greatest of each figure in the real Quake matches with 50 shots or more.
+pub const PEOPLE: [[f32; 3]; 7] = [
+    [6.6, 42.9, 80.2],
+    [125.0, 287.0, 478.0],
+    [368.0, 825.0, 1370.0],
+    [534.0, 1348.0, 1946.0],
+    [0.094, 0.155, 0.427],
+    [0.773, 0.863, 0.922],
+    [1.59, 2.94, 5.2],
+];
+
 /// How one player's look moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Likeness {
@@ -61,6 +72,13 @@ impl Likeness {
     pub fn figures(&self) -> [f32; 7] {
         let [median, high, higher, highest] = self.turn_speeds_dps;
         [median, high, higher, highest, self.still_share, self.step_correlation, self.aim_error_deg]
+    }
+
+    /// Names each figure that lies outside its range, with its value.
+    pub fn outside(&self, ranges: &[[f32; 3]; 7]) -> impl Iterator<Item = String> {
+        let figures = Self::NAMES.into_iter().zip(self.figures()).zip(*ranges);
+        let outside = figures.filter(|&((_, value), [least, _, greatest])| !(least..=greatest).contains(&value));
+        outside.map(|((name, value), _)| format!("{name} is {value}"))
     }
 
     /// The least, the median and the greatest of each figure over many players.

@@ -1,1 +1,4 @@
 //! Headless Boresight bots and the swarm that runs them.
+
+#[doc(hidden)]
+pub mod human;

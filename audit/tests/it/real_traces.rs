@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use boresight_audit::detect::examine;
 use boresight_audit::evidence::Evidence;
-use boresight_audit::likeness::Likeness;
+use boresight_audit::likeness::{Likeness, PEOPLE};
 use boresight_audit::overlay::Assistance;
 use boresight_audit::sample::Sample;
 use boresight_audit::trace::TraceReader;
@@ -168,7 +168,8 @@ fn following_and_an_automatic_trigger_are_flagged() {
 fn the_likeness_ranges_of_people_are_the_measured_ones() {
     let played = humans().filter(|trace| trace.file.starts_with("quake") && trace.shots >= 50);
     let players: Vec<Likeness> = played.map(|trace| Likeness::of(&trace.samples)).collect();
-    for (name, measured) in Likeness::NAMES.iter().zip(Likeness::ranges(&players)) {
+    for ((name, measured), quoted) in Likeness::NAMES.iter().zip(Likeness::ranges(&players)).zip(PEOPLE) {
         println!("{name}, {} matches: {measured:.3?}", players.len());
+        assert!(measured.iter().zip(quoted).all(|(measured, quoted)| (measured / quoted - 1.0).abs() < 0.01));
     }
 }
