@@ -132,6 +132,13 @@ impl Aimer {
         self.next_stroke_s = self.now_s + f64::from(self.traits.reaction_s);
     }
 
+    /// Takes in recoil that the game has moved out of the pattern offset and into the look. The hand does not move.
+    pub fn hand_over(&mut self, turn: Angles) {
+        self.input.look += turn;
+        self.pull += turn * self.pull_share;
+        self.hand += turn * (1.0 - self.pull_share);
+    }
+
     /// Plays one frame.
     pub fn step(&mut self, frame: &Frame) -> Aim {
         let elapsed_s = frame.elapsed_s.clamp(0.0, LONGEST_FRAME_S);
