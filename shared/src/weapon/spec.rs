@@ -225,6 +225,28 @@ impl Default for Cover {
 }
 
 impl Spec {
+    /// The plainest weapon: hitscan, with no spread and no recoil.
+    pub fn new(name: String, fire: Fire, ammo: Ammo, damage: Damage) -> Self {
+        Self {
+            format: FORMAT_VERSION,
+            name,
+            fire,
+            ammo,
+            damage,
+            handling: Handling::default(),
+            ray: None,
+            projectile: None,
+            cover: Cover::default(),
+            spread: Spread::default(),
+            kick: None,
+            curves: None,
+            spiral: None,
+            visual_recoil: VisualRecoil::default(),
+            sway: None,
+            bob: None,
+        }
+    }
+
     pub(super) fn check(&self) -> Checked {
         let check = Check::default();
         let name_fits = (1..=MAX_NAME_CHARS).contains(&self.name.chars().count());
@@ -266,6 +288,19 @@ impl Fire {
     /// The least fire time. At the lowest tick rate, a tick then holds five shots.
     pub const LEAST_TIME_S: f32 = 0.01;
 
+    /// Automatic fire of single bullets.
+    pub fn automatic(time_s: f32) -> Self {
+        Self {
+            mode: FireMode::Automatic,
+            time_s,
+            rechamber_s: 0.0,
+            burst_shots: None,
+            burst_pause_s: 0.0,
+            pellets: 1,
+            reset_s: None,
+        }
+    }
+
     fn default_pellets() -> u8 {
         1
     }
@@ -295,6 +330,11 @@ impl Fire {
     }
 }
 
+impl Shells {
+    /// The least time to load a shell: one tick at the lowest rate, so that a press can always come between two.
+    pub const LEAST_SHELL_S: f32 = 0.05;
+}
+
 impl Ammo {
     fn check(&self, check: &Check) -> Checked {
         check.within("magazine", self.magazine, 1, u16::MAX)?;
@@ -306,13 +346,18 @@ impl Ammo {
             self.reload_empty_s.is_none(),
             "is for magazines, and cannot go with `shells`",
         )?;
-        check.within("reload_s", self.reload_s, 0.05, 60.0)?;
+        check.within("reload_s", self.reload_s, Shells::LEAST_SHELL_S, 60.0)?;
         check.table("shells").seconds("start_s", shells.start_s)?;
         check.table("shells").seconds("end_s", shells.end_s)
     }
 }
 
 impl Damage {
+    /// The same damage at every range and to every part.
+    pub fn flat(near: f32) -> Self {
+        Self { near, far: None, near_m: 0.0, far_m: None, head: 1.0, torso: 1.0, arm: 1.0, leg: 1.0, flinch_deg: 0.0 }
+    }
+
     fn check(&self, check: &Check) -> Checked {
         check.damage("near", self.near)?;
         check.amount("near_m", self.near_m)?;

@@ -1,0 +1,56 @@
+//! Reads the CSV file that a weapon's `[curves]` table names.
+
+use boresight_shared::recoil::{Curve, Curves, Entry, MAX_CURVE_SHOTS};
+use boresight_shared::text::TextError;
+
+use super::table::{Column, Table};
+
+/// Sets the curves that the table has columns for. Each filled cell is a keyframe, so empty cells are bridged.
+pub(super) fn fill(curves: &mut Curves, text: &str, notes: &mut Vec<String>) -> Result<(), TextError> {
+    let table = Table::parse(text, notes)?;
+    if ![Column::Yaw, Column::Pitch, Column::Spread].iter().any(|column| table.columns.contains(column)) {
+        return Err(TextError::whole("needs a header that names one or more of yaw, pitch and spread"));
+    }
+    table.check_columns()?;
+    let shots = shot_numbers(&table)?;
+    for (column, curve) in [
+        (Column::Yaw, &mut curves.yaw_deg),
+        (Column::Pitch, &mut curves.pitch_deg),
+        (Column::Spread, &mut curves.spread_deg),
+    ] {
+        if !table.columns.contains(&column) {
+            continue;
+        }
+        if !curve.0.is_empty() {
+            return Err(TextError::whole(format!("has a curve for {}, and so has the weapon file", column.name())));
+        }
+        let mut keyframes = Vec::new();
+        for (row, &shot) in table.rows.iter().zip(&shots) {
+            keyframes.extend(table.value(row, column)?.map(|value| (shot, value as f32)));
+        }
+        keyframes.sort_by_key(|&(shot, _)| shot);
+        *curve = if keyframes.iter().zip(1..).all(|(&(shot, _), place)| shot == place) {
+            keyframes.into_iter().map(|(_, value)| value).collect()
+        } else {
+            Curve(keyframes.into_iter().map(|(shot, value)| Entry::Keyframe(shot, value)).collect())
+        };
+    }
+    Ok(())
+}
+
+/// Each row's shot: as its cell says, or else its place in the table.
+fn shot_numbers(table: &Table) -> Result<Vec<u16>, TextError> {
+    let mut shots = Vec::new();
+    for (row, place) in table.rows.iter().zip(1..) {
+        let shot = match table.value(row, Column::Shot)? {
+            Some(shot) if (1.0..=MAX_CURVE_SHOTS as f64).contains(&shot) => shot as u16,
+            None if !table.columns.contains(&Column::Shot) => place,
+            _ => return Err(row.error(format!("the shot must be a number from 1 to {MAX_CURVE_SHOTS}"))),
+        };
+        if shots.contains(&shot) {
+            return Err(row.error(format!("shot {shot} comes twice")));
+        }
+        shots.push(shot);
+    }
+    Ok(shots)
+}
