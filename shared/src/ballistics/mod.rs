@@ -95,6 +95,11 @@ impl Blast {
 }
 
 impl Drag {
+    /// The least ballistic coefficient: that of fine bird shot.
+    pub const LEAST_BC: f32 = 0.005;
+    /// The greatest ballistic coefficient.
+    pub const GREATEST_BC: f32 = 100.0;
+
     /// The share of its airspeed that a projectile loses in a second, at this instant.
     fn loss_per_s(self, airspeed_mps: f32) -> f32 {
         let table = match self.model {
@@ -107,18 +112,23 @@ impl Drag {
 }
 
 impl Projectile {
+    /// The least speed at the muzzle.
+    pub const LEAST_SPEED_MPS: f32 = 0.1;
+    /// The greatest speed at the muzzle.
+    pub const GREATEST_SPEED_MPS: f32 = 5000.0;
+
     /// A bullet under standard gravity that flies as long as any may.
     pub fn bullet(speed_mps: f32, drag: Option<Drag>) -> Self {
         Self { speed_mps, lifetime_s: MAX_LIFETIME_S, gravity_mps2: GRAVITY_MPS2, bounce: None, drag, blast: None }
     }
 
     pub(crate) fn check(&self, check: &Check) -> Checked {
-        check.within("speed_mps", self.speed_mps, 0.1, 5000.0)?;
+        check.within("speed_mps", self.speed_mps, Self::LEAST_SPEED_MPS, Self::GREATEST_SPEED_MPS)?;
         check.within("lifetime_s", self.lifetime_s, 0.01, MAX_LIFETIME_S)?;
         check.within("gravity_mps2", self.gravity_mps2, 0.0, 200.0)?;
         check.within_if_given("bounce", self.bounce, 0.0, 1.0)?;
         if let Some(drag) = self.drag {
-            check.table("drag").within("bc", drag.bc, 0.005, 100.0)?;
+            check.table("drag").within("bc", drag.bc, Drag::LEAST_BC, Drag::GREATEST_BC)?;
         }
         if let Some(blast) = self.blast {
             let check = check.table("blast");

@@ -27,14 +27,14 @@ pub struct Curves {
     /// The last shot of the loop.
     pub loop_end: Option<u16>,
     /// Where the first shot lands, as `[yaw, pitch]`. The whole spray is shifted by it.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "super::pair::one")]
     pub origin_deg: [f32; 2],
     /// How much further out than the crosshair the bullet leaves, as a share of the camera's offset.
     pub projectile_factor: f32,
     /// The factor on the kicks in ADS.
     pub ads_scale: f32,
     /// The most that is added at random to each kick, either way, as `[yaw, pitch]`.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "super::pair::one")]
     pub jitter_deg: [f32; 2],
     /// Makes the recoil dynamic. Without it, the recoil stays until the player pulls it down.
     pub recovery: Option<Recovery>,

@@ -18,10 +18,10 @@ const MAX_EVENTS: usize = 64;
 #[serde(deny_unknown_fields)]
 pub struct GunKick {
     /// The two ends of the range that a shot draws its yaw velocity from, in either order.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "super::pair::one")]
     pub yaw_dps: [f32; 2],
     /// The same for pitch.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "super::pair::one")]
     pub pitch_dps: [f32; 2],
     /// The pull towards the centre.
     pub accel_dps2: f32,

@@ -49,6 +49,13 @@ pub struct ReducedKick {
     pub scale: f32,
 }
 
+impl StanceKick {
+    /// The factor on the kick of the shot that follows `earlier_in_pull` others.
+    pub fn scale(&self, earlier_in_pull: u16) -> f32 {
+        self.reduced.filter(|reduced| earlier_in_pull < reduced.shots).map_or(1.0, |reduced| reduced.scale)
+    }
+}
+
 impl Kick {
     /// The values in ADS, or from the hip.
     pub fn stance(&self, aimed: bool) -> &StanceKick {
@@ -170,7 +177,7 @@ impl KickState {
         *self = self.after(kick, self.behind_us);
         self.aimed = shot.ads_share >= 0.5;
         let stance = kick.stance(self.aimed);
-        let scale = stance.reduced.filter(|reduced| shot.earlier_in_pull < reduced.shots).map_or(1.0, |it| it.scale);
+        let scale = stance.scale(shot.earlier_in_pull);
         let drawn_and_mean = |purpose, ranges: [[f32; 2]; 2]| {
             let mut draws = shot.draws(purpose);
             let drawn = ranges.map(|[one, other]| draws.between(one, other) * scale);

@@ -8,6 +8,7 @@ mod curve;
 mod curves;
 mod gun_kick;
 mod kick;
+mod pair;
 mod spiral;
 mod view_kick;
 

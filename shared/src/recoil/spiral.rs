@@ -13,6 +13,7 @@ const MAX_DIRECTIONS: usize = 256;
 #[serde(deny_unknown_fields)]
 pub struct Spiral {
     /// The way that each shot moves the aim, as `[yaw, pitch]`. The list repeats.
+    #[serde(deserialize_with = "super::pair::list")]
     pub directions: Vec<[f32; 2]>,
     /// The amplitude before the first shot.
     pub start_deg: f32,
@@ -25,7 +26,7 @@ pub struct Spiral {
     #[serde(default)]
     pub camera_share: f32,
     /// The most that is added at random to each turn of the camera, either way, as `[yaw, pitch]`.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "super::pair::one")]
     pub jitter_deg: [f32; 2],
     /// How fast the camera eases back: its speed for each degree of offset.
     #[serde(default = "default_return_per_s")]

@@ -14,10 +14,10 @@ const RETURN_SCALE: f64 = 1.0 / 16.0;
 #[serde(deny_unknown_fields)]
 pub struct ViewKick {
     /// The two ends of the range that a shot draws its yaw velocity from, in either order.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "super::pair::one")]
     pub yaw_dps: [f32; 2],
     /// The same for pitch.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "super::pair::one")]
     pub pitch_dps: [f32; 2],
     /// The pull towards the centre.
     pub centre_dps2: f32,
@@ -29,11 +29,11 @@ impl ViewKick {
         self.centre_dps2 * interval_s / 5.0
     }
 
-    /// The chances, for yaw and for pitch, that a first shot's kick is recovered within `interval_s`.
-    pub fn recentre_chances(&self, interval_s: f32) -> [f32; 2] {
+    /// The chances, for yaw and for pitch, that a kick from rest, times `scale`, is recovered within `interval_s`.
+    pub fn recentre_chances(&self, interval_s: f32, scale: f32) -> [f32; 2] {
         let critical = self.critical_velocity_dps(interval_s);
         [self.yaw_dps, self.pitch_dps].map(|[one, other]| {
-            let (low, high) = (one.min(other), one.max(other));
+            let (low, high) = (one.min(other) * scale, one.max(other) * scale);
             if low == high {
                 return f32::from(low.abs() <= critical);
             }
