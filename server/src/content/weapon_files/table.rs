@@ -159,14 +159,23 @@ fn split(text: &str, separator: u8) -> Vec<Row> {
         let mut cells: Vec<_> = cells.filter(|cell| separator != b' ' || !cell.is_empty()).collect();
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
         let row = Row { line: index + 1, cells };
-        // A comment may be the header, as NumPy writes it.
-        let is_comment =
-            (line.trim_start().starts_with(['#', '%']) || line.starts_with("//")) && row.named_columns() < 2;
-        (!is_comment && !line.to_lowercase().starts_with("sep=")).then_some(row)
+        (!is_remark(line, &row)).then_some(row)
     };
+    let is_filler = |letter: char| letter.is_whitespace() || ";|,\"".contains(letter);
     // Enough rows to find the limit exceeded, whatever stands above them.
-    let lines = text.lines().enumerate().filter(|(_, line)| line.contains(char::is_alphanumeric));
+    let lines = text.lines().enumerate().filter(|(_, line)| !line.chars().all(is_filler));
     lines.filter_map(row).take(2 * MAX_CURVE_SHOTS).collect()
+}
+
+/// Whether a line is a comment, a rule, or Excel's hint at the separator.
+fn is_remark(line: &str, row: &Row) -> bool {
+    let start = line.trim_start().to_lowercase();
+    let is_failed_formula =
+        ["#div/", "#n/a", "#name", "#null", "#num", "#ref", "#value"].iter().any(|it| start.starts_with(it));
+    // A comment may be the header, as NumPy writes it.
+    let is_comment = start.starts_with(['#', '%', '/']) && !is_failed_formula && row.named_columns() < 2;
+    let is_rule = start.contains("---") && !start.contains(char::is_alphanumeric);
+    is_comment || is_rule || start.starts_with("sep=")
 }
 
 /// A cell's number, which may have a typographic minus, a decimal comma or a unit.
