@@ -161,11 +161,9 @@ fn kills(weapon: &Weapon, options: &Options) -> Vec<Kill> {
         ranges_m.dedup();
     }
     let bench = Bench::new(weapon.clone(), Stance::default(), TickRate::HIGHEST, 0);
-    let blast = weapon.projectile().and_then(|projectile| projectile.blast).map_or(0.0, |blast| blast.inner_damage);
     let kill = |range_m, part| {
         let arrival_s = arrival_s(weapon, range_m);
-        let damage_per_shot =
-            arrival_s.map_or(0.0, |_| (weapon.damage_at(range_m, part) + blast) * f32::from(weapon.pellets()));
+        let damage_per_shot = arrival_s.map_or(0.0, |_| shot_damage(weapon, range_m, part));
         let needed = Some((options.health / damage_per_shot).ceil()).filter(|&shots| shots <= MAX_SHOTS_TO_KILL);
         let last = needed.and_then(|shots| bench.fire_group(0, shots as usize).get(shots as usize - 1).copied());
         let time_s = last.zip(arrival_s).map(|(last, arrival_s)| last.time_us as f32 / 1e6 + arrival_s);
@@ -174,9 +172,26 @@ fn kills(weapon: &Weapon, options: &Options) -> Vec<Kill> {
     ranges_m.into_iter().flat_map(|range_m| BodyPart::ALL.map(|part| kill(range_m, part))).collect()
 }
 
+/// The damage of a shot whose pellets all hit. Health is whole, so the server rounds each wound: a shot's rays
+/// make one, and each projectile and each blast its own.
+fn shot_damage(weapon: &Weapon, range_m: f32, part: BodyPart) -> f32 {
+    let (damage, pellets) = (weapon.damage_at(range_m, part), f32::from(weapon.pellets()));
+    match weapon.projectile().filter(|_| !ray_reaches(weapon, range_m)) {
+        None => (damage * pellets).round(),
+        Some(projectile) => {
+            let impact = if projectile.bounce.is_some() { 0.0 } else { damage };
+            (impact.round() + projectile.blast.map_or(0.0, |blast| blast.inner_damage).round()) * pellets
+        }
+    }
+}
+
+fn ray_reaches(weapon: &Weapon, range_m: f32) -> bool {
+    weapon.ray_range_m().is_some_and(|ray_m| range_m <= ray_m)
+}
+
 /// The time from a shot to its damage, if it gets that far.
 fn arrival_s(weapon: &Weapon, range_m: f32) -> Option<f32> {
-    if weapon.ray_range_m().is_some_and(|ray_m| range_m <= ray_m) {
+    if ray_reaches(weapon, range_m) {
         return Some(0.0);
     }
     let projectile = *weapon.projectile()?;

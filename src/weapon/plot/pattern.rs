@@ -147,7 +147,8 @@ impl PatternPlot {
         let crosshair = [[(window.x.start, 0.0), (window.x.end, 0.0)], [(0.0, window.y.start), (0.0, window.y.end)]];
         chart.draw_series(crosshair.map(|line| PathElement::new(line, INK.mix(0.4))))?;
 
-        let (radius_px, opacity) = if panel.dots.len() > 300 { (2, 0.5) } else { (4, 0.9) };
+        let is_crowded = self.panels.iter().any(|panel| panel.dots.len() > 300);
+        let (radius_px, opacity) = if is_crowded { (2, 0.5) } else { (4, 0.9) };
         chart.draw_series(panel.dots.iter().map(|&(index, hit)| {
             Circle::new(wall_point(hit.yaw, hit.pitch), radius_px, self.colour(index).mix(opacity).filled())
         }))?;
