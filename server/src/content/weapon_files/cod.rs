@@ -141,7 +141,8 @@ fn fire(fields: &mut Fields) -> Imported<Fire> {
 }
 
 fn ammo(fields: &mut Fields) -> Imported<Ammo> {
-    let magazine = (or_guess(fields, "clipSize", u16::MAX.into(), 1.0)? as u16).max(1);
+    let usual_rounds = if ["projectile", "grenade"].contains(&fields.word("weaponType").as_str()) { 1.0 } else { 30.0 };
+    let magazine = (or_guess(fields, "clipSize", u16::MAX.into(), usual_rounds)? as u16).max(1);
     let counts_magazines = fields.flag("ammoCountClipRelative")? == Some(true);
     let rounds_each = if counts_magazines { f64::from(magazine) } else { 1.0 };
     let reserve = fields.number("maxAmmo", 0.0..=1e9)?.map(|most| (most * rounds_each) as u32);
