@@ -1,22 +1,63 @@
-//! The `boresight` command.
+//! The `boresight` command. Each subcommand has a module that parses, calls and prints.
 
+mod demo;
+mod flags;
+mod map;
+mod replay;
+mod serve;
+mod simulate;
+mod swarm;
+mod terminal;
 mod weapon;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
 
+/// An authoritative server for multiplayer shooters, with bots, replays and cheat checks.
+///
+/// The exit status is 0 if all is well, 1 if a check did not hold, and 2 if the command could not run.
 #[derive(Parser)]
-#[command(version, about)]
+#[command(version)]
 enum Command {
+    /// Play a match of bots on a local server, and verify its replay
+    Demo(demo::Arguments),
+    /// Run a dedicated server
+    Serve(serve::Arguments),
+    /// Load a server with bots
+    Swarm(swarm::Arguments),
+    /// Play a match of bots in virtual time, from one seed
+    Simulate(simulate::Arguments),
+    /// Inspect, verify and export replays
+    #[command(subcommand)]
+    Replay(replay::Command),
+    /// Inspect a level
+    #[command(subcommand)]
+    Map(map::Command),
+    /// Design weapons: patterns, trajectories and imports
     #[command(subcommand)]
     Weapon(weapon::Command),
 }
 
 fn main() -> ExitCode {
-    let Command::Weapon(command) = Command::parse();
-    weapon::run(command).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+    let command = Command::parse();
+    terminal::start_logging(matches!(command, Command::Serve(_)));
+    let result = match command {
+        Command::Demo(arguments) => demo::run(&arguments),
+        Command::Serve(arguments) => serve::run(&arguments),
+        Command::Swarm(arguments) => swarm::run(&arguments),
+        Command::Simulate(arguments) => simulate::run(&arguments),
+        Command::Replay(command) => replay::run(command),
+        Command::Map(command) => map::run(command),
+        Command::Weapon(command) => weapon::run(command),
+    };
+    result.unwrap_or_else(|error| {
+        // A reader such as `head` that has had enough is no failure.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        _ = writeln!(io::stderr(), "error: {error:#}");
         ExitCode::from(2)
     })
 }

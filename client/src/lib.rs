@@ -1,1 +1,40 @@
 //! The Boresight client: clock, prediction and interpolation.
+//!
+//! A [`Client`] owns no socket, clock or thread: bytes and time go in, and bytes and things to draw come out. With
+//! the `quic` feature, a `Connection` carries its bytes to a server.
+//!
+//! Each frame, a game receives, calls [`Client::edit_input`], sends, and draws [`Client::camera`] and
+//! [`Client::players`]. A shot fired in that frame is judged against exactly those poses.
+
+mod client;
+mod clock;
+mod event;
+mod game;
+mod ledger;
+mod levels;
+mod prediction;
+#[cfg(feature = "quic")]
+mod quic;
+mod snapshots;
+mod stats;
+
+pub use boresight_shared::command::Buttons;
+pub use boresight_shared::content::{Content, WeaponId};
+pub use boresight_shared::hands::Sights;
+pub use boresight_shared::hitbox::{Hitbox, Skeleton};
+pub use boresight_shared::ids::{BodyPart, Device, PlayerId, Team};
+pub use boresight_shared::level::{Level, RayHit, Surface, Triangle};
+pub use boresight_shared::link::{Conditions, Outage};
+pub use boresight_shared::math::{Angles, Vec3};
+pub use boresight_shared::movement::Body;
+pub use boresight_shared::pose::ShownPose;
+pub use boresight_shared::protocol::messages::Score;
+pub use boresight_shared::weapon::Weapon;
+
+pub use self::client::{Client, Error, Profile};
+pub use self::event::{Agreement, Event, FiredShot, JudgedShot};
+pub use self::game::{Camera, Input};
+pub use self::levels::LevelCache;
+#[cfg(feature = "quic")]
+pub use self::quic::{Connection, Options, Trust};
+pub use self::stats::{Delays, Stats};

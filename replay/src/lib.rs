@@ -1,1 +1,36 @@
 //! The Boresight replay format, with its writer and reader.
+//!
+//! A replay holds what happened, not only what was asked for, so reading one needs no simulation and works in every
+//! later release. Open one with [`Reader`], and go through its [`Frame`]s.
+
+mod chunk;
+mod frame_code;
+mod header;
+mod history;
+mod reader;
+mod record;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+pub use boresight_shared::command::{Buttons, Command, Look, Press};
+pub use boresight_shared::content::WeaponId;
+pub use boresight_shared::hitbox::{Hitbox, Skeleton};
+pub use boresight_shared::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};
+pub use boresight_shared::level::Level;
+pub use boresight_shared::math::{Angles, Vec3};
+pub use boresight_shared::pose::{Pose, Poses, ShownPose, View};
+pub use boresight_shared::protocol::messages::MatchId;
+pub use boresight_shared::time::{Moment, Tick, TickRate, ViewTime};
+
+#[doc(hidden)]
+pub use self::frame_code::{Batch, Batcher};
+pub use self::header::Header;
+pub use self::history::History;
+pub use self::reader::{Damage, OpenError, Reader};
+pub use self::record::{Applied, Entrant, Event, Frame, Hit, Kill, Link, Pellet, Reason, Refusal, Shot};
+#[doc(hidden)]
+pub use self::writer::Writer;
+
+/// The version of the format that this release writes.
+pub const FORMAT_VERSION: u32 = 1;

@@ -89,7 +89,7 @@ impl PlayerSet {
     }
 
     /// The players, in slot order.
-    pub fn iter(self) -> impl Iterator<Item = PlayerId> {
+    pub fn iter(self) -> impl Iterator<Item = PlayerId> + Clone {
         let mut rest = self.0;
         std::iter::from_fn(move || {
             let slot = (rest != 0).then(|| rest.trailing_zeros() as u8)?;
@@ -103,4 +103,16 @@ impl FromIterator<PlayerId> for PlayerSet {
     fn from_iter<I: IntoIterator<Item = PlayerId>>(players: I) -> Self {
         Self(players.into_iter().fold(0, |set, player| set | Self::bit(player)))
     }
+}
+
+/// What a player aims with, as its client states.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Device {
+    /// A mouse.
+    #[default]
+    Mouse,
+    /// A stick.
+    Controller,
 }

@@ -6,19 +6,48 @@
 #[doc(hidden)]
 pub mod ballistics;
 #[doc(hidden)]
+pub mod command;
+#[doc(hidden)]
+pub mod content;
+#[doc(hidden)]
+pub mod extreme;
+#[doc(hidden)]
 pub mod hands;
+#[doc(hidden)]
+pub mod hitbox;
+#[doc(hidden)]
+pub mod hitscan;
 #[doc(hidden)]
 pub mod ids;
 #[doc(hidden)]
+pub mod level;
+#[doc(hidden)]
+pub mod link;
+#[doc(hidden)]
 pub mod math;
+#[doc(hidden)]
+pub mod movement;
+#[doc(hidden)]
+pub mod player;
+#[doc(hidden)]
+pub mod pose;
+#[doc(hidden)]
+pub mod protocol;
+#[cfg(feature = "quic")]
+#[doc(hidden)]
+pub mod quic;
 #[doc(hidden)]
 pub mod recoil;
 #[doc(hidden)]
 pub mod rng;
 #[doc(hidden)]
+pub mod rules;
+#[doc(hidden)]
 pub mod spread;
 #[doc(hidden)]
 pub mod text;
+#[doc(hidden)]
+pub mod time;
 #[doc(hidden)]
 pub mod toml_file;
 #[doc(hidden)]

@@ -50,3 +50,14 @@ pub fn decode(bytes: &[u8]) -> String {
     };
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
+
+/// The text without control characters and marks that reorder or break lines, so it is safe in a terminal or a log.
+pub fn printable(text: &str) -> String {
+    let disturbs = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    text.chars().filter(|&c| !disturbs(c)).collect()
+}
+
+/// The text as a CSV cell that a spreadsheet will not run as a formula.
+pub fn inert_cell(text: &str) -> String {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
+}

@@ -1,7 +1,84 @@
 //! Rules, levels and weapons, read from files.
 
+mod arena;
 mod file;
+mod level_files;
 #[doc(hidden)]
 pub mod weapon_files;
 
-pub use file::{ContentError, read_limited};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use boresight_shared::content::Content;
+pub use boresight_shared::level::{Level, LevelBuilder, Surface};
+use boresight_shared::rules::Loadout;
+pub use boresight_shared::rules::Rules;
+use boresight_shared::weapon::{self, Weapon};
+use boresight_shared::{text, toml_file};
+
+pub use self::arena::arena;
+pub use self::file::{ContentError, read_limited};
+#[doc(hidden)]
+pub use self::level_files::{LevelFile, read_level};
+
+const MAX_RULES_BYTES: u64 = 1 << 20;
+
+/// The files that make a match. What is left out is built in.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Sources {
+    /// A rules file.
+    pub rules: Option<PathBuf>,
+    /// A level in glTF, GLB or OBJ.
+    pub map: Option<PathBuf>,
+    /// Metres in one unit of the level; 1 if unset.
+    pub map_scale: Option<f32>,
+    /// A folder of weapon files. They join the built-in weapons, and replace those of the same name.
+    pub weapons: Option<PathBuf>,
+}
+
+impl Sources {
+    /// Reads the files. `adjust` may change the rules before they are used, as flags do.
+    ///
+    /// # Errors
+    /// If a file is missing or broken, or the files do not fit together.
+    pub fn load(&self, adjust: impl FnOnce(&mut Rules)) -> Result<Content, ContentError> {
+        let rules_path = self.rules.as_deref().unwrap_or(Path::new("the rules"));
+        let text = self.rules.as_deref().map(|path| read_limited(path, MAX_RULES_BYTES)).transpose()?;
+        let text = text::decode(&text.unwrap_or_default());
+        let mut rules = Rules::from_toml(&text).map_err(|error| ContentError::new(rules_path, error))?;
+        adjust(&mut rules);
+        let own = self.own_weapons()?;
+        if rules.loadouts.is_empty() {
+            rules.any_weapon.get_or_insert(true);
+            rules.loadouts = default_loadouts(&own);
+        }
+        let mut weapons = weapon::builtin();
+        weapons.retain(|builtin| !own.iter().any(|weapon| weapon.name().eq_ignore_ascii_case(builtin.name())));
+        weapons.extend(own);
+        let level = match &self.map {
+            Some(path) => read_level(path, self.map_scale.unwrap_or(1.0), &rules)?.playable(path)?,
+            None => arena(),
+        };
+        Content::new(rules, weapons, Arc::new(level)).map_err(|error| {
+            let path = if error.cause.starts_with("loadout") { &["loadout"][..] } else { &[] };
+            ContentError::new(rules_path, toml_file::error_at_key(&text, path, error.cause))
+        })
+    }
+
+    fn own_weapons(&self) -> Result<Vec<Weapon>, ContentError> {
+        let loaded = self.weapons.as_deref().map(weapon_files::load_folder).transpose()?.unwrap_or_default();
+        for weapon_files::LoadedWeapon { weapon, notes } in &loaded {
+            notes.iter().for_each(|note| tracing::debug!(weapon = weapon.name(), "{note}"));
+        }
+        Ok(loaded.into_iter().map(|loaded| loaded.weapon).collect())
+    }
+}
+
+/// Whoever brings weapons wants to see them used, so they are dealt in place of the built-in ones.
+fn default_loadouts(own: &[Weapon]) -> Vec<Loadout> {
+    if own.is_empty() {
+        return vec![Loadout::new("assault", &["rifle", "marksman"]), Loadout::new("scout", &["marksman", "rifle"])];
+    }
+    own.iter().map(|weapon| Loadout::new(weapon.name(), &[weapon.name()])).collect()
+}

@@ -1,0 +1,323 @@
+//! A client from its hello on: joining, fetching the level, and one match after another.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use boresight_shared::content::{Content, WeaponId};
+use boresight_shared::ids::{Device, MAX_PLAYERS, PlayerId, Team};
+use boresight_shared::level::{Level, LevelHash, MAX_LEVEL_BYTES};
+use boresight_shared::link::micros;
+use boresight_shared::player::Actor;
+use boresight_shared::pose::{ShownPose, View};
+use boresight_shared::protocol::bits::BitWriter;
+use boresight_shared::protocol::commands::CommandPacket;
+use boresight_shared::protocol::messages::{ClientMessage, Hello, Score, ServerMessage, Welcome};
+use boresight_shared::protocol::stream::{self, Frames, MAX_SERVER_FRAME_BYTES};
+use boresight_shared::rng::Seed;
+use boresight_shared::time::ViewTime;
+
+use crate::event::Event;
+use crate::game::{Camera, Game, Input, Lasting, within_reach};
+use crate::levels::LevelCache;
+use crate::stats::{Delays, Stats};
+
+/// Who joins.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The name that others see; up to 32 characters.
+    pub name: String,
+    /// What the player aims with.
+    pub device: Device,
+    /// The loadout, or the weapon, to ask for. Without one, the server deals.
+    pub loadout: Option<String>,
+    /// Where levels are kept between matches.
+    pub levels: LevelCache,
+    key: Seed,
+}
+
+impl Profile {
+    /// A player. Its identity comes from `key`, so make that at random once, and keep it secret.
+    pub fn new(name: &str, key: [u8; 32]) -> Self {
+        Self {
+            name: name.to_owned(),
+            device: Device::Mouse,
+            loadout: None,
+            levels: LevelCache::default(),
+            key: Seed(key),
+        }
+    }
+}
+
+/// Why a client cannot go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Nothing answered.
+    #[error("no server answers at {0}")]
+    NoServer(std::net::SocketAddr),
+    /// The server refused the client or ended the connection, with this reason.
+    #[error("the server ended the connection: {0}")]
+    Closed(String),
+    /// The server fell silent.
+    #[error("the server has stopped answering")]
+    Lost,
+    /// The socket, the certificate or the transport failed.
+    #[error("the connection failed: {0}")]
+    Failed(String),
+    /// The server sent something that cannot be used.
+    #[error("the server sent {0}")]
+    Unusable(String),
+}
+
+/// One player's end of the protocol. Times are durations since any fixed moment, on a clock that never runs back.
+#[derive(Debug)]
+pub struct Client {
+    levels: LevelCache,
+    incoming: Frames,
+    outgoing: Vec<u8>,
+    /// A match whose level is being fetched.
+    fetching: Option<(Box<Welcome>, Vec<u8>)>,
+    game: Option<Game>,
+    scores: Vec<Score>,
+    lasting: Lasting,
+    bits: BitWriter,
+    clock_speed: Option<f64>,
+}
+
+impl Client {
+    /// A client with its hello ready in [`Client::take_stream`].
+    pub fn new(profile: Profile) -> Self {
+        let Profile { name, device, loadout, levels, key } = profile;
+        let name = name.chars().take(256).collect();
+        Self {
+            levels,
+            incoming: Frames::new(MAX_SERVER_FRAME_BYTES),
+            outgoing: Hello { name, key, device, loadout }.frame(),
+            fetching: None,
+            game: None,
+            scores: Vec::new(),
+            lasting: Lasting::default(),
+            bits: BitWriter::default(),
+            clock_speed: None,
+        }
+    }
+
+    /// Takes in bytes of the server's stream.
+    ///
+    /// # Errors
+    /// If they make no sense. The client is of no more use then.
+    pub fn receive_stream(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.incoming.push(bytes);
+        while let Some(message) = self.incoming.next_message().map_err(|_| unusable("a malformed message"))? {
+            self.handle(message)?;
+        }
+        Ok(())
+    }
+
+    /// Takes in a datagram that came at `at`.
+    pub fn receive_datagram(&mut self, at: Duration, bytes: &[u8]) {
+        if let Some(game) = &mut self.game {
+            game.receive(bytes, micros(at), &mut self.lasting);
+        }
+    }
+
+    /// Moves on to `now`: makes the commands of the ticks that have ended, and moves the view.
+    pub fn advance(&mut self, now: Duration) {
+        if let Some(game) = &mut self.game {
+            game.advance(micros(now), &mut self.lasting);
+        }
+    }
+
+    /// Moves on to `at`, and changes the input from then on. A trigger press is aimed and timed at this very moment.
+    ///
+    /// Call it once a frame, or once for each input event, in order, with the event's own time.
+    pub fn edit_input(&mut self, at: Duration, edit: impl FnOnce(&mut Input)) {
+        self.advance(at);
+        let (before, input) = (self.lasting.input.buttons, &mut self.lasting.input);
+        edit(input);
+        input.look = within_reach(input.look);
+        if let Some(game) = &mut self.game {
+            game.note_input(before, input);
+        }
+    }
+
+    /// The bytes to add to the stream to the server; mostly none.
+    pub fn take_stream(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.outgoing)
+    }
+
+    /// The datagram to send to the server, if a tick has ended since the last.
+    pub fn take_datagram(&mut self) -> Option<&[u8]> {
+        self.bits.clear();
+        self.game.as_mut()?.take_packet()?.write(&mut self.bits);
+        Some(self.bits.finish())
+    }
+
+    /// When the next tick ends. Advancing and sending just then, between frames, keeps the command buffer short.
+    pub fn next_tick(&self) -> Option<Duration> {
+        Some(Duration::from_micros(self.game.as_ref()?.next_tick_us()?.max(0) as u64))
+    }
+
+    /// The next thing that happened.
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.lasting.events.pop()
+    }
+
+    /// The rules, weapons and level, once a match has been loaded.
+    pub fn content(&self) -> Option<&Arc<Content>> {
+        Some(&self.game.as_ref()?.content)
+    }
+
+    /// The player's slot in the match.
+    pub fn player(&self) -> Option<PlayerId> {
+        Some(self.game.as_ref()?.player())
+    }
+
+    /// The player's team, in a team match.
+    pub fn team(&self) -> Option<Team> {
+        self.game.as_ref()?.team
+    }
+
+    /// The player's weapons, by slot.
+    pub fn weapons(&self) -> &[WeaponId] {
+        self.game.as_ref().map_or(&[], |game| game.prediction.actor.kit.ids())
+    }
+
+    /// The input as it stands.
+    pub fn input(&self) -> &Input {
+        &self.lasting.input
+    }
+
+    /// The player, while it lives.
+    pub fn camera(&mut self) -> Option<Camera> {
+        self.game.as_mut()?.camera(&self.lasting.input)
+    }
+
+    /// The other players, as they are to be drawn now.
+    pub fn players(&self) -> impl Iterator<Item = (PlayerId, ShownPose)> + '_ {
+        self.game.iter().filter_map(Game::view).flat_map(View::iter)
+    }
+
+    /// One other player, as it is to be drawn now.
+    pub fn pose_of(&self, player: PlayerId) -> Option<ShownPose> {
+        self.game.as_ref()?.view()?.get(player)
+    }
+
+    /// The scoreboard, in slot order.
+    pub fn scores(&self) -> &[Score] {
+        &self.scores
+    }
+
+    /// The totals so far.
+    pub fn stats(&self) -> &Stats {
+        &self.lasting.stats
+    }
+
+    /// The delays as they stand, once snapshots come.
+    pub fn delays(&self) -> Option<Delays> {
+        self.game.as_ref()?.delays()
+    }
+
+    fn handle(&mut self, message: ServerMessage) -> Result<(), Error> {
+        match message {
+            ServerMessage::Welcome(welcome) => self.load(welcome)?,
+            ServerMessage::LevelPiece(piece) => self.fetch(&piece)?,
+            ServerMessage::Start(tick) => self.game.iter_mut().for_each(|game| game.start = Some(tick)),
+            ServerMessage::Scores(lines) => lines.into_iter().for_each(|line| self.score(line)),
+            ServerMessage::Gone(player) => self.scores.retain(|line| line.player != player),
+            ServerMessage::Ended => {
+                self.game.iter_mut().for_each(Game::end);
+                self.lasting.events.push(Event::MatchEnded);
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, welcome: Box<Welcome>) -> Result<(), Error> {
+        (self.game, self.fetching) = (None, None);
+        self.scores.clear();
+        match self.levels.get(welcome.level_hash) {
+            Some(level) => return self.begin(&welcome, level),
+            None if welcome.level_bytes as usize > MAX_LEVEL_BYTES => {
+                return Err(unusable("a level that is too large"));
+            }
+            None => self.outgoing.extend(stream::frame(&ClientMessage::WantLevel(welcome.match_id))),
+        }
+        self.fetching = Some((welcome, Vec::new()));
+        Ok(())
+    }
+
+    fn fetch(&mut self, piece: &[u8]) -> Result<(), Error> {
+        self.fetching.iter_mut().for_each(|(_, bytes)| bytes.extend_from_slice(piece));
+        let is_whole = |(welcome, bytes): &mut (Box<Welcome>, Vec<u8>)| bytes.len() >= welcome.level_bytes as usize;
+        let Some((welcome, bytes)) = self.fetching.take_if(is_whole) else { return Ok(()) };
+        if let Some(level) = self.levels.get(welcome.level_hash) {
+            return self.begin(&welcome, level);
+        }
+        let data = stream::decode(&bytes).ok().filter(|_| LevelHash::of(&bytes) == welcome.level_hash);
+        let level = Arc::new(Level::new(data.ok_or_else(|| unusable("a damaged level"))?).map_err(bad_content)?);
+        self.levels.insert(welcome.level_hash, level.clone());
+        self.begin(&welcome, level)
+    }
+
+    fn begin(&mut self, welcome: &Welcome, level: Arc<Level>) -> Result<(), Error> {
+        let content = Content::from_texts(&welcome.rules, &welcome.weapons, level).map_err(bad_content)?;
+        let kit = content.kit(&welcome.kit).filter(|_| welcome.player.index() < MAX_PLAYERS);
+        let actor = Actor::new(
+            welcome.player,
+            kit.ok_or_else(|| unusable("an impossible slot or loadout"))?,
+            welcome.recoil_seed,
+        );
+        let game = self.game.insert(Game::new(Arc::new(content), actor, welcome.team, welcome.spread_seed));
+        game.clock_speed = self.clock_speed;
+        self.outgoing.extend(stream::frame(&ClientMessage::Ready(welcome.match_id)));
+        self.lasting.events.push(Event::MatchBegan);
+        Ok(())
+    }
+
+    fn score(&mut self, mut line: Score) {
+        line.name = boresight_shared::text::printable(&line.name);
+        match self.scores.binary_search_by_key(&line.player, |known| known.player) {
+            Ok(at) => self.scores[at] = line,
+            Err(at) => self.scores.insert(at, line),
+        }
+    }
+}
+
+/// What the cheating test bots need: all that a modified client could read or change.
+#[doc(hidden)]
+impl Client {
+    /// The packet that is about to be sent.
+    pub fn outgoing_packet(&mut self) -> Option<&mut CommandPacket> {
+        self.game.as_mut().filter(|game| game.is_packet_due).map(|game| &mut game.packet)
+    }
+
+    /// Makes commands at `speed` times the true rate in every match that begins from now on, and ignores steering.
+    pub fn run_clock_at(&mut self, speed: f64) {
+        self.clock_speed = Some(speed);
+    }
+
+    /// The time that is shown.
+    pub fn view_time(&self) -> Option<ViewTime> {
+        Some(self.game.as_ref()?.timeline.as_ref()?.snapshots.view_time())
+    }
+
+    /// The players at an earlier view time.
+    pub fn view_at(&self, time: ViewTime) -> Option<View<'_>> {
+        self.game.as_ref()?.timeline.as_ref()?.snapshots.view(time)
+    }
+
+    /// The recoil seed, and the spread seed if the rules share it.
+    pub fn seeds(&self) -> Option<(Seed, Option<Seed>)> {
+        self.game.as_ref().map(|game| (game.prediction.actor.recoil_seed, game.spread_seed))
+    }
+}
+
+fn unusable(what: &str) -> Error {
+    Error::Unusable(what.to_owned())
+}
+
+fn bad_content(error: boresight_shared::text::TextError) -> Error {
+    Error::Unusable(format!("content that cannot be used: {}", boresight_shared::text::printable(&error.to_string())))
+}

@@ -1,0 +1,155 @@
+//! What a client has to tell its game.
+
+use std::collections::VecDeque;
+
+use boresight_shared::content::WeaponId;
+use boresight_shared::ids::{BodyPart, PlayerId};
+use boresight_shared::math::{Angles, Vec3};
+use boresight_shared::pose::ShownPose;
+
+/// The most events that wait. A game that takes none loses the oldest.
+const MAX_WAITING: usize = 1024;
+
+/// Something to draw, play or show.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A match has been loaded.
+    MatchBegan,
+    /// The match is over, and the scores are final.
+    MatchEnded,
+    /// The player came to life.
+    Spawned,
+    /// The player's weapon fired, as predicted.
+    Fired(FiredShot),
+    /// The server's verdict on one of those shots.
+    Judged(Box<JudgedShot>),
+    /// The player hurt somebody.
+    #[non_exhaustive]
+    Dealt {
+        /// Whom.
+        victim: PlayerId,
+        /// Where.
+        part: BodyPart,
+        /// How much.
+        damage: u16,
+    },
+    /// The player was hurt.
+    #[non_exhaustive]
+    Hurt {
+        /// Roughly the yaw that it came from.
+        from_yaw_deg: f32,
+        /// How much.
+        damage: u16,
+    },
+    /// Somebody died.
+    #[non_exhaustive]
+    Killed {
+        /// Who.
+        victim: PlayerId,
+        /// By whose hand and weapon. Nobody's, if the victim left the level.
+        by: Option<(PlayerId, WeaponId)>,
+    },
+    /// Another player, whom the client knows of, fired.
+    #[non_exhaustive]
+    ShotSeen {
+        /// Who.
+        shooter: PlayerId,
+        /// With what.
+        weapon: WeaponId,
+        /// From where.
+        origin: Vec3,
+        /// The unit direction, to a tenth of a degree.
+        direction: Vec3,
+    },
+    /// Somebody out of sight fired.
+    #[non_exhaustive]
+    ShotHeard {
+        /// Roughly the yaw that it came from.
+        from_yaw_deg: f32,
+        /// Whether it sounds near.
+        near: bool,
+    },
+    /// A rocket or a grenade is in sight. This comes 16 times a second while it is.
+    #[non_exhaustive]
+    Missile {
+        /// Tells it from others.
+        id: u8,
+        /// What fired it.
+        weapon: WeaponId,
+        /// Where it is.
+        position: Vec3,
+        /// In metres a second.
+        velocity: Vec3,
+    },
+    /// Something exploded here.
+    Blast(Vec3),
+}
+
+/// A shot of the player's own, as the client predicts it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FiredShot {
+    /// Counts the player's shots in the match.
+    pub number: u32,
+    /// The weapon.
+    pub weapon: WeaponId,
+    /// The eye.
+    pub origin: Vec3,
+    /// Where the gun pointed: the look with its recoil, before spread.
+    pub aim: Angles,
+    /// The first pellet's unit direction with its spread, if the rules share the spread seed.
+    pub direction: Option<Vec3>,
+}
+
+/// A predicted shot, with the server's verdict.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JudgedShot {
+    /// The shot as it was predicted.
+    pub shot: FiredShot,
+    /// Each pellet's unit direction, with the spread that the server drew. Empty if the server never fired it.
+    pub directions: Vec<Vec3>,
+    /// The players as they were shown.
+    pub shown: Vec<(PlayerId, ShownPose)>,
+    /// The same players at the time that the server rewound to. They differ only if it clamped the view.
+    pub rewound: Vec<(PlayerId, ShownPose)>,
+    /// Whom the client's own ray hits.
+    pub expected: Option<(PlayerId, BodyPart)>,
+    /// Whom the server's ray hit.
+    pub victim: Option<(PlayerId, BodyPart)>,
+    /// How the two compare.
+    pub agreement: Agreement,
+}
+
+/// How the client's own ray compares with the server's verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Agreement {
+    /// Both name the same player and body part, or both miss.
+    Agreed,
+    /// They differ, or the server never fired the shot.
+    Disagreed,
+    /// The shooter or a named target died or respawned between the view and the shot.
+    Died,
+    /// The shot hit, through cover, a player whom culling had withheld.
+    Withheld,
+    /// The weapon fires no ray.
+    Projectile,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Events(VecDeque<Event>);
+
+impl Events {
+    pub fn push(&mut self, event: Event) {
+        if self.0.len() >= MAX_WAITING {
+            self.0.pop_front();
+        }
+        self.0.push_back(event);
+    }
+
+    pub fn pop(&mut self) -> Option<Event> {
+        self.0.pop_front()
+    }
+}

@@ -1,0 +1,307 @@
+//! One match as a client plays it: input becomes commands, and snapshots become a view.
+
+mod receive;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use boresight_shared::command::{Buttons, Command, Press};
+use boresight_shared::content::{Content, WeaponId};
+use boresight_shared::hands::Sights;
+use boresight_shared::ids::{PlayerId, Team};
+use boresight_shared::math::{Angles, Vec3, wrap_deg};
+use boresight_shared::movement::Body;
+use boresight_shared::player::Actor;
+use boresight_shared::pose::View;
+use boresight_shared::protocol::commands::{CommandPacket, MAX_COMMANDS};
+use boresight_shared::protocol::snapshot::Snapshot;
+use boresight_shared::rng::Seed;
+use boresight_shared::spread::ShotSeed;
+use boresight_shared::time::{MOMENTS_PER_TICK, Moment, Tick, TickRate, ViewTime};
+
+use crate::clock::{CommandClock, ViewClock};
+use crate::event::{Event, Events, FiredShot};
+use crate::ledger::Ledger;
+use crate::prediction::Prediction;
+use crate::snapshots::Snapshots;
+use crate::stats::{Delays, Stats};
+
+/// After a longer stall the missed ticks are skipped, since their commands would all be late.
+const MOST_CATCHING_UP_US: i64 = 120_000;
+
+/// What the player is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Input {
+    /// The raw look. Add the mouse's movement to it: static recoil moves it too.
+    pub look: Angles,
+    /// Movement ahead, from −1 to 1.
+    pub forward: f32,
+    /// Movement to the right, from −1 to 1.
+    pub right: f32,
+    /// The buttons that are down.
+    pub buttons: Buttons,
+    /// The weapon slot that is wanted.
+    pub slot: u8,
+}
+
+/// The living player, at the time of the frame.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Where to draw from. A shot fired in this frame leaves from here.
+    pub eye: Vec3,
+    /// Where the camera points: the look with the view's recoil.
+    pub angles: Angles,
+    /// The recoil in its parts, and the spread.
+    pub sights: Sights,
+    /// The body at the end of the last tick.
+    pub body: Body,
+    /// The health, as the server last told it.
+    pub health: u16,
+    /// The weapon in hand.
+    pub weapon: WeaponId,
+    /// The rounds in its magazine.
+    pub rounds: u16,
+    /// Its rounds in reserve, if they are limited.
+    pub reserve: Option<u32>,
+    /// Whether it is being reloaded.
+    pub is_reloading: bool,
+    /// From 0, at the hip, to 1, down the sights.
+    pub ads_share: f32,
+    /// The number that the next shot will have.
+    pub next_shot: u32,
+}
+
+/// What a match writes to that outlives it.
+#[derive(Debug, Default)]
+pub(crate) struct Lasting {
+    pub input: Input,
+    pub stats: Stats,
+    pub events: Events,
+}
+
+/// What exists from the first snapshot on.
+#[derive(Debug)]
+pub(crate) struct Timeline {
+    pub snapshots: Snapshots,
+    command_clock: CommandClock,
+    view_clock: ViewClock,
+    next_tick: Tick,
+    newest_came_us: i64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Game {
+    pub content: Arc<Content>,
+    pub team: Option<Team>,
+    pub spread_seed: Option<Seed>,
+    pub prediction: Prediction,
+    pub timeline: Option<Timeline>,
+    /// The latest commands, and whether they are yet to be sent.
+    pub packet: CommandPacket,
+    pub is_packet_due: bool,
+    /// About the tick of the first snapshot, once the server has said.
+    pub start: Option<Tick>,
+    pub clock_speed: Option<f64>,
+    rate: TickRate,
+    ledger: Ledger,
+    scratch: Snapshot,
+    tally: receive::Tally,
+    health: u16,
+    now_us: i64,
+    /// What has happened within the tick that is under way.
+    press: Option<Press>,
+    tapped: Buttons,
+}
+
+impl Game {
+    pub fn new(content: Arc<Content>, actor: Actor, team: Option<Team>, spread_seed: Option<Seed>) -> Self {
+        Self {
+            rate: content.rules().tick_rate,
+            content,
+            team,
+            spread_seed,
+            ledger: Ledger::new(actor.player, team),
+            prediction: Prediction::new(actor),
+            timeline: None,
+            packet: CommandPacket::default(),
+            is_packet_due: false,
+            start: None,
+            clock_speed: None,
+            scratch: Snapshot::default(),
+            tally: receive::Tally::default(),
+            health: 0,
+            now_us: i64::MIN,
+            press: None,
+            tapped: Buttons::NONE,
+        }
+    }
+
+    pub fn player(&self) -> PlayerId {
+        self.prediction.actor.player
+    }
+
+    /// Stops the clocks, since no more snapshots will come.
+    pub fn end(&mut self) {
+        (self.start, self.timeline, self.prediction.state) = (None, None, None);
+    }
+
+    /// Makes the commands of the ticks that have ended, and moves the view on.
+    pub fn advance(&mut self, now_us: i64, lasting: &mut Lasting) {
+        if now_us <= self.now_us {
+            return;
+        }
+        self.now_us = now_us;
+        let Some(timeline) = &mut self.timeline else { return };
+        let (command_us, view_us) = (timeline.command_clock.read(now_us), timeline.view_clock.read(now_us));
+        let last_ended = Moment(self.rate.moments_in_us(command_us)).last_tick();
+        let is_settled = timeline.command_clock.is_settled();
+        let is_far_behind = command_us - self.rate.end_us(timeline.next_tick) > MOST_CATCHING_UP_US;
+        if timeline.next_tick < last_ended && (is_far_behind || self.packet.commands.is_empty()) {
+            if !self.packet.commands.is_empty() {
+                lasting.stats.ticks_skipped += last_ended.since(timeline.next_tick) as u64;
+            }
+            (timeline.next_tick, self.press) = (last_ended, None);
+            self.packet.commands.clear();
+        }
+        for tick in (timeline.next_tick.0..=last_ended.0).map(Tick) {
+            let Some(timeline) = &mut self.timeline else { return };
+            let view =
+                timeline.snapshots.show(Moment(self.rate.moments_in_us(view_us - command_us + self.rate.end_us(tick))));
+            timeline.command_clock.made(tick, now_us);
+            timeline.next_tick = tick + 1;
+            (self.packet.newest, self.is_packet_due) = (tick, true);
+            if is_settled {
+                self.play(tick, view, lasting);
+            }
+        }
+        if let Some(timeline) = &mut self.timeline {
+            timeline.snapshots.show(Moment(self.rate.moments_in_us(view_us)));
+        }
+    }
+
+    /// Notes what changed in the input just now.
+    pub fn note_input(&mut self, before: Buttons, input: &Input) {
+        self.tapped = self.tapped | Buttons(input.buttons.0 & !before.0).with(Buttons::FIRE, false);
+        let is_pressed = input.buttons.has(Buttons::FIRE) && !before.has(Buttons::FIRE);
+        if let Some(timeline) =
+            self.timeline.as_ref().filter(|timeline| is_pressed && timeline.command_clock.is_settled())
+        {
+            self.press.get_or_insert(Press {
+                fraction: self.fraction(),
+                look: input.look.into(),
+                view: timeline.snapshots.view_time(),
+            });
+        }
+    }
+
+    pub fn next_tick_us(&self) -> Option<i64> {
+        let timeline = self.timeline.as_ref()?;
+        Some(timeline.command_clock.due_us(timeline.next_tick, self.now_us.max(timeline.newest_came_us)))
+    }
+
+    pub fn view(&self) -> Option<View<'_>> {
+        let snapshots = &self.timeline.as_ref()?.snapshots;
+        snapshots.view(snapshots.view_time())
+    }
+
+    pub fn camera(&mut self, input: &Input) -> Option<Camera> {
+        let state = self.prediction.state?;
+        let (command, share) = (self.command(input, state.view), f32::from(self.fraction()) / MOMENTS_PER_TICK as f32);
+        let actor = &mut self.prediction.actor;
+        // The tick is not over, so its end is foreseen from the input as it stands.
+        let eye = state.body.eye().lerp(actor.moved(&self.content, &state, &command).eye(), share);
+        let (hands, sights) = (state.hands, state.hands.sights(&actor.holder()));
+        Some(Camera {
+            eye,
+            angles: input.look + sights.view,
+            sights,
+            body: state.body,
+            health: self.health,
+            weapon: actor.kit.in_slot(hands.slot()).0,
+            rounds: hands.rounds(),
+            reserve: hands.reserve(),
+            is_reloading: hands.is_reloading(),
+            ads_share: hands.ads_share(),
+            next_shot: hands.shots_fired(),
+        })
+    }
+
+    pub fn delays(&self) -> Option<Delays> {
+        let Timeline { command_clock, view_clock, newest_came_us, .. } = self.timeline.as_ref()?;
+        let (now_us, span) =
+            (self.now_us.max(*newest_came_us), |micros: i64| Duration::from_micros(micros.max(0) as u64));
+        Some(Delays {
+            rewind: span(command_clock.read(now_us) - view_clock.read(now_us)),
+            command_buffer: span(command_clock.buffer_us(now_us)),
+            interpolation: span(view_clock.buffer_us(now_us)),
+            since_snapshot: span(now_us - newest_came_us),
+        })
+    }
+
+    /// How far the tick that is under way has come, in 256ths.
+    fn fraction(&self) -> u8 {
+        let Some(timeline) = self.timeline.as_ref().filter(|_| self.now_us > i64::MIN) else { return 0 };
+        let moment = Moment(self.rate.moments_in_us(timeline.command_clock.read(self.now_us)));
+        moment.since(timeline.next_tick.moment(0)).clamp(0, 255) as u8
+    }
+
+    fn command(&self, input: &Input, view: ViewTime) -> Command {
+        let axis = |share: f32| (share.clamp(-1.0, 1.0) * 127.0) as i8;
+        let buttons = input.buttons | self.tapped;
+        Command {
+            buttons,
+            forward: axis(input.forward),
+            right: axis(input.right),
+            slot: input.slot,
+            look: input.look.into(),
+            view,
+            press: self.press,
+        }
+    }
+
+    fn play(&mut self, tick: Tick, view: ViewTime, lasting: &mut Lasting) {
+        let command = self.command(&lasting.input, view);
+        (self.press, self.tapped) = (None, Buttons::NONE);
+        let (player, Some(timeline)) = (self.player(), &self.timeline) else { return };
+        // A command is repeated for as long as it could still come in time, and once more so that the server sees it late.
+        let repeats =
+            (timeline.command_clock.buffer_us(self.now_us) / i64::from(self.rate.length_us(tick))) as usize + 3;
+        let kept =
+            if self.packet.commands.len() >= MAX_COMMANDS { MAX_COMMANDS - 1 } else { repeats + self.tally.unsent };
+        self.packet.commands.drain(..self.packet.commands.len().saturating_sub(kept));
+        self.packet.commands.push(command);
+        self.tally.made(tick);
+
+        let handed_before = self.handed_over();
+        self.prediction.step(&self.content, tick, command, |shot| {
+            let number = shot.discharge.number;
+            let direction = self.spread_seed.map(|seed| shot.direction(ShotSeed::draw(&seed, player, number), 0));
+            let fired = FiredShot { number, weapon: shot.weapon, origin: shot.origin, aim: shot.aim(), direction };
+            let is_ray = self.content.weapon(shot.weapon).is_some_and(|weapon| weapon.ray_range_m().is_some());
+            lasting.stats.left_out_unanswered += u64::from(is_ray);
+            lasting.events.push(Event::Fired(fired));
+            self.ledger.add(tick, shot, fired, &timeline.snapshots);
+        });
+        lasting.input.look = within_reach(lasting.input.look + self.handed_over() - handed_before);
+    }
+
+    fn handed_over(&self) -> Angles {
+        self.prediction.state.as_ref().map_or(Angles::ZERO, |state| state.hands.handed_over())
+    }
+
+    /// The packet, completed for sending now.
+    pub fn take_packet(&mut self) -> Option<&CommandPacket> {
+        let timeline = self.timeline.as_ref().filter(|_| std::mem::take(&mut self.is_packet_due))?;
+        self.packet.number = self.packet.number.wrapping_add(1);
+        (self.packet.ack, self.packet.wants_state) = (timeline.snapshots.ack(), self.prediction.wants_state);
+        self.tally.unsent = 0;
+        Some(&self.packet)
+    }
+}
+
+pub(crate) fn within_reach(look: Angles) -> Angles {
+    let finite = |degrees: f32| if degrees.is_finite() { degrees } else { 0.0 };
+    Angles::new(wrap_deg(finite(look.yaw)), finite(look.pitch).clamp(-90.0, 90.0))
+}

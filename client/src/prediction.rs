@@ -1,0 +1,102 @@
+//! The player's own state, run ahead of the server with the server's own step, and corrected by it.
+
+use std::collections::VecDeque;
+
+use boresight_shared::command::Command;
+use boresight_shared::content::Content;
+use boresight_shared::player::{Actor, Flinch, PlayerState, Shot};
+use boresight_shared::protocol::snapshot::Own;
+use boresight_shared::time::Tick;
+
+/// Two seconds at the highest tick rate.
+const MAX_UNCONFIRMED: usize = 256;
+const MAX_FLINCHES: usize = 64;
+
+#[derive(Debug)]
+struct Step {
+    tick: Tick,
+    command: Command,
+    /// The low bits of the digest of the state after it, if that was predicted.
+    check: Option<u16>,
+}
+
+#[derive(Debug)]
+pub struct Prediction {
+    pub actor: Actor,
+    /// The state after the last step, while the player lives.
+    pub state: Option<PlayerState>,
+    /// Whether the prediction is known to be wrong.
+    pub wants_state: bool,
+    /// Successive ticks that the server has not confirmed.
+    steps: VecDeque<Step>,
+    flinches: VecDeque<Flinch>,
+}
+
+/// What a snapshot did to the prediction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Unchanged,
+    Spawned,
+    Corrected,
+}
+
+impl Prediction {
+    pub fn new(actor: Actor) -> Self {
+        Self { actor, state: None, wants_state: false, steps: VecDeque::new(), flinches: VecDeque::new() }
+    }
+
+    pub fn add_flinch(&mut self, flinch: Flinch) {
+        if self.flinches.len() >= MAX_FLINCHES {
+            self.flinches.pop_front();
+        }
+        self.flinches.push_back(flinch);
+    }
+
+    /// Predicts `tick`. Ticks that were skipped are guessed as the server guesses them.
+    pub fn step(&mut self, content: &Content, tick: Tick, command: Command, on_shot: impl FnMut(Shot)) {
+        if self.steps.back().is_some_and(|last| tick.since(last.tick) > MAX_UNCONFIRMED as i64) {
+            self.steps.clear();
+        }
+        while let Some(last) = self.steps.back().filter(|last| last.tick + 1 < tick) {
+            self.push(content, last.tick + 1, last.command.guess_next(), |_| ());
+        }
+        self.push(content, tick, command, on_shot);
+    }
+
+    /// Takes in the server's word on `tick`.
+    pub fn reconcile(&mut self, content: &Content, tick: Tick, own: Option<&Own>) -> Outcome {
+        while self.steps.len() > 1 && self.steps.pop_front_if(|step| step.tick < tick).is_some() {}
+        let Some(own) = own else {
+            (self.state, self.wants_state) = (None, false);
+            self.steps.iter_mut().for_each(|step| step.check = None);
+            return Outcome::Unchanged;
+        };
+        let Some(first) = self.steps.front_mut().filter(|first| first.tick <= tick) else {
+            self.wants_state = true;
+            return Outcome::Unchanged;
+        };
+        self.wants_state = first.tick != tick || first.check != Some(own.check);
+        let Some(mut state) = own.state.filter(|_| self.wants_state) else { return Outcome::Unchanged };
+        // If the client has fallen behind the server, it goes on from the server's tick.
+        (first.tick, first.check, self.wants_state) = (tick, Some(own.check), false);
+        for step in self.steps.iter_mut().skip(1) {
+            self.actor.step(content, &mut state, (step.tick, &step.command), self.flinches.iter().copied(), |_| ());
+            step.check = Some(state.digest() as u16);
+        }
+        if self.state.replace(state).is_some() { Outcome::Corrected } else { Outcome::Spawned }
+    }
+
+    fn push(&mut self, content: &Content, tick: Tick, command: Command, on_shot: impl FnMut(Shot)) {
+        if self.steps.back().is_some_and(|last| last.tick >= tick) {
+            return;
+        }
+        let check = self.state.as_mut().map(|state| {
+            self.actor.step(content, state, (tick, &command), self.flinches.iter().copied(), on_shot);
+            state.digest() as u16
+        });
+        if self.steps.len() >= MAX_UNCONFIRMED {
+            self.steps.pop_front();
+        }
+        self.steps.push_back(Step { tick, command, check });
+    }
+}

@@ -1,0 +1,282 @@
+//! What a replay holds about each tick.
+//!
+//! Events are stored in the order of their variants and fields here. So within a format version, variants are only
+//! ever appended, and fields never change; the fixture of each version guards that.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Angles, BodyPart, Command, Device, Moment, PlayerId, PlayerSet, Poses, Press, Team, Tick, Vec3, ViewTime, WeaponId,
+};
+
+/// One tick of a match.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The tick.
+    pub tick: Tick,
+    /// The command that each player in the match went by, in slot order.
+    pub commands: Vec<Applied>,
+    /// What happened, in order.
+    pub events: Vec<Event>,
+    /// The living players at the end of the tick.
+    pub poses: Poses,
+    /// Each client's link, in slot order.
+    pub links: Vec<Link>,
+    /// The low bits of the hash of all state up to here.
+    pub state_hash: u32,
+}
+
+/// The command that a player went by, after the server's checks.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Applied {
+    /// The player.
+    pub player: PlayerId,
+    /// The command.
+    pub command: Command,
+    /// Whether none came in time, so that this one is the server's guess.
+    pub guessed: bool,
+}
+
+impl Applied {
+    #[doc(hidden)]
+    pub fn new(player: PlayerId, command: Command, guessed: bool) -> Self {
+        Self { player, command, guessed }
+    }
+}
+
+/// The state of one client's link. Its figures are renewed a few times a second.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Link {
+    /// The player.
+    pub player: PlayerId,
+    /// The players in the latest snapshot that was sent to it.
+    pub sent: PlayerSet,
+    /// The smoothed time from a snapshot to its acknowledgement.
+    pub rtt_ms: u16,
+    /// The mean deviation of that time.
+    pub jitter_ms: u16,
+    /// The share of its packets that was lost of late.
+    pub loss_percent: u8,
+    /// How many ticks ahead of the match its newest command is.
+    pub lead_ticks: i16,
+}
+
+/// Something that happened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Event {
+    /// A player entered the match.
+    Joined(Entrant),
+    /// A player left.
+    Left(PlayerId),
+    /// A player came to life.
+    Spawned(PlayerId),
+    /// A weapon fired.
+    Shot(Shot),
+    /// A shot hurt a player.
+    Hit(Hit),
+    /// A player died.
+    Kill(Kill),
+    /// Something exploded here.
+    Blast(Vec3),
+    /// The server refused or changed what a client sent.
+    Refusal(Refusal),
+}
+
+/// A player who enters a match.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Entrant {
+    /// Its slot.
+    pub player: PlayerId,
+    /// Counts the match's entrants. Its seeds are derived from this.
+    pub serial: u32,
+    /// Who it is, from match to match. Names are not unique.
+    pub identity: String,
+    /// The name that is shown.
+    pub name: String,
+    /// Its team.
+    pub team: Option<Team>,
+    /// What it says it aims with.
+    pub device: Device,
+    /// Its weapons.
+    pub kit: Vec<WeaponId>,
+}
+
+/// A shot. It left along `look + pattern + random + flinch + assist`, and each pellet has its spread on top.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shot {
+    /// Who fired.
+    pub shooter: PlayerId,
+    /// Counts the shooter's shots.
+    pub number: u32,
+    /// With what.
+    pub weapon: WeaponId,
+    /// When.
+    pub moment: Moment,
+    /// The poses that it was judged against.
+    pub view: ViewTime,
+    /// The eye.
+    pub origin: Vec3,
+    /// The raw look.
+    pub look: Angles,
+    /// The recoil that a practised player could know.
+    pub pattern: Angles,
+    /// The rest of the recoil.
+    pub random: Angles,
+    /// The push of hits taken.
+    pub flinch: Angles,
+    /// What granted aim assist added.
+    pub assist: Angles,
+    /// The angle from the middle of the spread cone to its edge.
+    pub cone_deg: f32,
+    /// The draw that the pellets' spread comes from.
+    pub spread_seed: u32,
+    /// How far its rays reach, or `None` if it is all projectile.
+    pub ray_range_m: Option<f32>,
+    /// How many thin faces it can pass.
+    pub thin_faces: u8,
+    /// One entry, or more for a shotgun.
+    pub pellets: Vec<Pellet>,
+}
+
+impl Shot {
+    /// Where the gun pointed, before spread.
+    pub fn aim(&self) -> Angles {
+        self.look + self.pattern + self.random + self.flinch + self.assist
+    }
+}
+
+/// One pellet of a shot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pellet {
+    /// Its unit direction.
+    pub direction: Vec3,
+    /// How far its ray came. Zero if it has none.
+    pub distance_m: f32,
+    /// How many thin faces its ray passed.
+    pub faces_passed: u8,
+    /// Whom its ray hit. What a projectile hits comes as a later [`Hit`].
+    pub victim: Option<(PlayerId, BodyPart)>,
+}
+
+/// A shot hurt a player.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hit {
+    /// Who fired.
+    pub shooter: PlayerId,
+    /// The number of the shot.
+    pub shot: u32,
+    /// With what.
+    pub weapon: WeaponId,
+    /// Who was hurt.
+    pub victim: PlayerId,
+    /// Where. A blast counts as the torso.
+    pub part: BodyPart,
+    /// The health that the shot takes from someone who has enough.
+    pub damage: u16,
+    /// The push on the victim's view, in 16ths of a degree of yaw and pitch.
+    pub push: [i8; 2],
+    /// Where it came from.
+    pub source: Vec3,
+}
+
+/// A player died.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Kill {
+    /// Who.
+    pub victim: PlayerId,
+    /// By whose hand and weapon. Nobody's, if the victim left the level.
+    pub by: Option<(PlayerId, WeaponId)>,
+}
+
+/// The server refused or changed what a client sent, once or more in this tick.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Refusal {
+    /// The client's slot. It need not have joined yet.
+    pub player: PlayerId,
+    /// Why.
+    pub reason: Reason,
+    /// How often.
+    pub count: u16,
+    /// The most by which a time was off, where the reason is one of time.
+    pub off_by_us: u32,
+    /// The trigger press that it concerns, as the client sent it, with its tick.
+    pub press: Option<(Tick, Press)>,
+}
+
+/// Why the server refused or changed something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Reason {
+    /// A datagram could not be read.
+    Malformed,
+    /// A datagram came before the client had said that it was ready.
+    NotReady,
+    /// More datagrams came in one tick than any backlog explains.
+    Flood,
+    /// A command came after its tick.
+    Late,
+    /// A command was for a tick too far ahead.
+    Early,
+    /// A field had a value that no client makes. It was clamped.
+    BadField,
+    /// An acknowledgement named a snapshot that was never sent.
+    UnsentAck,
+    /// An acknowledgement named a snapshot that the server has forgotten.
+    StaleAck,
+    /// A view lay before the one that came before it.
+    ViewBackwards,
+    /// A view did not blend neighbours among the acknowledged snapshots.
+    ViewUnseen,
+    /// A view was older than the link explains.
+    ViewTooOld,
+    /// A view was older than the cap on rewinding.
+    ViewOverCap,
+}
+
+impl Reason {
+    /// Every reason.
+    pub const ALL: &[Self] = &[
+        Self::Malformed,
+        Self::NotReady,
+        Self::Flood,
+        Self::Late,
+        Self::Early,
+        Self::BadField,
+        Self::UnsentAck,
+        Self::StaleAck,
+        Self::ViewBackwards,
+        Self::ViewUnseen,
+        Self::ViewTooOld,
+        Self::ViewOverCap,
+    ];
+
+    /// The name in reports and metrics.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Malformed => "malformed",
+            Self::NotReady => "not_ready",
+            Self::Flood => "flood",
+            Self::Late => "late",
+            Self::Early => "early",
+            Self::BadField => "bad_field",
+            Self::UnsentAck => "unsent_ack",
+            Self::StaleAck => "stale_ack",
+            Self::ViewBackwards => "view_backwards",
+            Self::ViewUnseen => "view_unseen",
+            Self::ViewTooOld => "view_too_old",
+            Self::ViewOverCap => "view_over_cap",
+        }
+    }
+
+    /// Whether the server moved a view for this reason.
+    pub fn moves_view(self) -> bool {
+        matches!(self, Self::ViewBackwards | Self::ViewUnseen | Self::ViewTooOld | Self::ViewOverCap)
+    }
+}

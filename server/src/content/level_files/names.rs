@@ -1,0 +1,50 @@
+//! What the name of a node, an object or a material says about it.
+
+use boresight_shared::ids::Team;
+use boresight_shared::level::Surface;
+
+/// What some triangles are for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Surface(Surface),
+    Spawn(Option<Team>),
+    Ignored,
+}
+
+/// The role that a name gives, if any. Whole words count, in any letter case.
+pub fn role_of(name: &str) -> Option<Role> {
+    let words = words(name);
+    let has = |any: &[&str]| any.iter().any(|wanted| words.iter().any(|word| word == wanted));
+    let has_pair = |first: &str, second: &str| words.windows(2).any(|pair| pair[0] == first && pair[1] == second);
+    // A floor named `spawn_room` is a floor.
+    let marker_words = ["spawn", "spawnpoint", "point", "player", "team", "red", "blue"];
+    if has(&["spawn", "spawnpoint"]) && words.iter().all(|word| marker_words.contains(&word.as_str())) {
+        return Some(Role::Spawn(if has(&["red"]) { Some(Team::Red) } else { has(&["blue"]).then_some(Team::Blue) }));
+    }
+    if has(&["ignore", "nocollide"]) || has_pair("no", "collide") {
+        return Some(Role::Ignored);
+    }
+    let is_glass = has(&["glass", "seethrough"]) || has_pair("see", "through");
+    let is_thin = has(&["thin", "shootthrough"]) || has_pair("shoot", "through");
+    let surface = match (is_glass, is_thin) {
+        _ if has(&["clip", "playerclip"]) => Surface::Clip,
+        (true, true) => Surface::ThinGlass,
+        (true, false) => Surface::Glass,
+        (false, true) => Surface::Thin,
+        (false, false) => return None,
+    };
+    Some(Role::Surface(surface))
+}
+
+/// `SpawnRed.001` and `spawn_red_2` both give `spawn` and `red`.
+fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut after_lower) = (String::new(), false);
+    for letter in name.chars() {
+        if !letter.is_alphabetic() || (after_lower && letter.is_uppercase()) {
+            spaced.push(' ');
+        }
+        spaced.extend(letter.to_lowercase().filter(|letter| letter.is_alphabetic()));
+        after_lower = letter.is_lowercase();
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}

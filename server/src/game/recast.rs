@@ -1,0 +1,47 @@
+//! Casts a replay's rays again against its recorded poses, which needs nothing of the simulation that made them.
+
+use boresight_replay::{Event, Frame, Header, History, Shot};
+use boresight_shared::hitscan::Beam;
+use boresight_shared::ids::MAX_PLAYERS;
+use boresight_shared::time::Tick;
+
+pub struct Recaster<'a> {
+    header: &'a Header,
+    history: History,
+    /// For each slot, the tick in which its present life began.
+    alive_since: [Option<Tick>; MAX_PLAYERS],
+}
+
+impl<'a> Recaster<'a> {
+    pub fn new(header: &'a Header) -> Self {
+        Self { header, history: History::default(), alive_since: [None; MAX_PLAYERS] }
+    }
+
+    /// Goes through the next frame, and says if a ray in it hits something other than recorded.
+    pub fn differs(&mut self, frame: &Frame) -> Option<&'static str> {
+        for event in &frame.events {
+            match event {
+                Event::Spawned(player) => self.alive_since[player.index()] = Some(frame.tick),
+                Event::Left(player) => self.alive_since[player.index()] = None,
+                Event::Kill(kill) => self.alive_since[kill.victim.index()] = None,
+                Event::Shot(shot) if !self.holds(shot, frame.tick) => return Some("a shot hits something else"),
+                _ => {}
+            }
+        }
+        self.history.record(frame.tick, &frame.poses);
+        None
+    }
+
+    fn holds(&self, shot: &Shot, tick: Tick) -> bool {
+        let Some(range_m) = shot.ray_range_m else { return true };
+        let team = self.history.at(tick - 1).and_then(|poses| poses.get(shot.shooter)?.team);
+        let targets = self.history.view(shot.view).into_iter().flat_map(|view| view.iter()).filter(|(player, pose)| {
+            let lives_on = self.alive_since[player.index()].is_some_and(|since| since <= shot.view.from);
+            *player != shot.shooter && lives_on && (self.header.friendly_fire || pose.is_enemy_of(team))
+        });
+        shot.pellets.iter().all(|pellet| {
+            let beam = Beam { origin: shot.origin, direction: pellet.direction, range_m, thin_faces: shot.thin_faces };
+            beam.cast(&self.header.level, &self.header.skeleton, targets.clone()).victim == pellet.victim
+        })
+    }
+}

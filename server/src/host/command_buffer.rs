@@ -1,0 +1,106 @@
+//! Holds one client's commands until their ticks, and measures how early they come.
+//!
+//! A command counts in its own tick or never. So hoarding commands or running a fast clock gains nothing.
+
+use boresight_replay::Reason;
+use boresight_shared::command::{Buttons, Command, Look};
+use boresight_shared::protocol::commands::CommandPacket;
+use boresight_shared::protocol::snapshot::Timing;
+use boresight_shared::time::{Tick, TickRate};
+
+use super::refusals::Refusals;
+
+/// How far ahead a command may be.
+const HORIZON_S: f32 = 0.5;
+/// Ticks that are remembered: the horizon, and as much again of the past to tell a late command from a repeat.
+const RING: usize = 128;
+
+#[derive(Debug)]
+pub struct CommandBuffer {
+    rate: TickRate,
+    /// By tick: the last tick for which something came there, and the command while it waits.
+    ring: Vec<(Tick, Option<Command>)>,
+    /// The command with the least time to spare since the last report, and that time.
+    tightest: Option<(Tick, i64)>,
+    newest: Tick,
+    applied: u64,
+}
+
+impl CommandBuffer {
+    pub fn new(rate: TickRate) -> Self {
+        Self { rate, ring: vec![(Tick(0), None); RING], tightest: None, newest: Tick(0), applied: 0 }
+    }
+
+    /// Takes in a packet that came at `arrival_us`, when `played` was the last tick.
+    pub fn add(&mut self, packet: &CommandPacket, arrival_us: i64, played: Tick, refusals: &mut Refusals) {
+        self.newest = packet.newest;
+        if packet.commands.is_empty() {
+            self.time(packet.newest, arrival_us);
+        }
+        let horizon = played + self.rate.ticks_in(HORIZON_S);
+        for (tick, command) in packet.ticked() {
+            let slot = tick.0 as usize % RING;
+            if self.ring[slot].0 == tick {
+                continue;
+            }
+            let is_near = tick <= horizon && horizon.since(tick) < RING as i64;
+            // Repeats cannot be told apart outside the ring, so there only a packet's newest command is counted.
+            if !is_near && tick != packet.newest {
+                continue;
+            }
+            let spare_us = self.time(tick, arrival_us);
+            let in_time = tick > played && tick <= horizon;
+            if is_near {
+                self.ring[slot] = (tick, in_time.then(|| within_bounds(command, refusals)));
+            }
+            if !in_time {
+                let reason = if tick > horizon { Reason::Early } else { Reason::Late };
+                refusals.add_timed(reason, spare_us, command.press.map(|press| (tick, press)));
+            }
+        }
+    }
+
+    /// The command for `tick`, if it came.
+    pub fn take(&mut self, tick: Tick) -> Option<Command> {
+        let (held_for, command) = &mut self.ring[tick.0 as usize % RING];
+        let command = command.take_if(|_| *held_for == tick)?;
+        self.applied += 1;
+        Some(command)
+    }
+
+    /// The tick of the newest command in the last packet.
+    pub fn newest(&self) -> Tick {
+        self.newest
+    }
+
+    /// How commands have come since the last report, if any have.
+    pub fn report(&mut self, lossy: bool) -> Option<Timing> {
+        let (command, spare_us) = self.tightest.take()?;
+        let spare = self.rate.moments_in_us(spare_us).div_euclid(8).clamp(-1 << 24, 1 << 24) as i32;
+        Some(Timing { command, spare, applied: self.applied as u16, lossy })
+    }
+
+    fn time(&mut self, tick: Tick, arrival_us: i64) -> i64 {
+        let spare_us = self.rate.end_us(tick).saturating_sub(arrival_us);
+        if self.tightest.is_none_or(|(_, least_us)| spare_us < least_us) {
+            self.tightest = Some((tick, spare_us));
+        }
+        spare_us
+    }
+}
+
+fn within_bounds(sent: &Command, refusals: &mut Refusals) -> Command {
+    let level = |look: Look| Look { pitch: look.pitch.clamp(-Look::PITCH_LIMIT, Look::PITCH_LIMIT), ..look };
+    let mut command = Command {
+        buttons: Buttons(sent.buttons.0 & Buttons::ALL.0),
+        forward: sent.forward.max(-127),
+        right: sent.right.max(-127),
+        look: level(sent.look),
+        ..*sent
+    };
+    command.press.iter_mut().for_each(|press| press.look = level(press.look));
+    if command != *sent {
+        refusals.add(Reason::BadField);
+    }
+    command
+}

@@ -1,0 +1,228 @@
+//! One match with its clients: bytes and time go in, and bytes and replay frames come out.
+//!
+//! A [`Host`] owns no socket, clock or thread. The same code runs behind QUIC, in a simulation and inside a game.
+
+mod command_buffer;
+mod deliveries;
+mod joining;
+mod link_meter;
+mod news;
+mod peer;
+mod refusals;
+mod scoreboard;
+mod snapshots;
+mod throttle;
+mod view_guard;
+mod visibility;
+
+use std::sync::Arc;
+
+use boresight_replay::{Event, Frame, Header};
+use boresight_shared::command::Command;
+use boresight_shared::content::Content;
+use boresight_shared::ids::{MAX_PLAYERS, PlayerId};
+use boresight_shared::protocol::commands::CommandPacket;
+use boresight_shared::protocol::messages::{MatchId, Score, ServerMessage};
+use boresight_shared::protocol::stream;
+use boresight_shared::rng::Seed;
+use boresight_shared::time::Tick;
+
+use self::peer::{Peer, Stage};
+use self::scoreboard::Scoreboard;
+use self::snapshots::Snapshots;
+use self::visibility::{Lattice, Visibility};
+use crate::game::Match;
+
+/// Where a host puts what it has to say to its clients.
+pub trait Outbox {
+    /// Sends a datagram, which may be lost or overtaken.
+    fn datagram(&mut self, to: PlayerId, bytes: &[u8]);
+
+    /// Adds bytes to the client's reliable, ordered stream.
+    fn stream(&mut self, to: PlayerId, bytes: &[u8]);
+
+    /// The host has dropped this client. End its connection, and pass the reason on.
+    fn close(&mut self, to: PlayerId, reason: &str);
+
+    /// Whether the client's stream has room for more of the level.
+    fn has_room(&self, _to: PlayerId) -> bool {
+        true
+    }
+}
+
+/// Content, made ready for hosting. Making one takes a while; any number of matches can share it.
+#[derive(Clone, Debug)]
+pub struct Venue {
+    content: Arc<Content>,
+    lattice: Option<Arc<Lattice>>,
+    weapon_texts: Arc<[String]>,
+}
+
+impl Venue {
+    /// Does all slow work on the content now, so that none is left for a tick.
+    pub fn new(content: Content) -> Self {
+        content.level().wire();
+        let lattice = content.rules().netcode.culling.then(|| Arc::new(Lattice::new(content.level())));
+        Self { weapon_texts: content.weapon_texts().into(), content: Arc::new(content), lattice }
+    }
+
+    /// The rules, weapons and level.
+    pub fn content(&self) -> &Arc<Content> {
+        &self.content
+    }
+}
+
+/// What makes one match differ from the next in the same venue.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Setup {
+    /// The most clients, up to 128.
+    pub max_players: usize,
+    /// The tick before the first.
+    pub start_tick: Tick,
+    /// The time of that tick, in milliseconds since 1970, UTC. It only goes into the replay.
+    pub started_unix_ms: u64,
+    keys: [Seed; 2],
+}
+
+impl Setup {
+    /// A match from two keys. In real play both are random, and the spread key must stay secret.
+    pub fn new(seed: [u8; 32], spread_key: [u8; 32]) -> Self {
+        Self { max_players: 64, start_tick: Tick(0), started_unix_ms: 0, keys: [Seed(seed), Seed(spread_key)] }
+    }
+}
+
+/// One match with its clients.
+#[derive(Debug)]
+pub struct Host {
+    venue: Venue,
+    header: Header,
+    game: Match,
+    /// By slot.
+    peers: Vec<Option<Peer>>,
+    entrants: u32,
+    visibility: Visibility,
+    snapshots: Snapshots,
+    scoreboard: Scoreboard,
+    packet: CommandPacket,
+    commands: Vec<(PlayerId, Command)>,
+}
+
+impl Host {
+    /// An empty match.
+    pub fn new(venue: &Venue, setup: &Setup) -> Self {
+        let mut id_draws = setup.keys[0].stream();
+        let match_id = MatchId(u64::from(id_draws.bits()) << 32 | u64::from(id_draws.bits()));
+        let start = (setup.start_tick, setup.started_unix_ms);
+        let header = Header::new(&venue.content, venue.weapon_texts.to_vec(), match_id, start, setup.keys);
+        Self {
+            game: Match::new(venue.content.clone(), &header),
+            header,
+            peers: std::iter::repeat_with(|| None).take(setup.max_players.min(MAX_PLAYERS)).collect(),
+            entrants: 0,
+            visibility: Visibility::new(venue.lattice.clone()),
+            snapshots: Snapshots::default(),
+            scoreboard: Scoreboard::default(),
+            packet: CommandPacket::default(),
+            commands: Vec::new(),
+            venue: venue.clone(),
+        }
+    }
+
+    /// Takes in a client's datagram. `arrival_us` is on the match's clock, which reads
+    /// [`TickRate::end_us`](boresight_shared::time::TickRate::end_us) of a tick when that tick is due.
+    pub fn receive_datagram(&mut self, from: PlayerId, bytes: &[u8], arrival_us: i64) {
+        if let Some(Some(peer)) = self.peers.get_mut(from.index()) {
+            peer.receive(bytes, arrival_us, self.game.tick(), &mut self.packet);
+        }
+    }
+
+    /// Frees a client's slot.
+    pub fn disconnect(&mut self, player: PlayerId) {
+        if self.peers.get_mut(player.index()).and_then(Option::take).is_some() {
+            self.game.leave(player);
+            self.visibility.forget(player);
+        }
+    }
+
+    /// Plays the next tick, sends its snapshots, and returns its frame for the replay.
+    pub fn step(&mut self, out: &mut impl Outbox) -> &Frame {
+        let was_over = self.game.is_over();
+        self.serve_joiners(out);
+        self.gather_commands();
+        self.game.step(&self.commands);
+        news::tell(&self.game, &mut self.peers);
+        self.send_snapshots(out);
+        let mut scores = self.scoreboard.update(&self.game);
+        if self.game.is_over() && !was_over {
+            scores.extend(stream::frame(&ServerMessage::Ended));
+        }
+        let frame = self.game.frame_mut();
+        for peer in self.peers.iter_mut().flatten() {
+            frame.events.extend(peer.refusals.drain().map(Event::Refusal));
+            if peer.stage == Stage::Ready {
+                frame.links.push(peer.link(frame.tick));
+                if !scores.is_empty() {
+                    out.stream(peer.entrant.player, &scores);
+                }
+            }
+        }
+        frame
+    }
+
+    /// The last tick that was played.
+    pub fn tick(&self) -> Tick {
+        self.game.tick()
+    }
+
+    /// Whether the score limit or the time limit has been reached.
+    pub fn is_over(&self) -> bool {
+        self.game.is_over()
+    }
+
+    /// How many clients hold a slot.
+    pub fn client_count(&self) -> usize {
+        self.peers.iter().flatten().count()
+    }
+
+    /// The scoreboard, in slot order.
+    pub fn scores(&self) -> Vec<Score> {
+        self.game.seats().map(scoreboard::line).collect()
+    }
+
+    /// The header of the match's replay.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The match itself.
+    #[doc(hidden)]
+    pub fn game(&self) -> &Match {
+        &self.game
+    }
+
+    fn gather_commands(&mut self) {
+        let tick = self.game.tick() + 1;
+        self.commands.clear();
+        for peer in self.peers.iter_mut().flatten().filter(|peer| peer.stage == Stage::Ready) {
+            let Some(command) = peer.command(tick) else { continue };
+            if self.game.seat(peer.entrant.player).is_none() {
+                self.game.join(peer.entrant.clone());
+            }
+            self.commands.push((peer.entrant.player, command));
+        }
+    }
+
+    fn send_snapshots(&mut self, out: &mut impl Outbox) {
+        let delay_of = |player: PlayerId| Some(self.peers.get(player.index())?.as_ref()?.view_guard.link_delay());
+        self.visibility.update(&self.game, |player| delay_of(player).unwrap_or(0));
+        self.snapshots.begin_tick(&self.game);
+        for peer in self.peers.iter_mut().flatten() {
+            if peer.stage == Stage::Ready && peer.throttle.allows(self.game.tick()) {
+                let player = peer.entrant.player;
+                let (allowed, eye) = self.visibility.of(player);
+                out.datagram(player, self.snapshots.write(&self.game, peer, allowed, eye));
+            }
+        }
+    }
+}

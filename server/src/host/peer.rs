@@ -1,0 +1,162 @@
+//! All that the host keeps about one client.
+
+use std::collections::VecDeque;
+
+use boresight_replay::{Entrant, Link, Reason};
+use boresight_shared::command::Command;
+use boresight_shared::protocol::commands::CommandPacket;
+use boresight_shared::protocol::messages::Hello;
+use boresight_shared::protocol::notice::Notice;
+use boresight_shared::protocol::stream::{Frames, MAX_CLIENT_FRAME_BYTES};
+use boresight_shared::rules::Rules;
+use boresight_shared::time::{Tick, TickRate};
+
+use super::command_buffer::CommandBuffer;
+use super::deliveries::Deliveries;
+use super::link_meter::LinkMeter;
+use super::refusals::Refusals;
+use super::throttle::Throttle;
+use super::view_guard::ViewGuard;
+
+/// Several seconds of backlog at the highest tick rate.
+const MAX_DATAGRAMS_PER_TICK: u32 = 512;
+/// A minute of the busiest match. Beyond it the oldest are given up.
+const MAX_WAITING_NOTICES: usize = 2048;
+const LINK_FIGURES_PER_S: u64 = 4;
+
+/// How far a client has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// It has been welcomed.
+    Welcomed,
+    /// This many bytes of the level have been sent to it.
+    Fetching(usize),
+    /// It gets snapshots. It enters the match with its first command that is on time.
+    Ready,
+}
+
+#[derive(Debug)]
+pub struct Peer {
+    pub hello: Hello,
+    pub entrant: Entrant,
+    pub stage: Stage,
+    pub frames: Frames,
+    pub commands: CommandBuffer,
+    pub deliveries: Deliveries,
+    pub view_guard: ViewGuard,
+    pub meter: LinkMeter,
+    pub throttle: Throttle,
+    pub refusals: Refusals,
+    /// Notices that it has not acknowledged, and the number of the first.
+    pub notices: VecDeque<(Tick, Notice)>,
+    pub first_notice: u64,
+    /// The last tick in which something happened to it that it cannot have predicted.
+    pub surprised_at: Tick,
+    pub wants_state: bool,
+    /// Whether a view was moved in this tick, and in the one before. A shot blends the two.
+    pub clamped: [bool; 2],
+    pub last_heard: Tick,
+    rate: TickRate,
+    datagrams_this_tick: u32,
+    link: Link,
+}
+
+impl Peer {
+    pub fn new(hello: Hello, entrant: Entrant, rules: &Rules, now: Tick) -> Self {
+        let mut link = Link::default();
+        link.player = entrant.player;
+        Self {
+            refusals: Refusals::new(entrant.player),
+            hello,
+            entrant,
+            stage: Stage::Welcomed,
+            frames: Frames::new(MAX_CLIENT_FRAME_BYTES),
+            commands: CommandBuffer::new(rules.tick_rate),
+            deliveries: Deliveries::default(),
+            view_guard: ViewGuard::new(rules),
+            meter: LinkMeter::default(),
+            throttle: Throttle::new(rules.tick_rate, now),
+            notices: VecDeque::new(),
+            first_notice: 0,
+            surprised_at: now,
+            wants_state: false,
+            clamped: [false; 2],
+            last_heard: now,
+            rate: rules.tick_rate,
+            datagrams_this_tick: 0,
+            link,
+        }
+    }
+
+    /// Takes in a datagram that came at `arrival_us`, when `now` was the last tick. `packet` is scratch space.
+    pub fn receive(&mut self, bytes: &[u8], arrival_us: i64, now: Tick, packet: &mut CommandPacket) {
+        self.datagrams_this_tick = self.datagrams_this_tick.saturating_add(1);
+        if self.datagrams_this_tick > MAX_DATAGRAMS_PER_TICK {
+            return self.refusals.add(Reason::Flood);
+        }
+        if packet.read(bytes, now).is_err() {
+            return self.refusals.add(Reason::Malformed);
+        }
+        if self.stage != Stage::Ready {
+            return self.refusals.add(Reason::NotReady);
+        }
+        (self.last_heard, self.wants_state) = (now, packet.wants_state);
+        self.meter.add_packet(packet.number);
+        self.commands.add(packet, arrival_us, now, &mut self.refusals);
+        match self.deliveries.acknowledge(packet.ack) {
+            Err(reason) => return self.refusals.add(reason),
+            Ok(None) => {}
+            Ok(Some(newest)) => {
+                let rtt_us = arrival_us.saturating_sub(self.rate.end_us(newest.tick)).clamp(0, 60_000_000);
+                self.meter.add_round_trip(rtt_us);
+                self.throttle.hear(now, &newest, self.deliveries.acknowledged_count(), rtt_us, self.meter.jitter_us());
+                self.forget_notices(newest.notices_end.saturating_sub(self.first_notice) as usize);
+            }
+        }
+        self.view_guard.measure(now, packet.newest.since(packet.ack.newest));
+    }
+
+    /// Its command for `tick`, checked, if one came in time.
+    pub fn command(&mut self, tick: Tick) -> Option<Command> {
+        self.datagrams_this_tick = 0;
+        let mut command = self.commands.take(tick);
+        let clamped = command
+            .as_mut()
+            .is_some_and(|command| self.view_guard.check(tick, command, &self.deliveries, &mut self.refusals));
+        self.clamped = [clamped, self.clamped[0]];
+        if clamped || command.is_none() {
+            self.surprised_at = tick;
+        }
+        command
+    }
+
+    pub fn tell(&mut self, tick: Tick, notice: Notice) {
+        if self.stage == Stage::Ready {
+            self.forget_notices((self.notices.len() + 1).saturating_sub(MAX_WAITING_NOTICES));
+            self.notices.push_back((tick, notice));
+        }
+    }
+
+    /// Whether its snapshots must carry its whole state.
+    pub fn needs_state(&self) -> bool {
+        self.wants_state || self.deliveries.newest_acknowledged().is_none_or(|newest| newest.tick < self.surprised_at)
+    }
+
+    /// Its link, for the replay.
+    pub fn link(&mut self, now: Tick) -> Link {
+        let link = &mut self.link;
+        link.sent = self.deliveries.last_sent().players;
+        if now.0.is_multiple_of(u64::from(self.rate.hz()) / LINK_FIGURES_PER_S) {
+            (link.rtt_ms, link.jitter_ms) =
+                ((self.meter.rtt_us() / 1000) as u16, (self.meter.jitter_us() / 1000) as u16);
+            link.loss_percent = self.meter.loss_percent();
+            link.lead_ticks = self.commands.newest().since(now).clamp(-30_000, 30_000) as i16;
+        }
+        *link
+    }
+
+    fn forget_notices(&mut self, count: usize) {
+        self.notices.drain(..count);
+        self.first_notice += count as u64;
+    }
+}

@@ -1,0 +1,47 @@
+//! Keeps clients' scoreboards up to date with few bytes.
+
+use boresight_replay::Event;
+use boresight_shared::ids::PlayerSet;
+use boresight_shared::protocol::messages::{Score, ServerMessage};
+use boresight_shared::protocol::stream;
+
+use crate::game::{Match, Seat};
+
+const UPDATES_PER_S: u64 = 2;
+
+#[derive(Debug, Default)]
+pub struct Scoreboard {
+    changed: PlayerSet,
+}
+
+impl Scoreboard {
+    /// The bytes that every client's stream gets for the last tick; mostly none.
+    pub fn update(&mut self, game: &Match) -> Vec<u8> {
+        let period = u64::from(game.content().rules().tick_rate.hz()) / UPDATES_PER_S;
+        let (mut bytes, mut is_due) = (Vec::new(), game.is_over() || game.tick().0.is_multiple_of(period));
+        for event in &game.frame().events {
+            match event {
+                Event::Joined(entrant) => {
+                    self.changed.insert(entrant.player);
+                    is_due = true;
+                }
+                Event::Left(player) => bytes.extend(stream::frame(&ServerMessage::Gone(*player))),
+                Event::Kill(kill) => {
+                    kill.by.iter().map(|by| by.0).chain([kill.victim]).for_each(|player| self.changed.insert(player))
+                }
+                _ => {}
+            }
+        }
+        if is_due && self.changed != PlayerSet::EMPTY {
+            let lines = std::mem::take(&mut self.changed).iter().filter_map(|player| game.seat(player)).map(line);
+            bytes.extend(stream::frame(&ServerMessage::Scores(lines.collect())));
+        }
+        bytes
+    }
+}
+
+pub fn line(seat: &Seat) -> Score {
+    let mut score = Score::new(seat.entrant.player, seat.entrant.name.clone(), seat.entrant.team);
+    (score.kills, score.deaths) = (seat.kills, seat.deaths);
+    score
+}

@@ -1,0 +1,118 @@
+//! A level as a lattice of points, in which each link between neighbours is either open to sight or cut by a surface.
+//!
+//! Links are tested exactly, so the thinnest wall cuts them and any gap wider than the spacing lets one through.
+//! They are stored as columns of bits, so that light spreads through a whole column in a few instructions.
+
+use boresight_shared::level::Level;
+use boresight_shared::math::Vec3;
+
+const FINEST_SPACING_M: f32 = 0.25;
+/// At three bits a point, 24 MiB. A larger level gets a wider spacing.
+const MAX_POINTS: f32 = 64e6;
+/// Room around the level, for those who jump on top of it. The odd part keeps points off the planes of walls.
+const MARGIN_M: f32 = 4.0371;
+/// How many points of a column one word holds, wherever in a byte it begins.
+pub const COLUMN_POINTS: i32 = 56;
+
+pub const X: usize = 0;
+pub const Y: usize = 1;
+pub const Z: usize = 2;
+
+pub struct Lattice {
+    origin: Vec3,
+    spacing_m: f32,
+    size: [i32; 3],
+    column_bytes: usize,
+    /// For each column and axis, a bit for each point: whether its link to the next point along the axis is cut.
+    cuts: Vec<u8>,
+}
+
+impl std::fmt::Debug for Lattice {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Lattice({:?} at {} m)", self.size, self.spacing_m)
+    }
+}
+
+impl Lattice {
+    pub fn new(level: &Level) -> Self {
+        let (least, most) = level.bounds();
+        let (origin, extent) = (least - Vec3::splat(MARGIN_M), most - least + Vec3::splat(2.0 * MARGIN_M));
+        let size_at = |spacing_m: f32| extent.to_array().map(|length_m| (length_m / spacing_m) as i32 + 2);
+        let mut spacing_m = FINEST_SPACING_M;
+        while size_at(spacing_m).iter().map(|&points| points.max(8) as f32).product::<f32>() > MAX_POINTS {
+            spacing_m *= 1.1;
+        }
+        let size = size_at(spacing_m);
+        let column_bytes = size[Y] as usize / 8 + 1;
+        let cuts = vec![0; size[X] as usize * size[Z] as usize * 3 * column_bytes + 8];
+        let mut lattice = Self { origin, spacing_m, size, column_bytes, cuts };
+        for triangle in level.triangles().filter(|triangle| triangle.surface.stops_sight()) {
+            let corners = triangle.corners.map(|corner| lattice.place(corner).map(f64::from));
+            [X, Y, Z].into_iter().for_each(|axis| lattice.cut_links(axis, corners));
+        }
+        lattice
+    }
+
+    pub fn spacing_m(&self) -> f32 {
+        self.spacing_m
+    }
+
+    /// A point of the level, in units of the lattice.
+    pub fn place(&self, point: Vec3) -> [f32; 3] {
+        ((point - self.origin) * (1.0 / self.spacing_m)).to_array()
+    }
+
+    pub fn contains(&self, point: [i32; 3]) -> bool {
+        (0..3).all(|axis| (0..self.size[axis]).contains(&point[axis]))
+    }
+
+    /// For each axis, the open links of the column at `x` and `z`, from height `y` up. Bits above the lattice mean nothing.
+    #[inline]
+    pub fn open(&self, x: i32, y: i32, z: i32) -> [u64; 3] {
+        let first = self.column_start(x, z) + y as usize / 8;
+        [X, Y, Z].map(|axis| {
+            let bytes = self.cuts[first + axis * self.column_bytes..].first_chunk().copied().unwrap_or_default();
+            !(u64::from_le_bytes(bytes) >> (y % 8))
+        })
+    }
+
+    fn column_start(&self, x: i32, z: i32) -> usize {
+        (x * self.size[Z] + z) as usize * 3 * self.column_bytes
+    }
+
+    /// Cuts each link along `axis` that passes through the triangle.
+    fn cut_links(&mut self, axis: usize, [a, b, c]: [[f64; 3]; 3]) {
+        let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
+        let area = (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]);
+        if area.abs() < 1e-9 {
+            return;
+        }
+        let lines =
+            |axis: usize| a[axis].min(b[axis]).min(c[axis]).ceil() as i32..=a[axis].max(b[axis]).max(c[axis]) as i32;
+        for (at_u, at_v) in lines(u).flat_map(|at_u| lines(v).map(move |at_v| (at_u, at_v))) {
+            let (from_u, from_v) = (f64::from(at_u) - a[u], f64::from(at_v) - a[v]);
+            let to_b = (from_u * (c[v] - a[v]) - from_v * (c[u] - a[u])) / area;
+            let to_c = (from_v * (b[u] - a[u]) - from_u * (b[v] - a[v])) / area;
+            let mut point = [0; 3];
+            (point[u], point[v]) = (at_u, at_v);
+            point[axis] = (a[axis] + to_b * (b[axis] - a[axis]) + to_c * (c[axis] - a[axis])) as i32;
+            if to_b >= -1e-6 && to_c >= -1e-6 && to_b + to_c <= 1.0 + 1e-6 && self.contains(point) {
+                let byte = self.column_start(point[X], point[Z]) + axis * self.column_bytes + point[Y] as usize / 8;
+                self.cuts[byte] |= 1 << (point[Y] % 8);
+            }
+        }
+    }
+}
+
+/// Spreads light up and down a column as far as its vertical links are `open`.
+#[inline]
+pub fn fill_column(lit: u64, open: u64) -> u64 {
+    // Adding carries a bit up through a run of open links.
+    let mut lit = lit | ((lit & open).wrapping_add(open) ^ open);
+    let mut open = open;
+    for stride in [1, 2, 4, 8, 16] {
+        lit |= lit >> stride & open;
+        open &= open >> stride;
+    }
+    lit
+}

@@ -1,0 +1,154 @@
+//! Takes handshakes and hellos, away from the ticks, and hands each connection to its match's worker.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use boresight_shared::protocol::messages::Hello;
+use boresight_shared::protocol::stream::{Frames, MAX_CLIENT_FRAME_BYTES};
+use boresight_shared::quic::Pipe;
+use quinn_proto::{DatagramEvent, Endpoint, EndpointConfig, ServerConfig};
+
+use super::Shared;
+use super::router::{Line, LineIds, Owner, Packet};
+use super::seating::Seating;
+use super::table::{Arrival, Connection};
+
+/// With this many handshakes under way, a new one pushes the oldest out.
+const MAX_PENDING: usize = 1024;
+/// With this many, a client must first prove its address, so that forged ones cost no memory.
+const PROVE_ADDRESS_FROM: usize = 64;
+const HELLO_DEADLINE: Duration = Duration::from_secs(10);
+const TIMER_PERIOD: Duration = Duration::from_millis(25);
+
+struct Pending {
+    pipe: Pipe,
+    line: Line,
+    frames: Frames,
+    since: Instant,
+}
+
+pub struct Lobby {
+    shared: Arc<Shared>,
+    seating: Seating,
+    quic: Arc<ServerConfig>,
+    endpoint_config: EndpointConfig,
+    pending: BTreeMap<u16, Pending>,
+    buffer: Vec<u8>,
+}
+
+impl Lobby {
+    pub fn new(shared: Arc<Shared>, seating: Seating, quic: Arc<ServerConfig>) -> Self {
+        Self {
+            shared,
+            seating,
+            quic,
+            endpoint_config: EndpointConfig::default(),
+            pending: BTreeMap::new(),
+            buffer: Vec::new(),
+        }
+    }
+
+    pub async fn run(mut self) {
+        let (shared, mut timers_run) = (self.shared.clone(), Instant::now());
+        loop {
+            let period = if self.pending.is_empty() { Duration::from_secs(3600) } else { TIMER_PERIOD };
+            _ = tokio::time::timeout(period, shared.router.lobby_has_mail.notified()).await;
+            for packet in shared.router.take_lobby_mail() {
+                match self.receive(packet) {
+                    Some(line) => self.attend(line),
+                    None => shared.stats.packets_dropped.add(1),
+                }
+                // On a shared core, a worker's tick goes before the next handshake.
+                std::thread::yield_now();
+            }
+            if timers_run.elapsed() >= TIMER_PERIOD {
+                timers_run = Instant::now();
+                self.pending.keys().copied().collect::<Vec<_>>().into_iter().for_each(|line| self.attend(line));
+            }
+        }
+    }
+
+    /// Returns the line that the packet was for.
+    fn receive(&mut self, Packet { line, from, bytes, .. }: Packet) -> Option<u16> {
+        let now = Instant::now();
+        if let Some(line) = line {
+            return self.pending.get_mut(&line)?.pipe.receive(now, from, bytes).then_some(line);
+        }
+        for (&line, pending) in self.pending.iter_mut().filter(|(_, pending)| pending.pipe.peer() == from) {
+            if pending.pipe.receive(now, from, bytes.clone()) {
+                return Some(line);
+            }
+        }
+        let line = self.shared.router.open_line()?;
+        let number = line.number();
+        let mut config = self.endpoint_config.clone();
+        config.cid_generator(move || Box::new(LineIds(number)));
+        let mut endpoint = Endpoint::new(Arc::new(config), Some(self.quic.clone()), false, None);
+        self.buffer.clear();
+        let answer = match endpoint.handle(now, from, None, None, bytes, &mut self.buffer)? {
+            DatagramEvent::NewConnection(incoming)
+                if self.pending.len() >= PROVE_ADDRESS_FROM && incoming.may_retry() =>
+            {
+                endpoint.retry(incoming, &mut self.buffer).ok()
+            }
+            DatagramEvent::NewConnection(incoming) => match endpoint.accept(incoming, now, &mut self.buffer, None) {
+                Ok(accepted) => {
+                    self.make_room();
+                    let (pipe, frames) = (Pipe::new(endpoint, accepted), Frames::new(MAX_CLIENT_FRAME_BYTES));
+                    self.pending.insert(number, Pending { pipe, line, frames, since: now });
+                    return Some(number);
+                }
+                Err(error) => error.response,
+            },
+            DatagramEvent::Response(answer) => Some(answer),
+            DatagramEvent::ConnectionEvent(..) => None,
+        }?;
+        self.shared.router.socket.send(answer.destination, &self.buffer[..answer.size]);
+        Some(number)
+    }
+
+    fn make_room(&mut self) {
+        if self.pending.len() >= MAX_PENDING
+            && let Some((&oldest, _)) = self.pending.iter().min_by_key(|(_, pending)| pending.since)
+        {
+            self.pending.remove(&oldest);
+        }
+    }
+
+    fn attend(&mut self, line: u16) {
+        let (now, Some(mut pending)) = (Instant::now(), self.pending.remove(&line)) else { return };
+        pending.pipe.advance(now);
+        let is_overdue = now > pending.since + HELLO_DEADLINE;
+        if !pending.pipe.is_closed() {
+            let refusal = match pending
+                .hello()
+                .and_then(|hello| hello.map(|hello| Ok((hello, self.seating.reserve()?))).transpose())
+            {
+                Ok(Some((hello, seat))) => {
+                    pending.line.hand_to(Owner::Worker(seat.worker()));
+                    let connection = Connection { pipe: pending.pipe, line: pending.line, seat };
+                    return self.seating.deliver(Arrival { connection, hello });
+                }
+                Ok(None) => is_overdue.then(|| "no hello came in time".to_owned()),
+                Err(reason) => Some(reason),
+            };
+            if let Some(reason) = refusal {
+                tracing::info!(address = %pending.pipe.peer(), reason, "refused a client");
+                pending.pipe.close(now, &reason);
+            }
+        }
+        pending.pipe.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
+        if !is_overdue && !pending.pipe.is_drained() {
+            self.pending.insert(line, pending);
+        }
+    }
+}
+
+impl Pending {
+    fn hello(&mut self) -> Result<Option<Hello>, String> {
+        self.pipe.read(|bytes| self.frames.push(bytes));
+        let bytes = self.frames.next_bytes().map_err(|_| "the first message is not a Boresight hello")?;
+        bytes.map(Hello::read).transpose()
+    }
+}

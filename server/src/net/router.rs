@@ -1,0 +1,159 @@
+//! Sorts the socket's packets into one inbox for each worker and one for the lobby.
+//!
+//! No thread waits on the socket. Each worker drains it when its tick is due, which saves a wake-up for every packet.
+//! A connection ID begins with its connection's line number, so sorting needs no QUIC state.
+
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use bytes::BytesMut;
+use quinn_proto::{ConnectionId, ConnectionIdGenerator, RandomConnectionIdGenerator};
+use tokio::sync::Notify;
+
+use super::socket::Socket;
+use super::stats::Stats;
+
+const ID_BYTES: usize = 8;
+/// The most packets that wait for one thread, and that are read in one go.
+const MAX_PACKETS: usize = 16_384;
+const MAX_LOBBY_PACKETS: usize = 2048;
+/// Packets are cut from blocks of this size, to save an allocation each.
+const BLOCK_BYTES: usize = 32 << 10;
+
+#[derive(Debug)]
+pub struct Packet {
+    /// `None` for the first packets of a handshake, whose connection ID the client chose.
+    pub line: Option<u16>,
+    pub from: SocketAddr,
+    pub arrived: Instant,
+    pub bytes: BytesMut,
+}
+
+/// Whose inbox a line's packets go to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Lobby,
+    Worker(usize),
+}
+
+#[derive(Debug, Default)]
+struct Tables {
+    owners: Vec<Option<Owner>>,
+    lobby: Vec<Packet>,
+    workers: Vec<Vec<Packet>>,
+    block: BytesMut,
+}
+
+#[derive(Debug)]
+pub struct Router {
+    pub socket: Socket,
+    pub lobby_has_mail: Notify,
+    tables: Mutex<Tables>,
+    stats: Arc<Stats>,
+}
+
+/// One connection's place in the router. Dropping it frees the number.
+#[derive(Debug)]
+pub struct Line {
+    number: u16,
+    router: Arc<Router>,
+}
+
+impl Router {
+    pub fn new(socket: Socket, workers: usize, stats: Arc<Stats>) -> Self {
+        let tables = Tables { workers: std::iter::repeat_with(Vec::new).take(workers).collect(), ..Tables::default() };
+        Self { socket, lobby_has_mail: Notify::new(), tables: Mutex::new(tables), stats }
+    }
+
+    /// A free line, which the lobby owns at first.
+    pub fn open_line(self: &Arc<Self>) -> Option<Line> {
+        let owners = &mut self.tables().owners;
+        let number = u16::try_from(owners.iter().position(Option::is_none).unwrap_or(owners.len())).ok()?;
+        owners.resize(owners.len().max(usize::from(number) + 1), None);
+        owners[usize::from(number)] = Some(Owner::Lobby);
+        Some(Line { number, router: self.clone() })
+    }
+
+    /// Drains the socket, and swaps the worker's inbox for `empty`.
+    pub fn collect(&self, worker: usize, empty: &mut Vec<Packet>) {
+        let Tables { owners, lobby, workers, block } = &mut *self.tables();
+        let (mut bytes_in, mut strays) = (0, 0);
+        self.socket.drain(MAX_PACKETS, |bytes, from, arrived| {
+            bytes_in += bytes.len() as u64;
+            let line = line_of(bytes);
+            let (inbox, limit) = match line.map_or(Some(Owner::Lobby), |line| *owners.get(usize::from(line))?) {
+                Some(Owner::Worker(worker)) => (&mut workers[worker], MAX_PACKETS),
+                Some(Owner::Lobby) => (&mut *lobby, MAX_LOBBY_PACKETS),
+                None => (&mut *lobby, 0),
+            };
+            if inbox.len() >= limit {
+                strays += 1;
+                return;
+            }
+            if block.capacity() < bytes.len() {
+                block.reserve(BLOCK_BYTES);
+            }
+            block.extend_from_slice(bytes);
+            inbox.push(Packet { line, from, arrived, bytes: block.split() });
+        });
+        self.stats.bytes_received.add(bytes_in);
+        self.stats.packets_dropped.add(strays);
+        std::mem::swap(&mut workers[worker], empty);
+        if !lobby.is_empty() {
+            self.lobby_has_mail.notify_one();
+        }
+    }
+
+    pub fn take_lobby_mail(&self) -> Vec<Packet> {
+        std::mem::take(&mut self.tables().lobby)
+    }
+
+    fn tables(&self) -> MutexGuard<'_, Tables> {
+        self.tables.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Line {
+    pub fn number(&self) -> u16 {
+        self.number
+    }
+
+    pub fn hand_to(&self, owner: Owner) {
+        self.router.tables().owners[usize::from(self.number)] = Some(owner);
+    }
+}
+
+impl Drop for Line {
+    fn drop(&mut self) {
+        self.router.tables().owners[usize::from(self.number)] = None;
+    }
+}
+
+fn line_of(packet: &[u8]) -> Option<u16> {
+    const LONG_HEADER: u8 = 0x80;
+    const LONG_TYPE: u8 = 0x30;
+    match *packet {
+        [first, high, low, ..] if first & LONG_HEADER == 0 => Some(u16::from_be_bytes([high, low])),
+        [first, _, _, _, _, _, high, low, ..] if first & LONG_TYPE != 0 => Some(u16::from_be_bytes([high, low])),
+        _ => None,
+    }
+}
+
+/// Makes the connection IDs of one line.
+pub struct LineIds(pub u16);
+
+impl ConnectionIdGenerator for LineIds {
+    fn generate_cid(&mut self) -> ConnectionId {
+        let random = RandomConnectionIdGenerator::new(ID_BYTES - 2).generate_cid();
+        ConnectionId::new(&[&self.0.to_be_bytes(), &*random].concat())
+    }
+
+    fn cid_len(&self) -> usize {
+        ID_BYTES
+    }
+
+    fn cid_lifetime(&self) -> Option<Duration> {
+        None
+    }
+}

@@ -1,0 +1,107 @@
+//! A thread that steps its matches, and drives their QUIC connections, once a tick.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use boresight_shared::quic::Pipe;
+use boresight_shared::time::{Tick, TickRate};
+
+use super::Shared;
+use super::router::{Line, Packet};
+use super::table::{Arrival, Table, Turn};
+
+/// A worker that has fallen further behind than this gives up the lost time instead of racing through it.
+const MAX_BACKLOG: Duration = Duration::from_millis(500);
+const MAX_PARTING: usize = 1024;
+
+pub struct Worker {
+    index: usize,
+    shared: Arc<Shared>,
+    arrivals: Receiver<Arrival>,
+    tables: Vec<Table>,
+    rate: TickRate,
+    epoch: Instant,
+    packets: Vec<Packet>,
+    parting: Vec<(Pipe, Line)>,
+    buffer: Vec<u8>,
+}
+
+impl Worker {
+    pub fn new(index: usize, shared: Arc<Shared>, tables: usize, arrivals: Receiver<Arrival>, epoch: Instant) -> Self {
+        let rate = shared.config.venue.content().rules().tick_rate;
+        let tables = std::iter::repeat_with(Table::default).take(tables).collect();
+        Self {
+            index,
+            shared,
+            arrivals,
+            tables,
+            rate,
+            epoch,
+            packets: Vec::new(),
+            parting: Vec::new(),
+            buffer: Vec::new(),
+        }
+    }
+
+    pub fn run(mut self) {
+        for tick in (1..).map(Tick) {
+            // Sleeping to a deadline is ten times as punctual as tokio's timer.
+            std::thread::sleep(self.due(tick).saturating_duration_since(Instant::now()));
+            let behind = self.due(tick).elapsed();
+            if behind > MAX_BACKLOG {
+                tracing::warn!(?behind, "the server cannot keep up");
+                self.epoch += behind - MAX_BACKLOG / 2;
+            }
+            let is_stopping = self.shared.is_stopping.load(Ordering::Relaxed);
+            self.play(tick, is_stopping);
+            self.see_off();
+            if is_stopping {
+                break;
+            }
+        }
+    }
+
+    fn due(&self, tick: Tick) -> Instant {
+        self.epoch + Duration::from_micros(self.rate.end_us(tick) as u64)
+    }
+
+    fn play(&mut self, tick: Tick, is_stopping: bool) {
+        self.packets.clear();
+        self.shared.router.collect(self.index, &mut self.packets);
+        self.packets.sort_by_key(|packet| packet.line);
+        let (due, next_due) = (self.due(tick), self.due(tick + 1));
+        let (buffer, parting) = (&mut self.buffer, &mut self.parting);
+        let mut turn = Turn { shared: &self.shared, tick, now: Instant::now(), epoch: self.epoch, buffer, parting };
+        for arrival in self.arrivals.try_iter() {
+            self.tables[arrival.connection.seat.table_of_worker()].admit(arrival, &mut turn);
+        }
+        for table in self.tables.iter_mut().filter(|table| table.is_playing()) {
+            if is_stopping {
+                table.close("the server is shutting down", &mut turn);
+                continue;
+            }
+            table.play(&mut self.packets, &mut turn);
+            let sent = Instant::now();
+            self.shared.stats.count_tick(sent - due, sent > next_due);
+        }
+    }
+
+    /// A closed connection answers each packet with its reason, in case the first was lost.
+    fn see_off(&mut self) {
+        let now = Instant::now();
+        self.parting.drain(..self.parting.len().saturating_sub(MAX_PARTING)).for_each(|(mut pipe, _)| {
+            pipe.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
+        });
+        self.parting.retain_mut(|(pipe, line)| {
+            let first = self.packets.partition_point(|packet| packet.line < Some(line.number()));
+            for packet in self.packets[first..].iter_mut().take_while(|packet| packet.line == Some(line.number())) {
+                pipe.receive(now, packet.from, std::mem::take(&mut packet.bytes));
+            }
+            pipe.advance(now);
+            pipe.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
+            !pipe.is_drained()
+        });
+    }
+}

@@ -1,0 +1,164 @@
+//! All that both ends need to simulate a match: rules, weapons and level, checked against each other.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::hitbox::Skeleton;
+use crate::level::Level;
+use crate::rules::{Loadout, Rules};
+use crate::text::TextError;
+use crate::weapon::{self, Weapon};
+
+/// The most weapons in one match.
+pub const MAX_WEAPONS: usize = 256;
+
+/// A weapon's place in a match's list of weapons.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WeaponId(pub u8);
+
+/// The weapons that one player carries. There is at least one.
+#[derive(Clone, Debug)]
+pub struct Kit {
+    ids: Vec<WeaponId>,
+    weapons: Vec<Arc<Weapon>>,
+}
+
+impl Kit {
+    /// The weapons' places in the match's list, by slot.
+    pub fn ids(&self) -> &[WeaponId] {
+        &self.ids
+    }
+
+    /// The weapons, by slot.
+    pub fn weapons(&self) -> &[Arc<Weapon>] {
+        &self.weapons
+    }
+
+    /// The weapon in `slot`, or the first if there is no such slot.
+    pub fn in_slot(&self, slot: u8) -> (WeaponId, &Arc<Weapon>) {
+        let slot = if usize::from(slot) < self.ids.len() { slot.into() } else { 0 };
+        (self.ids[slot], &self.weapons[slot])
+    }
+}
+
+/// The rules, weapons and level of a match.
+#[derive(Clone, Debug)]
+pub struct Content {
+    rules: Rules,
+    weapons: Vec<Arc<Weapon>>,
+    level: Arc<Level>,
+    skeleton: Skeleton,
+}
+
+impl Content {
+    /// Puts a match's content together. Without loadouts in the rules, each weapon is a loadout of its own.
+    ///
+    /// # Errors
+    /// If a rule is out of range, a loadout names an unknown weapon, or the level has no spawn point.
+    pub fn new(mut rules: Rules, weapons: Vec<Weapon>, level: Arc<Level>) -> Result<Self, TextError> {
+        if !(1..=MAX_WEAPONS).contains(&weapons.len()) {
+            return Err(TextError::whole(format!("a match has 1 to {MAX_WEAPONS} weapons, not {}", weapons.len())));
+        }
+        if level.spawns().is_empty() {
+            return Err(TextError::whole("the level has no spawn point"));
+        }
+        rules.any_weapon.get_or_insert(rules.loadouts.is_empty());
+        if rules.loadouts.is_empty() {
+            rules.loadouts = weapons.iter().map(|weapon| Loadout::new(weapon.name(), &[weapon.name()])).collect();
+        }
+        rules.check().map_err(|(_, cause)| TextError::whole(cause))?;
+        let skeleton = Skeleton::new(&rules.hitboxes);
+        let content = Self { rules, weapons: weapons.into_iter().map(Arc::new).collect(), level, skeleton };
+        for loadout in &content.rules.loadouts {
+            if let Some(unknown) = loadout.weapons.iter().find(|name| content.weapon_named(name).is_none()) {
+                let (name, known) = (&loadout.name, content.weapon_names());
+                return Err(TextError::whole(format!("loadout {name:?} names {unknown:?}; the weapons are {known}")));
+            }
+        }
+        Ok(content)
+    }
+
+    /// Content with the built-in weapons.
+    ///
+    /// # Errors
+    /// As for [`Content::new`].
+    pub fn with_builtin_weapons(rules: Rules, level: Arc<Level>) -> Result<Self, TextError> {
+        Self::new(rules, weapon::builtin(), level)
+    }
+
+    /// Content from the texts that a welcome or a replay carries.
+    ///
+    /// # Errors
+    /// If a text cannot be read, and as for [`Content::new`].
+    #[doc(hidden)]
+    pub fn from_texts(rules: &str, weapons: &[String], level: Arc<Level>) -> Result<Self, TextError> {
+        let weapons = weapons.iter().map(|text| Weapon::from_toml(text)).collect::<Result<_, _>>()?;
+        Self::new(Rules::from_toml(rules)?, weapons, level)
+    }
+
+    /// Each weapon as TOML.
+    #[doc(hidden)]
+    pub fn weapon_texts(&self) -> Vec<String> {
+        self.weapons.iter().map(|weapon| weapon.to_toml()).collect()
+    }
+
+    /// The rules.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The level.
+    pub fn level(&self) -> &Arc<Level> {
+        &self.level
+    }
+
+    /// The shapes of players' hitboxes.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.skeleton
+    }
+
+    /// The weapon with this place in the list.
+    pub fn weapon(&self, id: WeaponId) -> Option<&Arc<Weapon>> {
+        self.weapons.get(usize::from(id.0))
+    }
+
+    /// The weapon of this name, in any letter case.
+    pub fn weapon_named(&self, name: &str) -> Option<WeaponId> {
+        self.weapons.iter().position(|weapon| weapon.name().eq_ignore_ascii_case(name)).map(|at| WeaponId(at as u8))
+    }
+
+    /// The kit of these weapons, if there are one to four and all exist.
+    #[doc(hidden)]
+    pub fn kit(&self, ids: &[WeaponId]) -> Option<Kit> {
+        let weapons = ids.iter().map(|&id| self.weapon(id).cloned()).collect::<Option<_>>()?;
+        (1..=crate::hands::MAX_SLOTS).contains(&ids.len()).then(|| Kit { ids: ids.to_vec(), weapons })
+    }
+
+    /// The weapons for a player who asks for `wish`, or else those of the loadout whose `turn` it is.
+    ///
+    /// # Errors
+    /// If the rules offer nothing of that name. The message lists what they offer.
+    #[doc(hidden)]
+    pub fn deal(&self, wish: Option<&str>, turn: usize) -> Result<Vec<WeaponId>, String> {
+        let loadouts = &self.rules.loadouts;
+        let ids = |loadout: &Loadout| loadout.weapons.iter().filter_map(|name| self.weapon_named(name)).collect();
+        let Some(wish) = wish else { return Ok(ids(&loadouts[turn % loadouts.len()])) };
+        if let Some(loadout) = loadouts.iter().find(|loadout| loadout.name.eq_ignore_ascii_case(wish)) {
+            return Ok(ids(loadout));
+        }
+        if self.rules.any_weapon == Some(true) {
+            let unknown = || format!("there is no weapon {wish:?}; the weapons are {}", self.weapon_names());
+            return self.weapon_named(wish).map(|id| vec![id]).ok_or_else(unknown);
+        }
+        let holding = loadouts.iter().find(|loadout| loadout.weapons[0].eq_ignore_ascii_case(wish));
+        holding.map(ids).ok_or_else(|| {
+            let names: Vec<_> = loadouts.iter().map(|loadout| loadout.name.as_str()).collect();
+            format!("there is no loadout {wish:?}; the loadouts are {}", names.join(", "))
+        })
+    }
+
+    fn weapon_names(&self) -> String {
+        self.weapons.iter().map(|weapon| weapon.name()).collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,158 @@
+//! The few triangles around one player, and the two questions that movement asks of them.
+//!
+//! The body is an upright cylinder that begins a step above the feet. What reaches into it is a wall, and what lies
+//! under it can be ground. No answer depends on which far triangles happen to be cached.
+
+use super::RADIUS_M;
+use crate::level::{Level, Triangle};
+use crate::math::Vec3;
+
+/// The cosine of the steepest slope that can be stood on, 46°.
+const LEAST_GROUND_NORMAL_Y: f32 = 0.694;
+/// The sole is a cone, a little steeper than any slope: slopes are followed exactly, and stairs become ramps.
+const SOLE_STEEPNESS: f32 = 1.05;
+/// How much wider than the body the sole is, so that a step is found before its face is felt.
+const SOLE_RADIUS_M: f32 = RADIUS_M + 0.02;
+/// How far the cache reaches beyond what is asked. More means fewer refills, and more triangles to skip.
+const SLACK_M: f32 = 0.4;
+
+#[derive(Clone, Copy, Debug)]
+struct Facet {
+    least: Vec3,
+    most: Vec3,
+    corners: [Vec3; 3],
+    normal: Vec3,
+}
+
+/// The triangles around one player. Keep one for each player and level.
+#[derive(Clone, Debug, Default)]
+pub struct Nearby {
+    covered: Option<(Vec3, Vec3)>,
+    indices: Vec<u32>,
+    facets: Vec<Facet>,
+}
+
+impl Nearby {
+    /// The height at which the feet rest over `at`, counting ground between `lowest` and `highest`.
+    pub(super) fn ground(&mut self, level: &Level, at: Vec3, lowest: f32, highest: f32) -> Option<f32> {
+        let mut best = None;
+        for facet in self.within(level, at, SOLE_RADIUS_M, lowest, highest) {
+            if facet.normal.y.abs() < LEAST_GROUND_NORMAL_Y || best.is_some_and(|best| facet.most.y <= best) {
+                continue;
+            }
+            let touch = nearest_from_above(&facet.corners, at).unwrap_or_else(|| facet.under(at));
+            let reach = (touch - at).flat().length();
+            let height = touch.y - reach * SOLE_STEEPNESS;
+            if reach <= SOLE_RADIUS_M && touch.y <= highest && height >= lowest && best.is_none_or(|best| height > best)
+            {
+                best = Some(height);
+            }
+        }
+        best
+    }
+
+    /// The horizontal offset to `at` from the nearest wall that reaches into the body between two heights.
+    /// It is zero if something cuts through the body's axis.
+    pub(super) fn wall(&mut self, level: &Level, at: Vec3, lowest: f32, highest: f32) -> Option<Vec3> {
+        let mut nearest = None;
+        let mut least_squared = RADIUS_M * RADIUS_M;
+        for facet in self.within(level, at, RADIUS_M, lowest, highest) {
+            let (corners, count) = facet.between(lowest, highest);
+            if count == 0 {
+                continue;
+            }
+            let away = nearest_from_above(&corners[..count], at).map_or(Vec3::ZERO, |touch| (at - touch).flat());
+            if away.dot(away) < least_squared {
+                (nearest, least_squared) = (Some(away), away.dot(away));
+            }
+        }
+        nearest
+    }
+
+    fn within(
+        &mut self,
+        level: &Level,
+        at: Vec3,
+        radius: f32,
+        lowest: f32,
+        highest: f32,
+    ) -> impl Iterator<Item = &Facet> {
+        let least = Vec3::new(at.x - radius, lowest, at.z - radius);
+        let most = Vec3::new(at.x + radius, highest, at.z + radius);
+        if !self.covered.is_some_and(|(low, high)| at_most(low, least) && at_most(most, high)) {
+            self.refill(level, least, most);
+        }
+        self.facets.iter().filter(move |facet| at_most(facet.least, most) && at_most(least, facet.most))
+    }
+
+    fn refill(&mut self, level: &Level, least: Vec3, most: Vec3) {
+        // Ground and walls are asked for in turn, so cover both.
+        let slack = Vec3::new(SLACK_M, 1.6, SLACK_M);
+        let (least, most) = (least - slack, most + slack);
+        self.covered = Some((least, most));
+        self.indices.clear();
+        level.find_within(least, most, &mut self.indices);
+        // Ties go to the first triangle, so the order must not depend on where the cache was filled.
+        self.indices.sort_unstable();
+        self.facets.clear();
+        self.facets.extend(self.indices.iter().filter_map(|&index| Facet::new(level.triangle(index))));
+    }
+}
+
+impl Facet {
+    fn new(triangle: Triangle) -> Option<Self> {
+        let ((least, most), normal) = (triangle.bounds(), triangle.normal());
+        (normal != Vec3::ZERO).then_some(Self { least, most, corners: triangle.corners, normal })
+    }
+
+    /// The point of the plane that is straight above or below `at`.
+    fn under(&self, at: Vec3) -> Vec3 {
+        let rise = -self.normal.dot((at - self.corners[0]).flat()) / self.normal.y;
+        Vec3 { y: self.corners[0].y + rise, ..at }
+    }
+
+    /// The part between two heights, as up to five corners.
+    fn between(&self, lowest: f32, highest: f32) -> ([Vec3; 6], usize) {
+        let (mut corners, mut count) = ([Vec3::ZERO; 6], 0);
+        for side in 0..3 {
+            let (from, to) = (self.corners[side], self.corners[(side + 1) % 3]);
+            if from.y.max(to.y) < lowest || from.y.min(to.y) > highest {
+                continue;
+            }
+            let crossing = |height: f32| from.lerp(to, (height - from.y) / (to.y - from.y));
+            let start = from.y.clamp(lowest, highest);
+            corners[count] = if start == from.y { from } else { crossing(start) };
+            count += 1;
+            let end = to.y.clamp(lowest, highest);
+            if end != to.y {
+                corners[count] = crossing(end);
+                count += 1;
+            }
+        }
+        (corners, count)
+    }
+}
+
+fn at_most(low: Vec3, high: Vec3) -> bool {
+    (low.x <= high.x) & (low.y <= high.y) & (low.z <= high.z)
+}
+
+/// Seen from above, the point of a convex polygon's edge that is nearest to `at`; `None` if `at` is inside.
+fn nearest_from_above(corners: &[Vec3], at: Vec3) -> Option<Vec3> {
+    let (mut nearest, mut least_squared) = (at, f32::INFINITY);
+    let (mut left, mut right, mut area) = (false, false, 0.0);
+    let mut from = corners[corners.len() - 1];
+    for &to in corners {
+        let (edge, offset) = ((to - from).flat(), (at - from).flat());
+        let turn = edge.x * offset.z - edge.z * offset.x;
+        (left, right, area) = (left | (turn > 0.0), right | (turn < 0.0), area + turn);
+        let share = (offset.dot(edge) / edge.dot(edge).max(1e-12)).clamp(0.0, 1.0);
+        let gap = offset - edge * share;
+        if gap.dot(gap) < least_squared {
+            (nearest, least_squared) = (from.lerp(to, share), gap.dot(gap));
+        }
+        from = to;
+    }
+    // An upright wall has no area from above, and so no inside.
+    (left && right || area.abs() < 1e-4).then_some(nearest)
+}

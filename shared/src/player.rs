@@ -1,0 +1,217 @@
+//! One tick of one living player: the part of the simulation that the client predicts.
+
+use serde::{Deserialize, Serialize};
+
+use crate::command::{Buttons, Command, Look};
+use crate::content::{Content, Kit, WeaponId};
+use crate::hands::{Discharge, Hands, HandsInput, Holder};
+use crate::hitscan::Beam;
+use crate::ids::PlayerId;
+use crate::math::{Angles, Vec3};
+use crate::movement::{Body, Mover, Nearby};
+use crate::protocol::stream;
+use crate::rng::Seed;
+use crate::spread::ShotSeed;
+use crate::time::{MOMENTS_PER_TICK, Moment, Tick, ViewTime};
+use crate::weapon::Weapon;
+
+const FLINCH_UNITS_PER_DEG: f32 = 16.0;
+
+/// All that the next step of a living player depends on. A correction sends it whole.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlayerState {
+    /// Where it is.
+    pub body: Body,
+    /// Its weapons.
+    pub hands: Hands,
+    /// The look of the last command.
+    pub look: Look,
+    /// The view of the last command.
+    pub view: ViewTime,
+    /// Hits up to this tick have pushed its view.
+    pub flinched_through: Tick,
+}
+
+/// A hit's push on the victim's view. It starts once the victim's view has reached the hit, so it can be predicted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Flinch {
+    /// When the hit landed.
+    pub tick: Tick,
+    /// Yaw and pitch, in 16ths of a degree.
+    pub push: [i8; 2],
+}
+
+impl Flinch {
+    /// The flinch nearest to `push`.
+    pub fn new(tick: Tick, push: Angles) -> Self {
+        Self { tick, push: [push.yaw, push.pitch].map(|degrees| libm::roundf(degrees * FLINCH_UNITS_PER_DEG) as i8) }
+    }
+
+    fn angles(self) -> Angles {
+        Angles::new(self.push[0].into(), self.push[1].into()) * (1.0 / FLINCH_UNITS_PER_DEG)
+    }
+}
+
+/// A shot as it leaves the gun, before spread.
+#[derive(Clone, Copy, Debug)]
+pub struct Shot {
+    /// The weapon.
+    pub weapon: WeaponId,
+    /// When it left.
+    pub moment: Moment,
+    /// The eye at that moment.
+    pub origin: Vec3,
+    /// The raw look at that moment.
+    pub look: Angles,
+    /// What was shown at that moment.
+    pub view: ViewTime,
+    /// Its number, recoil and cone.
+    pub discharge: Discharge,
+}
+
+impl Shot {
+    /// Where the gun pointed.
+    pub fn aim(&self) -> Angles {
+        self.look + self.discharge.offset()
+    }
+
+    /// Where one pellet goes.
+    pub fn direction(&self, spread: ShotSeed, pellet: u8) -> Vec3 {
+        (self.aim() + spread.offset(pellet, self.discharge.cone_deg)).direction()
+    }
+
+    /// One pellet's ray, if the weapon has one.
+    pub fn beam(&self, weapon: &Weapon, direction: Vec3) -> Option<Beam> {
+        Some(Beam {
+            origin: self.origin,
+            direction,
+            range_m: weapon.ray_range_m()?,
+            thin_faces: weapon.cover().surfaces,
+        })
+    }
+}
+
+/// What stays the same about a player from tick to tick, and its cache.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    /// Its slot.
+    pub player: PlayerId,
+    /// Its weapons.
+    pub kit: Kit,
+    /// The seed of its recoil.
+    pub recoil_seed: Seed,
+    nearby: Nearby,
+}
+
+impl Actor {
+    /// A player who is new to a level.
+    pub fn new(player: PlayerId, kit: Kit, recoil_seed: Seed) -> Self {
+        Self { player, kit, recoil_seed, nearby: Nearby::default() }
+    }
+
+    /// What its hands need to know of it.
+    pub fn holder(&self) -> Holder<'_> {
+        Holder { loadout: self.kit.weapons(), player: self.player, recoil_seed: &self.recoil_seed }
+    }
+
+    /// The body of `state` after `command`.
+    pub fn moved(&mut self, content: &Content, state: &PlayerState, command: &Command) -> Body {
+        let (rules, mut body) = (content.rules(), state.body);
+        let speed_scale = self.kit.in_slot(state.hands.slot()).1.move_speed_scale(state.hands.ads_share());
+        let mut mover = Mover { level: content.level(), rules: &rules.movement, nearby: &mut self.nearby };
+        mover.step(&mut body, command, speed_scale, rules.tick_rate.tick_s());
+        body
+    }
+
+    /// Advances `state` through `tick`. `flinches` are the player's recent ones, oldest first.
+    pub fn step(
+        &mut self,
+        content: &Content,
+        state: &mut PlayerState,
+        (tick, command): (Tick, &Command),
+        flinches: impl Iterator<Item = Flinch>,
+        mut on_shot: impl FnMut(Shot),
+    ) {
+        let start = Stance { at_us: 0, look: state.look, view: state.view };
+        let eye_before = state.body.eye();
+        state.body = self.moved(content, state, command);
+        self.flinch(state, command.view.moment().last_tick(), flinches);
+
+        let length_us = content.rules().tick_rate.length_us(tick);
+        let end = Stance { at_us: length_us, look: command.look, view: command.view };
+        let press = command.press.map(|press| Stance {
+            at_us: (u32::from(press.fraction) * length_us).div_ceil(MOMENTS_PER_TICK as u32),
+            look: press.look,
+            view: press.view,
+        });
+        let input = HandsInput {
+            duration_us: length_us,
+            pressed_at_us: press.map(|press| press.at_us),
+            trigger_held: command.buttons.has(Buttons::FIRE),
+            aim_down_sights: command.buttons.has(Buttons::AIM),
+            reload: command.buttons.has(Buttons::RELOAD),
+            slot: command.slot,
+            speed_mps: state.body.velocity.flat().length(),
+            crouched: state.body.crouch > 0.5,
+            airborne: !state.body.grounded,
+            turn: start.look.angles().turn_to(end.look.angles()),
+        };
+        let eye_after = state.body.eye();
+        state.hands.step(&self.holder(), &input, |discharge| {
+            let at_us = discharge.at_us.min(length_us);
+            let (look, view) = match press {
+                Some(press) if at_us >= press.at_us => press.blend(end, at_us),
+                press => start.blend(press.unwrap_or(end), at_us),
+            };
+            on_shot(Shot {
+                weapon: self.kit.in_slot(discharge.slot).0,
+                moment: tick.moment(0) + i64::from(at_us) * MOMENTS_PER_TICK / i64::from(length_us),
+                origin: eye_before.lerp(eye_after, at_us as f32 / length_us as f32),
+                look,
+                view,
+                discharge,
+            });
+        });
+        (state.look, state.view) = (command.look, command.view);
+    }
+
+    fn flinch(&self, state: &mut PlayerState, seen: Tick, flinches: impl Iterator<Item = Flinch>) {
+        let felt = state.flinched_through;
+        for flinch in flinches.filter(|flinch| felt < flinch.tick && flinch.tick <= seen) {
+            state.hands.flinch(&self.holder(), flinch.angles());
+            state.flinched_through = flinch.tick;
+        }
+    }
+}
+
+impl PlayerState {
+    /// A player who spawns in `tick`, with `last` as its latest command.
+    pub fn spawned(kit: &Kit, feet: Vec3, tick: Tick, last: &Command, shots_fired: u32) -> Self {
+        let hands = Hands::new(kit.weapons(), shots_fired);
+        Self { body: Body::at(feet), hands, look: last.look, view: last.view, flinched_through: tick }
+    }
+
+    /// A hash of every bit of the state.
+    pub fn digest(&self) -> u64 {
+        stream::digest(self)
+    }
+}
+
+/// The look and view at one moment of a tick.
+#[derive(Clone, Copy)]
+struct Stance {
+    at_us: u32,
+    look: Look,
+    view: ViewTime,
+}
+
+impl Stance {
+    fn blend(self, later: Self, at_us: u32) -> (Angles, ViewTime) {
+        let (look, part, whole) = (self.look.angles(), at_us - self.at_us, later.at_us - self.at_us);
+        if part == 0 {
+            return (look, self.view);
+        }
+        let turn = look.turn_to(later.look.angles());
+        (look + turn * (part as f32 / whole as f32), self.view.towards(later.view, part, whole))
+    }
+}

@@ -1,0 +1,219 @@
+//! What other players see of a player.
+//!
+//! Snapshots, the server's history and replays all hold the same quantised [`Pose`], and all blend it with
+//! [`View`]. That is why a rewound pose equals the one that was drawn.
+
+use crate::command::Look;
+use crate::ids::{PlayerId, PlayerSet, Team};
+use crate::math::{Angles, Vec3, lerp, wrap_deg};
+use crate::movement::{Body, CROUCHED_HEIGHT_M, EYE_DROP_M, STANDING_HEIGHT_M};
+
+const UNITS_PER_M: f32 = 128.0;
+const FULL_SHARE: f32 = 15.0;
+
+/// A living player at the end of a tick, quantised.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pose {
+    /// The feet, in 128ths of a metre.
+    pub feet: [i32; 3],
+    /// The yaw, in 1,024ths of a turn, from −512.
+    pub yaw: i16,
+    /// The pitch, in 256ths of a turn.
+    pub pitch: i8,
+    /// From 0, standing, to 15, crouched.
+    pub crouch: u8,
+    /// The share of full health, in 15ths, rounded up.
+    pub health: u8,
+    /// Counts spawns, modulo 8. Poses of different lives are never blended.
+    pub life: u8,
+    /// The team.
+    pub team: Option<Team>,
+}
+
+impl Pose {
+    /// The pose of a body.
+    #[doc(hidden)]
+    pub fn of(body: &Body, look: Look, health_share: f32, life: u32, team: Option<Team>) -> Self {
+        Self {
+            feet: quantise(body.feet),
+            yaw: look.yaw.wrapping_add(32) >> 6,
+            pitch: (look.pitch.saturating_add(128) >> 8) as i8,
+            crouch: (body.crouch * FULL_SHARE + 0.5) as u8,
+            health: libm::ceilf(health_share * FULL_SHARE) as u8,
+            life: (life % 8) as u8,
+            team,
+        }
+    }
+
+    /// The pose in metres and degrees.
+    pub fn shown(&self) -> ShownPose {
+        ShownPose {
+            feet: dequantise(self.feet),
+            look: Angles::new(f32::from(self.yaw) * (360.0 / 1024.0), f32::from(self.pitch) * (360.0 / 256.0)),
+            crouch: f32::from(self.crouch) / FULL_SHARE,
+            health: f32::from(self.health) / FULL_SHARE,
+            life: self.life,
+            team: self.team,
+        }
+    }
+}
+
+/// A point in 128ths of a metre.
+pub fn quantise(point: Vec3) -> [i32; 3] {
+    point.to_array().map(|part| (part * UNITS_PER_M + 0.5f32.copysign(part)) as i32)
+}
+
+/// A point in 128ths of a metre, in metres.
+pub fn dequantise(point: [i32; 3]) -> Vec3 {
+    point.map(|part| part as f32 / UNITS_PER_M).into()
+}
+
+/// A player as it is drawn, and as shots meet it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ShownPose {
+    /// The point between the feet.
+    pub feet: Vec3,
+    /// Where it faces.
+    pub look: Angles,
+    /// From 0, standing, to 1, crouched.
+    pub crouch: f32,
+    /// Roughly the share of its health that is left.
+    pub health: f32,
+    /// Changes at each spawn.
+    pub life: u8,
+    /// The team.
+    pub team: Option<Team>,
+}
+
+impl ShownPose {
+    /// The height from the feet to the top of the head.
+    pub fn height(&self) -> f32 {
+        lerp(STANDING_HEIGHT_M, CROUCHED_HEIGHT_M, self.crouch)
+    }
+
+    /// Where it looks and shoots from.
+    pub fn eye(&self) -> Vec3 {
+        self.feet + Vec3::UP * (self.height() - EYE_DROP_M)
+    }
+
+    /// The middle of the chest.
+    pub fn chest(&self) -> Vec3 {
+        self.feet + Vec3::UP * (self.height() * 0.68)
+    }
+
+    /// Whether a player of `team` fights it.
+    pub fn is_enemy_of(&self, team: Option<Team>) -> bool {
+        team.is_none() || self.team != team
+    }
+}
+
+/// The poses of some players at one tick.
+#[derive(Clone, Debug, Default)]
+pub struct Poses {
+    present: PlayerSet,
+    by_slot: Vec<Pose>,
+}
+
+impl Poses {
+    /// Who has a pose.
+    pub fn players(&self) -> PlayerSet {
+        self.present
+    }
+
+    /// One player's pose.
+    #[inline]
+    pub fn get(&self, player: PlayerId) -> Option<&Pose> {
+        self.by_slot.get(player.index()).filter(|_| self.present.contains(player))
+    }
+
+    /// Every pose, in slot order.
+    pub fn iter(&self) -> impl Iterator<Item = (PlayerId, &Pose)> {
+        self.present.iter().map(|player| (player, &self.by_slot[player.index()]))
+    }
+
+    /// Sets one player's pose.
+    pub fn set(&mut self, player: PlayerId, pose: Pose) {
+        if self.by_slot.len() <= player.index() {
+            self.by_slot.resize(player.index() + 1, Pose::default());
+        }
+        self.by_slot[player.index()] = pose;
+        self.present.insert(player);
+    }
+
+    /// Forgets every pose, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.present = PlayerSet::EMPTY;
+    }
+
+    /// Becomes a copy of `other`, in the memory that it has.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.present = other.present;
+        self.by_slot.clone_from(&other.by_slot);
+    }
+}
+
+impl PartialEq for Poses {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+/// The players at a time between two ticks.
+#[derive(Clone, Copy, Debug)]
+pub struct View<'a> {
+    /// The earlier poses.
+    pub from: &'a Poses,
+    /// The later poses.
+    pub to: &'a Poses,
+    /// How far the blend has come, from 0 to 1.
+    pub share: f32,
+}
+
+impl<'a> View<'a> {
+    /// One player, if both ticks have it. Across a respawn the earlier pose is held.
+    pub fn get(&self, player: PlayerId) -> Option<ShownPose> {
+        let (from, to) = (self.from.get(player)?.shown(), self.to.get(player)?.shown());
+        if from.life != to.life {
+            return Some(from);
+        }
+        let look = from.look + from.look.turn_to(to.look) * self.share;
+        Some(ShownPose {
+            feet: from.feet.lerp(to.feet, self.share),
+            look: Angles { yaw: wrap_deg(look.yaw), ..look },
+            crouch: lerp(from.crouch, to.crouch, self.share),
+            ..from
+        })
+    }
+
+    /// Every player that both ticks have, in slot order.
+    pub fn iter(self) -> impl Iterator<Item = (PlayerId, ShownPose)> + Clone + 'a {
+        let both = PlayerSet(self.from.present.0 & self.to.present.0);
+        both.iter().filter_map(move |player| Some((player, self.get(player)?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn halfway(from: Pose, to: Pose) -> ShownPose {
+        let (mut earlier, mut later) = (Poses::default(), Poses::default());
+        earlier.set(PlayerId(3), from);
+        later.set(PlayerId(3), to);
+        View { from: &earlier, to: &later, share: 0.5 }.get(PlayerId(3)).unwrap()
+    }
+
+    #[test]
+    fn a_long_stride_is_blended_and_a_near_respawn_is_not() {
+        let there = Pose { feet: [128, 0, 0], ..Pose::default() };
+        assert_eq!(halfway(Pose::default(), there).feet.x, 0.5);
+        assert_eq!(halfway(Pose::default(), Pose { life: 1, ..there }).feet.x, 0.0);
+    }
+
+    #[test]
+    fn yaw_turns_the_short_way() {
+        let facing = |yaw| Pose { yaw, ..Pose::default() };
+        assert_eq!(halfway(facing(500), facing(-500)).look.yaw.abs(), 180.0);
+    }
+}

@@ -1,0 +1,185 @@
+//! The datagram that a client sends each tick: its latest commands, and which snapshots it has.
+
+use super::Malformed;
+use super::bits::{BitReader, BitWriter};
+use crate::command::{Buttons, Command, Look, Press};
+use crate::time::{Tick, ViewTime};
+
+/// The most commands in a packet. Each is sent several times, so that a lost packet loses none.
+pub const MAX_COMMANDS: usize = 16;
+/// The oldest view that can be written, in ticks before its command.
+const MAX_VIEW_AGE: i64 = 1 << 20;
+
+/// Which snapshots a client holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ack {
+    /// The newest.
+    pub newest: Tick,
+    /// Bit `n` is set if it holds the one `n + 1` ticks before the newest.
+    pub earlier: u32,
+}
+
+/// A client's datagram.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CommandPacket {
+    /// Counts packets, so that the server can tell how many are lost.
+    pub number: u8,
+    /// The snapshots that it holds.
+    pub ack: Ack,
+    /// Whether its prediction went wrong, so that it needs its whole state.
+    pub wants_state: bool,
+    /// The tick of the last command.
+    pub newest: Tick,
+    /// Commands for successive ticks, oldest first. A client that is still setting its clock sends none.
+    pub commands: Vec<Command>,
+}
+
+impl CommandPacket {
+    /// The commands with their ticks.
+    pub fn ticked(&self) -> impl Iterator<Item = (Tick, &Command)> {
+        let first = self.newest + 1 - self.commands.len() as u64;
+        self.commands.iter().enumerate().map(move |(index, command)| (first + index as u64, command))
+    }
+
+    /// Writes the packet. Each command is coded against the one before it.
+    pub fn write(&self, bits: &mut BitWriter) {
+        bits.put(self.number.into(), 8);
+        bits.put(self.ack.newest.0 as u32, 16);
+        if bits.flag(self.ack.earlier != u32::MAX) {
+            bits.put(self.ack.earlier, 32);
+        }
+        bits.flag(self.wants_state);
+        bits.put(self.newest.0 as u32, 16);
+        bits.count(self.commands.len() as u32);
+        let (mut last, mut last_age) = (Command::default(), 0);
+        for (tick, command) in self.ticked() {
+            let keys = |command: &Command| (command.buttons, command.forward, command.right, command.slot);
+            if bits.flag(keys(command) != keys(&last)) {
+                bits.put(command.buttons.0.into(), 16);
+                bits.put(command.forward as u32, 8);
+                bits.put(command.right as u32, 8);
+                bits.count(command.slot.into());
+            }
+            write_look(bits, command.look, last.look);
+            last_age = write_view(bits, command.view, tick, last_age);
+            bits.flag(command.press.is_some());
+            if let Some(press) = command.press {
+                bits.put(press.fraction.into(), 8);
+                write_look(bits, press.look, command.look);
+                write_view(bits, press.view, tick, last_age);
+            }
+            last = *command;
+        }
+    }
+
+    /// Reads a packet into `self`. `now` is the server's tick, to which the packet's ticks are nearest.
+    ///
+    /// # Errors
+    /// If the bytes are no packet.
+    pub fn read(&mut self, bytes: &[u8], now: Tick) -> Result<(), Malformed> {
+        let mut reader = BitReader::new(bytes);
+        let bits = &mut reader;
+        self.number = bits.take(8) as u8;
+        self.ack.newest = now.nearest_with(bits.take(16) as u16);
+        self.ack.earlier = if bits.flag() { bits.take(32) } else { u32::MAX };
+        self.wants_state = bits.flag();
+        self.newest = now.nearest_with(bits.take(16) as u16);
+        let count = u64::from(bits.count(MAX_COMMANDS as u32));
+        self.commands.clear();
+        let (mut command, mut age) = (Command::default(), 0);
+        for index in 0..count {
+            let tick = self.newest + 1 - count + index;
+            if bits.flag() {
+                command.buttons = Buttons(bits.take(16) as u16);
+                (command.forward, command.right) = (bits.take(8) as i8, bits.take(8) as i8);
+                command.slot = bits.count(255) as u8;
+            }
+            command.look = read_look(bits, command.look);
+            (command.view, age) = read_view(bits, tick, age);
+            command.press = bits.flag().then(|| Press {
+                fraction: bits.take(8) as u8,
+                look: read_look(bits, command.look),
+                view: read_view(bits, tick, age).0,
+            });
+            self.commands.push(command);
+        }
+        reader.finish()
+    }
+}
+
+fn write_look(bits: &mut BitWriter, look: Look, base: Look) {
+    if bits.flag(look != base) {
+        bits.signed(look.yaw.wrapping_sub(base.yaw).into(), 5);
+        bits.signed(look.pitch.wrapping_sub(base.pitch).into(), 4);
+    }
+}
+
+fn read_look(bits: &mut BitReader, base: Look) -> Look {
+    if !bits.flag() {
+        return base;
+    }
+    Look { yaw: base.yaw.wrapping_add(bits.signed(5) as i16), pitch: base.pitch.wrapping_add(bits.signed(4) as i16) }
+}
+
+fn write_view(bits: &mut BitWriter, view: ViewTime, tick: Tick, base_age: i32) -> i32 {
+    let age = tick.since(view.from).clamp(-MAX_VIEW_AGE, MAX_VIEW_AGE) as i32;
+    bits.signed(age - base_age, 0);
+    bits.put(view.fraction.into(), 8);
+    if view.fraction > 0 {
+        bits.count((view.to.since(view.from) - 1).clamp(0, MAX_VIEW_AGE) as u32);
+    }
+    age
+}
+
+fn read_view(bits: &mut BitReader, tick: Tick, base_age: i32) -> (ViewTime, i32) {
+    let age = base_age.wrapping_add(bits.signed(0));
+    let from = Tick(tick.0.saturating_add_signed(-i64::from(age)));
+    let fraction = bits.take(8) as u8;
+    let to = if fraction > 0 { from + 1 + bits.count(MAX_VIEW_AGE as u32).into() } else { from };
+    (ViewTime { from, to, fraction }, age)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Just below a wrap of the 16 bits on the wire.
+    const NOW: Tick = Tick((1 << 32) - 3);
+
+    prop_compose! {
+        fn view()(age in 0u64..300, gap in 1u64..40, fraction: u8) -> ViewTime {
+            ViewTime { from: NOW - age, to: NOW - age + gap * u64::from(fraction > 0), fraction }
+        }
+    }
+
+    prop_compose! {
+        fn command()(keys: (u16, i8, i8, u8), looks: [i16; 4], view in view(), press in prop::option::of((any::<u8>(), view()))) -> Command {
+            let press = press.map(|(fraction, view)| Press { fraction, look: Look { yaw: looks[2], pitch: looks[3] }, view });
+            let look = Look { yaw: looks[0], pitch: looks[1] };
+            Command { buttons: Buttons(keys.0), forward: keys.1, right: keys.2, slot: keys.3, look, view, press }
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn a_packet_comes_back_whole_and_not_when_cut(commands in prop::collection::vec(command(), 0..=MAX_COMMANDS), earlier: u32, wants_state: bool) {
+            let packet = CommandPacket { number: 7, ack: Ack { newest: NOW - 2, earlier }, wants_state, newest: NOW + 9, commands };
+            let (mut bits, mut read) = (BitWriter::default(), CommandPacket::default());
+            packet.write(&mut bits);
+            let bytes = bits.finish();
+            prop_assert!(bytes.len() <= crate::protocol::MAX_DATAGRAM_BYTES);
+            prop_assert_eq!(read.read(bytes, NOW), Ok(()));
+            prop_assert_eq!(&read, &packet);
+            prop_assert_eq!(read.read(&bytes[..bytes.len() - 1], NOW), Err(Malformed));
+        }
+
+        #[test]
+        fn any_bytes_give_a_bounded_packet_or_an_error(bytes: Vec<u8>, now in 0u64..1 << 40) {
+            let mut packet = CommandPacket::default();
+            _ = packet.read(&bytes, Tick(now));
+            prop_assert!(packet.ticked().count() <= MAX_COMMANDS);
+        }
+    }
+}

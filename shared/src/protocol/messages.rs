@@ -1,0 +1,151 @@
+//! The messages on the stream: joining, content and scores.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{PROTOCOL_VERSION, SIMULATION_REVISION, stream};
+use crate::content::WeaponId;
+use crate::ids::{Device, PlayerId, Team};
+use crate::level::LevelHash;
+use crate::rng::Seed;
+use crate::time::Tick;
+
+const MAGIC: [u8; 4] = *b"BSGT";
+/// The most characters in a player's name.
+pub const MAX_NAME_CHARS: usize = 32;
+
+/// The first message of a client. It follows a magic word and the two versions, whose layout never changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hello {
+    /// The name that is shown.
+    pub name: String,
+    /// The secret that the client keeps from match to match. Its identity is derived from this.
+    pub key: Seed,
+    /// What it aims with.
+    pub device: Device,
+    /// The loadout or weapon that it asks for.
+    pub loadout: Option<String>,
+}
+
+impl Hello {
+    /// The message, ready for the stream.
+    pub fn frame(&self) -> Vec<u8> {
+        stream::frame(&(MAGIC, PROTOCOL_VERSION.to_le_bytes(), SIMULATION_REVISION.to_le_bytes(), self))
+    }
+
+    /// Reads a first message.
+    ///
+    /// # Errors
+    /// With the reason to give the client, if it is of another version or no Boresight client at all.
+    pub fn read(bytes: &[u8]) -> Result<Self, String> {
+        let stranger = || "the first message is not a Boresight hello".to_owned();
+        let (versions, rest) =
+            bytes.strip_prefix(&MAGIC).and_then(<[u8]>::split_first_chunk::<8>).ok_or_else(stranger)?;
+        let versions = u64::from_le_bytes(*versions);
+        let (protocol, simulation) = (versions as u32, (versions >> 32) as u32);
+        if (protocol, simulation) != (PROTOCOL_VERSION, SIMULATION_REVISION) {
+            return Err(format!(
+                "the server has protocol version {PROTOCOL_VERSION} and simulation revision {SIMULATION_REVISION}, \
+                 and the client has {protocol} and {simulation}: run the same release on both"
+            ));
+        }
+        stream::decode(rest).map_err(|_| stranger())
+    }
+
+    /// The identity that the key stands for. It does not give the key away.
+    pub fn identity(&self) -> String {
+        let hash = Sha256::digest(self.key.0);
+        hash[..12].iter().fold("key:".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+    }
+
+    /// The name without what could disturb a terminal or a log, cut to length.
+    pub fn tidy_name(&self) -> String {
+        let name: String = crate::text::printable(self.name.trim()).chars().take(MAX_NAME_CHARS).collect();
+        if name.is_empty() { "player".to_owned() } else { name }
+    }
+}
+
+/// What a client sends after its hello.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ClientMessage {
+    /// It lacks the level of this match.
+    WantLevel(MatchId),
+    /// It has the content of this match, and wants snapshots.
+    Ready(MatchId),
+}
+
+/// What a server sends.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ServerMessage {
+    /// The client has a slot in a match. It comes again with each new match.
+    Welcome(Box<Welcome>),
+    /// The next piece of the level.
+    LevelPiece(Vec<u8>),
+    /// Snapshots begin at about this tick.
+    Start(Tick),
+    /// The lines of the scoreboard that are new or have changed.
+    Scores(Vec<Score>),
+    /// A player's line goes.
+    Gone(PlayerId),
+    /// The match is over. The last scores came just before.
+    Ended,
+}
+
+/// A match's random name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MatchId(pub u64);
+
+impl std::fmt::Display for MatchId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{:016x}", self.0)
+    }
+}
+
+/// All that a client needs to take part in a match, but for the level itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Welcome {
+    /// The match.
+    pub match_id: MatchId,
+    /// The client's slot.
+    pub player: PlayerId,
+    /// Its team.
+    pub team: Option<Team>,
+    /// Its weapons.
+    pub kit: Vec<WeaponId>,
+    /// The seed of its recoil.
+    pub recoil_seed: Seed,
+    /// The seed of its spread, if the rules share it.
+    pub spread_seed: Option<Seed>,
+    /// The rules, as TOML.
+    pub rules: String,
+    /// The weapons, as TOML.
+    pub weapons: Vec<String>,
+    /// The level's hash.
+    pub level_hash: LevelHash,
+    /// The level's length on the wire.
+    pub level_bytes: u32,
+}
+
+/// One line of the scoreboard.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// The player's slot.
+    pub player: PlayerId,
+    /// Its name.
+    pub name: String,
+    /// Its team.
+    pub team: Option<Team>,
+    /// Enemies that it killed.
+    pub kills: u32,
+    /// Its deaths.
+    pub deaths: u32,
+}
+
+impl Score {
+    /// The line of a player who has just joined.
+    #[doc(hidden)]
+    pub fn new(player: PlayerId, name: String, team: Option<Team>) -> Self {
+        Self { player, name, team, kills: 0, deaths: 0 }
+    }
+}

@@ -1,0 +1,323 @@
+//! The datagram that a server sends each tick: the client's own state, news, and the other players.
+//!
+//! A snapshot never outgrows a datagram: notices that do not fit wait, and cues and players are left out.
+
+use super::bits::{BitReader, BitWriter};
+use super::notice::{self, Cue, Notice};
+use super::pose_code::PoseCode;
+use super::{MAX_DATAGRAM_BYTES, Malformed, stream};
+use crate::ids::{MAX_PLAYERS, PlayerId, PlayerSet};
+use crate::player::PlayerState;
+use crate::pose::{Pose, Poses};
+use crate::time::Tick;
+
+/// The oldest baseline, in ticks. A client keeps its snapshots longer than this.
+pub const MAX_BASELINE_AGE: u64 = 100;
+const MAX_STATE_BYTES: u32 = 400;
+/// Notices stop here, to leave room for the players.
+const NOTICES_END_BITS: usize = 600 * 8;
+const MAX_BITS: usize = MAX_DATAGRAM_BYTES * 8;
+
+/// The first part of a snapshot.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Head {
+    /// The tick whose end it shows.
+    pub tick: Tick,
+    /// The snapshot that its poses are coded against.
+    pub baseline: Option<Tick>,
+    /// The client's own player, while it lives.
+    pub own: Option<Own>,
+    /// How the client's commands are arriving.
+    pub timing: Option<Timing>,
+}
+
+/// The client's own player.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Own {
+    /// Its health.
+    pub health: u16,
+    /// The low bits of its state's digest, by which the client checks its prediction.
+    pub check: u16,
+    /// Its whole state, when the client cannot have predicted it or asks for it.
+    pub state: Option<PlayerState>,
+}
+
+/// How a client's commands are arriving. The client steers its clock by this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timing {
+    /// Of the commands that came since the last report, the one with the least time to spare.
+    pub command: Tick,
+    /// That time, in 32nds of a tick. It is negative if the command was late.
+    pub spare: i32,
+    /// How many of its commands have been applied, modulo 65,536.
+    pub applied: u16,
+    /// Whether any of its packets were lost of late.
+    pub lossy: bool,
+}
+
+/// Writes a snapshot, part by part in the order of the methods.
+#[derive(Debug, Default)]
+pub struct SnapshotWriter {
+    bits: BitWriter,
+    codes: Vec<PoseCode>,
+    tick: Tick,
+}
+
+impl SnapshotWriter {
+    /// Begins a snapshot.
+    pub fn head(&mut self, head: &Head) {
+        let bits = &mut self.bits;
+        bits.clear();
+        self.tick = head.tick;
+        bits.put(head.tick.0 as u32, 16);
+        bits.count(head.baseline.map_or(0, |baseline| head.tick.since(baseline) as u32));
+        bits.flag(head.own.is_some());
+        if let Some(own) = &head.own {
+            bits.count(own.health.into());
+            bits.put(own.check.into(), 16);
+            let state = own.state.as_ref().map(stream::encode).unwrap_or_default();
+            bits.count(state.len() as u32);
+            state.into_iter().for_each(|byte| bits.put(byte.into(), 8));
+        }
+        bits.flag(head.timing.is_some());
+        if let Some(timing) = head.timing {
+            bits.signed(timing.command.since(head.tick) as i32, 2);
+            bits.signed(timing.spare, 6);
+            bits.put(timing.applied.into(), 16);
+            bits.flag(timing.lossy);
+        }
+    }
+
+    /// Writes as many notices as fit, and returns how many. `first` is the number of the first.
+    pub fn notices<'a>(&mut self, first: u16, notices: impl ExactSizeIterator<Item = &'a (Tick, Notice)>) -> usize {
+        let (waiting, mut written) = (notices.len(), 0);
+        for (tick, notice) in notices {
+            if self.bits.bit_count() + notice::MAX_BITS > NOTICES_END_BITS {
+                break;
+            }
+            self.bits.flag(true);
+            if written == 0 {
+                self.bits.put(first.into(), 16);
+            }
+            self.bits.count(self.tick.since(*tick) as u32);
+            notice.write(&mut self.bits);
+            written += 1;
+        }
+        self.bits.flag(false);
+        self.bits.flag(written < waiting);
+        written
+    }
+
+    /// Writes as many of `wanted` as fit, those in the baseline first, and returns them. `code` codes a player
+    /// against the baseline if it is `known` there.
+    pub fn poses(
+        &mut self,
+        wanted: PlayerSet,
+        known: PlayerSet,
+        mut code: impl FnMut(PlayerId, bool) -> PoseCode,
+    ) -> PlayerSet {
+        let mut room = (MAX_BITS - self.bits.bit_count() - 2 * MAX_PLAYERS) as u32;
+        let mut sent = PlayerSet::EMPTY;
+        self.codes.resize(MAX_PLAYERS, PoseCode::default());
+        for (players, is_known) in [(wanted.0 & known.0, true), (wanted.0 & !known.0, false)] {
+            for player in PlayerSet(players).iter() {
+                let code = code(player, is_known);
+                if code.width() <= room {
+                    room -= code.width();
+                    self.codes[player.index()] = code;
+                    sent.insert(player);
+                }
+            }
+        }
+        write_changes(&mut self.bits, PlayerSet(sent.0 ^ known.0));
+        sent.iter().for_each(|player| self.codes[player.index()].write(&mut self.bits));
+        sent
+    }
+
+    /// Writes as many cues as fit, and returns the datagram.
+    pub fn finish(&mut self, cues: impl Iterator<Item = Cue>) -> &[u8] {
+        for cue in cues {
+            if self.bits.bit_count() + notice::MAX_BITS >= MAX_BITS {
+                break;
+            }
+            self.bits.flag(true);
+            cue.write(&mut self.bits);
+        }
+        self.bits.flag(false);
+        self.bits.finish()
+    }
+}
+
+/// Who came or went since the baseline: a list if they are few, or else a bit for each slot.
+fn write_changes(bits: &mut BitWriter, changed: PlayerSet) {
+    let slots = u128::BITS - changed.0.leading_zeros();
+    if bits.flag(changed.count() * 7 > slots + 7) {
+        bits.put(slots - 1, 7);
+        bits.put_wide(changed.0, slots);
+    } else {
+        bits.count(changed.count());
+        changed.iter().for_each(|player| bits.put(player.0.into(), 7));
+    }
+}
+
+fn read_changes(bits: &mut BitReader) -> PlayerSet {
+    if bits.flag() {
+        let slots = bits.take(7) + 1;
+        return PlayerSet(bits.take_wide(slots));
+    }
+    (0..bits.count(MAX_PLAYERS as u32)).map(|_| PlayerId(bits.take(7) as u8)).collect()
+}
+
+/// A snapshot that has been read.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    /// Its first part.
+    pub head: Head,
+    /// The number of the first notice.
+    pub first_notice: u16,
+    /// Notices, with the ticks that they are about.
+    pub notices: Vec<(Tick, Notice)>,
+    /// Whether more notices wait than did fit.
+    pub more_notices: bool,
+    /// The other players.
+    pub poses: Poses,
+    /// Cues.
+    pub cues: Vec<Cue>,
+}
+
+impl Snapshot {
+    /// Reads a datagram into `self`. Its tick is the one nearest to `near`, and `held` finds earlier snapshots.
+    ///
+    /// # Errors
+    /// If the bytes are no snapshot, or its baseline is not held.
+    pub fn read<'a>(
+        &mut self,
+        bytes: &[u8],
+        near: Tick,
+        held: impl FnOnce(Tick) -> Option<&'a Poses>,
+    ) -> Result<(), Malformed> {
+        let mut reader = BitReader::new(bytes);
+        let bits = &mut reader;
+        self.head = read_head(bits, near)?;
+        // Past the end of the bytes a flag reads as false, which bounds both loops.
+        self.notices.clear();
+        while bits.flag() {
+            if self.notices.is_empty() {
+                self.first_notice = bits.take(16) as u16;
+            }
+            let tick = self.head.tick - bits.count(u32::MAX).into();
+            self.notices.push((tick, Notice::read(bits).ok_or(Malformed)?));
+        }
+        self.more_notices = bits.flag();
+        let nobody = Poses::default();
+        let baseline = self.head.baseline.map_or(Some(&nobody), |tick| held(tick)).ok_or(Malformed)?;
+        self.poses.clear();
+        for player in PlayerSet(baseline.players().0 ^ read_changes(bits).0).iter() {
+            self.poses.set(player, PoseCode::read(bits, baseline.get(player).unwrap_or(&Pose::default())));
+        }
+        self.cues.clear();
+        while bits.flag() {
+            self.cues.push(Cue::read(bits));
+        }
+        reader.finish()
+    }
+}
+
+fn read_head(bits: &mut BitReader, near: Tick) -> Result<Head, Malformed> {
+    let tick = near.nearest_with(bits.take(16) as u16);
+    let age = bits.count(MAX_BASELINE_AGE as u32);
+    let own = bits.flag().then(|| {
+        let (health, check) = (bits.count(u16::MAX.into()) as u16, bits.take(16) as u16);
+        let state: Vec<u8> = (0..bits.count(MAX_STATE_BYTES)).map(|_| bits.take(8) as u8).collect();
+        let state = (!state.is_empty()).then(|| stream::decode(&state)).transpose()?;
+        Ok(Own { health, check, state })
+    });
+    let timing = bits.flag().then(|| Timing {
+        command: Tick(tick.0.saturating_add_signed(bits.signed(2).into())),
+        spare: bits.signed(6),
+        applied: bits.take(16) as u16,
+        lossy: bits.flag(),
+    });
+    Ok(Head { tick, baseline: (age > 0).then(|| tick - age.into()), own: own.transpose()?, timing })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::content::WeaponId;
+    use crate::ids::{BodyPart, Team};
+    use crate::math::Vec3;
+    use crate::protocol::notice::Verdict;
+    use crate::spread::ShotSeed;
+
+    const NOW: Tick = Tick(65_540);
+
+    prop_compose! {
+        fn pose()(feet in prop::array::uniform3(-1_100_000..1_100_000), yaw in -512i16..512, pitch: i8, status: u8) -> Pose {
+            let team = [None, Some(Team::Red), Some(Team::Blue)][usize::from(status % 3)];
+            Pose { feet, yaw, pitch, crouch: status & 15, health: status >> 4, life: status & 7, team }
+        }
+    }
+
+    prop_compose! {
+        fn poses()(by_slot in prop::collection::btree_map(0u8..128, pose(), 0..128)) -> Poses {
+            let mut poses = Poses::default();
+            by_slot.into_iter().for_each(|(slot, pose)| poses.set(PlayerId(slot), pose));
+            poses
+        }
+    }
+
+    fn news() -> Vec<(Tick, Notice)> {
+        let (player, part) = (PlayerId(127), BodyPart::Leg);
+        let verdict = Verdict {
+            spread: ShotSeed(!7),
+            victim: Some((player, part)),
+            through_cover: true,
+            clamped: false,
+            rewind: 9,
+        };
+        let notices = [
+            Notice::Fired(verdict),
+            Notice::Dealt { shot: 200, victim: player, part, damage: u16::MAX },
+            Notice::Hurt { bearing: 15, damage: 3, push: [-128, 127] },
+            Notice::Killed { victim: player, by: Some((PlayerId(1), WeaponId(255))) },
+            Notice::Left(player),
+        ];
+        notices.into_iter().cycle().take(500).map(|notice| (NOW - 9, notice)).collect()
+    }
+
+    proptest! {
+        #[test]
+        fn what_fits_a_datagram_comes_back_whole(base in poses(), now in poses(), notices in 0usize..500) {
+            let timing = Some(Timing { command: NOW + 3, spare: -700, applied: 9, lossy: true });
+            let head = Head { tick: NOW, baseline: Some(NOW - 9), own: Some(Own { health: 70, check: 5, state: None }), timing };
+            let (mut writer, news) = (SnapshotWriter::default(), news());
+            writer.head(&head);
+            let told = writer.notices(65_535, news[..notices].iter());
+            let sent = writer.poses(now.players(), base.players(), |player, _| {
+                PoseCode::new(base.get(player).unwrap_or(&Pose::default()), now.get(player).unwrap())
+            });
+            let cue = Cue::Missile { id: 1, weapon: WeaponId(9), position: Vec3::splat(-7000.5), velocity: Vec3::UP };
+            let bytes = writer.finish(std::iter::repeat_n(cue, 99));
+            prop_assert!(bytes.len() <= MAX_DATAGRAM_BYTES);
+
+            let mut read = Snapshot::default();
+            prop_assert_eq!(read.read(bytes, NOW - 10, |_| Some(&base)), Ok(()));
+            prop_assert_eq!(read.head, head);
+            prop_assert!(told >= notices.min(50) && read.notices == news[..told]);
+            prop_assert_eq!(read.more_notices, told < notices);
+            prop_assert!(sent.count() >= now.players().count().min(30));
+            prop_assert!(read.poses.iter().eq(now.iter().filter(|(player, _)| sent.contains(*player))));
+            prop_assert!(read.cues.iter().all(|read| *read == cue));
+        }
+
+        #[test]
+        fn any_bytes_give_a_bounded_snapshot_or_an_error(bytes: Vec<u8>, base in poses()) {
+            let mut read = Snapshot::default();
+            _ = read.read(&bytes, NOW, |_| Some(&base));
+            prop_assert!(read.notices.len() + read.cues.len() <= bytes.len() * 8);
+        }
+    }
+}

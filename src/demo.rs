@@ -1,0 +1,54 @@
+//! `boresight demo`: a server and a swarm on loopback, and then a look at the replay.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use boresight_client::Trust;
+use boresight_server::net::{Config, Server};
+
+use crate::flags::{BotFlags, LinkFlags, MatchFlags};
+use crate::replay::{self, Summary};
+use crate::swarm;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder for what the demo writes
+    #[arg(long, value_name = "DIR", default_value = "boresight-demo")]
+    out: PathBuf,
+    #[command(flatten)]
+    content: MatchFlags,
+    #[command(flatten)]
+    bots: BotFlags,
+    #[command(flatten)]
+    link: LinkFlags,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let venue = arguments.content.venue(|_| ())?;
+    arguments.bots.fit_one_match(&venue)?;
+    let level = venue.content().level().name().to_owned();
+    let mut config = Config::new(venue);
+    config.listen.set_port(0);
+    (config.max_players, config.replays) = (arguments.bots.bots as usize, Some(arguments.out.clone()));
+    let mut server = Server::start(config)?;
+    let plan =
+        swarm::plan(server.address(), Trust::fingerprint(server.fingerprint())?, &arguments.bots, &arguments.link)?;
+    let duration = humantime::format_duration(plan.duration);
+    writeln!(
+        io::stderr(),
+        "{} bots play on {level} for {duration}, over QUIC at {}",
+        plan.bots.len(),
+        server.address()
+    )?;
+
+    let report = swarm::play(&plan, || server.stats().matches_ended.get() > 0)?;
+    let path = server.stop().into_iter().next();
+    let status = swarm::print(&report, false)?;
+    let path = path.with_context(|| format!("{}: no replay was written", arguments.out.display()))?;
+    writeln!(io::stdout(), "kills by   {}", Summary::read(&path)?.kills_by_weapon())?;
+    write!(io::stdout(), "\nreplay     {}\n           ", path.display())?;
+    let verified = replay::verify(&path, false)?;
+    Ok(if status == ExitCode::SUCCESS { verified } else { status })
+}

@@ -1,0 +1,84 @@
+//! `boresight replay`: what a replay holds, and whether it holds up.
+
+mod summary;
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use boresight_replay::Reader;
+use boresight_server::game::{self, Mode};
+use serde_json::json;
+
+pub use self::summary::Summary;
+use crate::terminal;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print the match's length, players and score
+    Info {
+        /// A replay
+        file: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Play the match again from its commands, and compare every tick
+    Verify {
+        /// A replay
+        file: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+pub fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Info { file, json: true } => terminal::print_json(&Summary::read(&file)?)?,
+        Command::Info { file, json: false } => write!(io::stdout(), "{}", Summary::read(&file)?)?,
+        Command::Verify { file, json } => return verify(&file, json),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn open(path: &Path) -> anyhow::Result<Reader<BufReader<File>>> {
+    let file = File::open(path).with_context(|| format!("{}: cannot be read", path.display()))?;
+    Reader::new(BufReader::new(file)).with_context(|| path.display().to_string())
+}
+
+/// Says on stderr where a replay that has been read through is damaged.
+pub fn warn_of_damage(path: &Path, reader: &Reader<impl Read>) -> io::Result<()> {
+    reader.damage().iter().try_for_each(|damage| writeln!(io::stderr(), "warning: {}: {damage}", path.display()))
+}
+
+pub fn verify(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
+    let mut reader = open(path)?;
+    let game::Verification { mode, ticks, mismatch, state_hash } = game::verify(&mut reader)
+        .with_context(|| format!("{}: its rules or weapons cannot be read", path.display()))?;
+    warn_of_damage(path, &reader)?;
+    let (ok, state_hash) = (mismatch.is_none(), format!("{state_hash:016x}"));
+    let how = match mode {
+        Mode::Resimulated => "played again",
+        Mode::Recast => "of another simulation revision, so only their shots were cast again",
+    };
+    match mismatch {
+        _ if json => {
+            let first = mismatch.map(|(tick, _)| tick.0);
+            terminal::print_json(
+                &json!({ "ok": ok, "mode": mode, "ticks": ticks, "first_mismatch_tick": first, "state_hash": state_hash }),
+            )?;
+        }
+        Some((tick, what)) => {
+            let seconds = reader.header().seconds_at(tick.end());
+            writeln!(io::stdout(), "does not verify: at tick {}, {seconds:.3} s into the match, {what}", tick.0)?;
+        }
+        None => {
+            let ending = if reader.is_complete() { "" } else { "; the recording breaks off there" };
+            writeln!(io::stdout(), "verified: {ticks} ticks {how}, state {state_hash}{ending}")?;
+        }
+    }
+    Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

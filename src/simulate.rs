@@ -1,0 +1,69 @@
+//! `boresight simulate`: a match of bots in virtual time.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use boresight::simulation::Simulation;
+use boresight_replay::{Batcher, Writer};
+use boresight_shared::rng::Seed;
+
+use crate::flags::{BotFlags, LinkFlags, MatchFlags};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The same seed gives the same match, bit for bit
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Write the match's replay here
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    content: MatchFlags,
+    #[command(flatten)]
+    bots: BotFlags,
+    #[command(flatten)]
+    link: LinkFlags,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let venue = arguments.content.venue(|_| ())?;
+    arguments.bots.fit_one_match(&venue)?;
+    let mut simulation = Simulation::new(&venue, arguments.seed);
+    for spec in arguments.bots.specs(&Seed::from_number(arguments.seed))? {
+        simulation.add_bot(spec, arguments.link.conditions());
+    }
+    let unwritable =
+        || format!("{}: the replay cannot be written", arguments.replay.clone().unwrap_or_default().display());
+    let header = simulation.host.header().clone();
+    let writer = arguments.replay.as_ref().map(|path| Writer::new(File::create(path)?, &header));
+    let (mut writer, mut batcher) = (writer.transpose().with_context(unwritable)?, Batcher::new(header.tick_rate));
+
+    let progress = terminal::play_progress(arguments.bots.duration);
+    for _ in 0..simulation.ticks_in(arguments.bots.duration) {
+        let frame = simulation.step();
+        if let Some(writer) = &mut writer
+            && let Some(batch) = batcher.push(frame)
+        {
+            writer.write(&batch).with_context(unwritable)?;
+        }
+        progress.set_position(simulation.now_us() as u64 / 1000);
+        if simulation.host.is_over() {
+            break;
+        }
+    }
+    progress.finish_and_clear();
+    if let Some(mut writer) = writer {
+        batcher
+            .flush()
+            .map_or(Ok(()), |batch| writer.write(&batch))
+            .and_then(|()| writer.finish())
+            .with_context(unwritable)?;
+    }
+    crate::swarm::print(&simulation.report(), arguments.json)
+}

@@ -1,0 +1,153 @@
+//! A host and its clients in virtual time: the real code of both ends, from one seed, without sockets.
+
+mod participant;
+
+use std::time::Duration;
+
+use boresight_client::{Conditions, LevelCache, Profile};
+use boresight_client_sim::bot::{Bot, Pilot, Spec};
+use boresight_client_sim::report::{Outcome, Report};
+use boresight_replay::{Frame, PlayerId};
+use boresight_server::host::{Host, Outbox, Setup, Venue};
+use boresight_shared::rng::Seed;
+
+pub use self::participant::Participant;
+
+/// A match in virtual time.
+#[derive(Debug)]
+pub struct Simulation<P> {
+    /// The server's side.
+    pub host: Host,
+    /// The clients, in the order in which they were added. Those who have left stay here.
+    pub participants: Vec<Participant<P>>,
+    /// Holds the level already, so that clients who are given it fetch nothing.
+    pub levels: LevelCache,
+    seed: Seed,
+    /// By slot, the participant who holds it.
+    holders: Vec<usize>,
+}
+
+/// The setup of the simulated match with this seed.
+pub fn setup(seed: u64) -> Setup {
+    let seed = Seed::from_number(seed);
+    let mut setup = Setup::new(seed.derive(u32::MAX).0, seed.derive(u32::MAX - 1).0);
+    setup.max_players = boresight_shared::ids::MAX_PLAYERS;
+    setup
+}
+
+impl<P: Pilot> Simulation<P> {
+    /// An empty match.
+    pub fn new(venue: &Venue, seed: u64) -> Self {
+        Self::with_setup(venue, seed, &setup(seed))
+    }
+
+    /// An empty match whose links draw from `seed`.
+    pub fn with_setup(venue: &Venue, seed: u64, setup: &Setup) -> Self {
+        let levels = LevelCache::default();
+        levels.add(venue.content().level().clone());
+        let (seed, holders) = (Seed::from_number(seed).derive(0), vec![usize::MAX; setup.max_players]);
+        Self { host: Host::new(venue, setup), participants: Vec::new(), levels, seed, holders }
+    }
+
+    /// Has a client connect now, and returns its place in `participants`.
+    pub fn add(&mut self, pilot: P, profile: Profile, link: Conditions) -> usize {
+        let index = self.participants.len();
+        self.participants.push(Participant::new(pilot, profile, link, &self.seed.derive(index as u32), self.now_us()));
+        index
+    }
+
+    /// Ends a client's connection.
+    pub fn remove(&mut self, index: usize) {
+        let participant = &mut self.participants[index];
+        participant.slot.take().into_iter().for_each(|slot| self.host.disconnect(slot));
+        participant.is_gone = true;
+    }
+
+    /// The match clock at the last tick.
+    pub fn now_us(&self) -> i64 {
+        self.host.header().tick_rate.end_us(self.host.tick())
+    }
+
+    /// How many ticks last `duration`.
+    pub fn ticks_in(&self, duration: Duration) -> u64 {
+        (duration.as_secs_f64() * f64::from(self.host.header().tick_rate.hz())).round() as u64
+    }
+
+    /// Lets every client play up to the next tick, and plays that.
+    pub fn step(&mut self) -> &Frame {
+        let now_us = self.host.header().tick_rate.end_us(self.host.tick() + 1);
+        for index in 0..self.participants.len() {
+            self.participants[index].play_until(now_us);
+            self.deliver(index, now_us);
+        }
+        self.host.step(&mut Links { participants: &mut self.participants, holders: &self.holders, now_us })
+    }
+
+    /// Plays for `duration`, or until the match is over.
+    pub fn run(&mut self, duration: Duration, mut on_frame: impl FnMut(&Frame)) {
+        for _ in 0..self.ticks_in(duration) {
+            if self.host.is_over() {
+                break;
+            }
+            on_frame(self.step());
+        }
+    }
+
+    fn deliver(&mut self, index: usize, now_us: i64) {
+        let participant = &mut self.participants[index];
+        let mut admitted = None;
+        if let Some(hello) = participant.hello(now_us) {
+            match hello.and_then(|hello| self.host.admit(hello)) {
+                Ok(slot) => (participant.slot, admitted, self.holders[slot.index()]) = (Some(slot), Some(slot), index),
+                Err(reason) => participant.close(&reason),
+            }
+        }
+        let Some(slot) = participant.slot else { return };
+        while let Some((arrival_us, datagram)) = participant.up.receive(now_us) {
+            self.host.receive_datagram(slot, &datagram, arrival_us);
+        }
+        let stream = participant.stream_up(now_us);
+        let links = &mut Links { participants: &mut self.participants, holders: &self.holders, now_us };
+        admitted.into_iter().for_each(|slot| self.host.welcome(slot, links));
+        if !stream.is_empty() {
+            self.host.receive_stream(slot, &stream, links);
+        }
+    }
+}
+
+impl Simulation<Bot> {
+    /// Has a bot connect now.
+    pub fn add_bot(&mut self, spec: Spec, link: Conditions) -> usize {
+        let profile = spec.profile(&self.levels);
+        self.add(Bot::new(spec), profile, link)
+    }
+
+    /// How the bots have fared.
+    pub fn report(&self) -> Report {
+        let outcome = |bot: &Participant<Bot>| {
+            Outcome::new(&bot.pilot, bot.client.stats(), bot.bytes_received, bot.error.clone())
+        };
+        let report = Report::new(&self.participants.iter().map(outcome).collect::<Vec<_>>());
+        Report { state_hash: Some(format!("{:016x}", self.host.game().state_hash())), ..report }
+    }
+}
+
+struct Links<'a, P> {
+    participants: &'a mut [Participant<P>],
+    holders: &'a [usize],
+    now_us: i64,
+}
+
+impl<P: Pilot> Outbox for Links<'_, P> {
+    fn datagram(&mut self, to: PlayerId, bytes: &[u8]) {
+        self.participants[self.holders[to.index()]].send_datagram_down(self.now_us, bytes);
+    }
+
+    fn stream(&mut self, to: PlayerId, bytes: &[u8]) {
+        self.participants[self.holders[to.index()]].send_stream_down(self.now_us, bytes);
+    }
+
+    fn close(&mut self, to: PlayerId, reason: &str) {
+        self.participants[self.holders[to.index()]].close(reason);
+    }
+}

@@ -1,0 +1,133 @@
+//! One simulated client, with its own clock and its link.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use boresight_client::{Client, Conditions, Error, Profile};
+use boresight_client_sim::bot::Pilot;
+use boresight_replay::PlayerId;
+use boresight_shared::link::{Conditioner, micros};
+use boresight_shared::protocol::messages::Hello;
+use boresight_shared::rng::Seed;
+
+/// What QUIC adds to a datagram, with the acknowledgement that it carries along.
+const QUIC_BYTES: usize = 35;
+/// How often a client looks at its link while no tick sets the pace.
+const IDLE_US: i64 = 4_000;
+
+/// One simulated client.
+#[derive(Debug)]
+pub struct Participant<P> {
+    /// The client.
+    pub client: Client,
+    /// What plays through it.
+    pub pilot: P,
+    /// Its slot, while it holds one.
+    pub slot: Option<PlayerId>,
+    /// Why the server or the client gave up, if one did.
+    pub error: Option<String>,
+    /// The link towards the server.
+    pub up: Conditioner,
+    /// The link from the server.
+    pub down: Conditioner,
+    /// How fast its clock runs; 1 is true. Set it before the first step.
+    pub clock_speed: f64,
+    /// The client does nothing before this time on the match clock.
+    pub frozen_until_us: i64,
+    /// The UDP payload that it would have received.
+    pub bytes_received: u64,
+    pub(super) is_gone: bool,
+    /// Streams are delayed, and lose nothing.
+    streams: [VecDeque<(i64, Vec<u8>)>; 2],
+    joined_us: i64,
+    wake_us: i64,
+}
+
+impl<P: Pilot> Participant<P> {
+    pub(super) fn new(pilot: P, profile: Profile, link: Conditions, seed: &Seed, now_us: i64) -> Self {
+        Self {
+            client: Client::new(profile),
+            pilot,
+            slot: None,
+            error: None,
+            up: Conditioner::new(link, &seed.derive(0)),
+            down: Conditioner::new(link, &seed.derive(1)),
+            clock_speed: 1.0,
+            frozen_until_us: now_us,
+            bytes_received: 0,
+            is_gone: false,
+            streams: Default::default(),
+            joined_us: now_us,
+            wake_us: now_us,
+        }
+    }
+
+    /// Changes both directions of its link.
+    pub fn set_link(&mut self, link: Conditions) {
+        (self.up.conditions, self.down.conditions) = (link, link);
+    }
+
+    /// What its own clock reads at a time on the match clock.
+    pub fn local(&self, match_us: i64) -> Duration {
+        Duration::from_micros(((match_us - self.joined_us) as f64 * self.clock_speed) as u64)
+    }
+
+    pub(super) fn play_until(&mut self, end_us: i64) {
+        while !self.is_gone && self.wake_us.max(self.frozen_until_us) <= end_us {
+            let now_us = self.wake_us.max(self.frozen_until_us);
+            if let Err(error) = self.wake(now_us) {
+                (self.error, self.is_gone) = (Some(error.to_string()), true);
+            }
+            let on_match_clock =
+                |local: Duration| self.joined_us + (micros(local) as f64 / self.clock_speed).ceil() as i64;
+            let tick_us = self.client.next_tick().map_or(now_us + IDLE_US, on_match_clock);
+            self.wake_us =
+                self.pilot.next_frame().map(on_match_clock).into_iter().fold(tick_us, i64::min).max(now_us + 1);
+        }
+    }
+
+    fn wake(&mut self, now_us: i64) -> Result<(), Error> {
+        while let Some((_, bytes)) = self.streams[1].pop_front_if(|(at_us, _)| *at_us <= now_us) {
+            self.bytes_received += bytes.len() as u64;
+            self.client.receive_stream(&bytes)?;
+        }
+        let now = self.local(now_us);
+        while let Some((arrival_us, datagram)) = self.down.receive(now_us) {
+            self.bytes_received += (datagram.len() + QUIC_BYTES) as u64;
+            self.client.receive_datagram(self.local(arrival_us), &datagram);
+        }
+        self.pilot.act(&mut self.client, now);
+        let stream = self.client.take_stream();
+        if !stream.is_empty() {
+            self.streams[0].push_back((now_us + micros(self.up.conditions.rtt) / 2, stream));
+        }
+        if let Some(datagram) = self.client.take_datagram() {
+            self.up.send(now_us, datagram, datagram.len() + QUIC_BYTES);
+        }
+        Ok(())
+    }
+
+    /// Its hello, once that has reached the server. It is all that a client says before it is welcomed.
+    pub(super) fn hello(&mut self, now_us: i64) -> Option<Result<Hello, String>> {
+        let bytes = (self.slot.is_none() && !self.is_gone).then(|| self.stream_up(now_us))?;
+        Some(Hello::read(bytes.get(4..)?))
+    }
+
+    pub(super) fn stream_up(&mut self, now_us: i64) -> Vec<u8> {
+        std::iter::from_fn(|| self.streams[0].pop_front_if(|(at_us, _)| *at_us <= now_us))
+            .flat_map(|(_, bytes)| bytes)
+            .collect()
+    }
+
+    pub(super) fn send_datagram_down(&mut self, now_us: i64, bytes: &[u8]) {
+        self.down.send(now_us, bytes, bytes.len() + QUIC_BYTES);
+    }
+
+    pub(super) fn send_stream_down(&mut self, now_us: i64, bytes: &[u8]) {
+        self.streams[1].push_back((now_us + micros(self.down.conditions.rtt) / 2, bytes.to_vec()));
+    }
+
+    pub(super) fn close(&mut self, reason: &str) {
+        (self.slot, self.is_gone, self.error) = (None, true, Some(Error::Closed(reason.to_owned()).to_string()));
+    }
+}

@@ -1,0 +1,52 @@
+//! What all commands do alike at the terminal: results on stdout; logs, progress and signals beside them.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use tracing::Level;
+
+/// Logs to stderr. Only a server has more to say than warnings, unless `BORESIGHT_LOG` names a level.
+pub fn start_logging(is_server: bool) {
+    let asked = std::env::var("BORESIGHT_LOG").ok().and_then(|level| level.parse().ok());
+    let level = asked.unwrap_or(if is_server { Level::INFO } else { Level::WARN });
+    tracing_subscriber::fmt().with_max_level(level).with_target(false).with_writer(io::stderr).init();
+}
+
+/// Prints one JSON value on one line.
+pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout(), "{}", serde_json::to_string(value)?)?)
+}
+
+/// A bar for `duration` of play, in milliseconds. It shows only on a terminal.
+pub fn play_progress(duration: Duration) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{bar:40} {percent:>3}%  {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(duration.as_millis() as u64).with_style(style)
+}
+
+/// A runtime for waiting on signals and timers.
+pub fn runtime() -> io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}
+
+/// Listens for SIGINT and SIGTERM from now on. Call it within a runtime; the future ends when either has come.
+#[cfg(unix)]
+pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+/// A future that ends on Ctrl-C.
+#[cfg(not(unix))]
+pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}
