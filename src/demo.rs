@@ -10,7 +10,7 @@ use boresight_server::net::{Config, Server};
 
 use crate::flags::{BotFlags, LinkFlags, MatchFlags};
 use crate::replay::{self, Summary};
-use crate::swarm;
+use crate::{check, swarm};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,5 +50,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     writeln!(io::stdout(), "kills by   {}", Summary::read(&path)?.kills_by_weapon())?;
     write!(io::stdout(), "\nreplay     {}\n           ", path.display())?;
     let verified = replay::verify(&path, false)?;
-    Ok(if status == ExitCode::SUCCESS { verified } else { status })
+
+    writeln!(io::stdout(), "\ncheat checks")?;
+    let html = Some(path.with_extension("html"));
+    let checked = check::run(&check::Arguments { files: vec![path], html, ..Default::default() })?;
+    Ok([status, verified].into_iter().find(|&code| code != ExitCode::SUCCESS).unwrap_or(checked))
 }

@@ -1,5 +1,6 @@
 //! The `boresight` command. Each subcommand has a module that parses, calls and prints.
 
+mod check;
 mod demo;
 mod flags;
 mod map;
@@ -21,7 +22,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(version)]
 enum Command {
-    /// Play a match of bots on a local server, and verify its replay
+    /// Play a match of bots on a local server, then verify its replay and check it for cheats
     Demo(demo::Arguments),
     /// Run a dedicated server
     Serve(serve::Arguments),
@@ -32,6 +33,8 @@ enum Command {
     /// Inspect, verify and export replays
     #[command(subcommand)]
     Replay(replay::Command),
+    /// Check replays, or aim traces from other games, for cheats. It advises, and never bans
+    Check(check::Arguments),
     /// Inspect a level
     #[command(subcommand)]
     Map(map::Command),
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Command::Swarm(arguments) => swarm::run(&arguments),
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Replay(command) => replay::run(command),
+        Command::Check(arguments) => check::run(&arguments),
         Command::Map(command) => map::run(command),
         Command::Weapon(command) => weapon::run(command),
     };

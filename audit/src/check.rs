@@ -24,6 +24,14 @@ pub enum Check {
     Recoil,
     /// The look follows enemies who could be neither seen nor heard.
     Walls,
+    /// Shots claim an older view than the player's other commands do.
+    ViewTime,
+    /// Commands keep coming for ticks far ahead.
+    FastClock,
+    /// Commands are held back until the player fires.
+    Hoarding,
+    /// Commands hold values that no client makes.
+    ImpossibleFields,
 }
 
 /// What a check's scores are, which sets how they are bounded and shown.
@@ -59,8 +67,19 @@ pub struct Standard {
 
 impl Check {
     /// Every check, in the order of reports.
-    pub const ALL: &[Self] =
-        &[Self::Precision, Self::Snapping, Self::Tracking, Self::SilentAim, Self::Trigger, Self::Recoil, Self::Walls];
+    pub const ALL: &[Self] = &[
+        Self::Precision,
+        Self::Snapping,
+        Self::Tracking,
+        Self::SilentAim,
+        Self::Trigger,
+        Self::Recoil,
+        Self::Walls,
+        Self::ViewTime,
+        Self::FastClock,
+        Self::Hoarding,
+        Self::ImpossibleFields,
+    ];
 
     /// The name in reports.
     pub fn name(self) -> &'static str {
@@ -72,7 +91,16 @@ impl Check {
             Self::Trigger => "trigger",
             Self::Recoil => "recoil",
             Self::Walls => "walls",
+            Self::ViewTime => "view-time",
+            Self::FastClock => "fast-clock",
+            Self::Hoarding => "hoarding",
+            Self::ImpossibleFields => "impossible-fields",
         }
+    }
+
+    /// Whether it reads what the server refused, and not the aim.
+    pub(crate) fn is_rule(self) -> bool {
+        self >= Self::ViewTime
     }
 
     /// The check's thresholds. The tests on real traces hold the `honest` ranges to the data.
@@ -148,6 +176,46 @@ impl Check {
                 headline: "Follows enemies through walls",
                 figure: "the crosshair stayed with a moving enemy who could be neither seen nor heard in {}",
                 unit: "passes",
+            },
+            Self::ViewTime => Standard {
+                scale: Scale::Share,
+                honest: [0.0, 0.0],
+                from_people: false,
+                review: 0.1,
+                cheating: Some(0.3),
+                headline: "Shoots at where enemies used to be",
+                figure: "the server had to refuse an old view for the shot alone in {}",
+                unit: "trigger presses",
+            },
+            Self::FastClock => Standard {
+                scale: Scale::Share,
+                honest: [0.0, 0.0],
+                from_people: false,
+                review: 0.1,
+                cheating: Some(0.3),
+                headline: "Runs a fast clock",
+                figure: "commands came far ahead of the match in {}",
+                unit: "spans of 3 s",
+            },
+            Self::Hoarding => Standard {
+                scale: Scale::Share,
+                honest: [0.0, 0.0],
+                from_people: false,
+                review: 0.2,
+                cheating: Some(0.45),
+                headline: "Holds commands back",
+                figure: "the link stalled just for the shot in {}",
+                unit: "first shots",
+            },
+            Self::ImpossibleFields => Standard {
+                scale: Scale::Share,
+                honest: [0.0, 0.0],
+                from_people: false,
+                review: 0.02,
+                cheating: Some(0.2),
+                headline: "Sends what no client makes",
+                figure: "the server met impossible values in {}",
+                unit: "spans of 3 s",
             },
         }
     }

@@ -1,5 +1,17 @@
 //! Cheat checks on Boresight replays, and on aim traces from other games. They advise; they never ban.
+//!
+//! [`examine`] each file, in parallel if you like, add the results to an [`Audit`], and take its [`Report`].
+//!
+//! ```
+//! use boresight_audit::{Audit, Verdict, examine};
+//!
+//! let trace = "time_s,yaw_deg,pitch_deg,fire\n0.00,10,0,0\n0.03,11,0,1\n";
+//! let mut audit = Audit::default();
+//! audit.add("ada.csv", examine(trace.as_bytes()));
+//! assert_eq!(audit.report().players[0].verdict, Verdict::TooLittleData);
+//! ```
 
+mod audit;
 mod check;
 #[doc(hidden)]
 pub mod detect;
@@ -9,13 +21,22 @@ pub mod evidence;
 pub mod likeness;
 #[doc(hidden)]
 pub mod overlay;
-mod report;
+#[doc(hidden)]
+pub mod page;
+mod rules;
 #[doc(hidden)]
 pub mod sample;
+#[doc(hidden)]
+pub mod sampler;
+mod sight;
+mod source;
 mod tally;
 #[doc(hidden)]
 pub mod trace;
+mod verdict;
 
+pub use audit::{Audit, PlayerReport, Problem, Report};
 pub use check::Check;
 pub use evidence::{Encounter, Moment};
-pub use report::{Finding, Verdict};
+pub use source::{Examined, SourceError, examine};
+pub use verdict::{Finding, Verdict};

@@ -19,6 +19,8 @@ pub struct Sample {
     pub unseen: Option<Target>,
     /// The shot that left at this moment.
     pub shot: Option<Shot>,
+    /// Whether a hit was counted. A projectile's comes later than its shot.
+    pub hit: bool,
 }
 
 /// An enemy as it was shown to the player.
@@ -39,8 +41,6 @@ pub struct Target {
 /// One shot.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Shot {
-    /// Whether it hit someone.
-    pub hit: bool,
     /// What kind of thing was fired.
     pub flight: Flight,
     /// What recoil, sway and flinch added to the look. Spread and granted assist are left out.
@@ -59,6 +59,20 @@ pub enum Flight {
     Led,
     /// An explosive, which people fire at floors, doorways and their own feet.
     Lobbed,
+}
+
+impl Flight {
+    /// How the weapon of this name is aimed. The names are those of the real traces.
+    pub(crate) fn of(weapon: &str) -> Self {
+        let is = |name: &str| weapon.eq_ignore_ascii_case(name);
+        if is("rocket") || is("grenade") || is("bfg") {
+            Self::Lobbed
+        } else if is("plasma") {
+            Self::Led
+        } else {
+            Self::Direct
+        }
+    }
 }
 
 /// Half the width of a body, for sources without hitboxes.

@@ -1,7 +1,7 @@
 //! Scores added up, and the confidence bounds that turn them into a verdict.
 
 use crate::check::{Scale, Standard};
-use crate::report::Verdict;
+use crate::verdict::Verdict;
 
 /// Standard errors by which the mean must pass a ceiling. A player right at the ceiling passes 3 once in 740 times.
 const REVIEW_ERRORS: f64 = 3.0;

@@ -4,6 +4,7 @@
 
 use std::io::{self, Write};
 
+/// What every replay begins with.
 pub const MAGIC: [u8; 8] = *b"BSREPLAY";
 pub const MARKER: [u8; 4] = [0xB5, b'C', b'K', 0x1A];
 /// The marker, the kind, two lengths, the body's checksum and the checksum of all those.

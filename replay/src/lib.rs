@@ -24,6 +24,8 @@ pub use boresight_shared::protocol::messages::MatchId;
 pub use boresight_shared::time::{Moment, Tick, TickRate, ViewTime};
 
 #[doc(hidden)]
+pub use self::chunk::MAGIC;
+#[doc(hidden)]
 pub use self::frame_code::{Batch, Batcher};
 pub use self::header::Header;
 pub use self::history::History;

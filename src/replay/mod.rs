@@ -25,6 +25,17 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Write a page on which to watch the match
+    View {
+        /// A replay
+        file: PathBuf,
+        /// The page to write
+        #[arg(long, value_name = "FILE")]
+        html: PathBuf,
+        /// Where to start, in a match too long for one page
+        #[arg(long, value_name = "D", default_value = "0s", value_parser = crate::flags::duration)]
+        from: std::time::Duration,
+    },
     /// Play the match again from its commands, and compare every tick
     Verify {
         /// A replay
@@ -39,6 +50,7 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Info { file, json: true } => terminal::print_json(&Summary::read(&file)?)?,
         Command::Info { file, json: false } => write!(io::stdout(), "{}", Summary::read(&file)?)?,
+        Command::View { file, html, from } => return crate::check::view(file, &html, from),
         Command::Verify { file, json } => return verify(&file, json),
     }
     Ok(ExitCode::SUCCESS)

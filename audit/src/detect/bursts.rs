@@ -78,6 +78,9 @@ impl Bursts {
             if let Some(shot) = self.history.samples[index].shot {
                 self.judge(index, shot, evidence);
             }
+            if let Some(burst) = &mut self.open {
+                burst.encounter.hits += u32::from(self.history.samples[index].hit);
+            }
         }
     }
 
@@ -106,7 +109,6 @@ impl Bursts {
         });
         burst.encounter.moment.end_s = time_s;
         burst.encounter.shots += 1;
-        burst.encounter.hits += u32::from(shot.hit);
         let speed_dps = self.history.target_speed_dps(index).filter(|&speed_dps| speed_dps >= SLOWEST_TARGET_DPS);
         burst.tightness.add(yaw_error_deg.zip(speed_dps).map(|(error_deg, speed_dps)| {
             -libm::logf((error_deg / usual_error_deg(speed_dps, shot.flight)).clamp(ERROR_RATIOS[0], ERROR_RATIOS[1]))

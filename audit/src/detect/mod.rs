@@ -46,6 +46,11 @@ impl Detectors {
         self.walls.push(sample, &mut self.evidence);
     }
 
+    /// Where checks that read more than samples put their scores.
+    pub(crate) fn evidence_mut(&mut self) -> &mut Evidence {
+        &mut self.evidence
+    }
+
     /// Scores what is still open, and gives all that was found.
     pub fn finish(mut self) -> Evidence {
         self.end_segment();
@@ -57,7 +62,7 @@ impl Detectors {
         self.tracking.end_encounter(&mut self.evidence);
         self.trigger.end_segment();
         self.recoil.end_burst(&mut self.evidence);
-        self.walls.end_pass(&mut self.evidence);
+        self.walls.end_pass();
     }
 }
 

@@ -34,7 +34,7 @@ impl Walls {
     pub fn push(&mut self, sample: &Sample, evidence: &mut Evidence) {
         let Some(enemy) = sample.unseen.filter(|enemy| self.pass.as_ref().is_none_or(|pass| pass.enemy == enemy.id))
         else {
-            return self.end_pass(evidence);
+            return self.end_pass();
         };
         let error_deg = enemy.angles.turn_to(sample.look).yaw.abs();
         let Some(pass) = &mut self.pass else {
@@ -63,7 +63,7 @@ impl Walls {
     }
 
     /// A pass that is cut short shows nothing either way.
-    pub fn end_pass(&mut self, _evidence: &mut Evidence) {
+    pub fn end_pass(&mut self) {
         self.pass = None;
     }
 }

@@ -1,7 +1,5 @@
 //! Finds a trace's header, and reads its cells as people and spreadsheets write them.
 
-use crate::sample::Flight;
-
 /// The columns that are read. Any other is ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Column {
@@ -15,10 +13,13 @@ pub(super) enum Column {
     TargetDistance,
     Hit,
     Weapon,
+    OffsetYaw,
+    OffsetPitch,
+    Flight,
 }
 
 /// The columns' names, in the order of [`Column`].
-pub(super) const NAMES: [&str; 10] = [
+pub(super) const NAMES: [&str; 13] = [
     "time_s",
     "yaw_deg",
     "pitch_deg",
@@ -29,9 +30,14 @@ pub(super) const NAMES: [&str; 10] = [
     "target_dist_m",
     "hit",
     "weapon",
+    "offset_yaw_deg",
+    "offset_pitch_deg",
+    "flight",
 ];
 /// How many of the first `NAMES` every trace has.
 const REQUIRED: usize = 4;
+
+pub(super) const NO_HEADER: &str = "not a replay, and no header names an aim trace's";
 
 /// Where the header is, and what it says.
 #[derive(Debug)]
@@ -84,9 +90,7 @@ impl Header {
             }
         }
         Err(match fewest_missing {
-            (None, missing) => {
-                (None, format!("not a replay, and no header names an aim trace's {}", missing.join(", ")))
-            }
+            (None, missing) => (None, format!("{NO_HEADER} {}", missing.join(", "))),
             (line, missing) => (line, format!("the header lacks {}", missing.join(", "))),
         })
     }
@@ -117,14 +121,5 @@ pub(super) fn flag(cell: &str) -> Option<bool> {
         Some(count) => (count >= 0.0 && count.fract() == 0.0).then_some(count > 0.0),
         None if is_among(&["true", "yes", "y"]) => Some(true),
         None => (is_blank(cell) || is_among(&["false", "no", "n"])).then_some(false),
-    }
-}
-
-/// How the weapon of this name is aimed.
-pub(super) fn flight(weapon: &str) -> Flight {
-    match weapon.to_ascii_lowercase().as_str() {
-        "rocket" | "grenade" | "bfg" => Flight::Lobbed,
-        "plasma" => Flight::Led,
-        _ => Flight::Direct,
     }
 }

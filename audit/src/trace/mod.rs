@@ -3,5 +3,8 @@
 mod columns;
 mod read;
 mod text;
+mod write;
 
 pub use read::{TraceError, TraceReader};
+pub(crate) use text::peek;
+pub use write::{ExportError, export};

@@ -7,7 +7,7 @@ use boresight_shared::math::{Angles, wrap_deg};
 
 use super::columns::{self, Column, Header, NAMES};
 use super::text;
-use crate::sample::{Sample, Shot, Target};
+use crate::sample::{Flight, Sample, Shot, Target};
 
 /// The header is sought within this much of the text.
 const HEADER_BYTES: u64 = 64 << 10;
@@ -31,6 +31,12 @@ const USUAL_DISTANCE_M: f32 = 15.0;
 pub struct TraceError {
     line: Option<u64>,
     cause: String,
+}
+
+impl TraceError {
+    pub(crate) fn is_other_kind(&self) -> bool {
+        self.cause.starts_with(columns::NO_HEADER)
+    }
 }
 
 impl From<io::Error> for TraceError {
@@ -96,6 +102,20 @@ impl<'a> TraceReader<'a> {
         columns::flag(&self.cell(column)).ok_or_else(|| self.refuse(column, "0 or 1"))
     }
 
+    fn offset_deg(&self, column: Column) -> Result<f32, String> {
+        if columns::is_blank(&self.cell(column)) { Ok(0.0) } else { Ok(self.number(column, 360.0)? as f32) }
+    }
+
+    fn flight(&self) -> Result<Flight, String> {
+        match self.cell(Column::Flight).to_ascii_lowercase().as_str() {
+            "direct" => Ok(Flight::Direct),
+            "led" => Ok(Flight::Led),
+            "lobbed" => Ok(Flight::Lobbed),
+            cell if columns::is_blank(cell) => Ok(Flight::of(&self.cell(Column::Weapon))),
+            _ => Err(self.refuse(Column::Flight, "direct, led or lobbed")),
+        }
+    }
+
     /// Games that count pitch from 0 to 360 are read too.
     fn angles(&self, yaw: Column, pitch: Column) -> Result<Angles, String> {
         let yaw_deg = self.number(yaw, WIDEST_YAW_DEG)? % 360.0;
@@ -134,17 +154,15 @@ impl<'a> TraceReader<'a> {
         } else if let Some(last) = self.last.filter(|last| time_s < last.time_s) {
             return Err(self.refuse(Column::Time, &format!("{} or later within one segment", last.time_s)));
         }
-        let shot = Shot {
-            hit: self.flag(Column::Hit)?,
-            flight: columns::flight(&self.cell(Column::Weapon)),
-            ..Shot::default()
-        };
+        let offset = Angles::new(self.offset_deg(Column::OffsetYaw)?, self.offset_deg(Column::OffsetPitch)?);
+        let shot = Shot { flight: self.flight()?, offset, random_recoil: None };
         Ok(Sample {
             time_s,
             segment: self.last.map_or(0, |last| last.segment + u32::from(is_new_segment)),
             look: self.angles(Column::Yaw, Column::Pitch)?,
             target: self.target(time_s)?,
             unseen: None,
+            hit: self.flag(Column::Hit)?,
             shot: self.flag(Column::Fire)?.then_some(shot),
         })
     }

@@ -4,8 +4,11 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
 
+/// Makes a UTF-16 code unit of two bytes.
+type Unit = fn([u8; 2]) -> u16;
+
 /// The first `count` bytes of `input`, and a reader that still begins with them.
-pub(super) fn peek<'a>(mut input: Box<dyn Read + 'a>, count: u64) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+pub(crate) fn peek<'a>(mut input: Box<dyn Read + 'a>, count: u64) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut start = Vec::new();
     input.by_ref().take(count).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
@@ -18,7 +21,7 @@ pub(super) fn open<'a>(input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> 
         input = Box::new(MultiGzDecoder::new(input));
     }
     let (mark, mut input) = peek(input, 3)?;
-    let (mark_bytes, unit): (usize, Option<fn([u8; 2]) -> u16>) = match mark[..] {
+    let (mark_bytes, unit): (usize, Option<Unit>) = match mark[..] {
         [0xEF, 0xBB, 0xBF] => (3, None),
         [0xFF, 0xFE, ..] => (2, Some(u16::from_le_bytes)),
         [0xFE, 0xFF, ..] => (2, Some(u16::from_be_bytes)),
@@ -31,7 +34,7 @@ pub(super) fn open<'a>(input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> 
 struct Text<R> {
     input: R,
     /// How two bytes make a character, if this is UTF-16.
-    unit: Option<fn([u8; 2]) -> u16>,
+    unit: Option<Unit>,
     after_return: bool,
 }
 

@@ -65,7 +65,14 @@ pub struct Finding {
 impl Evidence {
     /// The gravest advice of any check.
     pub fn verdict(&self) -> Verdict {
-        self.measures().iter().map(|measure| measure.verdict).max().unwrap_or(Verdict::TooLittleData)
+        // Keeping the rules says nothing about aim, so it clears nobody.
+        let counts = |measure: &Finding| measure.verdict.is_flagged() || !measure.check.is_rule();
+        self.measures()
+            .into_iter()
+            .filter(counts)
+            .map(|measure| measure.verdict)
+            .max()
+            .unwrap_or(Verdict::TooLittleData)
     }
 
     /// The checks that flag the player, gravest first.
@@ -101,7 +108,7 @@ impl Evidence {
         let standard = check.standard();
         let scale = standard.scale;
         let (only_source, tally) = self.judged(check);
-        let is_blind = self.tally(Check::Precision).count == 0 && check != Check::Tracking;
+        let is_blind = self.tally(Check::Precision).count == 0 && matches!(check, Check::Snapping | Check::SilentAim);
         let fewest = if is_blind { FEWEST_TO_CLEAR_BLIND } else { FEWEST_TO_CLEAR };
         let unaccused = if tally.count >= fewest { Verdict::Clear } else { Verdict::TooLittleData };
         let verdict = tally.accusation(&standard).unwrap_or(unaccused);

@@ -1,0 +1,138 @@
+//! Checks on what the server refused or clamped. The server has already blocked these; the checks name who tried.
+//!
+//! A bad link causes refusals too, but it does not know when the player fires, and it cannot make commands early or
+//! fields impossible. Each check rests on one of those differences.
+
+use boresight_replay::{Applied, Link, Reason, Refusal, TickRate};
+
+use crate::check::Check;
+use crate::evidence::Evidence;
+
+/// Clocks and fields are scored over spans this long, so that one upset of the link counts once.
+const SPAN_S: f64 = 3.0;
+/// No honest client sends this far ahead, beyond what its jitter calls for.
+const MOST_LEAD_MS: f32 = 200.0;
+const LEAD_PER_JITTER: f32 = 4.0;
+/// A press's view must be moved by this much more than the views around it.
+const VIEW_EXCESS_US: u32 = 15_000;
+/// How long what the link did between presses is remembered.
+const BACKGROUND_S: f64 = 0.5;
+/// Late commands that span this long were held up together.
+const STALL_US: u32 = 30_000;
+/// A stall belongs to a press that comes this close to its end.
+const STALL_AT_PRESS_S: f64 = 0.06;
+/// Only a press after this long a pause is scored for hoarding, so that the time before it shows the link alone.
+const PRESS_PAUSE_S: f64 = 0.6;
+
+/// What was refused in one tick.
+#[derive(Debug, Default)]
+struct Refused {
+    view_moved_us: u32,
+    late_us: u32,
+    has_late_press: bool,
+}
+
+#[derive(Debug)]
+struct Span {
+    start_s: f64,
+    ticks: u32,
+    early_ticks: u32,
+    impossible: u32,
+}
+
+/// One player's record with the server.
+#[derive(Debug)]
+pub(crate) struct Conduct {
+    refused: Refused,
+    is_early: bool,
+    span: Span,
+    /// The most that a view without a press was lately moved, and when.
+    background: (u32, f64),
+    /// When the last two stalls ended, latest first.
+    stalls_s: [f64; 2],
+    pressed_s: f64,
+    /// A press that waits to be scored for hoarding.
+    open_press_s: Option<f64>,
+}
+
+impl Conduct {
+    pub fn new(now_s: f64) -> Self {
+        Self {
+            refused: Refused::default(),
+            is_early: false,
+            span: Span { start_s: now_s, ticks: 0, early_ticks: 0, impossible: 0 },
+            background: (0, f64::MIN),
+            stalls_s: [f64::MIN; 2],
+            pressed_s: f64::MIN,
+            open_press_s: None,
+        }
+    }
+
+    /// Takes one of this tick's refusals.
+    pub fn note(&mut self, refusal: &Refusal) {
+        let refused = &mut self.refused;
+        match refusal.reason {
+            Reason::Malformed | Reason::BadField | Reason::UnsentAck => self.span.impossible += 1,
+            Reason::Early => self.is_early = true,
+            Reason::Late => {
+                refused.late_us = refused.late_us.max(refusal.off_by_us);
+                refused.has_late_press |= refusal.press.is_some();
+            }
+            reason if reason.moves_view() => refused.view_moved_us = refused.view_moved_us.max(refusal.off_by_us),
+            _ => {}
+        }
+    }
+
+    pub fn end_tick(
+        &mut self,
+        now_s: f64,
+        rate: TickRate,
+        applied: &Applied,
+        link: Option<&Link>,
+        evidence: &mut Evidence,
+    ) {
+        let refused = std::mem::take(&mut self.refused);
+        let is_press = applied.command.press.is_some();
+        self.check_view(now_s, is_press, refused.view_moved_us, evidence);
+        self.check_hoarding(now_s, is_press || refused.has_late_press, refused.late_us >= STALL_US, evidence);
+
+        let leads_too_far = link.is_some_and(|link| {
+            f32::from(link.lead_ticks) * rate.tick_s() * 1000.0
+                > MOST_LEAD_MS + LEAD_PER_JITTER * f32::from(link.jitter_ms)
+        });
+        let span = &mut self.span;
+        span.ticks += 1;
+        span.early_ticks += u32::from(std::mem::take(&mut self.is_early) || leads_too_far);
+        if now_s - span.start_s >= SPAN_S {
+            // After a link speeds up, an honest client is early too, until it has heard so.
+            evidence.mark(Check::FastClock, 2 * span.early_ticks > span.ticks, span.start_s, now_s);
+            evidence.mark(Check::ImpossibleFields, span.impossible > 0, span.start_s, now_s);
+            *span = Span { start_s: now_s, ticks: 0, early_ticks: 0, impossible: 0 };
+        }
+    }
+
+    fn check_view(&mut self, now_s: f64, is_press: bool, moved_us: u32, evidence: &mut Evidence) {
+        let (background_us, since_s) = self.background;
+        let background_us = if now_s - since_s <= BACKGROUND_S { background_us } else { 0 };
+        if is_press {
+            evidence.mark(Check::ViewTime, moved_us.saturating_sub(background_us) >= VIEW_EXCESS_US, now_s, now_s);
+        } else if moved_us >= background_us {
+            self.background = (moved_us, now_s);
+        }
+    }
+
+    fn check_hoarding(&mut self, now_s: f64, is_press: bool, is_stall: bool, evidence: &mut Evidence) {
+        if is_stall {
+            let is_new = now_s - self.stalls_s[0] > STALL_AT_PRESS_S;
+            self.stalls_s = [now_s, self.stalls_s[usize::from(!is_new)]];
+        }
+        if let Some(press_s) = self.open_press_s.take_if(|press_s| now_s - *press_s >= STALL_AT_PRESS_S) {
+            let [last_s, earlier_s] = self.stalls_s;
+            let is_hoarded = last_s >= press_s - STALL_AT_PRESS_S && earlier_s < press_s - BACKGROUND_S;
+            evidence.mark(Check::Hoarding, is_hoarded, press_s, press_s);
+        }
+        if is_press && now_s - std::mem::replace(&mut self.pressed_s, now_s) >= PRESS_PAUSE_S {
+            self.open_press_s = Some(now_s);
+        }
+    }
+}

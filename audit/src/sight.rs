@@ -1,0 +1,120 @@
+//! Which enemies one player could see, and which could be neither seen nor heard.
+
+use boresight_replay::{Angles, Header, History, PlayerId, PlayerSet, ShownPose, Team, Vec3, ViewTime};
+use boresight_shared::level::Surface;
+
+use crate::sample::Target;
+
+/// The cosine of half the widest usual field of view.
+const IN_VIEW_COS: f32 = 0.5;
+/// Only a hidden enemy this near the crosshair can be being followed: about 25°.
+const FOLLOWED_COS: f32 = 0.9;
+/// Rays are the main cost of a check, so each enemy's visibility is kept this long.
+const RECHECK_S: f64 = 0.06;
+/// How long a person can follow someone from memory, or from the sound of a shot.
+const REMEMBERED_S: f64 = 1.0;
+/// Footsteps carry this far.
+const EARSHOT_M: f32 = 6.0;
+
+/// The match as it stands.
+pub(crate) struct World<'a> {
+    pub header: &'a Header,
+    pub history: &'a History,
+    /// When each slot last fired.
+    pub fired_s: &'a [f64],
+}
+
+/// Where a player looks from and at.
+#[derive(Clone, Copy)]
+pub(crate) struct Gaze {
+    pub time_s: f64,
+    pub eye: Vec3,
+    pub look: Angles,
+    pub view: ViewTime,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Visibility {
+    checked_s: f64,
+    is_visible: bool,
+    seen_s: f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Sight {
+    player: PlayerId,
+    team: Option<Team>,
+    /// The players that the server was sending to this one.
+    pub sent: PlayerSet,
+    by_slot: Vec<Visibility>,
+}
+
+impl Sight {
+    pub fn new(player: PlayerId, team: Option<Team>) -> Self {
+        Self { player, team, sent: PlayerSet(u128::MAX), by_slot: Vec::new() }
+    }
+
+    /// The visible enemy nearest the crosshair or, with none in view, the nearest of those who gave no sign.
+    pub fn targets(&mut self, world: &World, gaze: Gaze) -> (Option<Target>, Option<Target>) {
+        let Some(view) = world.history.view(gaze.view) else { return (None, None) };
+        let ahead = gaze.look.direction();
+        let (mut visible, mut unseen) = ((IN_VIEW_COS, None), (FOLLOWED_COS, None));
+        for enemy in PlayerSet(self.sent.0 & view.from.players().0).iter() {
+            let Some(pose) = view.get(enemy).filter(|pose| enemy != self.player && pose.is_enemy_of(self.team)) else {
+                continue;
+            };
+            let towards = pose.chest() - gaze.eye;
+            let distance_m = towards.length();
+            let closeness = towards.dot(ahead) / distance_m;
+            if closeness.is_nan() || closeness < IN_VIEW_COS {
+                continue;
+            }
+            let Visibility { is_visible, seen_s, .. } = self.visibility(world, gaze, enemy, &pose);
+            let known_s = seen_s.max(world.fired_s[enemy.index()]);
+            if is_visible && closeness > visible.0 {
+                visible = (closeness, Some((enemy, pose)));
+            } else if gaze.time_s - known_s > REMEMBERED_S && distance_m > EARSHOT_M && closeness > unseen.0 {
+                unseen = (closeness, Some((enemy, pose)));
+            }
+        }
+        let target = |(enemy, pose)| target(world, gaze, ahead, enemy, &pose);
+        (visible.1.map(target), unseen.1.filter(|_| visible.1.is_none()).map(target))
+    }
+
+    fn visibility(&mut self, world: &World, gaze: Gaze, enemy: PlayerId, pose: &ShownPose) -> Visibility {
+        if self.by_slot.len() <= enemy.index() {
+            let unknown = Visibility { checked_s: f64::MIN, is_visible: false, seen_s: f64::MIN };
+            self.by_slot.resize(enemy.index() + 1, unknown);
+        }
+        let known = &mut self.by_slot[enemy.index()];
+        if gaze.time_s - known.checked_s >= RECHECK_S {
+            let points = [pose.eye(), pose.chest(), pose.feet + Vec3::UP * 0.3];
+            known.is_visible = points.into_iter().any(|point| world.header.level.in_sight(gaze.eye, point));
+            known.checked_s = gaze.time_s;
+        }
+        if known.is_visible {
+            known.seen_s = gaze.time_s;
+        }
+        *known
+    }
+}
+
+fn target(world: &World, gaze: Gaze, ahead: Vec3, enemy: PlayerId, pose: &ShownPose) -> Target {
+    let (header, towards) = (world.header, pose.eye() - gaze.eye);
+    let distance_m = towards.length();
+    let met = header.skeleton.ray(pose, gaze.eye, ahead, distance_m + 2.0);
+    let is_open = |(along_m, _)| header.level.ray(gaze.eye, ahead, along_m, Surface::stops_sight).is_none();
+
+    // The speed comes from whole ticks, so that a client's uneven frames do not pass for changes of speed.
+    let feet_at = |tick| Some(world.history.at(tick)?.get(enemy).filter(|then| then.life == pose.life)?.shown().feet);
+    let tick = gaze.view.moment().last_tick();
+    let stride = feet_at(tick + 1).or(feet_at(tick)).zip(feet_at(tick)).map_or(Vec3::ZERO, |(to, from)| to - from);
+    let turn_rad = (towards.z * stride.x - towards.x * stride.z) / towards.flat().dot(towards).max(0.01);
+    Target {
+        id: u32::from(enemy.0) << 8 | u32::from(pose.life),
+        angles: Angles::towards(towards),
+        distance_m,
+        under_crosshair: Some(met.is_some_and(is_open)),
+        own_yaw_dps: Some(turn_rad.to_degrees() * header.tick_rate.hz() as f32),
+    }
+}

@@ -1,0 +1,117 @@
+//! `boresight check`: cheat checks on replays and aim traces.
+
+mod files;
+mod print;
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use boresight_audit::{Audit, PlayerReport, Report, SourceError};
+
+use self::files::{examine_in_order, gather};
+use self::print::{MOST_LISTED, print, printable};
+
+#[derive(Debug, Default, clap::Args)]
+pub struct Arguments {
+    /// Replays, aim traces (CSV or gzipped CSV, one player a file), or folders of them
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Write the evidence as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Report on this player alone, by name or identity, with every check and encounter
+    #[arg(long, value_name = "NAME")]
+    pub player: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Files to check at once [default: one a core]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+/// The report on some files, and where its sources are.
+struct Checked {
+    report: Report,
+    paths: Vec<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let checked = Checked::of(arguments)?;
+    let report = &checked.report;
+    let mut out = io::stdout().lock();
+    if arguments.json {
+        writeln!(out, "{}", serde_json::to_string(report)?)?;
+    } else if !report.players.is_empty() {
+        print(&mut out, report, arguments.player.is_some())?;
+    }
+    if let Some(page) = &arguments.html {
+        checked.write_page(page, 0.0)?;
+    }
+    let is_flagged = report.players.iter().any(|player| player.verdict.is_flagged());
+    Ok(ExitCode::from(if report.problems.iter().any(|problem| problem.unreadable) { 2 } else { u8::from(is_flagged) }))
+}
+
+/// `replay view`: the page for one file, whatever its verdicts.
+pub fn view(file: PathBuf, page: &Path, from: Duration) -> Result<ExitCode> {
+    let checked = Checked::of(&Arguments { files: vec![file], ..Arguments::default() })?;
+    if checked.report.problems.iter().any(|problem| problem.unreadable) {
+        return Ok(ExitCode::from(2));
+    }
+    checked.write_page(page, from.as_secs_f64()).map(|()| ExitCode::SUCCESS)
+}
+
+impl Checked {
+    fn of(arguments: &Arguments) -> Result<Self> {
+        let mut inputs = Vec::new();
+        arguments.files.iter().for_each(|path| gather(path, 0, &mut inputs));
+        let (mut audit, mut paths) = (Audit::default(), Vec::new());
+        examine_in_order(&inputs, arguments.jobs, |input, examined| {
+            if !(input.may_be_other && examined.as_ref().is_err_and(SourceError::is_other_kind)) {
+                audit.add(&input.path.to_string_lossy(), examined);
+                paths.push(input.path.clone());
+            }
+        });
+        ensure!(!paths.is_empty(), "{}: no replay or aim trace is there", arguments.files[0].display());
+        if paths.len() < inputs.len() {
+            writeln!(io::stderr(), "files of other kinds skipped: {}", inputs.len() - paths.len())?;
+        }
+
+        let mut report = audit.report();
+        for problem in &report.problems {
+            let level = if problem.unreadable { "error" } else { "warning" };
+            writeln!(io::stderr(), "{level}: {}: {}", printable(&problem.source), printable(&problem.message))?;
+        }
+        match &arguments.player {
+            Some(wanted) if !report.players.is_empty() => {
+                let is_wanted =
+                    |player: &PlayerReport| player.id == *wanted || player.name.to_lowercase() == wanted.to_lowercase();
+                if !report.players.iter().any(is_wanted) {
+                    let names: Vec<_> =
+                        report.players.iter().take(MOST_LISTED).map(|one| printable(&one.name)).collect();
+                    bail!("no player has the name or identity {wanted:?}; among the names are {}", names.join(", "));
+                }
+                report.players.retain(is_wanted);
+            }
+            _ => report.players.iter_mut().for_each(|player| player.encounters.clear()),
+        }
+        Ok(Self { report, paths })
+    }
+
+    /// Where a file is too long for the page, its play is kept from `from_s` on.
+    fn write_page(&self, page: &Path, from_s: f64) -> Result<()> {
+        let existing = fs::canonicalize(page).ok();
+        let is_input = existing.is_some() && self.paths.iter().any(|path| fs::canonicalize(path).ok() == existing);
+        ensure!(!is_input, "{}: is one of the files to read; give the page another name", page.display());
+        let open = |source: usize| File::open(&self.paths[source]);
+        File::create(page)
+            .and_then(|file| boresight_audit::page::write(&self.report, from_s, open, BufWriter::new(file)))
+            .with_context(|| format!("{}: cannot write the page", page.display()))?;
+        Ok(writeln!(io::stderr(), "wrote {}", page.display())?)
+    }
+}
