@@ -70,7 +70,7 @@ pub struct BotFlags {
     /// The weapon or loadout that they ask for [default: the server deals]
     #[arg(long, value_name = "NAME")]
     weapon: Option<String>,
-    /// Make this many of the bots cheat; repeatable
+    /// Make this many of the bots cheat, such as snap=2, or snap@0.3=2 for another strength; repeatable
     #[arg(long, value_name = "KIND=COUNT", value_parser = cheat)]
     cheat: Vec<(Cheat, u32)>,
     /// Use bots that cost as little as possible
@@ -195,5 +195,5 @@ fn tick_rate(text: &str) -> Result<TickRate, String> {
 
 fn cheat(text: &str) -> Result<(Cheat, u32), String> {
     let (kind, count) = text.split_once('=').unwrap_or((text, "1"));
-    Ok((Cheat::new(kind.parse()?), count.parse().map_err(|_| "write it like speed=2")?))
+    Ok((kind.parse()?, count.parse().map_err(|_| "write it like speed=2")?))
 }

@@ -1,38 +1,97 @@
 //! Test bots that cheat, to prove that the server blocks what it can and that the checks find the rest.
+//!
+//! A cheat lies between a human-like bot and its client, as a real one lies between a person and the game. It knows
+//! only what the client knows.
 
-use std::collections::VecDeque;
+mod aimbot;
+mod backtrack;
+mod enemies;
+mod hoard;
+mod silent;
+mod trigger;
+
 use std::str::FromStr;
 
 use boresight_client::{Angles, Buttons, Camera, Client, Input};
-use boresight_shared::command::Press;
 use boresight_shared::spread::ShotSeed;
-use boresight_shared::time::{Tick, ViewTime};
 
-/// A way to cheat.
+use self::aimbot::Aimbot;
+use self::backtrack::Backtrack;
+use self::enemies::Enemies;
+use self::hoard::Hoard;
+use self::silent::Silent;
+use self::trigger::Trigger;
+use crate::human::{Focus, Frame};
+
+/// How far a wallhack at full strength shows enemies.
+const WALLHACK_REACH_M: f32 = 40.0;
+
+/// A way to cheat. Each says what its strength means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// Aims against the spread that it expects.
+    /// Takes this share off the aim's error at once, for as long as the trigger is down.
+    Snap,
+    /// Eases this share off the aim's error whenever an enemy is near the crosshair.
+    Smooth,
+    /// Takes this share off the error in the commands that fire, and leaves the camera alone.
+    Silent,
+    /// Fires when the crosshair meets an enemy: at once at 1, and as late and unevenly as a person at 0.
+    Trigger,
+    /// Cancels this share of recoil.
+    NoRecoil,
+    /// Cancels this share of the spread that it expects.
     NoSpread,
-    /// Claims whichever recent view has an enemy nearest to the crosshair.
+    /// Follows hidden enemies within this share of 40 m.
+    Wallhack,
+    /// Claims whichever view of the last 100 ms, times the strength, has an enemy nearest to the crosshair.
     Backtrack,
-    /// Makes commands faster than ticks pass.
+    /// Makes commands faster than ticks pass, by 10% times the strength.
     Speed,
-    /// Presses the trigger anew in every tick in which it is held.
+    /// At a pull, saves up commands for 100 ms times the strength, and sends them at once with a press in each.
     RapidFire,
 }
 
 impl Kind {
     /// Every kind.
-    pub const ALL: &[Self] = &[Self::NoSpread, Self::Backtrack, Self::Speed, Self::RapidFire];
+    pub const ALL: &[Self] = &[
+        Self::Snap,
+        Self::Smooth,
+        Self::Silent,
+        Self::Trigger,
+        Self::NoRecoil,
+        Self::NoSpread,
+        Self::Wallhack,
+        Self::Backtrack,
+        Self::Speed,
+        Self::RapidFire,
+    ];
 
     /// The name in flags and reports.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Snap => "snap",
+            Self::Smooth => "smooth",
+            Self::Silent => "silent",
+            Self::Trigger => "trigger",
+            Self::NoRecoil => "no-recoil",
             Self::NoSpread => "no-spread",
+            Self::Wallhack => "wallhack",
             Self::Backtrack => "backtrack",
             Self::Speed => "speed",
             Self::RapidFire => "rapid-fire",
         }
+    }
+
+    /// The weakest strength that lifts a bot's kills by half, or else 1. docs/cheat-checks.md has the measurements.
+    pub fn default_strength(self) -> f32 {
+        match self {
+            Self::Snap | Self::Smooth | Self::Silent => 0.6,
+            _ => 1.0,
+        }
+    }
+
+    fn greatest_strength(self) -> f32 {
+        if matches!(self, Self::Backtrack | Self::Speed | Self::RapidFire) { 10.0 } else { 1.0 }
     }
 }
 
@@ -52,14 +111,27 @@ impl FromStr for Kind {
 pub struct Cheat {
     /// Which.
     pub kind: Kind,
-    /// At 1, `speed` runs at 1.1 times the rate and `backtrack` reaches back 100 ms.
+    /// How hard. [`Kind`] says what it means.
     pub strength: f32,
 }
 
 impl Cheat {
     /// A cheat at its default strength.
     pub fn new(kind: Kind) -> Self {
-        Self { kind, strength: 1.0 }
+        Self { kind, strength: kind.default_strength() }
+    }
+}
+
+/// Reads `snap`, or `snap@0.3` for another strength.
+impl FromStr for Cheat {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let Some((kind, strength)) = text.split_once('@') else { return text.parse().map(Self::new) };
+        let kind: Kind = kind.parse()?;
+        let most = kind.greatest_strength();
+        let strength = strength.parse().ok().filter(|strength| (0.0..=most).contains(strength));
+        Ok(Self { kind, strength: strength.ok_or_else(|| format!("the strength of {} is 0 to {most}", kind.name()))? })
     }
 }
 
@@ -67,76 +139,108 @@ impl Cheat {
 #[derive(Debug)]
 pub struct Cheater {
     cheat: Cheat,
-    recent_views: VecDeque<ViewTime>,
-    claimed_view: Option<ViewTime>,
-    altered_through: Tick,
+    /// The bot's frames so far, and the last of them.
+    now_s: f64,
+    elapsed_s: f32,
+    enemies: Enemies,
+    is_watching_wall: bool,
+    aimbot: Aimbot,
+    silent: Silent,
+    trigger: Trigger,
+    backtrack: Backtrack,
+    hoard: Hoard,
 }
 
 impl Cheater {
     /// A cheat that has seen nothing yet.
     pub fn new(cheat: Cheat) -> Self {
-        Self { cheat, recent_views: VecDeque::new(), claimed_view: None, altered_through: Tick(0) }
+        Self {
+            cheat,
+            now_s: 0.0,
+            elapsed_s: 0.0,
+            enemies: Enemies::default(),
+            is_watching_wall: false,
+            aimbot: Aimbot::default(),
+            silent: Silent::default(),
+            trigger: Trigger::default(),
+            backtrack: Backtrack::default(),
+            hoard: Hoard::default(),
+        }
+    }
+
+    /// Changes what the player sees in a frame.
+    pub fn alter_frame(&mut self, client: &Client, camera: &Camera, frame: &mut Frame) {
+        (self.elapsed_s, self.now_s) = (frame.elapsed_s, self.now_s + f64::from(frame.elapsed_s));
+        let strength = self.cheat.strength;
+        match self.cheat.kind {
+            Kind::NoRecoil => {
+                frame.pattern_offset -= camera.sights.pattern * strength;
+                frame.random_offset -= camera.sights.random * strength;
+            }
+            Kind::Wallhack => {
+                self.is_watching_wall = false;
+                if !matches!(frame.focus, Focus::Enemy { .. })
+                    && let Some(enemy) = self.enemies.nearest(client, camera, strength * WALLHACK_REACH_M)
+                {
+                    frame.focus = Focus::Enemy { id: enemy.id, angles: enemy.angles, radius_deg: enemy.radius_deg() };
+                    self.is_watching_wall = true;
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Changes what the player did in a frame, before the client gets it.
     pub fn alter_input(&mut self, client: &Client, camera: &Camera, input: &mut Input) {
-        match self.cheat.kind {
-            Kind::NoSpread => input.look -= expected_spread(client, camera).unwrap_or_default() * self.cheat.strength,
-            Kind::Backtrack => self.claimed_view = self.best_view(client, camera, input),
+        let Cheat { kind, strength } = self.cheat;
+        let aim = input.look + camera.sights.pattern + camera.sights.random + camera.sights.flinch;
+        let is_firing = input.buttons.has(Buttons::FIRE);
+        let mut correction = || Some(aim.turn_to(self.enemies.aimed_at(client, camera, aim, self.now_s)?.angles));
+        match kind {
+            Kind::Snap => input.look += self.aimbot.snap(correction().filter(|_| is_firing), self.elapsed_s) * strength,
+            Kind::Smooth => input.look += self.aimbot.ease(correction(), self.elapsed_s) * strength,
+            Kind::Silent => self.silent.correction = correction().map(|turn| turn * strength),
+            Kind::Trigger => {
+                let fires = self.trigger.fires(client, camera, aim, self.now_s, strength);
+                input.buttons = input.buttons.with(Buttons::FIRE, fires);
+            }
+            Kind::NoRecoil => input.look -= (camera.sights.pattern + camera.sights.random) * strength,
+            Kind::NoSpread => input.look -= expected_spread(client, camera).unwrap_or_default() * strength,
+            Kind::Wallhack => input.buttons = input.buttons.with(Buttons::FIRE, is_firing && !self.is_watching_wall),
+            Kind::Backtrack => self.backtrack.choose(client, camera, is_firing.then_some(aim), 0.1 * strength),
             Kind::Speed | Kind::RapidFire => {}
         }
     }
 
     /// Changes the client, or the commands that it is about to send.
     pub fn alter_client(&mut self, client: &mut Client) {
-        if self.cheat.kind == Kind::Speed {
-            client.run_clock_at(1.0 + 0.1 * f64::from(self.cheat.strength));
+        match self.cheat.kind {
+            Kind::Silent => _ = self.silent.alter(client),
+            Kind::Backtrack => self.backtrack.alter(client),
+            Kind::Speed => client.run_clock_at(1.0 + 0.1 * f64::from(self.cheat.strength)),
+            Kind::RapidFire => self.hoard.alter(client, 0.1 * self.cheat.strength),
+            _ => {}
         }
-        let Some(packet) = client.outgoing_packet() else { return };
-        let fresh = packet.newest.since(std::mem::replace(&mut self.altered_through, packet.newest)).max(0) as usize;
-        for command in packet.commands.iter_mut().rev().take(fresh) {
-            match (self.cheat.kind, self.claimed_view) {
-                (Kind::RapidFire, _) if command.buttons.has(Buttons::FIRE) => {
-                    command.press.get_or_insert(Press { fraction: u8::MAX, look: command.look, view: command.view });
-                }
-                (Kind::Backtrack, Some(view)) => {
-                    command.view = view;
-                    command.press.iter_mut().for_each(|press| press.view = view);
-                }
-                _ => {}
-            }
-        }
-    }
-
-    /// While firing, the recent view in which an enemy's chest is nearest to the shot, unless that is the present one.
-    fn best_view(&mut self, client: &Client, camera: &Camera, input: &Input) -> Option<ViewTime> {
-        let (present, rate) = (client.view_time()?, client.content()?.rules().tick_rate);
-        let oldest = present.moment() - rate.moments_in_us((100_000.0 * self.cheat.strength) as i64);
-        self.recent_views.retain(|view| (oldest..present.moment()).contains(&view.moment()));
-        self.recent_views.push_back(present);
-        let direction = (input.look + camera.sights.pattern + camera.sights.random).direction();
-        let miss = |time: &ViewTime| {
-            let enemies = client
-                .view_at(*time)
-                .into_iter()
-                .flat_map(|view| view.iter())
-                .filter(|(_, pose)| pose.is_enemy_of(client.team()));
-            enemies
-                .map(|(_, pose)| (pose.chest() - camera.eye).normalized().distance(direction).to_bits())
-                .min()
-                .unwrap_or(u32::MAX)
-        };
-        let best =
-            input.buttons.has(Buttons::FIRE).then(|| self.recent_views.iter().rev().copied().min_by_key(miss))?;
-        best.filter(|&best| best != present)
     }
 }
 
 /// The next shot's spread by the best seed that the client has. Without the shared one, that is only a guess.
 fn expected_spread(client: &Client, camera: &Camera) -> Option<Angles> {
     let (recoil_seed, spread_seed) = client.seeds()?;
-    Some(
-        ShotSeed::draw(&spread_seed.unwrap_or(recoil_seed), client.player()?, camera.next_shot)
-            .offset(0, camera.sights.cone_deg),
-    )
+    let seed = ShotSeed::draw(&spread_seed.unwrap_or(recoil_seed), client.player()?, camera.next_shot);
+    Some(seed.offset(0, camera.sights.cone_deg))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cheat_is_read_with_or_without_its_strength() {
+        assert_eq!("No-Recoil".parse(), Ok(Cheat::new(Kind::NoRecoil)));
+        assert_eq!("speed@2.5".parse(), Ok(Cheat { kind: Kind::Speed, strength: 2.5 }));
+        for bad in ["snap@2", "snap@nan", "snap@-1", "snap@"] {
+            assert_eq!(bad.parse::<Cheat>(), Err("the strength of snap is 0 to 1".into()));
+        }
+    }
 }

@@ -293,6 +293,11 @@ impl Client {
         self.game.as_mut().filter(|game| game.is_packet_due).map(|game| &mut game.packet)
     }
 
+    /// Does not send that packet. The next one carries its commands.
+    pub fn withhold_packet(&mut self) {
+        self.game.iter_mut().for_each(|game| game.is_packet_due = false);
+    }
+
     /// Makes commands at `speed` times the true rate in every match that begins from now on, and ignores steering.
     pub fn run_clock_at(&mut self, speed: f64) {
         self.clock_speed = Some(speed);

@@ -148,7 +148,7 @@ impl Bot {
         let target = self.senses.target(client, camera, now);
         let (heading, jump) = self.roam.heading(content.level(), &camera.body, now, &mut self.draws);
         let wants_fire;
-        (input.look, wants_fire) = self.aim(target.as_ref(), camera, heading, elapsed_s);
+        (input.look, wants_fire) = self.aim(client, target.as_ref(), camera, heading, elapsed_s);
         if now >= self.strafe.1 {
             self.strafe =
                 ([-1.0, 1.0, 0.0][self.draws.below(3)], now + Duration::from_secs_f32(self.draws.between(0.3, 0.9)));
@@ -164,7 +164,14 @@ impl Bot {
             .with(Buttons::JUMP, jump);
     }
 
-    fn aim(&mut self, target: Option<&Target>, camera: &Camera, heading: f32, elapsed_s: f32) -> (Angles, bool) {
+    fn aim(
+        &mut self,
+        client: &Client,
+        target: Option<&Target>,
+        camera: &Camera,
+        heading: f32,
+        elapsed_s: f32,
+    ) -> (Angles, bool) {
         let heading = Angles::new(heading, 0.0);
         if self.spec.light {
             let slip = Angles::new(self.draws.between(-2.0, 2.0), self.draws.between(-2.0, 2.0));
@@ -176,7 +183,9 @@ impl Bot {
             radius_deg: (0.25 / target.distance_m).to_degrees(),
         });
         let (pattern_offset, random_offset) = (camera.sights.pattern, camera.sights.random + camera.sights.flinch);
-        let aim = self.aimer.step(&Frame { elapsed_s, focus, pattern_offset, random_offset });
+        let mut frame = Frame { elapsed_s, focus, pattern_offset, random_offset };
+        self.cheater.iter_mut().for_each(|cheater| cheater.alter_frame(client, camera, &mut frame));
+        let aim = self.aimer.step(&frame);
         (aim.look, aim.wants_fire)
     }
 }
