@@ -2,7 +2,6 @@
 
 mod check;
 mod demo;
-mod flags;
 mod map;
 mod replay;
 mod serve;
@@ -14,6 +13,7 @@ mod weapon;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use boresight::flags;
 use clap::Parser;
 
 /// An authoritative server for multiplayer shooters, with bots, replays and cheat checks.

@@ -15,6 +15,7 @@ use boresight_shared::protocol::messages::{ClientMessage, Hello, Score, ServerMe
 use boresight_shared::protocol::stream::{self, Frames, MAX_SERVER_FRAME_BYTES};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::ViewTime;
+use boresight_shared::weapon::Weapon;
 
 use crate::event::Event;
 use crate::game::{Camera, Game, Input, Lasting, within_reach};
@@ -226,6 +227,7 @@ impl Client {
             ServerMessage::Start(tick) => self.game.iter_mut().for_each(|game| game.start = Some(tick)),
             ServerMessage::Scores(lines) => lines.into_iter().for_each(|line| self.score(line)),
             ServerMessage::Gone(player) => self.scores.retain(|line| line.player != player),
+            ServerMessage::WeaponChanged(id, text) => self.change_weapon(id, text)?,
             ServerMessage::Ended => {
                 self.game.iter_mut().for_each(Game::end);
                 self.lasting.events.push(Event::MatchEnded);
@@ -273,6 +275,20 @@ impl Client {
         game.clock_speed = self.clock_speed;
         self.outgoing.extend(stream::frame(&ClientMessage::Ready(welcome.match_id)));
         self.lasting.events.push(Event::MatchBegan);
+        Ok(())
+    }
+
+    /// The prediction goes wrong for a moment, and is corrected like any other.
+    fn change_weapon(&mut self, id: WeaponId, text: String) -> Result<(), Error> {
+        if let Some(game) = &mut self.game {
+            let changed = Weapon::from_toml(&text).and_then(|weapon| game.content.with_weapon(weapon));
+            game.content = Arc::new(changed.map_err(bad_content)?.0);
+            let kit = &mut game.prediction.actor.kit;
+            *kit = game.content.kit(kit.ids()).ok_or_else(|| unusable("an impossible loadout"))?;
+            self.lasting.events.push(Event::WeaponChanged(id));
+        } else if let Some(known) = self.fetching.as_mut().and_then(|(it, _)| it.weapons.get_mut(usize::from(id.0))) {
+            *known = text;
+        }
         Ok(())
     }
 

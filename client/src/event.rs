@@ -84,6 +84,8 @@ pub enum Event {
     },
     /// Something exploded here.
     Blast(Vec3),
+    /// This weapon has new values, which [`Client::content`](crate::Client::content) now holds.
+    WeaponChanged(WeaponId),
 }
 
 /// A shot of the player's own, as the client predicts it.

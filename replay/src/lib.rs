@@ -9,6 +9,7 @@ mod header;
 mod history;
 mod reader;
 mod record;
+mod recorder;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -31,6 +32,7 @@ pub use self::header::Header;
 pub use self::history::History;
 pub use self::reader::{Damage, OpenError, Reader};
 pub use self::record::{Applied, Entrant, Event, Frame, Hit, Kill, Link, Pellet, Reason, Refusal, Shot};
+pub use self::recorder::Recorder;
 #[doc(hidden)]
 pub use self::writer::Writer;
 

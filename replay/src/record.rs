@@ -84,6 +84,8 @@ pub enum Event {
     Blast(Vec3),
     /// The server refused or changed what a client sent.
     Refusal(Refusal),
+    /// A weapon has these values, as TOML, from this tick on. It keeps its name.
+    WeaponChanged(WeaponId, String),
 }
 
 /// A player who enters a match.

@@ -103,6 +103,19 @@ impl Content {
         self.weapons.iter().map(|weapon| weapon.to_toml()).collect()
     }
 
+    /// The same content, with `weapon` in place of the one of its name, and that one's place.
+    ///
+    /// # Errors
+    /// If no weapon has that name.
+    #[doc(hidden)]
+    pub fn with_weapon(&self, weapon: Weapon) -> Result<(Self, WeaponId), TextError> {
+        let unknown = || format!("there is no weapon {:?}; the weapons are {}", weapon.name(), self.weapon_names());
+        let id = self.weapon_named(weapon.name()).ok_or_else(|| TextError::whole(unknown()))?;
+        let mut changed = self.clone();
+        changed.weapons[usize::from(id.0)] = Arc::new(weapon);
+        Ok((changed, id))
+    }
+
     /// The rules.
     pub fn rules(&self) -> &Rules {
         &self.rules

@@ -30,6 +30,8 @@ pub struct Rules {
     pub time_limit_s: f32,
     /// The seconds from a death to the next spawn.
     pub respawn_s: f32,
+    /// Whether each slot has a spawn point of its own, in the level's order, instead of one away from enemies.
+    pub fixed_spawns: bool,
     /// Health at a spawn.
     pub health: u16,
     /// The wind that projectiles drift in, as `[x, y, z]`.
@@ -142,6 +144,7 @@ impl Default for Rules {
             score_limit: 0,
             time_limit_s: 0.0,
             respawn_s: 1.5,
+            fixed_spawns: false,
             health: 100,
             wind_mps: [0.0; 3],
             any_weapon: None,

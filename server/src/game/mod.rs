@@ -1,7 +1,7 @@
 //! The authority: commands go in, and what happened comes out.
 //!
-//! A match is a pure function of its header, its joins and leaves, and its commands. That is what lets a replay be
-//! verified, so nothing else may enter a step.
+//! A match is a pure function of its header, its joins, leaves and changes of weapons, and its commands. That is what
+//! lets a replay be verified, so nothing else may enter a step.
 
 mod damage;
 mod fire;
@@ -11,6 +11,7 @@ mod spawn;
 #[cfg(test)]
 mod tests;
 mod verify;
+mod weapon_change;
 
 use std::sync::Arc;
 
@@ -76,7 +77,7 @@ pub struct Match {
     missiles: Vec<Missile>,
     history: History,
     frame: Frame,
-    /// Joins and leaves since the last step.
+    /// Joins, leaves and changes of weapons since the last step.
     comings_and_goings: Vec<Event>,
     shots: Vec<(PlayerId, Shot)>,
     state_hash: u64,

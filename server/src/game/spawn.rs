@@ -36,9 +36,12 @@ impl Match {
     }
 
     fn choose_spawn(&self, player: PlayerId, team: Option<Team>) -> Vec3 {
+        let spawns = self.content.level().spawns();
+        if self.content.rules().fixed_spawns {
+            return spawns[player.index() % spawns.len()].feet;
+        }
         let enemies = self.seats().filter(|seat| team.is_none() || seat.entrant.team != team);
         let enemies: Vec<_> = enemies.filter_map(|seat| Some(seat.life.as_ref()?.state.body.feet)).collect();
-        let spawns = self.content.level().spawns();
         // A team's own spawns come first, then the common ones, then any.
         let kept_for =
             [team, None].into_iter().find(|&owner| team.is_some() && spawns.iter().any(|spawn| spawn.team == owner));

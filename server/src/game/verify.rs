@@ -8,6 +8,7 @@ use boresight_shared::content::Content;
 use boresight_shared::protocol::SIMULATION_REVISION;
 use boresight_shared::text::TextError;
 use boresight_shared::time::Tick;
+use boresight_shared::weapon::Weapon;
 
 use super::Match;
 use super::recast::Recaster;
@@ -76,6 +77,8 @@ fn replay_differs(game: &mut Match, recorded: &Frame) -> Option<&'static str> {
         match event {
             Event::Joined(entrant) => _ = game.join(entrant.clone()),
             Event::Left(player) => game.leave(*player),
+            // A change that cannot be made is missing from the events that are played, so they differ.
+            Event::WeaponChanged(_, text) => _ = Weapon::from_toml(text).and_then(|weapon| game.change_weapon(weapon)),
             _ => {}
         }
     }

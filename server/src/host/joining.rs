@@ -53,7 +53,7 @@ impl Host {
             recoil_seed,
             spread_seed: self.venue.content.rules().netcode.share_spread_seed.then_some(spread_seed),
             rules: self.header.rules.clone(),
-            weapons: self.header.weapons.clone(),
+            weapons: self.venue.weapon_texts.to_vec(),
             level_hash,
             level_bytes: level.len() as u32,
         };

@@ -4,6 +4,7 @@
 
 mod command_buffer;
 mod deliveries;
+mod embedding;
 mod joining;
 mod link_meter;
 mod news;
@@ -14,6 +15,7 @@ mod snapshots;
 mod throttle;
 mod view_guard;
 mod visibility;
+mod weapon_change;
 
 use std::sync::Arc;
 
@@ -27,6 +29,7 @@ use boresight_shared::protocol::stream;
 use boresight_shared::rng::Seed;
 use boresight_shared::time::Tick;
 
+pub use self::embedding::{Message, Refused};
 use self::peer::{Peer, Stage};
 use self::scoreboard::Scoreboard;
 use self::snapshots::Snapshots;

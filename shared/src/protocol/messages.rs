@@ -89,6 +89,8 @@ pub enum ServerMessage {
     Gone(PlayerId),
     /// The match is over. The last scores came just before.
     Ended,
+    /// A weapon has new values, as TOML.
+    WeaponChanged(WeaponId, String),
 }
 
 /// A match's random name.

@@ -1,0 +1,33 @@
+//! Gives a weapon new values between two ticks.
+
+use std::sync::Arc;
+
+use boresight_replay::Event;
+use boresight_shared::content::WeaponId;
+use boresight_shared::hands::Hands;
+use boresight_shared::text::TextError;
+use boresight_shared::weapon::Weapon;
+
+use super::Match;
+
+impl Match {
+    /// Puts `weapon` in place of the one of its name. Projectiles in flight keep the old values.
+    ///
+    /// # Errors
+    /// If the match has no weapon of that name.
+    pub fn change_weapon(&mut self, weapon: Weapon) -> Result<WeaponId, TextError> {
+        let text = weapon.to_toml();
+        let (content, id) = self.content.with_weapon(weapon)?;
+        for seat in self.seats.iter_mut().flatten().filter(|seat| seat.entrant.kit.contains(&id)) {
+            let Some(kit) = content.kit(&seat.entrant.kit) else { continue };
+            // Rounds, timers and recoil of the old weapon need not make sense for the new one.
+            if let Some(life) = &mut seat.life {
+                life.state.hands = Hands::new(kit.weapons(), seat.shots_fired);
+            }
+            seat.actor.kit = kit;
+        }
+        self.content = Arc::new(content);
+        self.comings_and_goings.push(Event::WeaponChanged(id, text));
+        Ok(id)
+    }
+}
