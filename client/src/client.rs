@@ -7,11 +7,12 @@ use boresight_shared::content::{Content, WeaponId};
 use boresight_shared::ids::{Device, MAX_PLAYERS, PlayerId, Team};
 use boresight_shared::level::{Level, LevelHash, MAX_LEVEL_BYTES};
 use boresight_shared::link::micros;
+use boresight_shared::phase::Standing;
 use boresight_shared::player::Actor;
 use boresight_shared::pose::{ShownPose, View};
 use boresight_shared::protocol::bits::BitWriter;
 use boresight_shared::protocol::commands::CommandPacket;
-use boresight_shared::protocol::messages::{ClientMessage, Hello, Score, ServerMessage, Welcome};
+use boresight_shared::protocol::messages::{ClientMessage, Credential, Hello, Score, ServerMessage, Welcome};
 use boresight_shared::protocol::stream::{self, Frames, MAX_SERVER_FRAME_BYTES};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::ViewTime;
@@ -32,6 +33,12 @@ pub struct Profile {
     pub device: Device,
     /// The loadout, or the weapon, to ask for. Without one, the server deals.
     pub loadout: Option<String>,
+    /// The password or token, if the server wants one.
+    pub credential: Credential,
+    /// The match to ask for, by its number on the server, from `"1"`. Without one, the server places the player.
+    pub room: Option<String>,
+    /// Whether to watch instead of playing. A spectator is shown everyone, and has no camera of its own.
+    pub is_spectator: bool,
     /// Where levels are kept between matches.
     pub levels: LevelCache,
     key: Seed,
@@ -44,6 +51,9 @@ impl Profile {
             name: name.to_owned(),
             device: Device::Mouse,
             loadout: None,
+            credential: Credential::None,
+            room: None,
+            is_spectator: false,
             levels: LevelCache::default(),
             key: Seed(key),
         }
@@ -81,6 +91,7 @@ pub struct Client {
     fetching: Option<(Box<Welcome>, Vec<u8>)>,
     game: Option<Game>,
     scores: Vec<Score>,
+    standing: Standing,
     lasting: Lasting,
     bits: BitWriter,
     clock_speed: Option<f64>,
@@ -89,19 +100,27 @@ pub struct Client {
 impl Client {
     /// A client with its hello ready in [`Client::take_stream`].
     pub fn new(profile: Profile) -> Self {
-        let Profile { name, device, loadout, levels, key } = profile;
+        let Profile { name, device, loadout, credential, room, is_spectator, levels, key } = profile;
         let name = name.chars().take(256).collect();
         Self {
             levels,
             incoming: Frames::new(MAX_SERVER_FRAME_BYTES),
-            outgoing: Hello { name, key, device, loadout }.frame(),
+            outgoing: Hello { device, loadout, credential, room, is_spectator, ..Hello::new(name, key) }.frame(),
             fetching: None,
             game: None,
             scores: Vec::new(),
+            standing: Standing::default(),
             lasting: Lasting::default(),
             bits: BitWriter::default(),
             clock_speed: None,
         }
+    }
+
+    /// Starts over for a new connection. The input, the totals and the waiting events stay.
+    #[doc(hidden)]
+    pub fn restart(&mut self, profile: Profile) {
+        let old = std::mem::replace(self, Self::new(profile));
+        (self.lasting, self.clock_speed) = (old.lasting, old.clock_speed);
     }
 
     /// Takes in bytes of the server's stream.
@@ -210,6 +229,18 @@ impl Client {
         &self.scores
     }
 
+    /// The match's phase, and the rounds that each team has won.
+    pub fn standing(&self) -> Standing {
+        self.standing
+    }
+
+    /// The time left in this phase, if it has a set end.
+    pub fn time_left(&self) -> Option<Duration> {
+        let rate = self.content()?.rules().tick_rate;
+        let left = self.standing.ends_at?.end().since(self.view_time()?.moment());
+        Some(Duration::from_micros(rate.us_in_moments(left.max(0)) as u64))
+    }
+
     /// The totals so far.
     pub fn stats(&self) -> &Stats {
         &self.lasting.stats
@@ -228,6 +259,11 @@ impl Client {
             ServerMessage::Scores(lines) => lines.into_iter().for_each(|line| self.score(line)),
             ServerMessage::Gone(player) => self.scores.retain(|line| line.player != player),
             ServerMessage::WeaponChanged(id, text) => self.change_weapon(id, text)?,
+            ServerMessage::Standing(standing) => {
+                if std::mem::replace(&mut self.standing, standing).phase != standing.phase {
+                    self.lasting.events.push(Event::Phase(standing.phase));
+                }
+            }
             ServerMessage::Ended => {
                 self.game.iter_mut().for_each(Game::end);
                 self.lasting.events.push(Event::MatchEnded);
@@ -237,7 +273,7 @@ impl Client {
     }
 
     fn load(&mut self, welcome: Box<Welcome>) -> Result<(), Error> {
-        (self.game, self.fetching) = (None, None);
+        (self.game, self.fetching, self.standing) = (None, None, Standing::default());
         self.scores.clear();
         match self.levels.get(welcome.level_hash) {
             Some(level) => return self.begin(&welcome, level),

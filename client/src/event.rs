@@ -18,6 +18,8 @@ pub enum Event {
     MatchBegan,
     /// The match is over, and the scores are final.
     MatchEnded,
+    /// Warm-up ended, or a round began or ended.
+    Phase(crate::Phase),
     /// The player came to life.
     Spawned,
     /// The player's weapon fired, as predicted.

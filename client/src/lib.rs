@@ -27,8 +27,9 @@ pub use boresight_shared::level::{Level, RayHit, Surface, Triangle};
 pub use boresight_shared::link::{Conditions, Outage};
 pub use boresight_shared::math::{Angles, Vec3};
 pub use boresight_shared::movement::Body;
+pub use boresight_shared::phase::{Phase, Side, Standing};
 pub use boresight_shared::pose::ShownPose;
-pub use boresight_shared::protocol::messages::Score;
+pub use boresight_shared::protocol::messages::{Credential, Score};
 pub use boresight_shared::weapon::Weapon;
 
 pub use self::client::{Client, Error, Profile};
@@ -36,5 +37,5 @@ pub use self::event::{Agreement, Event, FiredShot, JudgedShot};
 pub use self::game::{Camera, Input};
 pub use self::levels::LevelCache;
 #[cfg(feature = "quic")]
-pub use self::quic::{Connection, Options, Trust};
+pub use self::quic::{Authority, Connection, Options, Trust};
 pub use self::stats::{Delays, Stats};

@@ -105,7 +105,8 @@ fn names_real_slots(event: &Event) -> bool {
         Event::Hit(hit) => real(hit.shooter) && real(hit.victim),
         Event::Kill(kill) => real(kill.victim) && kill.by.is_none_or(|by| real(by.0)),
         Event::Refusal(refusal) => real(refusal.player),
-        Event::Blast(_) | Event::WeaponChanged(..) => true,
+        Event::Phase(crate::Phase::RoundOver(_, Some(crate::Side::Player(player)))) => player.index() < MAX_PLAYERS,
+        Event::Blast(_) | Event::WeaponChanged(..) | Event::Phase(_) => true,
     }
 }
 

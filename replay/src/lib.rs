@@ -20,6 +20,7 @@ pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};
 pub use boresight_shared::level::Level;
 pub use boresight_shared::math::{Angles, Vec3};
+pub use boresight_shared::phase::{Phase, Side};
 pub use boresight_shared::pose::{Pose, Poses, ShownPose, View};
 pub use boresight_shared::protocol::messages::MatchId;
 pub use boresight_shared::time::{Moment, Tick, TickRate, ViewTime};

@@ -86,6 +86,8 @@ pub enum Event {
     Refusal(Refusal),
     /// A weapon has these values, as TOML, from this tick on. It keeps its name.
     WeaponChanged(WeaponId, String),
+    /// Warm-up ended, or a round began or ended.
+    Phase(crate::Phase),
 }
 
 /// A player who enters a match.

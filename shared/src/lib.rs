@@ -28,6 +28,8 @@ pub mod math;
 #[doc(hidden)]
 pub mod movement;
 #[doc(hidden)]
+pub mod phase;
+#[doc(hidden)]
 pub mod player;
 #[doc(hidden)]
 pub mod pose;

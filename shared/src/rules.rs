@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::hands::MAX_SLOTS;
+use crate::phase::PhaseRules;
 use crate::text::TextError;
 use crate::time::{MOMENTS_PER_TICK, TickRate};
 use crate::toml_file;
@@ -38,6 +39,8 @@ pub struct Rules {
     pub wind_mps: [f32; 3],
     /// Whether a player may ask for any one weapon in place of a loadout. Unset, that is so if none is listed.
     pub any_weapon: Option<bool>,
+    /// Warm-up and rounds.
+    pub phases: PhaseRules,
     /// How players move.
     pub movement: MovementRules,
     /// How large players are to shots.
@@ -148,6 +151,7 @@ impl Default for Rules {
             health: 100,
             wind_mps: [0.0; 3],
             any_weapon: None,
+            phases: PhaseRules::default(),
             movement: MovementRules::default(),
             hitboxes: HitboxRules::default(),
             netcode: NetcodeRules::default(),
@@ -225,6 +229,12 @@ impl Rules {
             ("wind_mps", self.wind_mps[0], -100.0, 100.0),
             ("wind_mps", self.wind_mps[1], -100.0, 100.0),
             ("wind_mps", self.wind_mps[2], -100.0, 100.0),
+            ("phases.min_players", self.phases.min_players.into(), 0.0, 128.0),
+            ("phases.warmup_s", self.phases.warmup_s, 0.0, 3600.0),
+            ("phases.rounds_to_win", self.phases.rounds_to_win.into(), 0.0, 1000.0),
+            ("phases.round_s", self.phases.round_s, 1.0, 3600.0),
+            ("phases.round_pause_s", self.phases.round_pause_s, 0.0, 600.0),
+            ("phases.intermission_s", self.phases.intermission_s, 0.0, 600.0),
             ("movement.run_mps", movement.run_mps, 0.5, 30.0),
             ("movement.walk_mps", movement.walk_mps, 0.0, 30.0),
             ("movement.crouch_mps", movement.crouch_mps, 0.0, 30.0),

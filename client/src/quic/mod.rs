@@ -1,5 +1,6 @@
 //! Carries a client's bytes over QUIC. It never blocks and needs no runtime, so it fits into any game loop.
 
+mod key_file;
 mod trust;
 
 use std::io::ErrorKind;
@@ -8,12 +9,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use boresight_shared::link::{Conditioner, Conditions, micros};
-use boresight_shared::quic::{Closed, Pipe};
+use boresight_shared::quic::{Closed, Pipe, RECONNECTING};
 use boresight_shared::rng::Seed;
 use quinn_proto::{Endpoint, EndpointConfig};
 
-pub use self::trust::Trust;
-use crate::{Client, Error, Profile};
+pub use self::trust::{Authority, Trust};
+use crate::{Client, Credential, Error, Profile};
 
 const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(10);
 /// How often to look at the socket while no tick sets the pace.
@@ -33,6 +34,8 @@ pub struct Options {
 /// A [`Client`] and its connection to a server. Dropping it says goodbye.
 pub struct Connection {
     client: Client,
+    profile: Profile,
+    options: Options,
     socket: UdpSocket,
     server: SocketAddr,
     pipe: Pipe,
@@ -41,6 +44,8 @@ pub struct Connection {
     link: Option<[Conditioner; 2]>,
     buffer: Vec<u8>,
     bytes_received: u64,
+    /// What came before the last reconnection.
+    earlier_bytes: u64,
     bytes_sent: u64,
 }
 
@@ -50,20 +55,50 @@ impl Connection {
     /// # Errors
     /// If there is no socket to be had, or the server cannot be trusted as `options` say.
     pub fn open(server: SocketAddr, profile: Profile, options: &Options) -> Result<Self, Error> {
-        let config = options.trust.quic_config(server)?;
+        let (config, name) = (options.trust.quic_config(server)?, options.trust.server_name());
         let local: SocketAddr =
             if server.is_ipv4() { (Ipv4Addr::UNSPECIFIED, 0).into() } else { (Ipv6Addr::UNSPECIFIED, 0).into() };
         let socket = UdpSocket::bind(local).map_err(failed)?;
         socket.connect(server).and_then(|()| socket.set_nonblocking(true)).map_err(failed)?;
         let (opened, mut endpoint) =
             (Instant::now(), Endpoint::new(Arc::new(EndpointConfig::default()), None, false, None));
-        let connection = endpoint.connect(opened, config, server, "boresight").map_err(failed)?;
+        let connection = endpoint.connect(opened, config, server, name).map_err(failed)?;
         let mut seed = Seed([0; 32]);
         getrandom::fill(&mut seed.0).map_err(failed)?;
         let link = (options.link != Conditions::default())
             .then(|| [0, 1].map(|way| Conditioner::new(options.link, &seed.derive(way))));
-        let (client, pipe) = (Client::new(profile), Pipe::new(endpoint, connection));
-        Ok(Self { client, socket, server, pipe, opened, link, buffer: Vec::new(), bytes_received: 0, bytes_sent: 0 })
+        let (client, pipe) = (Client::new(profile.clone()), Pipe::new(endpoint, connection));
+        Ok(Self {
+            client,
+            profile,
+            options: options.clone(),
+            socket,
+            server,
+            pipe,
+            opened,
+            link,
+            buffer: Vec::new(),
+            bytes_received: 0,
+            earlier_bytes: 0,
+            bytes_sent: 0,
+        })
+    }
+
+    /// Connects again, from a new socket. The server gives the player its slot and its score back, if it is in time.
+    ///
+    /// The client's clock starts again from zero. A token must still be valid: pass a fresh one if it is not.
+    ///
+    /// # Errors
+    /// If there is no socket to be had.
+    pub fn reconnect(&mut self, credential: Option<Credential>) -> Result<(), Error> {
+        credential.into_iter().for_each(|credential| self.profile.credential = credential);
+        let mut next = Self::open(self.server, self.profile.clone(), &self.options)?;
+        self.say_goodbye(RECONNECTING);
+        std::mem::swap(&mut next.client, &mut self.client);
+        next.client.restart(self.profile.clone());
+        (next.bytes_sent, next.earlier_bytes) = (self.bytes_sent, self.bytes_received());
+        *self = next;
+        Ok(())
     }
 
     /// Hands all that has come to the client, and returns the time to give to its methods.
@@ -153,7 +188,7 @@ impl Connection {
 
     /// The UDP payload that has come, in bytes.
     pub fn bytes_received(&self) -> u64 {
-        self.bytes_received
+        self.earlier_bytes + self.bytes_received
     }
 
     /// The UDP payload that has been sent, in bytes.
@@ -169,6 +204,13 @@ impl Connection {
         }
     }
 
+    /// The goodbye goes straight out, since nothing will be here to release it later.
+    fn say_goodbye(&mut self, words: &str) {
+        self.link = None;
+        self.pipe.close(Instant::now(), words);
+        self.transmit(Instant::now());
+    }
+
     fn transmit(&mut self, instant: Instant) {
         self.pipe.transmit(instant, &mut self.buffer, |_, packet| {
             self.bytes_sent += packet.len() as u64;
@@ -182,10 +224,7 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        // The goodbye goes straight out, since nothing will be here to release it later.
-        self.link = None;
-        self.pipe.close(Instant::now(), "the player left");
-        self.transmit(Instant::now());
+        self.say_goodbye("the player left");
     }
 }
 

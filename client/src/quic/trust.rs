@@ -8,9 +8,11 @@ use quinn_proto::crypto::rustls::QuicClientConfig;
 use quinn_proto::{ClientConfig, Side};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{DigitallySignedStruct, SignatureScheme};
+use rustls::{DigitallySignedStruct, RootCertStore, SignatureScheme};
 
+use super::failed;
 use crate::Error;
 
 /// How a client knows its server.
@@ -22,7 +24,24 @@ pub enum Trust {
     Loopback,
     /// The certificate has this SHA-256, which the server prints when it starts.
     Fingerprint([u8; 32]),
+    /// An authority vouches for the certificate. See [`Trust::authority`] and [`Trust::system`].
+    Authority(Authority),
 }
+
+/// Certificate authorities, and the name that they must vouch for.
+#[derive(Clone, Debug)]
+pub struct Authority {
+    roots: Arc<RootCertStore>,
+    name: String,
+}
+
+impl PartialEq for Authority {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.roots.roots == other.roots.roots
+    }
+}
+
+impl Eq for Authority {}
 
 impl Trust {
     /// A fingerprint in hex, in any letter case, with or without colons.
@@ -35,28 +54,63 @@ impl Trust {
         Ok(Self::Fingerprint(bytes))
     }
 
+    /// A server named `server_name`, whose certificate comes from one of the authorities in `pem`.
+    ///
+    /// # Errors
+    /// If `pem` holds no certificate, or the name is neither a host name nor an address.
+    pub fn authority(pem: &[u8], server_name: &str) -> Result<Self, Error> {
+        let text = boresight_shared::text::decode(pem);
+        Self::by_roots(CertificateDer::pem_slice_iter(text.as_bytes()).flatten(), server_name, "the PEM file")
+    }
+
+    /// A server named `server_name`, whose certificate comes from an authority that the operating system trusts.
+    ///
+    /// # Errors
+    /// If the system trusts none, or the name is neither a host name nor an address.
+    pub fn system(server_name: &str) -> Result<Self, Error> {
+        Self::by_roots(rustls_native_certs::load_native_certs().certs, server_name, "the system's store")
+    }
+
+    fn by_roots(
+        certificates: impl IntoIterator<Item = CertificateDer<'static>>,
+        name: &str,
+        source: &str,
+    ) -> Result<Self, Error> {
+        ServerName::try_from(name).map_err(|_| failed(format!("{name:?} is no host name")))?;
+        let mut roots = RootCertStore::empty();
+        if roots.add_parsable_certificates(certificates).0 == 0 {
+            return Err(failed(format!("{source} holds no certificate")));
+        }
+        Ok(Self::Authority(Authority { roots: Arc::new(roots), name: name.to_owned() }))
+    }
+
+    pub(super) fn server_name(&self) -> &str {
+        if let Self::Authority(authority) = self { &authority.name } else { "boresight" }
+    }
+
     #[doc(hidden)]
     pub fn quic_config(&self, server: SocketAddr) -> Result<ClientConfig, Error> {
-        let expected = match self {
-            Self::Fingerprint(expected) => Some(*expected),
-            Self::Loopback if server.ip().is_loopback() => None,
+        let crypto = quic::crypto();
+        let algorithms = crypto.signature_verification_algorithms;
+        let builder = rustls::ClientConfig::builder_with_provider(crypto);
+        let builder = builder.with_protocol_versions(&[&rustls::version::TLS13]).map_err(failed)?;
+        let by_fingerprint = |expected| Arc::new(ByFingerprint { expected, algorithms });
+        let builder = match self {
+            Self::Authority(authority) => builder.with_root_certificates(authority.roots.clone()),
+            Self::Fingerprint(expected) => {
+                builder.dangerous().with_custom_certificate_verifier(by_fingerprint(Some(*expected)))
+            }
+            Self::Loopback if server.ip().to_canonical().is_loopback() => {
+                builder.dangerous().with_custom_certificate_verifier(by_fingerprint(None))
+            }
             Self::Loopback => {
-                return Err(Error::Failed(format!("{server} is not on loopback, so its fingerprint is needed")));
+                return Err(failed(format!("{server} is not on loopback, so its fingerprint or its CA is needed")));
             }
         };
-        let failed = |error: &dyn std::fmt::Display| Error::Failed(error.to_string());
-        let crypto = quic::crypto();
-        let verifier = Arc::new(ByFingerprint { expected, algorithms: crypto.signature_verification_algorithms });
-        let builder =
-            rustls::ClientConfig::builder_with_provider(crypto).with_protocol_versions(&[&rustls::version::TLS13]);
-        let mut tls = builder
-            .map_err(|error| failed(&error))?
-            .dangerous()
-            .with_custom_certificate_verifier(verifier)
-            .with_no_client_auth();
+        let mut tls = builder.with_no_client_auth();
         tls.alpn_protocols = vec![quic::ALPN.to_vec()];
         tls.resumption = rustls::client::Resumption::disabled();
-        let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(|error| failed(&error))?));
+        let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(failed)?));
         config.transport_config(quic::transport(Side::Client));
         Ok(config)
     }

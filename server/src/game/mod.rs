@@ -5,6 +5,7 @@
 
 mod damage;
 mod fire;
+mod phases;
 mod projectile;
 mod recast;
 mod spawn;
@@ -13,6 +14,7 @@ mod tests;
 mod verify;
 mod weapon_change;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use boresight_replay::{Applied, Entrant, Event, Frame, Header, History};
@@ -20,6 +22,7 @@ use boresight_shared::command::Command;
 use boresight_shared::content::Content;
 use boresight_shared::ids::{MAX_PLAYERS, PlayerId, Team};
 use boresight_shared::math::Vec3;
+use boresight_shared::phase::Standing;
 use boresight_shared::player::{Actor, Flinch, PlayerState, Shot};
 use boresight_shared::pose::{Pose, Poses};
 use boresight_shared::rng::Seed;
@@ -28,6 +31,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use self::projectile::Missile;
 pub use self::verify::{Mode, Verification, verify};
+
+/// The most players who have left and whose scores are kept.
+const MAX_DEPARTED: usize = 256;
 
 /// A player in the match.
 #[derive(Debug)]
@@ -40,6 +46,8 @@ pub struct Seat {
     pub kills: u32,
     /// Its deaths.
     pub deaths: u32,
+    /// The rounds that its side has won with it.
+    pub rounds: u16,
     actor: Actor,
     spread_seed: Seed,
     command: Command,
@@ -68,7 +76,13 @@ pub struct Match {
     content: Arc<Content>,
     seed: Seed,
     spread_key: Seed,
-    start_tick: Tick,
+    standing: Standing,
+    /// The end of warm-up.
+    play_began: Tick,
+    /// The last fresh start.
+    phase_began: Tick,
+    /// Those who have left. One who comes back gets its score again.
+    departed: VecDeque<Seat>,
     /// By slot, up to the highest that has been used.
     seats: Vec<Option<Seat>>,
     /// The spawns in each slot, whoever held it, so that a newcomer is never blended with the one before.
@@ -90,10 +104,13 @@ impl Match {
         let mut frame = Frame::default();
         frame.tick = header.start_tick;
         Self {
+            standing: phases::opening(content.rules(), header.start_tick),
             content,
             seed: header.seed,
             spread_key: header.spread_key,
-            start_tick: header.start_tick,
+            play_began: header.start_tick,
+            phase_began: header.start_tick,
+            departed: VecDeque::new(),
             seats: Vec::new(),
             lives: [0; MAX_PLAYERS],
             team_kills: [0; 2],
@@ -120,16 +137,20 @@ impl Match {
         let [recoil_seed, spread_seed] = self.seeds(entrant.serial);
         self.seats.resize_with(self.seats.len().max(player.index() + 1), || None);
         self.comings_and_goings.push(Event::Joined(entrant.clone()));
+        let earlier = self.departed.iter().position(|seat| seat.entrant.identity == entrant.identity);
+        let earlier = earlier.and_then(|at| self.departed.remove(at));
+        let (kills, deaths, rounds) = earlier.as_ref().map_or((0, 0, 0), |seat| (seat.kills, seat.deaths, seat.rounds));
         self.seats[player.index()] = Some(Seat {
             entrant,
             life: None,
-            kills: 0,
-            deaths: 0,
+            kills,
+            deaths,
+            rounds,
             actor: Actor::new(player, kit, recoil_seed),
             spread_seed,
             command: Command { view: ViewTime::at(self.tick()), ..Command::default() },
             shots_fired: 0,
-            respawn_at: self.tick(),
+            respawn_at: earlier.map_or(self.tick(), |seat| seat.respawn_at),
             flinches: Vec::new(),
         });
         true
@@ -137,7 +158,9 @@ impl Match {
 
     /// Takes a player out, and its projectiles too, which would otherwise count for the next holder of the slot.
     pub fn leave(&mut self, player: PlayerId) {
-        if self.seats.get_mut(player.index()).and_then(Option::take).is_some() {
+        if let Some(seat) = self.seats.get_mut(player.index()).and_then(Option::take) {
+            self.departed.drain(..(self.departed.len() + 1).saturating_sub(MAX_DEPARTED));
+            self.departed.extend(Some(seat).filter(|seat| !seat.entrant.identity.is_empty()));
             self.missiles.retain(|missile| missile.source.shooter != player);
             self.comings_and_goings.push(Event::Left(player));
         }
@@ -150,6 +173,7 @@ impl Match {
         self.fire_shots();
         self.fly_missiles();
         self.respawn();
+        self.advance_phase();
         self.record();
         &self.frame
     }
@@ -187,6 +211,11 @@ impl Match {
     /// Every player, in slot order.
     pub fn seats(&self) -> impl Iterator<Item = &Seat> {
         self.seats.iter().flatten()
+    }
+
+    /// The latest of those who have left.
+    pub fn departed(&self) -> impl Iterator<Item = &Seat> {
+        self.departed.iter()
     }
 
     /// The projectiles in flight.
@@ -273,14 +302,6 @@ impl Match {
         }
         (self.state_hash, self.frame.state_hash) = (hash, hash as u32);
         self.over |= self.has_reached_a_limit();
-    }
-
-    fn has_reached_a_limit(&self) -> bool {
-        let rules = self.content.rules();
-        let best = self.seats().map(|seat| seat.kills).chain(self.team_kills).max().unwrap_or(0);
-        let played = self.tick().since(self.start_tick) as u64;
-        (rules.score_limit > 0 && best >= rules.score_limit)
-            || (rules.time_limit_s > 0.0 && played >= rules.tick_rate.ticks_in(rules.time_limit_s))
     }
 
     /// Whether a shot from `team` can hit `player` as it was at `shown`: it must still be in that life.

@@ -20,7 +20,9 @@ impl Match {
             let Some(seat) = &self.seats[slot] else { continue };
             match &seat.life {
                 Some(life) if life.state.body.feet.y < lowest_m => self.kill(seat.entrant.player, None),
-                None if seat.respawn_at <= self.tick() => self.spawn(seat.entrant.player, seat.entrant.team),
+                None if seat.respawn_at <= self.tick() && self.allows_spawns() => {
+                    self.spawn(seat.entrant.player, seat.entrant.team)
+                }
                 _ => {}
             }
         }

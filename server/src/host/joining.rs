@@ -24,19 +24,38 @@ impl Host {
     /// With the reason to give the client, if the match is full or offers no such loadout.
     #[doc(hidden)]
     pub fn admit(&mut self, hello: Hello) -> Result<PlayerId, String> {
-        let full = || format!("the server is full ({} players)", self.client_count());
-        let slot = self.peers.iter().position(Option::is_none).ok_or_else(full)?;
-        let content = &self.venue.content;
-        let mut entrant = Entrant::default();
-        if content.rules().mode == Mode::TeamDeathmatch {
-            entrant.team = Some(self.smaller_team().ok_or_else(full)?);
-        }
-        entrant.kit = content.deal(hello.loadout.as_deref(), self.entrants as usize)?;
-        (entrant.player, entrant.serial) = (PlayerId(slot as u8), self.entrants);
-        (entrant.identity, entrant.name, entrant.device) = (hello.identity(), hello.tidy_name(), hello.device);
+        let identity = hello.identity();
+        let held = self.held.iter().position(|held| held.identity == identity).map(|at| self.held.swap_remove(at));
+        let mut entrant = held.filter(|_| !hello.is_spectator).map_or_else(|| self.place(&hello), Ok)?;
+        let (content, slot) = (&self.venue.content, entrant.player.index());
+        // New seeds, also for one who comes back: it has seen what the old ones draw.
+        entrant.serial = self.entrants;
+        (entrant.identity, entrant.name, entrant.device) = (identity, hello.tidy_name(), hello.device);
         self.entrants = self.entrants.wrapping_add(1);
         self.peers[slot] = Some(Peer::new(hello, entrant, content.rules(), self.game.tick()));
         Ok(PlayerId(slot as u8))
+    }
+
+    /// Disconnects a client, and keeps its slot, team and weapons for whoever comes with its identity.
+    ///
+    /// It returns false, and keeps nothing, if the client had not entered the match.
+    #[doc(hidden)]
+    pub fn hold(&mut self, player: PlayerId) -> bool {
+        let entrant = self.game.seat(player).map(|seat| seat.entrant.clone());
+        self.disconnect(player);
+        entrant.map(|entrant| self.held.push(entrant)).is_some()
+    }
+
+    /// Frees the slot that is kept for this identity.
+    #[doc(hidden)]
+    pub fn release(&mut self, identity: &str) {
+        self.held.retain(|held| held.identity != identity);
+    }
+
+    /// How many ticks ago a client's last packet came.
+    #[doc(hidden)]
+    pub fn silent_ticks(&self, player: PlayerId) -> Option<i64> {
+        Some(self.game.tick().since(self.peers.get(player.index())?.as_ref()?.last_heard))
     }
 
     /// Sends an admitted client what it needs to take part.
@@ -86,9 +105,13 @@ impl Host {
                     let scores = self.game.seats().map(super::scoreboard::line).collect();
                     out.stream(
                         from,
-                        &[ServerMessage::Scores(scores), ServerMessage::Start(now)]
-                            .map(|message| stream::frame(&message))
-                            .concat(),
+                        &[
+                            ServerMessage::Scores(scores),
+                            ServerMessage::Standing(self.game.standing()),
+                            ServerMessage::Start(now),
+                        ]
+                        .map(|message| stream::frame(&message))
+                        .concat(),
                     );
                 }
                 // A repeat, or a word about the match before this one.
@@ -124,9 +147,28 @@ impl Host {
         out.close(player, reason);
     }
 
-    fn smaller_team(&self) -> Option<Team> {
-        let size = |team| self.peers.iter().flatten().filter(|peer| peer.entrant.team == Some(team)).count();
-        let team = if size(Team::Blue) < size(Team::Red) { Team::Blue } else { Team::Red };
-        (size(team) < self.venue.content.rules().team_size.into()).then_some(team)
+    /// A newcomer's slot, team and weapons.
+    fn place(&self, hello: &Hello) -> Result<Entrant, String> {
+        let mut slots = if hello.is_spectator { self.max_players..self.peers.len() } else { 0..self.max_players };
+        let who = if hello.is_spectator { "spectators" } else { "players" };
+        let full = format!("the server is full ({} {who})", slots.len());
+        let is_held = |slot: usize| self.held.iter().any(|held| held.player.index() == slot);
+        let slot = slots.find(|&slot| self.peers[slot].is_none() && !is_held(slot)).ok_or(full)?;
+        let (content, mut entrant) = (&self.venue.content, Entrant::default());
+        if content.rules().mode == Mode::TeamDeathmatch && !hello.is_spectator {
+            entrant.team = Some(self.team_for(hello.grant.as_ref().and_then(|grant| grant.team))?);
+        }
+        entrant.kit = content.deal(hello.loadout.as_deref(), self.entrants as usize)?;
+        entrant.player = PlayerId(slot as u8);
+        Ok(entrant)
+    }
+
+    /// The granted team, or else the smaller one.
+    fn team_for(&self, granted: Option<Team>) -> Result<Team, String> {
+        let entrants = || self.peers.iter().flatten().map(|peer| &peer.entrant).chain(&self.held);
+        let size = |team| entrants().filter(|entrant| entrant.team == Some(team)).count();
+        let team = granted.unwrap_or(if size(Team::Blue) < size(Team::Red) { Team::Blue } else { Team::Red });
+        let most = self.venue.content.rules().team_size;
+        if size(team) < most.into() { Ok(team) } else { Err(format!("the team is full ({most} players)")) }
     }
 }

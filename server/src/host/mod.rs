@@ -19,7 +19,7 @@ mod weapon_change;
 
 use std::sync::Arc;
 
-use boresight_replay::{Event, Frame, Header};
+use boresight_replay::{Entrant, Event, Frame, Header};
 use boresight_shared::command::Command;
 use boresight_shared::content::Content;
 use boresight_shared::ids::{MAX_PLAYERS, PlayerId};
@@ -81,6 +81,8 @@ impl Venue {
 pub struct Setup {
     /// The most clients, up to 128.
     pub max_players: usize,
+    /// The most spectators. They share the 128 slots with the players.
+    pub max_spectators: usize,
     /// The tick before the first.
     pub start_tick: Tick,
     /// The time of that tick, in milliseconds since 1970, UTC. It only goes into the replay.
@@ -91,7 +93,13 @@ pub struct Setup {
 impl Setup {
     /// A match from two keys. In real play both are random, and the spread key must stay secret.
     pub fn new(seed: [u8; 32], spread_key: [u8; 32]) -> Self {
-        Self { max_players: 64, start_tick: Tick(0), started_unix_ms: 0, keys: [Seed(seed), Seed(spread_key)] }
+        Self {
+            max_players: 64,
+            max_spectators: 0,
+            start_tick: Tick(0),
+            started_unix_ms: 0,
+            keys: [Seed(seed), Seed(spread_key)],
+        }
     }
 }
 
@@ -103,6 +111,10 @@ pub struct Host {
     game: Match,
     /// By slot.
     peers: Vec<Option<Peer>>,
+    /// The slots from here on are for spectators.
+    max_players: usize,
+    /// Players whose slots are kept for them.
+    held: Vec<Entrant>,
     entrants: u32,
     visibility: Visibility,
     snapshots: Snapshots,
@@ -121,7 +133,11 @@ impl Host {
         Self {
             game: Match::new(venue.content.clone(), &header),
             header,
-            peers: std::iter::repeat_with(|| None).take(setup.max_players.min(MAX_PLAYERS)).collect(),
+            peers: std::iter::repeat_with(|| None)
+                .take(setup.max_players.saturating_add(setup.max_spectators).min(MAX_PLAYERS))
+                .collect(),
+            max_players: setup.max_players.min(MAX_PLAYERS),
+            held: Vec::new(),
             entrants: 0,
             visibility: Visibility::new(venue.lattice.clone()),
             snapshots: Snapshots::default(),
@@ -162,15 +178,24 @@ impl Host {
         }
         let frame = self.game.frame_mut();
         for peer in self.peers.iter_mut().flatten() {
-            frame.events.extend(peer.refusals.drain().map(Event::Refusal));
+            let plays = !peer.hello.is_spectator;
+            frame.events.extend(peer.refusals.drain().filter(|_| plays).map(Event::Refusal));
             if peer.stage == Stage::Ready {
-                frame.links.push(peer.link(frame.tick));
+                frame.links.extend(plays.then(|| peer.link(frame.tick)));
                 if !scores.is_empty() {
                     out.stream(peer.entrant.player, &scores);
                 }
             }
         }
         frame
+    }
+
+    /// Tells the clients that the match is over before its limit. Play no more ticks after this.
+    pub fn end(&self, out: &mut impl Outbox) {
+        let words = [ServerMessage::Scores(self.scores()), ServerMessage::Ended].map(|message| stream::frame(&message));
+        for peer in self.peers.iter().flatten().filter(|peer| peer.stage == Stage::Ready) {
+            out.stream(peer.entrant.player, &words.concat());
+        }
     }
 
     /// The last tick that was played.
@@ -208,7 +233,7 @@ impl Host {
         let tick = self.game.tick() + 1;
         self.commands.clear();
         for peer in self.peers.iter_mut().flatten().filter(|peer| peer.stage == Stage::Ready) {
-            let Some(command) = peer.command(tick) else { continue };
+            let Some(command) = peer.command(tick).filter(|_| !peer.hello.is_spectator) else { continue };
             if self.game.seat(peer.entrant.player).is_none() {
                 self.game.join(peer.entrant.clone());
             }

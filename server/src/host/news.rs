@@ -40,6 +40,10 @@ pub fn tell(game: &Match, peers: &mut [Option<Peer>]) {
                     .for_each(|peer| peer.tell(tick, Notice::Killed { victim: kill.victim, by: kill.by }));
             }
             Event::Left(player) => peers.iter_mut().flatten().for_each(|peer| peer.tell(tick, Notice::Left(player))),
+            // Shots that were under way at a fresh start are void, as at a death.
+            Event::Phase(phase) if phase.is_fresh_start() => {
+                peers.iter_mut().flatten().for_each(|peer| peer.tell(tick, Notice::Left(peer.entrant.player)));
+            }
             Event::Spawned(player) => {
                 if let Some(Some(peer)) = peers.get_mut(player.index()) {
                     peer.surprised_at = tick;
@@ -86,6 +90,12 @@ impl Spectacle {
             let (position, velocity) = (missile.flight.position, missile.flight.velocity);
             (position, Cue::Missile { id: missile.tag(), weapon: missile.weapon(), position, velocity })
         }));
+    }
+
+    /// The cues for a spectator whose snapshot holds `sent`.
+    pub fn watched(&self, sent: PlayerSet) -> impl Iterator<Item = Cue> {
+        let cues = self.cues.iter().map(|&(_, cue)| cue);
+        cues.filter(move |cue| !matches!(cue, Cue::Shot { shooter, .. } if !sent.contains(*shooter)))
     }
 
     /// The cues for a client whose eye is at `eye` and whose snapshot holds `sent`.

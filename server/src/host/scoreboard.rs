@@ -2,6 +2,7 @@
 
 use boresight_replay::Event;
 use boresight_shared::ids::PlayerSet;
+use boresight_shared::phase::Standing;
 use boresight_shared::protocol::messages::{Score, ServerMessage};
 use boresight_shared::protocol::stream;
 
@@ -12,6 +13,7 @@ const UPDATES_PER_S: u64 = 2;
 #[derive(Debug, Default)]
 pub struct Scoreboard {
     changed: PlayerSet,
+    standing: Standing,
 }
 
 impl Scoreboard {
@@ -25,6 +27,7 @@ impl Scoreboard {
                     self.changed.insert(entrant.player);
                     is_due = true;
                 }
+                Event::Phase(_) => (self.changed, is_due) = (PlayerSet(u128::MAX), true),
                 Event::Left(player) => bytes.extend(stream::frame(&ServerMessage::Gone(*player))),
                 Event::Kill(kill) => {
                     kill.by.iter().map(|by| by.0).chain([kill.victim]).for_each(|player| self.changed.insert(player))
@@ -36,12 +39,15 @@ impl Scoreboard {
             let lines = std::mem::take(&mut self.changed).iter().filter_map(|player| game.seat(player)).map(line);
             bytes.extend(stream::frame(&ServerMessage::Scores(lines.collect())));
         }
+        if std::mem::replace(&mut self.standing, game.standing()) != game.standing() {
+            bytes.extend(stream::frame(&ServerMessage::Standing(game.standing())));
+        }
         bytes
     }
 }
 
 pub fn line(seat: &Seat) -> Score {
     let mut score = Score::new(seat.entrant.player, seat.entrant.name.clone(), seat.entrant.team);
-    (score.kills, score.deaths) = (seat.kills, seat.deaths);
+    (score.kills, score.deaths, score.rounds) = (seat.kills, seat.deaths, seat.rounds);
     score
 }

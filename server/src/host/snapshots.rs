@@ -57,7 +57,8 @@ impl Snapshots {
         self.writer.head(&Head { tick, baseline: baseline.map(|delivery| delivery.tick), own, timing });
         let told = self.writer.notices(peer.first_notice as u16, peer.notices.iter());
 
-        let mut wanted = PlayerSet(allowed.0 & poses.players().0);
+        let mut wanted =
+            if peer.hello.is_spectator { poses.players() } else { PlayerSet(allowed.0 & poses.players().0) };
         wanted.remove(player);
         let (age, known) =
             baseline.map_or((0, PlayerSet::EMPTY), |delivery| (tick.since(delivery.tick), delivery.players));
@@ -78,6 +79,9 @@ impl Snapshots {
             codes.by_slot[other.index()]
         });
         peer.deliveries.sent(tick, sent, peer.first_notice + told as u64);
+        if peer.hello.is_spectator {
+            return self.writer.finish(self.spectacle.watched(sent));
+        }
         self.writer.finish(eye.into_iter().flat_map(|eye| self.spectacle.perceived(game, player, eye, sent)))
     }
 }

@@ -1,7 +1,9 @@
 //! Takes handshakes and hellos, away from the ticks, and hands each connection to its match's worker.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
 use boresight_shared::protocol::messages::Hello;
@@ -10,13 +12,14 @@ use boresight_shared::quic::Pipe;
 use quinn_proto::{DatagramEvent, Endpoint, EndpointConfig, ServerConfig};
 
 use super::Shared;
+use super::limits::{Accounts, Permit};
 use super::router::{Line, LineIds, Owner, Packet};
-use super::seating::Seating;
+use super::seating::{Seat, Seating, Wish};
 use super::table::{Arrival, Connection};
 
 /// With this many handshakes under way, a new one pushes the oldest out.
 const MAX_PENDING: usize = 1024;
-/// With this many, a client must first prove its address, so that forged ones cost no memory.
+/// A client must first prove its address, so that forged ones cost no memory. With fewer under way, an exempt one need not.
 const PROVE_ADDRESS_FROM: usize = 64;
 const HELLO_DEADLINE: Duration = Duration::from_secs(10);
 const TIMER_PERIOD: Duration = Duration::from_millis(25);
@@ -31,6 +34,9 @@ struct Pending {
 pub struct Lobby {
     shared: Arc<Shared>,
     seating: Seating,
+    accounts: Accounts,
+    /// The way to each worker.
+    doors: Vec<SyncSender<Box<Arrival>>>,
     quic: Arc<ServerConfig>,
     endpoint_config: EndpointConfig,
     pending: BTreeMap<u16, Pending>,
@@ -38,10 +44,12 @@ pub struct Lobby {
 }
 
 impl Lobby {
-    pub fn new(shared: Arc<Shared>, seating: Seating, quic: Arc<ServerConfig>) -> Self {
+    pub fn new(shared: Arc<Shared>, doors: Vec<SyncSender<Box<Arrival>>>, quic: Arc<ServerConfig>) -> Self {
         Self {
+            seating: Seating::new(shared.config.matches),
+            accounts: Accounts::new(shared.config.limits.clone()),
             shared,
-            seating,
+            doors,
             quic,
             endpoint_config: EndpointConfig::default(),
             pending: BTreeMap::new(),
@@ -66,6 +74,7 @@ impl Lobby {
                 timers_run = Instant::now();
                 self.pending.keys().copied().collect::<Vec<_>>().into_iter().for_each(|line| self.attend(line));
             }
+            shared.stats.handshakes_pending.set(self.pending.len() as u64);
         }
     }
 
@@ -86,11 +95,14 @@ impl Lobby {
         config.cid_generator(move || Box::new(LineIds(number)));
         let mut endpoint = Endpoint::new(Arc::new(config), Some(self.quic.clone()), false, None);
         self.buffer.clear();
+        let must_prove = self.pending.len() >= PROVE_ADDRESS_FROM || !self.shared.config.limits.exempts(from.ip());
         let answer = match endpoint.handle(now, from, None, None, bytes, &mut self.buffer)? {
-            DatagramEvent::NewConnection(incoming)
-                if self.pending.len() >= PROVE_ADDRESS_FROM && incoming.may_retry() =>
-            {
+            DatagramEvent::NewConnection(incoming) if must_prove && incoming.may_retry() => {
                 endpoint.retry(incoming, &mut self.buffer).ok()
+            }
+            DatagramEvent::NewConnection(incoming) if !self.accounts.allows_handshake(from.ip(), now) => {
+                self.shared.stats.handshakes_limited.add(1);
+                Some(endpoint.refuse(incoming, &mut self.buffer))
             }
             DatagramEvent::NewConnection(incoming) => match endpoint.accept(incoming, now, &mut self.buffer, None) {
                 Ok(accepted) => {
@@ -108,6 +120,20 @@ impl Lobby {
         Some(number)
     }
 
+    /// Lets a client in, or gives the reason why not.
+    fn vet(&mut self, mut hello: Hello, address: IpAddr, now: Instant) -> Result<(Hello, Arc<Seat>, Permit), String> {
+        let (config, control) = (&self.shared.config, &self.shared.control);
+        let private = config.gate.pass(&mut hello)?;
+        if let Some(ban) = control.bans.find(&hello.identity(), address) {
+            return Err(ban.words());
+        }
+        let permit = self.accounts.permit(address, now)?;
+        let capacity = if hello.is_spectator { config.max_spectators } else { control.player_seats() };
+        let seat =
+            self.seating.reserve(Wish { hello: &hello, private, capacity, is_draining: control.is_draining() })?;
+        Ok((hello, seat, permit))
+    }
+
     fn make_room(&mut self) {
         if self.pending.len() >= MAX_PENDING
             && let Some((&oldest, _)) = self.pending.iter().min_by_key(|(_, pending)| pending.since)
@@ -121,21 +147,20 @@ impl Lobby {
         pending.pipe.advance(now);
         let is_overdue = now > pending.since + HELLO_DEADLINE;
         if !pending.pipe.is_closed() {
-            let refusal = match pending
-                .hello()
-                .and_then(|hello| hello.map(|hello| Ok((hello, self.seating.reserve()?))).transpose())
-            {
-                Ok(Some((hello, seat))) => {
-                    pending.line.hand_to(Owner::Worker(seat.worker()));
-                    let connection = Connection { pipe: pending.pipe, line: pending.line, seat };
-                    return self.seating.deliver(Arrival { connection, hello });
+            let address = pending.pipe.peer().ip();
+            match pending.hello().and_then(|hello| hello.map(|hello| self.vet(hello, address, now)).transpose()) {
+                Ok(Some((hello, seat, permit))) => {
+                    let worker = seat.table % self.doors.len();
+                    pending.line.hand_to(Owner::Worker(worker));
+                    let connection = Connection { pipe: pending.pipe, line: pending.line, seat, _permit: permit };
+                    self.shared.stats.joins.add(1);
+                    // This fails only if the worker has stopped or hangs, and then nothing can be done for the client.
+                    _ = self.doors[worker].try_send(Box::new(Arrival { connection, hello }));
+                    return;
                 }
-                Ok(None) => is_overdue.then(|| "no hello came in time".to_owned()),
-                Err(reason) => Some(reason),
-            };
-            if let Some(reason) = refusal {
-                tracing::info!(address = %pending.pipe.peer(), reason, "refused a client");
-                pending.pipe.close(now, &reason);
+                Ok(None) if is_overdue => self.shared.refuse(&mut pending.pipe, "no hello came in time", now),
+                Ok(None) => {}
+                Err(reason) => self.shared.refuse(&mut pending.pipe, &reason, now),
             }
         }
         pending.pipe.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));

@@ -3,91 +3,72 @@
 //! One worker a core steps its matches and drives their QUIC connections in step with the tick. Handshakes run on
 //! tokio and replays are written by a thread of their own, so neither holds up a tick.
 
+pub(crate) mod bans;
+mod config;
+pub(crate) mod control;
+mod gate;
+mod journal;
+mod keeper;
+mod limits;
 mod lobby;
+mod playing;
 mod recorder;
+pub(crate) mod report;
+mod retention;
 mod router;
 mod seating;
+mod secret;
 mod socket;
-mod stats;
+pub(crate) mod state;
+pub(crate) mod stats;
 mod table;
 mod tls;
+pub(crate) mod token;
 mod worker;
 
-use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, Sender, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use boresight_shared::ids::MAX_PLAYERS;
+use boresight_shared::quic::Pipe;
 use tokio::sync::oneshot;
 
+use self::bans::Bans;
+pub use self::config::{Config, DEFAULT_PORT, MAX_MATCHES, StartError};
+#[doc(hidden)]
+pub use self::control::Fault;
+use self::control::{Control, Order};
+pub use self::gate::Gate;
+pub use self::limits::{Limits, Network};
 use self::lobby::Lobby;
 use self::recorder::Recorder;
+pub use self::retention::Retention;
+#[doc(hidden)]
+pub use self::retention::pin_of;
 use self::router::Router;
-use self::seating::Seating;
+pub use self::secret::Secret;
 use self::socket::Socket;
+use self::state::StateFolder;
 pub use self::stats::{Counter, Stats};
+use self::table::Arrival;
 use self::tls::Certificate;
+pub use self::token::{Claims, TokenKey};
 use self::worker::Worker;
 use crate::host::Venue;
 
-/// The port that servers and clients use unless told otherwise.
-pub const DEFAULT_PORT: u16 = 27_500;
-/// The most matches in one server.
-pub const MAX_MATCHES: usize = 4096;
-
-/// What a server runs, and where.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Config {
-    /// What is played.
-    pub venue: Venue,
-    /// The UDP address. Port 0 picks a free one.
-    pub listen: SocketAddr,
-    /// How many matches can run at once.
-    pub matches: usize,
-    /// The most players in each.
-    pub max_players: usize,
-    /// The folder for replays, or `None` to record none.
-    pub replays: Option<PathBuf>,
-}
-
-impl Config {
-    /// One match of up to 64 players on loopback, without replays.
-    pub fn new(venue: Venue) -> Self {
-        Self { venue, listen: (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), matches: 1, max_players: 64, replays: None }
-    }
-}
-
-/// Why a server could not start.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StartError {
-    /// The address is in use, or not this machine's.
-    #[error("cannot listen on {0}: {1}")]
-    Listen(SocketAddr, io::Error),
-    /// The folder for replays cannot be made.
-    #[error("{}: replays cannot be kept here: {}", .0.display(), .1)]
-    Replays(PathBuf, io::Error),
-    /// The certificate cannot be made or used.
-    #[error("the certificate cannot be used: {0}")]
-    Tls(String),
-    /// A number in the config is out of range.
-    #[error("a server has 1 to {MAX_MATCHES} matches of 1 to {MAX_PLAYERS} players")]
-    Size,
-    /// The system gave no thread.
-    #[error("cannot start a thread: {0}")]
-    Thread(io::Error),
-}
+/// The most orders, and the most new clients, that wait for one worker's next tick.
+const MAX_WAITING: usize = 4096;
 
 /// What every thread of a server has.
 #[derive(Debug)]
 struct Shared {
     config: Config,
+    control: Arc<Control>,
     router: Arc<Router>,
     recorder: Option<Recorder>,
     stats: Arc<Stats>,
@@ -99,6 +80,17 @@ impl Shared {
         self.stats.bytes_sent.add(packet.len() as u64);
         self.router.socket.send(to, packet);
     }
+
+    fn refuse(&self, pipe: &mut Pipe, reason: &str, now: Instant) {
+        tracing::info!(address = %pipe.peer(), reason, "refused a client");
+        self.stats.joins_refused.add(1);
+        pipe.close(now, reason);
+    }
+}
+
+/// All that is kept behind these locks is whole between any two statements, so a panic elsewhere spoils nothing.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A running server. Dropping it stops it.
@@ -106,14 +98,15 @@ impl Shared {
 pub struct Server {
     address: SocketAddr,
     fingerprint: String,
-    stats: Arc<Stats>,
+    pub(crate) control: Arc<Control>,
     running: Option<Running>,
 }
 
 #[derive(Debug)]
 struct Running {
     shared: Arc<Shared>,
-    stop_lobby: oneshot::Sender<()>,
+    /// Dropping these stops the lobby and the keeper.
+    stoppers: (oneshot::Sender<()>, Sender<()>),
     threads: Vec<JoinHandle<()>>,
     recorder: Option<JoinHandle<Vec<PathBuf>>>,
 }
@@ -122,32 +115,40 @@ impl Server {
     /// Binds the address and starts the threads.
     ///
     /// # Errors
-    /// If the address, the folder or the config cannot be used.
-    pub fn start(config: Config) -> Result<Self, StartError> {
-        if !(1..=MAX_MATCHES).contains(&config.matches) || !(1..=MAX_PLAYERS).contains(&config.max_players) {
-            return Err(StartError::Size);
-        }
+    /// If the address, a file, a folder or the config cannot be used.
+    pub fn start(mut config: Config) -> Result<Self, StartError> {
+        config.check()?;
         let unusable = |error| StartError::Listen(config.listen, error);
         let socket = Socket::bind(config.listen).map_err(unusable)?;
         let address = socket.address().map_err(unusable)?;
-        let certificate = Certificate::self_signed()?;
-        let (fingerprint, quic) = (certificate.fingerprint(), certificate.quic_config()?);
-        let stats = Arc::new(Stats::default());
+        let certificate = Certificate::of(&config)?;
+        let (fingerprint, quic) = (certificate.fingerprint(), certificate.quic_config(config.timeout)?);
+        let (stats, bans) = (Arc::new(Stats::default()), Bans::open(config.state.as_deref().map(StateFolder::new))?);
         let start_recorder = |folder: &PathBuf| {
             Recorder::start(folder, stats.clone()).map_err(|error| StartError::Replays(folder.clone(), error))
         };
         let (recorder, recorder_thread) = config.replays.as_ref().map(start_recorder).transpose()?.unzip();
 
-        let workers = std::thread::available_parallelism().map_or(1, NonZeroUsize::get).min(config.matches);
-        let router = Arc::new(Router::new(socket, workers, stats.clone()));
-        let shared =
-            Arc::new(Shared { config, router, recorder, stats: stats.clone(), is_stopping: AtomicBool::new(false) });
-        let (stop_lobby, lobby_stopped) = oneshot::channel();
-        let mut server = Self { address, fingerprint, stats, running: None };
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let workers = if config.workers == 0 { cores } else { config.workers }.min(config.matches);
+        let (order_senders, orders) = (0..workers).map(|_| sync_channel(MAX_WAITING)).unzip();
+        let control = Arc::new(Control::new(&config, bans, stats.clone(), order_senders));
+        let venues = std::iter::once(config.venue.clone()).chain(std::mem::take(&mut config.rotation));
+        control.set_venues(venues.collect()).map_err(|_| StartError::TickRates)?;
+        let router = Arc::new(Router::new(socket, workers, config.limits.clone(), stats.clone()));
+        let is_stopping = AtomicBool::new(false);
+        let shared = Arc::new(Shared { config, control: control.clone(), router, recorder, stats, is_stopping });
+
+        let ((stop_lobby, lobby_stopped), (stop_keeper, keeper_stopped)) =
+            (oneshot::channel(), std::sync::mpsc::channel());
+        let mut server = Self { address, fingerprint, control, running: None };
+        let (stoppers, threads) = ((stop_lobby, stop_keeper), Vec::new());
         let running =
-            server.running.insert(Running { shared, stop_lobby, threads: Vec::new(), recorder: recorder_thread });
-        let seating = running.start_workers(workers)?;
-        let lobby = Lobby::new(running.shared.clone(), seating, quic);
+            server.running.insert(Running { shared: shared.clone(), stoppers, threads, recorder: recorder_thread });
+        // The recorder ends with the last owner of `shared`, so none may be left here if the server is dropped.
+        running.spawn("keeper", move || keeper::run(&shared, &keeper_stopped))?;
+        let doors = running.start_workers(orders)?;
+        let lobby = Lobby::new(running.shared.clone(), doors, quic);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(StartError::Thread)?;
         running.spawn("lobby", move || {
             runtime.spawn(lobby.run());
@@ -168,14 +169,43 @@ impl Server {
 
     /// Its totals, which can be read while it runs and after.
     pub fn stats(&self) -> &Arc<Stats> {
-        &self.stats
+        &self.control.stats
+    }
+
+    /// Replaces the rotation, from the next match on.
+    ///
+    /// # Errors
+    /// If it is empty, or of another tick rate.
+    pub fn set_rotation(&self, venues: Vec<Venue>) -> Result<(), String> {
+        self.control.set_venues(venues)
+    }
+
+    /// Takes no new players and lets the running matches end, for no longer than `within` if that is given.
+    pub fn drain(&self, within: Option<Duration>) {
+        self.control.drain(within);
+    }
+
+    /// Whether it has been drained, so that it is time to stop it.
+    pub fn is_drained(&self) -> bool {
+        self.control.is_drained()
+    }
+
+    /// How many clients are connected and how many slots are kept for those who may reconnect.
+    pub fn occupancy(&self) -> (usize, usize) {
+        let reports = self.control.reports();
+        (reports.iter().map(|report| report.clients.len()).sum(), reports.iter().map(|report| report.held).sum())
+    }
+
+    #[doc(hidden)]
+    pub fn inject(&self, fault: Fault) {
+        _ = self.control.order(Order::Inject(fault));
     }
 
     /// Tells the clients, finishes the replays, and returns the paths of the latest thousand.
     pub fn stop(&mut self) -> Vec<PathBuf> {
-        let Some(Running { shared, stop_lobby, threads, recorder }) = self.running.take() else { return Vec::new() };
+        let Some(Running { shared, stoppers, threads, recorder }) = self.running.take() else { return Vec::new() };
         shared.is_stopping.store(true, Ordering::Relaxed);
-        drop((stop_lobby, shared));
+        drop((stoppers, shared));
         // A thread that panicked has said so already.
         threads.into_iter().for_each(|thread| _ = thread.join());
         recorder.and_then(|thread| thread.join().ok()).unwrap_or_default()
@@ -189,20 +219,22 @@ impl Drop for Server {
 }
 
 impl Running {
-    fn start_workers(&mut self, workers: usize) -> Result<Seating, StartError> {
-        let Config { matches, max_players, .. } = self.shared.config;
+    /// Returns the way to each worker for new clients.
+    fn start_workers(
+        &mut self,
+        orders: Vec<Receiver<Arc<Order>>>,
+    ) -> Result<Vec<SyncSender<Box<Arrival>>>, StartError> {
         let tick = Duration::from_secs_f32(self.shared.config.venue.content().rules().tick_rate.tick_s());
-        let (started, tables) = (Instant::now(), matches.div_ceil(workers));
-        let mut doors = Vec::new();
-        for index in 0..workers {
-            let (door, arrivals) = std::sync::mpsc::sync_channel(tables * max_players);
+        let (started, workers, mut doors) = (Instant::now(), orders.len(), Vec::new());
+        for (index, orders) in orders.into_iter().enumerate() {
+            let (door, arrivals) = sync_channel(MAX_WAITING);
             // Workers take turns at the socket instead of all coming at once.
             let epoch = started + tick * index as u32 / workers as u32;
-            let worker = Worker::new(index, self.shared.clone(), tables, arrivals, epoch);
+            let worker = Worker::new((index, workers), self.shared.clone(), (arrivals, orders), epoch);
             self.spawn("worker", move || worker.run())?;
             doors.push(door);
         }
-        Ok(Seating::new(matches, max_players, doors))
+        Ok(doors)
     }
 
     fn spawn(&mut self, name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), StartError> {

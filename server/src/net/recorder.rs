@@ -120,7 +120,7 @@ fn write_replays(folder: &Path, queue: &Receiver<(u64, Job)>, stats: &Stats) -> 
 }
 
 /// Such as `20260301T201500Z-0123456789abcdef.replay`, so that names sort by time.
-fn file_name(header: &Header) -> String {
+pub fn file_name(header: &Header) -> String {
     let started = SystemTime::UNIX_EPOCH + Duration::from_millis(header.started_unix_ms);
     let time = humantime::format_rfc3339_seconds(started).to_string().replace(['-', ':'], "");
     format!("{time}-{}.replay", header.match_id)

@@ -11,6 +11,7 @@ use bytes::BytesMut;
 use quinn_proto::{ConnectionId, ConnectionIdGenerator, RandomConnectionIdGenerator};
 use tokio::sync::Notify;
 
+use super::limits::{Limits, PacketMeter};
 use super::socket::Socket;
 use super::stats::Stats;
 
@@ -37,8 +38,9 @@ pub enum Owner {
     Worker(usize),
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Tables {
+    meter: PacketMeter,
     owners: Vec<Option<Owner>>,
     lobby: Vec<Packet>,
     workers: Vec<Vec<Packet>>,
@@ -61,8 +63,14 @@ pub struct Line {
 }
 
 impl Router {
-    pub fn new(socket: Socket, workers: usize, stats: Arc<Stats>) -> Self {
-        let tables = Tables { workers: std::iter::repeat_with(Vec::new).take(workers).collect(), ..Tables::default() };
+    pub fn new(socket: Socket, workers: usize, limits: Limits, stats: Arc<Stats>) -> Self {
+        let tables = Tables {
+            workers: std::iter::repeat_with(Vec::new).take(workers).collect(),
+            meter: PacketMeter::new(limits, Instant::now()),
+            owners: Vec::new(),
+            lobby: Vec::new(),
+            block: BytesMut::new(),
+        };
         Self { socket, lobby_has_mail: Notify::new(), tables: Mutex::new(tables), stats }
     }
 
@@ -77,10 +85,15 @@ impl Router {
 
     /// Drains the socket, and swaps the worker's inbox for `empty`.
     pub fn collect(&self, worker: usize, empty: &mut Vec<Packet>) {
-        let Tables { owners, lobby, workers, block } = &mut *self.tables();
-        let (mut bytes_in, mut strays) = (0, 0);
+        let Tables { meter, owners, lobby, workers, block } = &mut *self.tables();
+        let (mut bytes_in, mut strays, mut limited) = (0, 0, 0);
+        meter.set_time(Instant::now());
         self.socket.drain(MAX_PACKETS, |bytes, from, arrived| {
             bytes_in += bytes.len() as u64;
+            if !meter.allows(from.ip()) {
+                limited += 1;
+                return;
+            }
             let line = line_of(bytes);
             let (inbox, limit) = match line.map_or(Some(Owner::Lobby), |line| *owners.get(usize::from(line))?) {
                 Some(Owner::Worker(worker)) => (&mut workers[worker], MAX_PACKETS),
@@ -99,6 +112,7 @@ impl Router {
         });
         self.stats.bytes_received.add(bytes_in);
         self.stats.packets_dropped.add(strays);
+        self.stats.packets_limited.add(limited);
         std::mem::swap(&mut workers[worker], empty);
         if !lobby.is_empty() {
             self.lobby_has_mail.notify_one();

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use boresight_replay::{Event, Frame, Reason};
+use boresight_shared::time::TickRate;
 use hdrhistogram::Histogram;
 
 /// A number that only grows.
@@ -19,6 +20,42 @@ impl Counter {
     /// Its value.
     pub fn get(&self) -> u64 {
         self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// A number that goes up and down.
+#[derive(Debug, Default)]
+pub(crate) struct Gauge(AtomicU64);
+
+impl Gauge {
+    pub fn set(&self, value: u64) {
+        self.0.store(value, Ordering::Relaxed);
+    }
+
+    pub fn get(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// The upper ends of the buckets of [`Durations`], in microseconds. 7,813 is a tick at 128 Hz.
+pub(crate) const BUCKETS_US: [u64; 16] = [
+    125, 250, 500, 1000, 2000, 4000, 7813, 15_625, 31_250, 50_000, 75_000, 100_000, 150_000, 250_000, 500_000,
+    1_000_000,
+];
+
+/// Durations, counted in buckets without a lock.
+#[derive(Debug, Default)]
+pub(crate) struct Durations {
+    /// The last holds what fits no bucket.
+    pub counts: [Counter; BUCKETS_US.len() + 1],
+    pub sum_us: Counter,
+}
+
+impl Durations {
+    pub(super) fn record(&self, duration: Duration) {
+        let micros = duration.as_micros() as u64;
+        self.counts[BUCKETS_US.partition_point(|&end| end < micros)].add(1);
+        self.sum_us.add(micros);
     }
 }
 
@@ -48,6 +85,23 @@ pub struct Stats {
     pub packets_dropped: Counter,
     /// Replays that could not be written whole.
     pub replays_failed: Counter,
+    /// Replays that retention has deleted.
+    pub replays_deleted: Counter,
+    /// Matches that a failure ended.
+    pub matches_failed: Counter,
+    /// Clients that were given a seat.
+    pub joins: Counter,
+    /// Clients that were refused, with a reason.
+    pub joins_refused: Counter,
+    /// Handshakes over their address's limit.
+    pub handshakes_limited: Counter,
+    /// Packets over their address's limit.
+    pub packets_limited: Counter,
+    pub(crate) handshakes_pending: Gauge,
+    pub(crate) ticks_took: Durations,
+    /// Each connection's, once a second.
+    pub(crate) round_trips: Durations,
+    pub(crate) rewinds: Durations,
     refusals: [Counter; Reason::ALL.len()],
     /// From when a tick was due to when its snapshots had left, in microseconds.
     tick_times: Mutex<Option<Histogram<u64>>>,
@@ -65,12 +119,21 @@ impl Stats {
         Duration::from_micros(times.and_then(|times| Some(times.as_ref()?.value_at_quantile(quantile))).unwrap_or(0))
     }
 
-    pub(super) fn count_frame(&self, frame: &Frame) {
+    /// How many handshakes are under way.
+    pub fn handshakes_pending(&self) -> u64 {
+        self.handshakes_pending.get()
+    }
+
+    pub(super) fn count_frame(&self, frame: &Frame, rate: TickRate) {
         self.player_ticks.add(frame.commands.len() as u64);
         self.commands_on_time.add(frame.commands.iter().filter(|applied| !applied.guessed).count() as u64);
         for event in &frame.events {
             match event {
-                Event::Shot(_) => self.shots.add(1),
+                Event::Shot(shot) => {
+                    let rewind_us = rate.us_in_moments(shot.moment.since(shot.view.moment()).max(0));
+                    self.rewinds.record(Duration::from_micros(rewind_us as u64));
+                    self.shots.add(1);
+                }
                 Event::Kill(_) => self.kills.add(1),
                 Event::Refusal(refusal) => self.refusals[refusal.reason as usize].add(refusal.count.into()),
                 _ => {}
@@ -80,6 +143,7 @@ impl Stats {
 
     pub(super) fn count_tick(&self, took: Duration, is_late: bool) {
         self.ticks.add(1);
+        self.ticks_took.record(took);
         self.ticks_late.add(is_late.into());
         if let Ok(mut times) = self.tick_times.lock() {
             *times = times.take().or_else(|| Histogram::new_with_max(60_000_000, 2).ok());

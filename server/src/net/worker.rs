@@ -1,5 +1,6 @@
 //! A thread that steps its matches, and drives their QUIC connections, once a tick.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::Receiver;
@@ -9,6 +10,8 @@ use boresight_shared::quic::Pipe;
 use boresight_shared::time::{Tick, TickRate};
 
 use super::Shared;
+use super::control::Order;
+use super::journal::Ending;
 use super::router::{Line, Packet};
 use super::table::{Arrival, Table, Turn};
 
@@ -19,7 +22,9 @@ const MAX_PARTING: usize = 1024;
 pub struct Worker {
     index: usize,
     shared: Arc<Shared>,
-    arrivals: Receiver<Arrival>,
+    workers: usize,
+    arrivals: Receiver<Box<Arrival>>,
+    orders: Receiver<Arc<Order>>,
     tables: Vec<Table>,
     rate: TickRate,
     epoch: Instant,
@@ -29,13 +34,21 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(index: usize, shared: Arc<Shared>, tables: usize, arrivals: Receiver<Arrival>, epoch: Instant) -> Self {
+    /// Table `t` of the server belongs to worker `t % workers`.
+    pub fn new(
+        (index, workers): (usize, usize),
+        shared: Arc<Shared>,
+        (arrivals, orders): (Receiver<Box<Arrival>>, Receiver<Arc<Order>>),
+        epoch: Instant,
+    ) -> Self {
         let rate = shared.config.venue.content().rules().tick_rate;
-        let tables = std::iter::repeat_with(Table::default).take(tables).collect();
+        let tables = (index..shared.config.matches).step_by(workers).map(Table::new).collect();
         Self {
             index,
             shared,
+            workers,
             arrivals,
+            orders,
             tables,
             rate,
             epoch,
@@ -75,14 +88,19 @@ impl Worker {
         let (buffer, parting) = (&mut self.buffer, &mut self.parting);
         let mut turn = Turn { shared: &self.shared, tick, now: Instant::now(), epoch: self.epoch, buffer, parting };
         for arrival in self.arrivals.try_iter() {
-            self.tables[arrival.connection.seat.table_of_worker()].admit(arrival, &mut turn);
+            let table = &mut self.tables[arrival.connection.seat.table / self.workers];
+            contain(table, &mut turn, |table, turn| table.admit(*arrival, turn));
         }
+        for order in self.orders.try_iter() {
+            self.tables.iter_mut().for_each(|table| contain(table, &mut turn, |table, turn| table.obey(&order, turn)));
+        }
+        self.shared.control.beat(self.index, turn.now);
         for table in self.tables.iter_mut().filter(|table| table.is_playing()) {
             if is_stopping {
-                table.close("the server is shutting down", &mut turn);
+                table.close(Ending::Shutdown, "the server is shutting down", &mut turn);
                 continue;
             }
-            table.play(&mut self.packets, &mut turn);
+            contain(table, &mut turn, |table, turn| table.play(&mut self.packets, turn));
             let sent = Instant::now();
             self.shared.stats.count_tick(sent - due, sent > next_due);
         }
@@ -103,5 +121,15 @@ impl Worker {
             pipe.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
             !pipe.is_drained()
         });
+    }
+}
+
+/// Does `work`. If that panics, only this table's match ends: matches share nothing that changes.
+fn contain(table: &mut Table, turn: &mut Turn, work: impl FnOnce(&mut Table, &mut Turn)) {
+    if catch_unwind(AssertUnwindSafe(|| work(table, turn))).is_err() {
+        tracing::error!("a match failed, and was ended; its replay runs up to the failure");
+        turn.shared.stats.matches_failed.add(1);
+        // The result is read from the broken match, which may fail too. By then the table has been cleared.
+        _ = catch_unwind(AssertUnwindSafe(|| table.close(Ending::Failure, "the match failed on the server", turn)));
     }
 }

@@ -7,6 +7,7 @@ use super::{PROTOCOL_VERSION, SIMULATION_REVISION, stream};
 use crate::content::WeaponId;
 use crate::ids::{Device, PlayerId, Team};
 use crate::level::LevelHash;
+use crate::phase::Standing;
 use crate::rng::Seed;
 use crate::time::Tick;
 
@@ -25,9 +26,56 @@ pub struct Hello {
     pub device: Device,
     /// The loadout or weapon that it asks for.
     pub loadout: Option<String>,
+    /// What lets it in.
+    pub credential: Credential,
+    /// The match that it asks for.
+    pub room: Option<String>,
+    /// Whether it only watches.
+    pub is_spectator: bool,
+    /// What the server has found in its token. No client can send this.
+    #[serde(skip)]
+    pub grant: Option<Grant>,
+}
+
+/// What lets a client into a server that is not open to all.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Credential {
+    /// Nothing.
+    #[default]
+    None,
+    /// The server's password.
+    Password(String),
+    /// A signed token (JWT) from the game's backend.
+    Token(String),
+}
+
+impl std::fmt::Debug for Credential {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::None => "None",
+            Self::Password(_) => "Password(..)",
+            Self::Token(_) => "Token(..)",
+        })
+    }
+}
+
+/// What a game's backend vouches for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grant {
+    /// Who the player is.
+    pub subject: String,
+    /// Its team.
+    pub team: Option<Team>,
 }
 
 impl Hello {
+    /// A player who asks for nothing in particular.
+    pub fn new(name: String, key: Seed) -> Self {
+        let (device, credential) = Default::default();
+        Self { name, key, device, loadout: None, credential, room: None, is_spectator: false, grant: None }
+    }
+
     /// The message, ready for the stream.
     pub fn frame(&self) -> Vec<u8> {
         stream::frame(&(MAGIC, PROTOCOL_VERSION.to_le_bytes(), SIMULATION_REVISION.to_le_bytes(), self))
@@ -52,8 +100,11 @@ impl Hello {
         stream::decode(rest).map_err(|_| stranger())
     }
 
-    /// The identity that the key stands for. It does not give the key away.
+    /// The token's subject, or else the identity that the key stands for, which does not give the key away.
     pub fn identity(&self) -> String {
+        if let Some(grant) = &self.grant {
+            return grant.subject.clone();
+        }
         let hash = Sha256::digest(self.key.0);
         hash[..12].iter().fold("key:".to_owned(), |text, byte| format!("{text}{byte:02x}"))
     }
@@ -91,6 +142,8 @@ pub enum ServerMessage {
     Ended,
     /// A weapon has new values, as TOML.
     WeaponChanged(WeaponId, String),
+    /// The phase, or when it ends, has changed.
+    Standing(Standing),
 }
 
 /// A match's random name.
@@ -142,12 +195,14 @@ pub struct Score {
     pub kills: u32,
     /// Its deaths.
     pub deaths: u32,
+    /// The rounds that it, or its team with it, has won.
+    pub rounds: u16,
 }
 
 impl Score {
     /// The line of a player who has just joined.
     #[doc(hidden)]
     pub fn new(player: PlayerId, name: String, team: Option<Team>) -> Self {
-        Self { player, name, team, kills: 0, deaths: 0 }
+        Self { player, name, team, kills: 0, deaths: 0, rounds: 0 }
     }
 }

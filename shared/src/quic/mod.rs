@@ -21,6 +21,8 @@ use crate::protocol::MAX_DATAGRAM_BYTES;
 pub const ALPN: &[u8] = b"boresight";
 /// Silence for this long ends a connection. It outlasts a 10 s outage with QUIC's backing off.
 pub const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
+/// The goodbye of a client that wants its slot kept.
+pub const RECONNECTING: &str = "the player is reconnecting";
 /// The most stream bytes that wait for a peer who does not read them.
 const MAX_BACKLOG_BYTES: usize = 16 << 20;
 
@@ -208,6 +210,11 @@ impl From<ConnectionError> for Closed {
                 Self::ByPeer(crate::text::printable(&String::from_utf8_lossy(&close.reason)))
             }
             ConnectionError::TimedOut => Self::TimedOut,
+            ConnectionError::ConnectionClosed(close)
+                if close.error_code == quinn_proto::TransportErrorCode::CONNECTION_REFUSED =>
+            {
+                Self::ByPeer("too many handshakes have come from this address; try again shortly".to_owned())
+            }
             other => Self::Failed(crate::text::printable(&other.to_string())),
         }
     }

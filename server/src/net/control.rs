@@ -1,0 +1,182 @@
+//! The way into a running server from other threads: orders go in, and reports come out.
+//!
+//! A worker holds no lock here for longer than it takes to swap a pointer, and neither does anyone else.
+
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, AtomicUsize, Ordering};
+use std::sync::mpsc::SyncSender;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use boresight_shared::rules::Mode;
+
+use super::bans::{Ban, Bans};
+use super::journal::{Journal, News};
+use super::report::MatchReport;
+use super::stats::Stats;
+use super::{Config, locked};
+use crate::host::Venue;
+
+/// A worker that has not ticked for this long makes the server unhealthy.
+const STALL: Duration = Duration::from_secs(2);
+
+/// What every worker is told.
+#[derive(Debug)]
+pub enum Order {
+    /// Close the connections that the ban covers, with these words.
+    Expel(Ban, String),
+    ChangeMap {
+        /// Unset, all tables.
+        table: Option<usize>,
+        venue: usize,
+        at_once: bool,
+    },
+    Inject(Fault),
+}
+
+/// A fault for a test to bring about.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs)]
+pub enum Fault {
+    Panic { table: usize },
+    Stall { table: usize, duration: Duration },
+}
+
+#[derive(Debug)]
+pub struct Control {
+    pub journal: Journal,
+    pub bans: Bans,
+    pub stats: Arc<Stats>,
+    pub started: Instant,
+    pub max_players: usize,
+    venues: Mutex<Arc<[Venue]>>,
+    /// `max_players`, or less where teams are smaller.
+    player_seats: AtomicUsize,
+    workers: Vec<SyncSender<Arc<Order>>>,
+    /// When each worker last ticked, in milliseconds from `started`.
+    heartbeats: Vec<AtomicU64>,
+    reports: Vec<Mutex<Option<Arc<MatchReport>>>>,
+    running: AtomicI64,
+    is_draining: AtomicBool,
+    /// When draining gives up waiting.
+    deadline: Mutex<Option<Instant>>,
+}
+
+impl Control {
+    pub fn new(config: &Config, bans: Bans, stats: Arc<Stats>, workers: Vec<SyncSender<Arc<Order>>>) -> Self {
+        Self {
+            journal: Journal::default(),
+            bans,
+            stats,
+            started: Instant::now(),
+            max_players: config.max_players,
+            venues: Mutex::new([config.venue.clone()].into()),
+            player_seats: AtomicUsize::new(0),
+            heartbeats: workers.iter().map(|_| AtomicU64::new(0)).collect(),
+            workers,
+            reports: (0..config.matches).map(|_| Mutex::default()).collect(),
+            running: AtomicI64::new(0),
+            is_draining: AtomicBool::new(false),
+            deadline: Mutex::default(),
+        }
+    }
+
+    /// The rotation. It is never empty.
+    pub fn venues(&self) -> Arc<[Venue]> {
+        locked(&self.venues).clone()
+    }
+
+    /// Replaces the rotation, from the next match on.
+    pub fn set_venues(&self, venues: Vec<Venue>) -> Result<(), String> {
+        let hz = self.venues()[0].content().rules().tick_rate.hz();
+        let rules = || venues.iter().map(|venue| venue.content().rules());
+        if let Some(other) = rules().map(|rules| rules.tick_rate.hz()).find(|&other| other != hz) {
+            return Err(format!("a server keeps one tick rate, and this one runs at {hz} Hz, not {other}"));
+        }
+        let seats = rules().map(|rules| match rules.mode {
+            Mode::TeamDeathmatch => self.max_players.min(2 * usize::from(rules.team_size)),
+            _ => self.max_players,
+        });
+        self.player_seats.store(seats.min().ok_or("a server needs at least one map")?, Ordering::Relaxed);
+        let venues = venues.into();
+        // The old ones are freed after the lock is.
+        let _old = std::mem::replace(&mut *locked(&self.venues), venues);
+        Ok(())
+    }
+
+    pub fn player_seats(&self) -> usize {
+        self.player_seats.load(Ordering::Relaxed)
+    }
+
+    pub fn order(&self, order: Order) -> Result<(), String> {
+        let order = Arc::new(order);
+        let missed = self.workers.iter().filter(|worker| worker.try_send(order.clone()).is_err()).count();
+        if missed == 0 { Ok(()) } else { Err("a worker takes no orders".to_owned()) }
+    }
+
+    /// The order to play `map` in the match of this number or name, or else in all.
+    pub fn map_order(&self, map: &str, room: Option<&str>, at_once: bool) -> Result<Order, String> {
+        let venues = self.venues();
+        let names: Vec<_> = venues.iter().map(|venue| venue.content().level().name()).collect();
+        let venue = names.iter().position(|name| name.eq_ignore_ascii_case(map));
+        let venue = venue.ok_or_else(|| format!("there is no map {map:?}; the maps are {}", names.join(", ")))?;
+        let table = |room: &str| {
+            let is_named = |&table: &usize| self.report(table).is_some_and(|report| *report.place.room == *room);
+            let numbered = room.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+            let table = (0..self.tables()).find(is_named).or(numbered.filter(|&table| table < self.tables()));
+            table.ok_or_else(|| format!("there is no match {room:?}"))
+        };
+        Ok(Order::ChangeMap { table: room.map(table).transpose()?, venue, at_once })
+    }
+
+    pub fn tables(&self) -> usize {
+        self.reports.len()
+    }
+
+    pub fn publish(&self, table: usize, report: Option<MatchReport>) {
+        let report = report.map(Arc::new);
+        let _old = std::mem::replace(&mut *locked(&self.reports[table]), report);
+    }
+
+    /// The running matches, as they were at most a second ago.
+    pub fn reports(&self) -> Vec<Arc<MatchReport>> {
+        (0..self.tables()).filter_map(|table| self.report(table)).collect()
+    }
+
+    pub fn count_running(&self, change: i64) {
+        self.running.fetch_add(change, Ordering::AcqRel);
+    }
+
+    pub fn beat(&self, worker: usize, now: Instant) {
+        self.heartbeats[worker].store((now - self.started).as_millis() as u64, Ordering::Relaxed);
+    }
+
+    /// Whether every worker has ticked of late.
+    pub fn is_healthy(&self) -> bool {
+        let since = self.started.elapsed().saturating_sub(STALL).as_millis() as u64;
+        self.heartbeats.iter().all(|beat| beat.load(Ordering::Relaxed) >= since)
+    }
+
+    /// Takes no new players, and begins no new match for those who are here.
+    pub fn drain(&self, within: Option<Duration>) {
+        if let Some(deadline) = within.and_then(|within| Instant::now().checked_add(within)) {
+            *locked(&self.deadline) = Some(deadline);
+        }
+        if !self.is_draining.swap(true, Ordering::Relaxed) {
+            tracing::info!("draining");
+            self.journal.write(None, News::Draining);
+        }
+    }
+
+    pub fn is_draining(&self) -> bool {
+        self.is_draining.load(Ordering::Relaxed)
+    }
+
+    pub fn is_drained(&self) -> bool {
+        let is_overdue = locked(&self.deadline).is_some_and(|deadline| Instant::now() >= deadline);
+        self.is_draining() && (is_overdue || self.running.load(Ordering::Acquire) <= 0)
+    }
+
+    fn report(&self, table: usize) -> Option<Arc<MatchReport>> {
+        locked(&self.reports[table]).clone()
+    }
+}

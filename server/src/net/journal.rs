@@ -1,0 +1,106 @@
+//! The latest events of all matches, numbered, for the game's backend to follow.
+//!
+//! Writing never waits for a reader. A reader that falls behind sees a gap in the numbers.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use boresight_shared::ids::Team;
+use serde::Serialize;
+
+use super::locked;
+use super::report::{PlayerLine, Winner};
+use super::token::unix_now;
+
+const MAX_ENTRIES: usize = 8192;
+const MAX_READ_AT_ONCE: usize = 256;
+
+/// One line of the stream.
+#[derive(Debug, Serialize)]
+pub struct Entry {
+    pub seq: u64,
+    unix_ms: u64,
+    #[serde(flatten)]
+    place: Option<Place>,
+    #[serde(flatten)]
+    news: News,
+}
+
+/// The match that an entry is about.
+#[derive(Clone, Debug, Serialize)]
+pub struct Place {
+    /// Its number, or its name if it is private. This lasts from one match to the next.
+    #[serde(rename = "match")]
+    pub room: Arc<str>,
+    pub match_id: Arc<str>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum News {
+    MatchStarted { map: String, replay: Option<String> },
+    PlayerJoined { identity: String, name: String, team: Option<Team> },
+    PlayerLeft { identity: String },
+    Kill { victim: String, killer: Option<String>, weapon: Option<String> },
+    Phase { phase: &'static str, round: Option<u16>, winner: Option<Winner> },
+    MatchEnded(Box<Outcome>),
+    Draining,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Outcome {
+    pub cause: Ending,
+    pub map: String,
+    pub seconds: f64,
+    pub winner: Option<Winner>,
+    pub players: Vec<PlayerLine>,
+    pub replay: Option<String>,
+}
+
+/// Why a match ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Limit,
+    Empty,
+    MapChange,
+    Shutdown,
+    Failure,
+}
+
+#[derive(Debug, Default)]
+pub struct Journal(Mutex<VecDeque<Arc<Entry>>>);
+
+impl Journal {
+    pub fn write(&self, place: Option<&Place>, news: News) {
+        let (unix_ms, mut entries) = (unix_now().as_millis() as u64, locked(&self.0));
+        let seq = entries.back().map_or(1, |last| last.seq + 1);
+        if entries.len() >= MAX_ENTRIES {
+            entries.pop_front();
+        }
+        entries.push_back(Arc::new(Entry { seq, unix_ms, place: place.cloned(), news }));
+    }
+
+    pub fn last_seq(&self) -> u64 {
+        locked(&self.0).back().map_or(0, |last| last.seq)
+    }
+
+    /// Some of the entries that follow number `seq`.
+    pub fn after(&self, seq: u64) -> Vec<Arc<Entry>> {
+        let entries = locked(&self.0);
+        entries.range(entries.partition_point(|entry| entry.seq <= seq)..).take(MAX_READ_AT_ONCE).cloned().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_entries_give_way() {
+        let journal = Journal::default();
+        (0..MAX_ENTRIES + 10).for_each(|_| journal.write(None, News::Draining));
+        assert_eq!(journal.after(0)[0].seq, 11);
+        assert_eq!(journal.after(journal.last_seq() - 1).len(), 1);
+    }
+}

@@ -1,0 +1,226 @@
+//! What one address may take of a server.
+//!
+//! An IPv6 address counts by its /64, since that is what one subscriber gets.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use ipnet::IpNet;
+
+const METER_BITS: u32 = 16;
+
+/// Limits for each address. The defaults let a LAN party of 256 behind one router in at once.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most connections.
+    pub connections: u32,
+    /// The most handshakes a second, on average.
+    pub handshakes_per_s: u32,
+    /// The most handshakes at once.
+    pub handshake_burst: u32,
+    /// The most packets a second.
+    pub packets_per_s: u32,
+    /// The networks to which none of this applies.
+    pub exempt: Vec<Network>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let exempt = ["127.0.0.0/8", "::1"].iter().filter_map(|text| text.parse().ok()).collect();
+        Self { connections: 256, handshakes_per_s: 16, handshake_burst: 512, packets_per_s: 64_000, exempt }
+    }
+}
+
+impl Limits {
+    pub(super) fn exempts(&self, address: IpAddr) -> bool {
+        self.exempt.iter().any(|network| network.holds(address))
+    }
+}
+
+/// An address such as `192.0.2.7`, or a range such as `192.0.2.0/24`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Network(IpNet);
+
+impl Network {
+    /// Whether the address is in it.
+    pub fn holds(&self, address: IpAddr) -> bool {
+        self.0.contains(&address.to_canonical())
+    }
+}
+
+impl std::str::FromStr for Network {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let network = text.parse::<IpNet>().or_else(|_| text.parse::<IpAddr>().map(|ip| ip.to_canonical().into()));
+        network
+            .map(|network| Self(network.trunc()))
+            .map_err(|_| format!("{text:?} is neither an address nor a range such as 192.0.2.0/24"))
+    }
+}
+
+impl TryFrom<String> for Network {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Network> for String {
+    fn from(network: Network) -> Self {
+        network.0.to_string()
+    }
+}
+
+fn subscriber(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(v6) => Ipv6Addr::from_bits(v6.to_bits() >> 64 << 64).into(),
+        v4 => v4,
+    }
+}
+
+/// One of an address's connections. Dropping it frees the place.
+#[derive(Debug)]
+pub struct Permit(#[expect(dead_code, reason = "only its count of owners is read")] Arc<()>);
+
+#[derive(Debug)]
+struct Account {
+    /// When the allowance of handshakes will be whole again.
+    whole_at: Instant,
+    permits: Arc<()>,
+}
+
+/// The handshakes and connections of each address. Only proven addresses get here, so none can be framed.
+#[derive(Debug)]
+pub struct Accounts {
+    limits: Limits,
+    accounts: BTreeMap<IpAddr, Account>,
+    sweep_at: usize,
+}
+
+impl Accounts {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, accounts: BTreeMap::new(), sweep_at: 0 }
+    }
+
+    pub fn allows_handshake(&mut self, address: IpAddr, now: Instant) -> bool {
+        if self.limits.exempts(address) {
+            return true;
+        }
+        let cost = Duration::from_secs(1) / self.limits.handshakes_per_s.max(1);
+        let (allowance, account) = (cost * self.limits.handshake_burst, self.account(address, now));
+        let whole_at = account.whole_at.max(now) + cost;
+        let is_allowed = whole_at <= now + allowance;
+        if is_allowed {
+            account.whole_at = whole_at;
+        }
+        is_allowed
+    }
+
+    pub fn permit(&mut self, address: IpAddr, now: Instant) -> Result<Permit, String> {
+        let (most, is_exempt) = (self.limits.connections, self.limits.exempts(address));
+        let permits = &self.account(address, now).permits;
+        if is_exempt || Arc::strong_count(permits) <= most as usize {
+            return Ok(Permit(permits.clone()));
+        }
+        Err(format!("too many connections come from this address (the limit is {most})"))
+    }
+
+    fn account(&mut self, address: IpAddr, now: Instant) -> &mut Account {
+        if self.accounts.len() >= self.sweep_at {
+            self.accounts.retain(|_, account| account.whole_at > now || Arc::strong_count(&account.permits) > 1);
+            self.sweep_at = 2 * self.accounts.len() + 64;
+        }
+        self.accounts.entry(subscriber(address)).or_insert_with(|| Account { whole_at: now, permits: Arc::default() })
+    }
+}
+
+/// Counts each address's packets in this second. Senders can be forged, so the table has a fixed size.
+#[derive(Debug)]
+pub struct PacketMeter {
+    limits: Limits,
+    /// Random, so that nobody can pick an address that shares a victim's counter.
+    multiplier: u64,
+    /// The second, and the packets in it.
+    counters: Vec<[u32; 2]>,
+    began: Instant,
+    second: u32,
+}
+
+impl PacketMeter {
+    pub fn new(limits: Limits, now: Instant) -> Self {
+        let multiplier = RandomState::new().hash_one(Ipv4Addr::UNSPECIFIED) | 1;
+        Self { limits, multiplier, counters: vec![[0; 2]; 1 << METER_BITS], began: now, second: 0 }
+    }
+
+    pub fn set_time(&mut self, now: Instant) {
+        self.second = (now - self.began).as_secs() as u32;
+    }
+
+    pub fn allows(&mut self, address: IpAddr) -> bool {
+        let bits = match subscriber(address) {
+            IpAddr::V4(v4) => v4.to_bits().into(),
+            IpAddr::V6(v6) => (v6.to_bits() >> 64) as u64,
+        };
+        let [second, count] = &mut self.counters[(bits.wrapping_mul(self.multiplier) >> (64 - METER_BITS)) as usize];
+        (*second, *count) = (self.second, if *second == self.second { count.saturating_add(1) } else { 1 });
+        *count <= self.limits.packets_per_s || self.limits.exempts(address)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ip(text: &str) -> IpAddr {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn a_lan_party_gets_in_and_plays_within_the_defaults() {
+        let (now, router) = (Instant::now(), ip("192.0.2.1"));
+        let (mut accounts, mut meter) = (Accounts::new(Limits::default()), PacketMeter::new(Limits::default(), now));
+        assert!((0..256).all(|_| accounts.allows_handshake(router, now)));
+        let mut permits: Vec<_> = (0..256).map(|_| accounts.permit(router, now).unwrap()).collect();
+        assert!((0..256 * 128).all(|_| meter.allows(router)));
+        assert!(accounts.permit(ip("::ffff:192.0.2.1"), now).unwrap_err().contains("256"));
+        assert!(accounts.permit(ip("192.0.2.2"), now).is_ok());
+        permits.pop();
+        assert!(accounts.permit(router, now).is_ok());
+    }
+
+    #[test]
+    fn handshakes_are_limited_for_a_whole_ipv6_subscriber_and_come_back_with_time() {
+        let (now, mut accounts) = (Instant::now(), Accounts::new(Limits::default()));
+        let mut allowed =
+            |at| (0..1000).filter(|host| accounts.allows_handshake(ip(&format!("2001:db8::{host:x}")), at)).count();
+        assert_eq!([allowed(now), allowed(now + Duration::from_secs(1))], [512, 16]);
+        assert!((0..1000).all(|_| accounts.allows_handshake(ip("127.0.0.1"), now)));
+    }
+
+    #[test]
+    fn packets_are_limited_each_second_unless_the_sender_is_exempt() {
+        let now = Instant::now();
+        let mut meter = PacketMeter::new(Limits::default(), now);
+        let allowed = |meter: &mut PacketMeter, address| (0..70_000).filter(|_| meter.allows(address)).count();
+        assert_eq!([allowed(&mut meter, ip("192.0.2.1")), allowed(&mut meter, ip("::1"))], [64_000, 70_000]);
+        meter.set_time(now + Duration::from_secs(1));
+        assert!(meter.allows(ip("192.0.2.1")));
+    }
+
+    #[test]
+    fn idle_addresses_are_forgotten() {
+        let (now, mut accounts) = (Instant::now(), Accounts::new(Limits::default()));
+        for host in 0..10_000 {
+            accounts.allows_handshake(Ipv4Addr::from_bits(host).into(), now + Duration::from_millis(host.into()));
+        }
+        assert!(accounts.accounts.len() < 300, "{}", accounts.accounts.len());
+    }
+}

@@ -1,0 +1,121 @@
+//! One match on a server: its host, its replay, and what it tells the journal.
+
+use boresight_replay::{Event, Frame};
+use boresight_shared::ids::PlayerId;
+use boresight_shared::phase::Phase;
+use boresight_shared::time::Tick;
+
+use super::Shared;
+use super::journal::{Ending, News, Outcome, Place};
+use super::recorder::{self, Recording};
+use super::report::{PlayerLine, Winner, round_of};
+use super::token::unix_now;
+use crate::host::{Host, Outbox, Setup, Venue};
+
+pub struct Playing {
+    pub host: Host,
+    pub place: Place,
+    /// When the last scores have been up long enough. It is set once the match is over.
+    pub intermission_end: Option<Tick>,
+    recording: Option<Recording>,
+}
+
+impl Playing {
+    pub fn begin(shared: &Shared, venue: &Venue, room: &str, start_tick: Tick) -> Result<Self, String> {
+        let mut keys = [[0; 32]; 2];
+        getrandom::fill(keys.as_flattened_mut())
+            .map_err(|error| format!("the server has no source of randomness: {error}"))?;
+        let mut setup = Setup::new(keys[0], keys[1]);
+        (setup.max_players, setup.max_spectators) = (shared.config.max_players, shared.config.max_spectators);
+        (setup.start_tick, setup.started_unix_ms) = (start_tick, unix_now().as_millis() as u64);
+        let host = Host::new(venue, &setup);
+        let place = Place { room: room.into(), match_id: host.header().match_id.to_string().into() };
+        let recording = shared.recorder.as_ref().map(|recorder| recorder.begin(host.header()));
+        let playing = Self { host, place, intermission_end: None, recording };
+        tracing::info!("match" = room, id = &*playing.place.match_id, map = playing.map(), "a match began");
+        playing.tell(shared, News::MatchStarted { map: playing.map().to_owned(), replay: playing.replay() });
+        Ok(playing)
+    }
+
+    pub fn map(&self) -> &str {
+        self.host.header().level.name()
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.host.header().seconds_at(self.host.tick().end())
+    }
+
+    /// Plays a tick, unless the match is over.
+    pub fn step(&mut self, shared: &Shared, out: &mut impl Outbox) {
+        if self.intermission_end.is_some() {
+            return;
+        }
+        let rate = self.host.header().tick_rate;
+        let frame = self.host.step(out);
+        shared.stats.count_frame(frame, rate);
+        self.recording.iter_mut().for_each(|recording| recording.push(frame));
+        self.tell_events(shared, self.host.game().frame());
+        if self.host.is_over() {
+            shared.stats.matches_ended.add(1);
+            self.end(shared, Ending::Limit);
+        }
+    }
+
+    /// Gives out the result and finishes the replay, unless that has been done.
+    pub fn end(&mut self, shared: &Shared, cause: Ending) {
+        if self.intermission_end.is_some() {
+            return;
+        }
+        let game = self.host.game();
+        let rules = game.content().rules();
+        self.intermission_end = Some(game.tick() + rules.tick_rate.ticks_in(rules.phases.intermission_s));
+        let stayed = game.seats().map(|seat| PlayerLine::new(seat, false));
+        let outcome = Outcome {
+            cause,
+            map: self.map().to_owned(),
+            seconds: self.seconds(),
+            winner: game.leader().filter(|_| cause == Ending::Limit).and_then(|side| Winner::of(side, game)),
+            players: stayed.chain(game.departed().map(|seat| PlayerLine::new(seat, true))).collect(),
+            replay: self.replay(),
+        };
+        tracing::info!("match" = &*self.place.room, id = &*self.place.match_id, ?cause, "a match ended");
+        self.tell(shared, News::MatchEnded(Box::new(outcome)));
+        self.recording = None;
+    }
+
+    fn replay(&self) -> Option<String> {
+        self.recording.as_ref().map(|_| recorder::file_name(self.host.header()))
+    }
+
+    fn tell(&self, shared: &Shared, news: News) {
+        shared.control.journal.write(Some(&self.place), news);
+    }
+
+    fn tell_events(&self, shared: &Shared, frame: &Frame) {
+        let game = self.host.game();
+        let identity = |player: PlayerId| Some(game.seat(player)?.entrant.identity.clone());
+        for event in &frame.events {
+            let news = match *event {
+                Event::Joined(ref who) => {
+                    News::PlayerJoined { identity: who.identity.clone(), name: who.name.clone(), team: who.team }
+                }
+                Event::Left(player) => match game.departed().filter(|seat| seat.entrant.player == player).last() {
+                    Some(seat) => News::PlayerLeft { identity: seat.entrant.identity.clone() },
+                    None => continue,
+                },
+                Event::Kill(kill) => News::Kill {
+                    victim: identity(kill.victim).unwrap_or_default(),
+                    killer: kill.by.and_then(|(killer, _)| identity(killer)),
+                    weapon: kill.by.map(|(_, weapon)| self.host.header().weapon_name(weapon).to_owned()),
+                },
+                Event::Phase(phase) => {
+                    let winner =
+                        if let Phase::RoundOver(_, Some(side)) = phase { Winner::of(side, game) } else { None };
+                    News::Phase { phase: phase.name(), round: round_of(phase), winner }
+                }
+                _ => continue,
+            };
+            self.tell(shared, news);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What a match shows of itself to the admin API. Its worker hands this over once a second.
+
+use std::net::SocketAddr;
+
+use boresight_shared::ids::Team;
+use boresight_shared::phase::{Phase, Side};
+use serde::Serialize;
+
+use super::journal::Place;
+use crate::game::{Match, Seat};
+
+#[derive(Debug, Serialize)]
+pub struct MatchReport {
+    #[serde(flatten)]
+    pub place: Place,
+    pub map: String,
+    pub phase: &'static str,
+    pub round: Option<u16>,
+    pub seconds: f64,
+    pub players: usize,
+    pub spectators: usize,
+    /// Slots that are kept for players who may reconnect.
+    pub held: usize,
+    #[serde(skip)]
+    pub clients: Vec<ClientReport>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ClientReport {
+    #[serde(rename = "match")]
+    pub room: std::sync::Arc<str>,
+    pub slot: u8,
+    pub identity: String,
+    pub name: String,
+    pub address: SocketAddr,
+    pub spectator: bool,
+    pub team: Option<Team>,
+    pub kills: u32,
+    pub deaths: u32,
+    pub rtt_ms: u32,
+}
+
+/// One player's result.
+#[derive(Debug, Serialize)]
+pub struct PlayerLine {
+    identity: String,
+    name: String,
+    team: Option<Team>,
+    kills: u32,
+    deaths: u32,
+    rounds: u16,
+    /// Whether it went before the end.
+    left: bool,
+}
+
+impl PlayerLine {
+    pub fn new(&Seat { ref entrant, kills, deaths, rounds, .. }: &Seat, left: bool) -> Self {
+        let (identity, name) = (entrant.identity.clone(), entrant.name.clone());
+        Self { identity, name, team: entrant.team, kills, deaths, rounds, left }
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Winner {
+    Team(Team),
+    /// By identity.
+    Player(String),
+}
+
+impl Winner {
+    pub fn of(side: Side, game: &Match) -> Option<Self> {
+        match side {
+            Side::Team(team) => Some(Self::Team(team)),
+            Side::Player(player) => Some(Self::Player(game.seat(player)?.entrant.identity.clone())),
+        }
+    }
+}
+
+pub fn round_of(phase: Phase) -> Option<u16> {
+    match phase {
+        Phase::Round(number) | Phase::RoundOver(number, _) => Some(number),
+        _ => None,
+    }
+}
