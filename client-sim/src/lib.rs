@@ -9,6 +9,8 @@ pub mod cheat;
 #[doc(hidden)]
 pub mod human;
 #[doc(hidden)]
+pub mod nav;
+#[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
 pub mod swarm;

@@ -4,6 +4,8 @@
 //! games need are re-exported by `boresight-client`, `boresight-server` and `boresight-replay`.
 
 #[doc(hidden)]
+pub mod assist;
+#[doc(hidden)]
 pub mod ballistics;
 #[doc(hidden)]
 pub mod command;

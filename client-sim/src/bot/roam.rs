@@ -1,4 +1,4 @@
-//! Wanders without a map: straight on while the way is open, and then towards the most open of a few directions.
+//! Wanders off the mesh: straight on while the way is open, and then towards the most open of a few directions.
 
 use std::time::Duration;
 

@@ -19,7 +19,7 @@ const SLOWEST_PURSUIT_DPS: f32 = 3.0;
 /// An enemy's speed adds this many seconds of its movement to the misjudgement.
 const MISJUDGEMENT_S: f32 = 0.03;
 /// People judge height better than side, as enemies seldom move up and down.
-const PITCH_MISJUDGEMENT: f32 = 0.45;
+const PITCH_MISJUDGEMENT: f32 = 0.3;
 /// How far off a place, and a heading, may be before the hand bothers.
 const PLACE_SLACK_DEG: f32 = 1.5;
 const HEADING_SLACK_DEG: f32 = 2.5;
@@ -83,6 +83,8 @@ pub struct Aimer {
     next_stroke_s: f64,
     pull: Angles,
     pull_share: f32,
+    /// All that the hand has turned to make up for the player's own steps. The eye need not report it.
+    carried: Angles,
     enemy: Option<PlayerId>,
     reacts_s: f64,
     /// In standard deviations.
@@ -110,6 +112,7 @@ impl Aimer {
             next_stroke_s: 0.0,
             pull: Angles::ZERO,
             pull_share: traits.recoil_pull,
+            carried: Angles::ZERO,
             enemy: None,
             reacts_s: 0.0,
             misjudgement: Angles::ZERO,
@@ -137,6 +140,15 @@ impl Aimer {
         self.input.look += turn;
         self.pull += turn * self.pull_share;
         self.hand += turn * (1.0 - self.pull_share);
+    }
+
+    /// Takes in how far the player's own step has just turned the enemy's direction. People foresee most of that.
+    pub fn allow_for_step(&mut self, turn: Angles) {
+        if self.enemy.is_some() && self.now_s >= self.reacts_s {
+            let allowance = turn * self.traits.step_allowance;
+            self.hand += allowance;
+            self.carried += allowance;
+        }
     }
 
     /// Plays one frame.
@@ -173,7 +185,7 @@ impl Aimer {
     fn notice(&mut self, enemy: PlayerId) {
         if self.enemy.replace(enemy) != Some(enemy) {
             self.eye.forget();
-            self.fires_s = None;
+            (self.fires_s, self.carried) = (None, Angles::ZERO);
             // Reaction times have a floor and a long tail.
             let reaction_s = self.traits.reaction_s * (0.6 + 0.4 * libm::expf(0.45 * self.draws.normal()));
             self.reacts_s = self.now_s + f64::from(reaction_s);
@@ -185,7 +197,7 @@ impl Aimer {
     /// Gives the speed to pursue at, and whether the player believes the sights to be on the enemy.
     fn engage(&mut self, angles: Angles, radius_deg: f32, drift: Angles) -> (Angles, bool) {
         let traits = self.traits;
-        let seen = self.eye.see(self.now_s, angles, drift, traits.sight_delay_s);
+        let seen = self.eye.see(self.now_s, angles - self.carried, drift, traits.sight_delay_s);
         let Some(sight) = seen.filter(|_| self.now_s >= self.reacts_s) else { return (Angles::ZERO, false) };
 
         let is_stroke_due = self.now_s >= self.next_stroke_s;
@@ -195,7 +207,7 @@ impl Aimer {
         let speed_dps = sight.velocity.size();
         let lead = sight.velocity * (traits.sight_delay_s * traits.anticipation);
         let misjudged = self.misjudgement * (traits.misjudgement_deg + MISJUDGEMENT_S * speed_dps);
-        let goal = sight.angles + lead - sight.drift + misjudged;
+        let goal = sight.angles + self.carried + lead - sight.drift + misjudged;
         if is_stroke_due {
             self.stroke_towards(goal, 0.5 * radius_deg.min(2.0), [-0.03, 0.09]);
         }
@@ -203,10 +215,10 @@ impl Aimer {
         // A stick that is still on its way round leaves the look behind the hand, which the player can see.
         let off_deg = (self.input.look - self.pull).turn_to(goal).size();
         let near_deg = radius_deg + traits.misjudgement_deg;
-        if off_deg > 3.0 * near_deg + 4.0 {
+        if off_deg > 3.0 * near_deg + 3.0 {
             self.fires_s = None;
         } else if off_deg < 1.5 * near_deg && self.fires_s.is_none() {
-            self.fires_s = Some(self.now_s + f64::from(self.draws.between(0.0, 0.16)));
+            self.fires_s = Some(self.now_s + f64::from(self.draws.between(0.0, 0.13)));
         }
         let gain = if speed_dps < SLOWEST_PURSUIT_DPS { 0.0 } else { traits.pursuit_gain };
         (sight.velocity * gain, off_deg < near_deg)

@@ -46,6 +46,8 @@ pub(super) struct Traits {
     pub misjudgement_deg: f32,
     /// The share of a known recoil pattern that the player pulls against.
     pub recoil_pull: f32,
+    /// The share of the turn from the player's own steps that the hand makes up for before it shows.
+    pub step_allowance: f32,
     /// The mean time between glances to the side while on the move.
     pub glance_interval_s: f32,
 }
@@ -63,8 +65,9 @@ impl Traits {
             slowness: vary(1.08, 0.92, 0.1),
             stroke_gain: vary(1.07, 1.02, 0.03),
             stroke_scatter: vary(0.2, 0.09, 0.2),
-            misjudgement_deg: vary(2.4, 1.3, 0.1),
+            misjudgement_deg: vary(2.3, 1.55, 0.07),
             recoil_pull: vary(0.35, 0.9, 0.1),
+            step_allowance: vary(0.7, 0.9, 0.08),
             glance_interval_s: vary(1.6, 1.1, 0.35),
         }
     }

@@ -1,0 +1,126 @@
+//! The mind of a bot that plays like a person.
+
+use std::time::Duration;
+
+use boresight_client::{Angles, Buttons, Client, Device, Event, Input, PlayerId, Vec3};
+use boresight_shared::assist::body::HALF_WIDTH_M;
+use boresight_shared::rng::Draws;
+
+use super::gun::Gun;
+use super::legs::Stride;
+use super::senses::Senses;
+use super::tactics::Tactics;
+use super::{Scene, Spec};
+use crate::cheat::Cheater;
+use crate::human::{self, Aimer, Focus, Frame};
+
+const THINKING_PERIOD: Duration = Duration::from_millis(45);
+/// Gunfire further off than this does not turn the head.
+const ALARMING_M: f32 = 13.0;
+
+#[derive(Debug)]
+pub struct Full {
+    /// The look as the bot last left it. The client moves it on when static recoil settles.
+    pub look_set: Angles,
+    device: Device,
+    draws: Draws,
+    aimer: Aimer,
+    senses: Senses,
+    tactics: Tactics,
+    gun: Gun,
+    stride: Stride,
+    heading: Angles,
+    last_eye: Vec3,
+    last_frame: Duration,
+    next_thought: Duration,
+}
+
+impl Full {
+    pub fn new(spec: &Spec) -> Self {
+        let mut draws = spec.seed.derive(1).stream();
+        let hand = if spec.device == Device::Mouse { human::Device::Mouse } else { human::Device::Stick };
+        Self {
+            look_set: Angles::ZERO,
+            device: spec.device,
+            aimer: Aimer::new(&spec.seed.derive(2), spec.skill, hand),
+            senses: Senses::default(),
+            tactics: Tactics::new(spec.skill, &mut draws),
+            gun: Gun::new(spec.skill),
+            stride: Stride::default(),
+            heading: Angles::ZERO,
+            last_eye: Vec3::ZERO,
+            last_frame: Duration::ZERO,
+            next_thought: Duration::ZERO,
+            draws,
+        }
+    }
+
+    pub fn target(&self) -> Option<PlayerId> {
+        self.senses.target.map(|target| target.id)
+    }
+
+    /// Drops all that belonged to the last life.
+    pub fn forget(&mut self) {
+        self.aimer.reset(self.aimer.look());
+        self.senses = Senses::default();
+        self.tactics.start_life();
+        self.gun.start_life();
+    }
+
+    pub fn hear(&mut self, event: &Event, client: &Client, now: Duration) {
+        if *event == Event::Spawned {
+            self.forget();
+        }
+        let is_enemy = |player| client.pose_of(player).is_none_or(|pose| pose.is_enemy_of(client.team()));
+        self.senses.hear(event, is_enemy, now, &mut self.draws);
+    }
+
+    pub fn play(&mut self, scene: &Scene, cheater: Option<&mut Cheater>, input: &mut Input) {
+        let Some(weapon) = scene.content.weapon(scene.camera.weapon) else { return };
+        if scene.now >= self.next_thought {
+            self.next_thought = scene.now + THINKING_PERIOD;
+            self.senses.look_around(scene, self.gun.is_firing(scene.now));
+            self.gun.consider(scene, weapon, self.senses.target.as_ref());
+            self.stride = self.tactics.decide(scene, &mut self.senses, &self.gun, &mut self.draws);
+            let along_stride = self.stride.yaw.map(|yaw| Angles::new(yaw, 0.0));
+            self.heading = self.tactics.legs.gaze(scene.camera.body.feet).or(along_stride).unwrap_or(self.heading);
+        }
+        let (sights, last_frame) = (scene.camera.sights, std::mem::replace(&mut self.last_frame, scene.now));
+        self.aimer.hand_over(self.look_set.turn_to(input.look));
+        self.allow_for_step(scene);
+        let mut frame = Frame {
+            elapsed_s: (scene.now - last_frame).as_secs_f32(),
+            focus: self.focus(scene),
+            pattern_offset: sights.pattern,
+            random_offset: sights.random + sights.flinch,
+        };
+        cheater.into_iter().for_each(|cheater| cheater.alter_frame(scene.client, scene.camera, &mut frame));
+        let aim = self.aimer.step(&frame);
+        input.look = aim.look;
+        self.gun.handle(scene, weapon, &aim, input, &mut self.draws);
+        self.stride.press(aim.look.yaw, self.device, input);
+        input.buttons =
+            input.buttons.with(Buttons::JUMP, self.stride.jump).with(Buttons::CROUCH, self.tactics.is_crouching);
+    }
+
+    fn allow_for_step(&mut self, scene: &Scene) {
+        let (before, after) = (std::mem::replace(&mut self.last_eye, scene.camera.eye), scene.camera.eye);
+        if let Some(point) = self.senses.target.filter(|_| before != after).map(|target| target.point(scene)) {
+            self.aimer.allow_for_step(Angles::towards(point - before).turn_to(Angles::towards(point - after)));
+        }
+    }
+
+    fn focus(&self, scene: &Scene) -> Focus {
+        let eye = scene.camera.eye;
+        if let Some(target) = &self.senses.target {
+            let offset = target.point(scene) + self.gun.lead.unwrap_or_default() - eye;
+            let radius_deg = (HALF_WIDTH_M / offset.length().max(0.5)).to_degrees();
+            return Focus::Enemy { id: target.id, angles: Angles::towards(offset), radius_deg };
+        }
+        match (self.senses.sound.filter(|sound| sound.hurt || sound.distance_m < ALARMING_M), self.tactics.threat()) {
+            (Some(sound), _) => Focus::Place(Angles::new(sound.yaw, 0.0)),
+            (None, Some(threat)) => Focus::Place(Angles::towards(threat - eye)),
+            (None, None) => Focus::Heading(self.heading),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Follows a route, notices when that is getting nowhere, and turns a direction into keys.
+
+use std::time::Duration;
+
+use boresight_client::{Angles, Device, Input, Vec3};
+use boresight_shared::math::sin_cos_deg;
+use boresight_shared::rng::Draws;
+
+use super::Scene;
+use super::roam::Roam;
+use crate::nav::{NavMesh, Place};
+
+const ARRIVED_M: f32 = 0.45;
+/// From this near to a corner, the bot cuts it if the way to the next is clear.
+const CUTTING_M: f32 = 1.5;
+/// A bot that tries to walk and covers less than this within the time is blocked.
+const PROGRESS_M: f32 = 0.25;
+const PROGRESS_WITHIN: Duration = Duration::from_millis(400);
+/// The eyes run this far ahead along the route.
+const LOOK_AHEAD_M: f32 = 4.0;
+
+/// Where the feet are to go.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stride {
+    /// Nowhere, to stand still.
+    pub yaw: Option<f32>,
+    pub jump: bool,
+}
+
+impl Stride {
+    pub fn along(direction: Vec3) -> Self {
+        Self { yaw: Some(Angles::towards(direction).yaw), jump: false }
+    }
+
+    /// Sets the movement for a player who faces `facing_yaw`. A keyboard has only eight directions.
+    pub fn press(self, facing_yaw: f32, device: Device, input: &mut Input) {
+        let Some(yaw) = self.yaw else { return };
+        let (sin, cos) = sin_cos_deg(yaw - facing_yaw);
+        let key = |share: f32| if share.abs() > 0.383 { share.signum() } else { 0.0 };
+        (input.forward, input.right) = if device == Device::Mouse { (key(cos), key(-sin)) } else { (cos, -sin) };
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Legs {
+    /// The corners still to pass, the next one last.
+    corners: Vec<Vec3>,
+    goal: Option<Place>,
+    /// Whether the bot has left the route, which has to be found anew.
+    has_strayed: bool,
+    progress: Option<(Vec3, Duration)>,
+    times_blocked: u8,
+    sidestep: Option<(f32, Duration)>,
+    roam: Roam,
+}
+
+impl Legs {
+    pub fn goal(&self) -> Option<Place> {
+        self.goal
+    }
+
+    pub fn go_to(&mut self, goal: Place) {
+        (self.goal, self.has_strayed, self.times_blocked) = (Some(goal), true, 0);
+    }
+
+    /// Notes that something else moves the bot for now.
+    pub fn stray(&mut self) {
+        (self.has_strayed, self.progress) = (true, None);
+    }
+
+    /// The next stride towards the goal, which is dropped once it is reached or proves out of reach.
+    pub fn follow(&mut self, scene: &Scene, footing: Option<(&NavMesh, Place)>, draws: &mut Draws) -> Stride {
+        let Some((mesh, place)) = footing else {
+            self.stray();
+            let (yaw, jump) = self.roam.heading(scene.content.level(), &scene.camera.body, scene.now, draws);
+            return Stride { yaw: Some(yaw), jump };
+        };
+        if let Some((yaw, _)) = self.sidestep.filter(|sidestep| scene.now < sidestep.1) {
+            return Stride { yaw: Some(yaw), jump: false };
+        }
+        if std::mem::take(&mut self.has_strayed) {
+            self.corners = self.goal.and_then(|goal| mesh.route(place, goal)).unwrap_or_default();
+            self.corners.reverse();
+        }
+        self.pass_corners(mesh, place, scene.camera.body.feet);
+        let Some(&corner) = self.corners.last() else {
+            self.goal = None;
+            return Stride::default();
+        };
+        let stride = Stride::along(corner - scene.camera.body.feet);
+        if self.is_blocked(scene) { self.break_free(scene, stride, draws) } else { stride }
+    }
+
+    /// The direction in which a walking player looks.
+    pub fn gaze(&self, feet: Vec3) -> Option<Angles> {
+        let (mut point, mut left_m) = (feet, LOOK_AHEAD_M);
+        for &corner in self.corners.iter().rev() {
+            let length_m = point.distance(corner).max(1e-3);
+            point = point.lerp(corner, (left_m / length_m).min(1.0));
+            left_m -= length_m;
+            if left_m <= 0.0 {
+                break;
+            }
+        }
+        let gaze =
+            (!self.has_strayed && (point - feet).flat().length() > 1.0).then(|| Angles::towards(point - feet))?;
+        Some(Angles::new(gaze.yaw, gaze.pitch * 0.5))
+    }
+
+    fn pass_corners(&mut self, mesh: &NavMesh, place: Place, feet: Vec3) {
+        while let [.., corner] = self.corners[..] {
+            let gap_m = (corner - feet).flat().length();
+            let after = self.corners.iter().rev().nth(1);
+            let can_cut = || after.is_some_and(|&after| mesh.walk(place, after - place.point).is_some());
+            if gap_m > ARRIVED_M && (gap_m > CUTTING_M || !can_cut()) {
+                // After a fall, the corner is overhead.
+                self.has_strayed |= gap_m < CUTTING_M && (corner.y - feet.y).abs() > 2.5;
+                break;
+            }
+            self.corners.pop();
+        }
+    }
+
+    fn is_blocked(&mut self, scene: &Scene) -> bool {
+        let feet = scene.camera.body.feet;
+        let (from, since) = *self.progress.get_or_insert((feet, scene.now));
+        if scene.now < since + PROGRESS_WITHIN {
+            return false;
+        }
+        self.progress = Some((feet, scene.now));
+        (feet - from).flat().length() < PROGRESS_M
+    }
+
+    /// Jumps first, then steps aside, and in the end gives the goal up.
+    fn break_free(&mut self, scene: &Scene, stride: Stride, draws: &mut Draws) -> Stride {
+        self.times_blocked = self.times_blocked.saturating_add(1);
+        self.has_strayed = true;
+        if self.times_blocked > 1 {
+            let turn = draws.between(70.0, 150.0) * if draws.chance(0.5) { 1.0 } else { -1.0 };
+            self.sidestep = stride.yaw.map(|yaw| (yaw + turn, scene.after(draws, 0.2, 0.4)));
+            self.goal.take_if(|_| self.times_blocked > 2);
+        }
+        Stride { jump: true, ..stride }
+    }
+}

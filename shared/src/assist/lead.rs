@@ -1,0 +1,58 @@
+//! Where to aim so that a projectile meets a moving target, with flight time, drop, drag and wind.
+
+use crate::ballistics::{Flight, Projectile};
+use crate::math::Vec3;
+use crate::weapon::Weapon;
+
+const MOST_TRIES: usize = 6;
+const MOST_STEPS: usize = 24;
+/// A try that passes this near is good enough.
+const NEAR_M: f32 = 0.02;
+/// After the last try, a wider miss means that the target is out of reach.
+const IN_REACH_M: f32 = 0.5;
+
+/// A point that moves in a straight line.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    /// Where it is.
+    pub position: Vec3,
+    /// In metres a second.
+    pub velocity: Vec3,
+}
+
+/// The point to aim at from `origin` to hit `mark`, unless the weapon cannot reach it. A ray needs no lead.
+pub fn lead_point(weapon: &Weapon, wind_mps: Vec3, origin: Vec3, mark: Mark) -> Option<Vec3> {
+    if weapon.ray_range_m().is_some_and(|range_m| origin.distance(mark.position) <= range_m) {
+        return Some(mark.position);
+    }
+    let (projectile, mut aim, mut miss) = (weapon.projectile()?, mark.position, Vec3::ZERO);
+    for _ in 0..MOST_TRIES {
+        miss = miss_of(projectile, wind_mps, origin, aim, mark)?;
+        aim += miss;
+        if miss.length() < NEAR_M {
+            break;
+        }
+    }
+    (miss.length() < IN_REACH_M).then_some(aim)
+}
+
+/// From the projectile to the mark, at the moment when it has come as far as the mark is.
+fn miss_of(projectile: &Projectile, wind_mps: Vec3, origin: Vec3, aim: Vec3, mark: Mark) -> Option<Vec3> {
+    let mut flight = Flight::launch(projectile, origin, aim - origin);
+    let step_s = (origin.distance(mark.position) / projectile.speed_mps / 3.0).max(1e-4);
+    let short_m = |target: Vec3, flight: &Flight| origin.distance(target) - origin.distance(flight.position);
+    let (mut target, mut flown_s) = (mark.position, 0.0);
+    for _ in 0..MOST_STEPS {
+        let (gap_before, short_before_m) = (target - flight.position, short_m(target, &flight));
+        flight.step(projectile, wind_mps, step_s);
+        target += mark.velocity * step_s;
+        let short_after_m = short_m(target, &flight);
+        if short_after_m <= 0.0 {
+            let share = short_before_m / (short_before_m - short_after_m).max(1e-9);
+            let in_time = flown_s + step_s * share <= projectile.lifetime_s;
+            return in_time.then(|| gap_before.lerp(target - flight.position, share));
+        }
+        flown_s += step_s;
+    }
+    None
+}
