@@ -1,12 +1,14 @@
 //! `boresight simulate`: a match of bots in virtual time.
 
 use std::fs::File;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use boresight::simulation::Simulation;
+use boresight::simulation::{self, Simulation};
 use boresight_replay::{Batcher, Writer};
+use boresight_server::host::Venue;
 use boresight_shared::rng::Seed;
 
 use crate::flags::{BotFlags, LinkFlags, MatchFlags};
@@ -20,6 +22,9 @@ pub struct Arguments {
     /// Write the match's replay here
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
+    /// Play N matches with random networks, joins, leaves and misbehaving clients, and check each; the seeds count up
+    #[arg(long, value_name = "N", conflicts_with_all = ["replay", "json"])]
+    soak: Option<u32>,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -34,6 +39,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let venue = arguments.content.venue(|_| ())?;
     arguments.bots.fit_one_match(&venue)?;
+    if let Some(matches) = arguments.soak {
+        return soak(&venue, matches, arguments);
+    }
     let mut simulation = Simulation::new(&venue, arguments.seed);
     for spec in arguments.bots.specs(&Seed::from_number(arguments.seed))? {
         simulation.add_bot(spec, arguments.link.conditions());
@@ -66,4 +74,22 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             .with_context(unwritable)?;
     }
     crate::swarm::print(&simulation.report(), arguments.json)
+}
+
+fn soak(venue: &Venue, matches: u32, arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let mut failed = 0;
+    for seed in (0..matches).map(|count| arguments.seed.wrapping_add(count.into())) {
+        let play = || simulation::soak::play(venue, seed, arguments.bots.duration);
+        // The panic's own message has gone to stderr, and lacks only the seed.
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(play)).unwrap_or(Err("a panic".into()));
+        if let Err(fault) = outcome {
+            failed += 1;
+            writeln!(
+                io::stdout(),
+                "seed {seed}: {fault}\n  to play it again: --soak 1 --seed {seed}, with the same other flags"
+            )?;
+        }
+    }
+    writeln!(io::stdout(), "{} of {matches} matches kept every invariant", matches - failed)?;
+    Ok(ExitCode::from(u8::from(failed > 0)))
 }

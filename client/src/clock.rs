@@ -13,7 +13,7 @@ const SLEW: i64 = 40;
 /// No buffer waits longer than this for stragglers. A worse delay is an outage, which no buffer would bridge.
 const MOST_BUFFER_US: i64 = 100_000;
 /// A clock that is further than this on the safe side jumps instead of slewing.
-const SAFE_JUMP_US: i64 = 250_000;
+const SAFE_JUMP_US: i64 = 120_000;
 const COMMAND_MEMORY_US: i64 = 8_000_000;
 const VIEW_MEMORY_US: i64 = 3_000_000;
 const LEAST_MARGIN_US: i64 = 1_000;

@@ -1,6 +1,8 @@
 //! A host and its clients in virtual time: the real code of both ends, from one seed, without sockets.
 
+mod invariants;
 mod participant;
+pub mod soak;
 
 use std::time::Duration;
 

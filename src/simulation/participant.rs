@@ -34,6 +34,8 @@ pub struct Participant<P> {
     pub clock_speed: f64,
     /// The client does nothing before this time on the match clock.
     pub frozen_until_us: i64,
+    /// Whether it also wakes when a tick ends, to send at once. A simple game wakes only to draw.
+    pub wakes_between_frames: bool,
     /// The UDP payload that it would have received.
     pub bytes_received: u64,
     pub(super) is_gone: bool,
@@ -54,6 +56,7 @@ impl<P: Pilot> Participant<P> {
             down: Conditioner::new(link, &seed.derive(1)),
             clock_speed: 1.0,
             frozen_until_us: now_us,
+            wakes_between_frames: true,
             bytes_received: 0,
             is_gone: false,
             streams: Default::default(),
@@ -81,8 +84,11 @@ impl<P: Pilot> Participant<P> {
             let on_match_clock =
                 |local: Duration| self.joined_us + (micros(local) as f64 / self.clock_speed).ceil() as i64;
             let tick_us = self.client.next_tick().map_or(now_us + IDLE_US, on_match_clock);
-            self.wake_us =
-                self.pilot.next_frame().map(on_match_clock).into_iter().fold(tick_us, i64::min).max(now_us + 1);
+            let wake_us = match self.pilot.next_frame().map(on_match_clock) {
+                Some(frame_us) if frame_us < tick_us || !self.wakes_between_frames => frame_us,
+                _ => tick_us,
+            };
+            self.wake_us = wake_us.max(now_us + 1);
         }
     }
 

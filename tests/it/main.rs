@@ -1,5 +1,16 @@
 //! Tests of the `boresight` command and of whole matches, as one binary.
 
+mod agreement;
+mod clocks;
+mod command;
+mod congestion;
+mod culling;
+mod dishonest_clients;
+mod hit_registration;
+mod live_gunplay;
+mod maps;
+mod matches;
+mod stage;
 mod weapon_change;
 mod weapon_import;
 mod weapon_workbench;

@@ -293,9 +293,9 @@ impl Game {
 
     /// The packet, completed for sending now.
     pub fn take_packet(&mut self) -> Option<&CommandPacket> {
-        let timeline = self.timeline.as_ref().filter(|_| std::mem::take(&mut self.is_packet_due))?;
+        self.timeline.as_ref().filter(|_| std::mem::take(&mut self.is_packet_due))?;
         self.packet.number = self.packet.number.wrapping_add(1);
-        (self.packet.ack, self.packet.wants_state) = (timeline.snapshots.ack(), self.prediction.wants_state);
+        self.packet.wants_state = self.prediction.wants_state;
         self.tally.unsent = 0;
         Some(&self.packet)
     }

@@ -94,6 +94,7 @@ impl Game {
             Timeline { snapshots, command_clock, view_clock, next_tick: tick, newest_came_us: now_us }
         });
         timeline.snapshots.store(tick, &mut snapshot.poses);
+        self.packet.ack = timeline.snapshots.ack();
         snapshot.head.timing.iter().for_each(|timing| timeline.command_clock.hear(timing, now_us));
         if tick <= newest {
             return;

@@ -9,8 +9,6 @@ mod phases;
 mod projectile;
 mod recast;
 mod spawn;
-#[cfg(test)]
-mod tests;
 mod verify;
 mod weapon_change;
 

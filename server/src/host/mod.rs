@@ -6,6 +6,7 @@ mod command_buffer;
 mod deliveries;
 mod embedding;
 mod joining;
+mod link_delay;
 mod link_meter;
 mod news;
 mod peer;
@@ -242,7 +243,7 @@ impl Host {
     }
 
     fn send_snapshots(&mut self, out: &mut impl Outbox) {
-        let delay_of = |player: PlayerId| Some(self.peers.get(player.index())?.as_ref()?.view_guard.link_delay());
+        let delay_of = |player: PlayerId| Some(self.peers.get(player.index())?.as_ref()?.view_guard.link.explained());
         self.visibility.update(&self.game, |player| delay_of(player).unwrap_or(0));
         self.snapshots.begin_tick(&self.game);
         for peer in self.peers.iter_mut().flatten() {

@@ -23,6 +23,8 @@ const MAX_DATAGRAMS_PER_TICK: u32 = 512;
 /// A minute of the busiest match. Beyond it the oldest are given up.
 const MAX_WAITING_NOTICES: usize = 2048;
 const LINK_FIGURES_PER_S: u64 = 4;
+const STATES_PER_S: u32 = 32;
+const STATE_GAP_AT_A_BOTTLENECK: u32 = 8;
 
 /// How far a client has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +60,7 @@ pub struct Peer {
     pub last_heard: Tick,
     rate: TickRate,
     datagrams_this_tick: u32,
+    snapshots_since_state: u32,
     link: Link,
 }
 
@@ -84,6 +87,7 @@ impl Peer {
             last_heard: now,
             rate: rules.tick_rate,
             datagrams_this_tick: 0,
+            snapshots_since_state: u32::MAX,
             link,
         }
     }
@@ -113,7 +117,7 @@ impl Peer {
                 self.forget_notices(newest.notices_end.saturating_sub(self.first_notice) as usize);
             }
         }
-        self.view_guard.measure(now, packet.newest.since(packet.ack.newest));
+        self.view_guard.link.measure(now, arrival_us, packet);
     }
 
     /// Its command for `tick`, checked, if one came in time.
@@ -137,9 +141,18 @@ impl Peer {
         }
     }
 
-    /// Whether its snapshots must carry its whole state.
-    pub fn needs_state(&self) -> bool {
-        self.wants_state || self.deliveries.newest_acknowledged().is_none_or(|newest| newest.tick < self.surprised_at)
+    /// Whether this snapshot carries its whole state. That is larger than all the rest, so it is not in every one.
+    pub fn takes_state(&mut self) -> bool {
+        let is_needed = self.wants_state
+            || self.deliveries.newest_acknowledged().is_none_or(|newest| newest.tick < self.surprised_at);
+        let gap =
+            if self.throttle.is_holding_back() { STATE_GAP_AT_A_BOTTLENECK } else { self.rate.hz() / STATES_PER_S };
+        self.snapshots_since_state = self.snapshots_since_state.saturating_add(1);
+        let takes = is_needed && self.snapshots_since_state >= gap;
+        if takes {
+            self.snapshots_since_state = 0;
+        }
+        takes
     }
 
     /// Its link, for the replay.

@@ -49,7 +49,7 @@ impl Snapshots {
         let own = life.map(|life| Own {
             health: life.health,
             check: life.digest as u16,
-            state: peer.needs_state().then_some(life.state),
+            state: peer.takes_state().then_some(life.state),
         });
         let period = (u64::from(game.content().rules().tick_rate.hz()) / TIMING_REPORTS_PER_S).max(1);
         let is_report_due = tick.0 / period != peer.deliveries.last_sent().tick.0 / period;

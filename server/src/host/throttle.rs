@@ -1,7 +1,8 @@
 //! Congestion control for snapshots: the share of ticks in which one client gets one.
 //!
 //! Random loss says nothing about a bottleneck, so it is ignored. A queue does: it shows as a round trip above the
-//! usual. The share is reviewed once a round, when the effect of the last change has been acknowledged.
+//! usual. Then the share drops below the rate at which snapshots get through. It rises only once a round trip, when
+//! the effect of the last change has been acknowledged.
 
 use boresight_shared::extreme::{LatestMin, RecentMax};
 use boresight_shared::time::{Tick, TickRate};
@@ -9,11 +10,13 @@ use boresight_shared::time::{Tick, TickRate};
 use super::deliveries::Delivery;
 
 const LEAST_SNAPSHOTS_PER_S: f32 = 8.0;
-const LEAST_ROUND_S: f32 = 0.125;
+const ROUND_S: f32 = 0.125;
 const BASE_MEMORY_S: f32 = 30.0;
-const QUEUE_LIMIT_US: i64 = 30_000;
+const QUEUE_LIMIT_US: i64 = 22_000;
+const DRAIN_WITHIN_US: f32 = 300_000.0;
 /// A delay that moves less than this in a round, although less was sent, is no queue of our making.
 const STEADY_US: i64 = 10_000;
+const STEADY_ROUNDS: u8 = 3;
 /// A bottleneck without a queue shows only as loss, and far more of it than a bad radio link has.
 const HEAVY_LOSS: f32 = 0.35;
 /// With nothing acknowledged for this long, the client gets the least rate until it answers.
@@ -26,7 +29,6 @@ struct Round {
     acknowledged_before: u64,
     delay_us: i64,
     had_heavy_loss: bool,
-    steady_rounds: u8,
 }
 
 #[derive(Debug)]
@@ -37,6 +39,10 @@ pub struct Throttle {
     latest_rtt: LatestMin<6>,
     base_rtt_negated: RecentMax,
     round: Round,
+    /// When the share last rose, or began to fall.
+    changed_at: Tick,
+    is_falling: bool,
+    steady_rounds: u8,
     last_heard: Tick,
 }
 
@@ -51,6 +57,9 @@ impl Throttle {
             latest_rtt: LatestMin::default(),
             base_rtt_negated,
             round,
+            changed_at: now,
+            is_falling: false,
+            steady_rounds: 0,
             last_heard: now,
         }
     }
@@ -64,30 +73,43 @@ impl Throttle {
         allowed
     }
 
+    pub fn is_holding_back(&self) -> bool {
+        self.share < 1.0
+    }
+
     /// Takes in a newly acknowledged snapshot. `acknowledged` counts all that have been so far.
     pub fn hear(&mut self, now: Tick, newest: &Delivery, acknowledged: u64, rtt_us: i64, jitter_us: i64) {
         self.last_heard = now;
         self.base_rtt_negated.add(now.0 as i64, -rtt_us);
         let (delay_us, last) = (self.latest_rtt.add(rtt_us), self.round);
-        if newest.tick < last.began + self.rate.ticks_in(LEAST_ROUND_S) {
+        // An acknowledgement waits up to a tick for the client's next packet.
+        let queue_us = delay_us + self.base_rtt_negated.get().unwrap_or(0) - i64::from(self.rate.length_us(now));
+        let is_queued = queue_us > QUEUE_LIMIT_US + jitter_us.min(QUEUE_LIMIT_US);
+        let round_s = if is_queued && !self.is_falling { ROUND_S / 4.0 } else { ROUND_S };
+        if now < last.began + self.rate.ticks_in(round_s).max(2) {
             return;
         }
         let arrived = (acknowledged - last.acknowledged_before) as f32;
-        let has_heavy_loss = arrived < (newest.number - last.sent_before) as f32 * (1.0 - HEAVY_LOSS);
-        let queue_us = delay_us + self.base_rtt_negated.get().unwrap_or(0);
-        let is_queued = queue_us > QUEUE_LIMIT_US + jitter_us.min(QUEUE_LIMIT_US);
+        let has_heavy_loss = arrived + 1.0 < (newest.number - last.sent_before) as f32 * (1.0 - HEAVY_LOSS);
+        let has_taken_effect = newest.tick > self.changed_at;
         let is_steady = is_queued && !has_heavy_loss && (delay_us - last.delay_us).abs() < STEADY_US;
-        if is_steady && last.steady_rounds > 0 {
+        self.steady_rounds = if is_steady && self.is_falling && has_taken_effect { self.steady_rounds + 1 } else { 0 };
+        if self.steady_rounds > STEADY_ROUNDS {
             // The route has become longer.
             self.base_rtt_negated = RecentMax::new(self.rate.ticks_in(BASE_MEMORY_S) as i64);
-            self.share = 1.0;
+            (self.share, self.is_falling, self.steady_rounds) = (1.0, false, 0);
         } else if is_queued && delay_us < last.delay_us - STEADY_US {
             // The queue is draining already.
         } else if is_queued || (has_heavy_loss && last.had_heavy_loss) {
             let carried = arrived / now.since(last.began).max(1) as f32;
-            self.share = (self.share.min(carried) * 0.7).max(self.least_share());
-        } else {
-            self.share = (self.share * 1.15 + 0.04).min(1.0);
+            // The longer the queue, the more room is left for it to drain.
+            let kept = (0.8 - queue_us as f32 / DRAIN_WITHIN_US).max(0.25);
+            self.share = self.share.min(carried * kept).max(self.least_share());
+            if !std::mem::replace(&mut self.is_falling, true) {
+                self.changed_at = now;
+            }
+        } else if has_taken_effect {
+            (self.share, self.changed_at, self.is_falling) = ((self.share * 1.1 + 0.04).min(1.0), now, false);
         }
         self.round = Round {
             began: now,
@@ -95,7 +117,6 @@ impl Throttle {
             acknowledged_before: acknowledged,
             delay_us,
             had_heavy_loss: has_heavy_loss,
-            steady_rounds: if is_steady { last.steady_rounds.saturating_add(1) } else { 0 },
         };
     }
 

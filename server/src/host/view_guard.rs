@@ -2,7 +2,7 @@
 //!
 //! The delay of a view is the time from it to the shot. It may be no more than:
 //! - the cap;
-//! - what the link explains: the most that the client's acknowledgements have lately trailed its commands;
+//! - what the link explains;
 //! - the client's own usual delay, plus a window the size of its jitter.
 //!
 //! The usual delay drops at once and rises slowly. So a client cannot pick an old view for one shot, and one that
@@ -10,60 +10,42 @@
 
 use boresight_replay::Reason;
 use boresight_shared::command::{Command, Press};
-use boresight_shared::extreme::RecentMax;
 use boresight_shared::rules::Rules;
-use boresight_shared::time::{MOMENTS_PER_TICK, Moment, Tick, TickRate, ViewTime};
+use boresight_shared::time::{Moment, Tick, TickRate, ViewTime};
 
 use super::deliveries::Deliveries;
+use super::link_delay::LinkDelay;
 use super::refusals::Refusals;
 
-/// Longer than a client remembers its own worst delay.
-const LINK_MEMORY_S: f32 = 8.0;
-const JITTER_MEMORY_S: f32 = 2.0;
-/// An acknowledgement names whole ticks, and a client keeps one snapshot in hand to blend towards.
-const LINK_ALLOWANCE: i64 = 2 * MOMENTS_PER_TICK;
 const LEAST_WINDOW_US: i64 = 4_000;
-const MOST_WINDOW_US: i64 = 50_000;
 /// How fast the usual delay may rise, in 256ths of a tick each tick: 62 ms a second. Honest clocks slew more slowly.
 const RISE_PER_TICK: i64 = 16;
+/// After a claim that its link cannot explain, a client gets no window and no rise for this long. Otherwise asking
+/// for too much would be a sure way to get the most.
+const DISTRUST_S: f32 = 2.0;
 
 #[derive(Debug)]
 pub struct ViewGuard {
+    pub link: LinkDelay,
     rate: TickRate,
     cap: i64,
-    /// How far acknowledgements trail commands, in ticks: the most of late, and the two ends of the last moments.
-    worst_trail: RecentMax,
-    trail_high: RecentMax,
-    trail_low_negated: RecentMax,
     /// The usual delay, and when it was last set.
     usual: Option<(i64, Tick)>,
+    distrusted_until: Tick,
     last_view: Moment,
 }
 
 impl ViewGuard {
     pub fn new(rules: &Rules) -> Self {
-        let memory = |seconds| RecentMax::new(rules.tick_rate.ticks_in(seconds) as i64);
+        let (rate, cap) = (rules.tick_rate, rules.rewind_cap());
         Self {
-            rate: rules.tick_rate,
-            cap: rules.rewind_cap(),
-            worst_trail: memory(LINK_MEMORY_S),
-            trail_high: memory(JITTER_MEMORY_S),
-            trail_low_negated: memory(JITTER_MEMORY_S),
+            link: LinkDelay::new(rate, cap),
+            rate,
+            cap,
             usual: None,
+            distrusted_until: Tick(0),
             last_view: Moment(0),
         }
-    }
-
-    /// Notes that a packet's acknowledgement trailed its newest command by `ticks`.
-    pub fn measure(&mut self, now: Tick, ticks: i64) {
-        self.worst_trail.add(now.0 as i64, ticks);
-        self.trail_high.add(now.0 as i64, ticks);
-        self.trail_low_negated.add(now.0 as i64, -ticks);
-    }
-
-    /// The longest delay that the link explains, in 256ths of a tick.
-    pub fn link_delay(&self) -> i64 {
-        self.worst_trail.get().unwrap_or(0).max(0) * MOMENTS_PER_TICK + LINK_ALLOWANCE
     }
 
     /// Moves the views of the command for `tick` within the rules, and returns whether any had to move.
@@ -74,8 +56,14 @@ impl ViewGuard {
         deliveries: &Deliveries,
         refusals: &mut Refusals,
     ) -> bool {
-        let usual = self.usual.map(|(delay, since)| delay + RISE_PER_TICK * tick.since(since));
-        let allowed = self.link_delay().min(usual.map_or(i64::MAX, |delay| delay + self.window()));
+        let (explained, least_window) = (self.link.explained(), self.rate.moments_in_us(LEAST_WINDOW_US));
+        if tick.end().since(command.view.moment()).min(self.cap) > explained + least_window {
+            self.distrusted_until = tick + self.rate.ticks_in(DISTRUST_S);
+        }
+        let (rise, window) =
+            if tick < self.distrusted_until { (0, 0) } else { (RISE_PER_TICK, least_window + self.link.jitter()) };
+        let usual = self.usual.map(|(delay, since)| delay + rise * tick.since(since));
+        let allowed = explained.min(usual.map_or(i64::MAX, |delay| delay + window));
         let claimed = *command;
         let mut check = |view: ViewTime, at: Moment, press: Option<Press>| {
             let (kept, broken) = self.nearest_allowed(view, at, allowed, deliveries);
@@ -93,12 +81,6 @@ impl ViewGuard {
         let delay = tick.end().since(command.view.moment());
         self.usual = Some((usual.map_or(delay, |usual| usual.min(delay)), tick));
         *command != claimed
-    }
-
-    fn window(&self) -> i64 {
-        let spread = self.trail_high.get().zip(self.trail_low_negated.get()).map_or(0, |(high, low)| high + low);
-        (self.rate.moments_in_us(LEAST_WINDOW_US) + spread * MOMENTS_PER_TICK)
-            .min(self.rate.moments_in_us(MOST_WINDOW_US))
     }
 
     fn nearest_allowed(

@@ -210,7 +210,7 @@ impl Snapshot {
         }
         self.more_notices = bits.flag();
         let nobody = Poses::default();
-        let baseline = self.head.baseline.map_or(Some(&nobody), |tick| held(tick)).ok_or(Malformed)?;
+        let baseline = self.head.baseline.map(|tick| held(tick).ok_or(Malformed)).transpose()?.unwrap_or(&nobody);
         self.poses.clear();
         for player in PlayerSet(baseline.players().0 ^ read_changes(bits).0).iter() {
             self.poses.set(player, PoseCode::read(bits, baseline.get(player).unwrap_or(&Pose::default())));

@@ -1,0 +1,115 @@
+//! What must hold in every tick of every match, whatever the clients do.
+
+use std::sync::Arc;
+
+use boresight_replay::{Event, Frame, Moment, PlayerSet, Poses, Reason, Shot, WeaponId};
+use boresight_server::content::Content;
+use boresight_shared::ids::MAX_PLAYERS;
+
+/// Rounding of two poses, and the gap that a wall keeps.
+const STRIDE_ALLOWANCE_M: f32 = 0.03;
+/// No network, however bad, causes these.
+const ONLY_DISHONEST: [Reason; 4] = [Reason::Malformed, Reason::BadField, Reason::UnsentAck, Reason::Flood];
+
+#[derive(Debug)]
+pub struct Invariants {
+    content: Arc<Content>,
+    last_poses: Poses,
+    /// By slot, the last shot of this life.
+    last_shots: [Option<(Moment, WeaponId)>; MAX_PLAYERS],
+}
+
+impl Invariants {
+    pub fn new(content: Arc<Content>) -> Self {
+        Self { content, last_poses: Poses::default(), last_shots: [None; MAX_PLAYERS] }
+    }
+
+    /// Takes in the next frame, and says what is wrong with it.
+    pub fn check(&mut self, frame: &Frame, honest: PlayerSet) -> Result<(), String> {
+        if !frame.commands.is_sorted_by(|one, next| one.player < next.player) {
+            return Err("a player had two commands".into());
+        }
+        for event in &frame.events {
+            match event {
+                Event::Spawned(player) => self.last_shots[player.index()] = None,
+                Event::Shot(shot) => self.check_shot(shot, frame)?,
+                Event::Refusal(refusal)
+                    if honest.contains(refusal.player) && ONLY_DISHONEST.contains(&refusal.reason) =>
+                {
+                    return Err(format!("an honest client was refused: {refusal:?}"));
+                }
+                _ => {}
+            }
+        }
+        self.check_strides(&frame.poses)
+    }
+
+    fn check_shot(&mut self, shot: &Shot, frame: &Frame) -> Result<(), String> {
+        let (rules, slot) = (self.content.rules(), shot.shooter.0);
+        if shot.moment.since(shot.view.moment()) > rules.rewind_cap() || shot.view.to >= frame.tick {
+            return Err(format!("slot {slot} fired at {:?} into the view {:?}", shot.moment, shot.view));
+        }
+        let last = self.last_shots[shot.shooter.index()].replace((shot.moment, shot.weapon));
+        let Some((moment, weapon)) = last.and_then(|(moment, id)| Some((moment, self.content.weapon(id)?))) else {
+            return Ok(());
+        };
+        // Each moment is rounded down to a 256th of a tick.
+        let waited_us = rules.tick_rate.us_in_moments(shot.moment.since(moment) + 2);
+        if waited_us < weapon.wait_after_shot_us(false).into() {
+            return Err(format!("slot {slot} fired {waited_us} µs after a shot of {}", weapon.name()));
+        }
+        Ok(())
+    }
+
+    fn check_strides(&mut self, poses: &Poses) -> Result<(), String> {
+        let rules = self.content.rules();
+        let top_mps = rules.movement.run_mps.max(rules.movement.walk_mps).max(rules.movement.crouch_mps);
+        for (player, pose) in poses.iter() {
+            let Some(last) = self.last_poses.get(player).filter(|last| last.life == pose.life) else { continue };
+            let stride_m = (pose.shown().feet - last.shown().feet).flat().length();
+            if stride_m > 1.5 * top_mps * rules.tick_rate.tick_s() + STRIDE_ALLOWANCE_M {
+                return Err(format!("slot {} moved {stride_m} m in one tick", player.0));
+            }
+        }
+        self.last_poses.copy_from(poses);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use boresight_replay::{Applied, PlayerId, Pose, Refusal, Tick, ViewTime};
+    use boresight_server::content::Sources;
+
+    use super::*;
+
+    fn shot_at(tick: u64, view: u64) -> Event {
+        let mut shot = Shot::default();
+        (shot.moment, shot.view) = (Tick(tick).moment(0), ViewTime::at(Tick(view)));
+        Event::Shot(shot)
+    }
+
+    #[test]
+    fn each_invariant_can_fail() {
+        let content = Arc::new(Sources::default().load(|_| ()).unwrap());
+        let check = |spoil: &dyn Fn(&mut Frame)| {
+            let (mut invariants, mut frame) = (Invariants::new(content.clone()), Frame::default());
+            (frame.tick, frame.events) = (Tick(100), vec![shot_at(100, 98)]);
+            frame.poses.set(PlayerId(0), Pose::default());
+            invariants.check(&frame, PlayerSet(1)).unwrap();
+            (frame.tick, frame.events) = (Tick(101), Vec::new());
+            spoil(&mut frame);
+            invariants.check(&frame, PlayerSet(1)).err().unwrap_or_default()
+        };
+        let refusal = Refusal { player: PlayerId(0), reason: Reason::BadField, count: 1, off_by_us: 0, press: None };
+        assert_eq!(check(&|_| ()), "");
+        assert!(check(&|frame| frame.commands = vec![Applied::default(); 2]).contains("two commands"));
+        assert!(check(&|frame| frame.events.push(shot_at(101, 99))).contains("after a shot"));
+        assert!(check(&|frame| frame.events.push(shot_at(101, 50))).contains("into the view"));
+        assert!(check(&|frame| frame.events.push(Event::Refusal(refusal))).contains("honest"));
+        assert!(
+            check(&|frame| frame.poses.set(PlayerId(0), Pose { feet: [20, 0, 0], ..Pose::default() }))
+                .contains("moved")
+        );
+    }
+}
