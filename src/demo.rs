@@ -35,7 +35,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let mut server = Server::start(config)?;
     let plan =
         swarm::plan(server.address(), Trust::fingerprint(server.fingerprint())?, &arguments.bots, &arguments.link)?;
-    let duration = humantime::format_duration(plan.duration);
+    let duration = humantime::format_duration(plan.duration());
     writeln!(
         io::stderr(),
         "{} bots play on {level} for {duration}, over QUIC at {}",

@@ -161,7 +161,7 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
         .ok_or_else(|| "that name has no address".into())
 }
 
-fn delay(text: &str) -> Result<Duration, String> {
+pub fn delay(text: &str) -> Result<Duration, String> {
     duration(text).and_then(|delay| if delay.as_secs_f32() <= 2.0 { Ok(delay) } else { Err("the most is 2s".into()) })
 }
 
@@ -172,7 +172,7 @@ pub fn share(text: &str) -> Result<f32, String> {
     share.filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| "write a share from 0% to 100%, such as 5%".into())
 }
 
-fn bandwidth(text: &str) -> Result<u64, String> {
+pub fn bandwidth(text: &str) -> Result<u64, String> {
     let text = text.to_ascii_lowercase();
     let units = [("kbit", 1e3), ("kbps", 1e3), ("mbit", 1e6), ("mbps", 1e6)];
     let bps = units
@@ -183,7 +183,7 @@ fn bandwidth(text: &str) -> Result<u64, String> {
         .ok_or_else(|| "write it like 256kbit or 2mbit".into())
 }
 
-fn outage(text: &str) -> Result<Outage, String> {
+pub fn outage(text: &str) -> Result<Outage, String> {
     let (lasts, after) = text.split_once('/').ok_or("write it like 2s/30s")?;
     Ok(Outage { lasts: duration(lasts)?, after: duration(after)? })
 }

@@ -27,7 +27,7 @@ enum Command {
     /// Run a dedicated server
     Serve(serve::Arguments),
     /// Load a server with bots
-    Swarm(swarm::Arguments),
+    Swarm(Box<swarm::Arguments>),
     /// Play a match of bots in virtual time, from one seed
     Simulate(simulate::Arguments),
     /// Inspect, verify and export replays

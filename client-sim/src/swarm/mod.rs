@@ -1,121 +1,134 @@
-//! Runs bots against a real server, each over a QUIC connection of its own.
+//! Runs bots against real servers, each bot over a QUIC connection of its own.
+//!
+//! A few threads each attend to a share of the bots. They all follow the same [`Load`] by the same clock, so they
+//! need to tell each other nothing, and meet only once a second to add up their figures.
+
+mod load;
+mod member;
+mod meter;
+mod plan;
+mod process;
+mod worker;
 
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
 
-use boresight_client::{Connection, Error, LevelCache, Options, Stats};
+use boresight_client::{Error, LevelCache};
 
-use crate::bot::{Bot, Pilot, Spec};
-use crate::report::{Outcome, Report};
+pub use self::load::{Burst, Churn, Load, Stage};
+use self::member::Member;
+use self::meter::Meter;
+pub use self::meter::Progress;
+pub use self::plan::{Credentials, Door, Group, MAX_BOTS, Plan, Role, Server, mix};
+use self::worker::Worker;
+use crate::report::swarm::{Ending, Part, Run, SwarmReport};
 
 /// A thread is only worth starting for this many bots.
 const BOTS_PER_THREAD: usize = 48;
-/// The shortest sleep. Waking once for all bots that are due within it costs far less than waking for each.
-const LEAST_SLEEP: Duration = Duration::from_micros(500);
-
-/// What a swarm does.
-#[derive(Clone, Debug)]
-pub struct Plan {
-    /// The server.
-    pub server: SocketAddr,
-    /// How each bot connects.
-    pub options: Options,
-    /// The bots.
-    pub bots: Vec<Spec>,
-    /// How long they play, from when the level has been fetched.
-    pub duration: Duration,
-}
+/// Enough for the largest level over a slow link.
+const LONGEST_FETCH: Duration = Duration::from_secs(600);
 
 /// A running swarm, as others see and steer it.
 #[derive(Debug, Default)]
 pub struct Live {
-    /// Set it to end the run early.
-    pub stop: AtomicBool,
-    /// The time played so far.
-    pub played_ms: AtomicU64,
-    /// The kills so far.
-    pub kills: AtomicU64,
+    stop: AtomicBool,
+    meter: Mutex<Meter>,
 }
 
-struct Member {
-    bot: Bot,
-    connection: Result<Connection, Error>,
-    wake: Instant,
-    stats: Stats,
-    bytes_received: u64,
+impl Live {
+    /// Ends the run early. It still gives its report.
+    pub fn stop(&self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+
+    /// How the run stands, once its first second is over.
+    pub fn progress(&self) -> Option<Progress> {
+        self.meter().progress()
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
+    fn meter(&self) -> MutexGuard<'_, Meter> {
+        self.meter.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Why a swarm could not begin: the first bot at one of its servers could not join.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot join {server}: {cause}")]
+pub struct CannotJoin {
+    server: SocketAddr,
+    cause: Error,
 }
 
 /// Runs a swarm to its end.
 ///
 /// # Errors
-/// If its first bot cannot join. What befalls the others is in the report.
-pub fn run(plan: &Plan, live: &Live) -> Result<Report, Error> {
-    let Some((first, others)) = plan.bots.split_first() else { return Ok(Report::default()) };
-    // The first bot fetches the level for all.
+/// If the first bot at a server cannot join. What befalls the others is in the report.
+pub fn run(plan: &Plan, live: &Live) -> Result<SwarmReport, CannotJoin> {
+    process::allow_sockets(plan.bots.len());
     let levels = LevelCache::default();
-    let mut scout = Member::join(first, plan, &levels);
-    while scout.connection.as_ref().map_err(Error::clone)?.client().content().is_none()
-        && !live.stop.load(Ordering::Relaxed)
-    {
-        std::thread::sleep(scout.wake.saturating_duration_since(Instant::now()));
-        scout.attend(live);
-    }
-    let mut members = vec![scout];
-    members.extend(others.iter().map(|spec| Member::join(spec, plan, &levels)));
+    let scouts = scout(plan, &levels, live)?;
+
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let (share, started) = (members.len().div_ceil(cores).max(BOTS_PER_THREAD), Instant::now());
-    std::thread::scope(|scope| {
-        members
-            .chunks_mut(share)
-            .for_each(|members| _ = scope.spawn(move || play(members, started, plan.duration, live)));
+    let threads = plan.bots.len().div_ceil(BOTS_PER_THREAD).clamp(1, cores);
+    *live.meter() = Meter::new(threads);
+    let (started, started_at, cpu_before) = (Instant::now(), SystemTime::now(), process::cpu_time());
+    let mut workers: Vec<_> = (0..threads).map(|index| Worker::new(plan, &levels, live, (index, threads))).collect();
+    scouts.into_iter().enumerate().for_each(|(seat, scout)| workers[seat % threads].seat(seat, scout));
+    let outcomes: Vec<_> = std::thread::scope(|scope| {
+        let running: Vec<_> = workers.into_iter().map(|worker| scope.spawn(move || worker.run(started))).collect();
+        running
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     });
-    Ok(Report::new(&members.iter().map(Member::outcome).collect::<Vec<_>>()))
+    let elapsed = started.elapsed();
+
+    let meter = std::mem::take(&mut *live.meter());
+    let ended = match (meter.has_lost_everyone(), live.is_stopped()) {
+        (true, _) => Ending::ServerLost,
+        (false, true) => Ending::Interrupted,
+        (false, false) => Ending::Finished,
+    };
+    let cpu = process::cpu_time().zip(cpu_before).map(|(after, before)| after.saturating_sub(before));
+    let mut report = meter.into_report(Run {
+        id: plan.id(),
+        started_unix_ms: started_at.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as u64,
+        duration_s: elapsed.min(plan.duration()).as_secs_f64(),
+        ended,
+        threads,
+        cpu_cores: cpu.map(|cpu| cpu.as_secs_f64() / elapsed.as_secs_f64().max(1e-3)),
+        ..Run::default()
+    });
+    report.groups = plan.groups.iter().map(|group| Part::named(&group.name)).collect();
+    report.servers = plan.servers.iter().map(|server| Part::named(&server.address.to_string())).collect();
+    outcomes.into_iter().for_each(|outcomes| outcomes.add_to(&mut report));
+    report.finish();
+    Ok(report)
 }
 
-fn play(members: &mut [Member], started: Instant, duration: Duration, live: &Live) {
-    while started.elapsed() < duration && !live.stop.load(Ordering::Relaxed) {
-        let now = Instant::now();
-        live.played_ms.store((now - started).as_millis() as u64, Ordering::Relaxed);
-        members.iter_mut().filter(|member| member.wake <= now).for_each(|member| member.attend(live));
-        let Some(wake) = members.iter().filter(|member| member.connection.is_ok()).map(|member| member.wake).min()
-        else {
-            break;
-        };
-        std::thread::sleep(wake.max(now + LEAST_SLEEP).saturating_duration_since(Instant::now()));
-    }
-}
-
-impl Member {
-    fn join(spec: &Spec, plan: &Plan, levels: &LevelCache) -> Self {
-        let connection = Connection::open(plan.server, spec.profile(levels), &plan.options);
-        Self {
-            bot: Bot::new(spec.clone()),
-            connection,
-            wake: Instant::now(),
-            stats: Stats::default(),
-            bytes_received: 0,
+/// Has one bot join each server ahead of the run. So a wrong address shows at once, and a level is fetched only once.
+fn scout(plan: &Plan, levels: &LevelCache, live: &Live) -> Result<Vec<Member>, CannotJoin> {
+    let (began, seats) = (Instant::now(), 0..plan.servers.len().min(plan.load.steady_seats()));
+    let mut scouts: Vec<_> = seats.map(|seat| Member::join(plan, seat, seat as u32 + 1, levels)).collect();
+    loop {
+        for (scout, role) in scouts.iter_mut().zip(&plan.bots) {
+            scout.attend(Instant::now());
+            let is_overdue = began.elapsed() > LONGEST_FETCH && !scout.has_level();
+            let overdue = is_overdue.then(|| Error::Failed("its level did not come within ten minutes".into()));
+            if let Some(cause) = scout.error().cloned().or(overdue) {
+                return Err(CannotJoin { server: plan.servers[role.server].address, cause });
+            }
         }
-    }
-
-    fn attend(&mut self, live: &Live) {
-        let Ok(connection) = &mut self.connection else { return };
-        match connection.receive() {
-            Ok(now) => self.bot.act(connection.client_mut(), now),
-            Err(error) => return self.connection = Err(error),
+        if scouts.iter().all(Member::has_level) || live.is_stopped() {
+            return Ok(scouts);
         }
-        connection.send();
-        let frame = self.bot.next_frame().map(|frame| connection.instant_of(frame));
-        self.wake = frame.into_iter().fold(connection.next_wake(), Instant::min);
-        let stats = connection.client().stats();
-        if stats.kills > self.stats.kills {
-            live.kills.fetch_add(stats.kills - self.stats.kills, Ordering::Relaxed);
-        }
-        (self.stats, self.bytes_received) = (*stats, connection.bytes_received());
-    }
-
-    fn outcome(&self) -> Outcome {
-        Outcome::new(&self.bot, &self.stats, self.bytes_received, self.connection.as_ref().err().map(Error::to_string))
+        std::thread::sleep(Duration::from_millis(2));
     }
 }

@@ -1,0 +1,73 @@
+//! `boresight swarm merge`: one report of several, or the page of one that was saved as JSON.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, bail, ensure};
+use boresight_client_sim::report::swarm::{FORMAT_VERSION, SwarmReport};
+use boresight_client_sim::report::threshold::Threshold;
+use boresight_server::content::read_limited;
+use boresight_shared::text;
+use serde::Deserialize;
+
+use super::Output;
+
+/// Ten times a report of the most bots over the longest time.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_THRESHOLDS: usize = 1000;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// What `swarm --json` printed. The reports' thresholds are checked again, against the whole
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format_version: Option<u32>,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let (mut reports, mut thresholds, mut sources) = (Vec::new(), Vec::new(), BTreeMap::new());
+    for path in &arguments.files {
+        let mut report = read(path)?;
+        for run in &report.runs {
+            if let Some(first) = sources.insert((run.id.clone(), run.started_unix_ms), path) {
+                bail!("{}: holds the same run as {}, which would count twice", path.display(), first.display());
+            }
+        }
+        for check in &report.thresholds {
+            let threshold = check.threshold.parse::<Threshold>().map_err(anyhow::Error::msg);
+            let threshold = threshold.with_context(|| format!("{}: a threshold cannot be read", path.display()))?;
+            thresholds.extend(Some(threshold).filter(|threshold| !thresholds.contains(threshold)));
+        }
+        // Every swarm has a bot-1.
+        if let ([run], [_, _, ..]) = (&report.runs[..], &arguments.files[..]) {
+            report.totals.bots.iter_mut().for_each(|bot| bot.name = format!("{}/{}", run.id, bot.name));
+        }
+        reports.push(report);
+    }
+    arguments.output.conclude(SwarmReport::merged(reports), thresholds)
+}
+
+fn read(path: &Path) -> anyhow::Result<SwarmReport> {
+    let (text, name) = (text::decode(&read_limited(path, MAX_FILE_BYTES)?), path.display());
+    let not_a_report = || format!("{name}: is not what `swarm --json` prints");
+    let version = serde_json::from_str::<Version>(&text).with_context(not_a_report)?.format_version;
+    let version = version.with_context(not_a_report)?;
+    ensure!(version <= FORMAT_VERSION, "{name}: has version {version}, and this release reads up to {FORMAT_VERSION}");
+    let report: SwarmReport = serde_json::from_str(&text).with_context(not_a_report)?;
+    let is_plausible = |run: &boresight_client_sim::report::swarm::Run| {
+        run.id.len() <= 64 && run.started_unix_ms < 1 << 46 && (0.0..1e11).contains(&run.duration_s)
+    };
+    let is_sound = !report.runs.is_empty() && report.runs.iter().all(is_plausible) && report.timeline.step_s > 0;
+    ensure!(
+        is_sound && report.thresholds.len() <= MAX_THRESHOLDS,
+        "{name}: its runs, timeline or thresholds are damaged"
+    );
+    Ok(report)
+}
