@@ -98,7 +98,7 @@ fn names_real_slots(event: &Event) -> bool {
     let real = |player: PlayerId| player.index() < MAX_PLAYERS;
     match event {
         Event::Joined(entrant) => real(entrant.player),
-        Event::Left(player) | Event::Spawned(player) => real(*player),
+        Event::Left(player) | Event::Spawned(player) | Event::Hindered(player, _) => real(*player),
         Event::Shot(shot) => {
             real(shot.shooter) && shot.pellets.iter().flat_map(|pellet| pellet.victim).all(|victim| real(victim.0))
         }

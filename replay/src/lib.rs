@@ -16,6 +16,7 @@ mod writer;
 
 pub use boresight_shared::command::{Buttons, Command, Look, Press};
 pub use boresight_shared::content::WeaponId;
+pub use boresight_shared::hands::Hindrance;
 pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};
 pub use boresight_shared::level::Level;

@@ -6,7 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Angles, BodyPart, Command, Device, Moment, PlayerId, PlayerSet, Poses, Press, Team, Tick, Vec3, ViewTime, WeaponId,
+    Angles, BodyPart, Command, Device, Hindrance, Moment, PlayerId, PlayerSet, Poses, Press, Team, Tick, Vec3,
+    ViewTime, WeaponId,
 };
 
 /// One tick of a match.
@@ -88,6 +89,8 @@ pub enum Event {
     WeaponChanged(WeaponId, String),
     /// Warm-up ended, or a round began or ended.
     Phase(crate::Phase),
+    /// A living player pressed the trigger, and its gun did not fire in this tick. It may still, if it is ready soon.
+    Hindered(PlayerId, Hindrance),
 }
 
 /// A player who enters a match.

@@ -22,11 +22,17 @@ pub struct Hitbox {
 impl Hitbox {
     /// How far a ray passes outside the hitbox; negative if it passes through.
     pub fn clearance_m(&self, origin: Vec3, direction: Vec3) -> f32 {
+        self.offset_to_ray(origin, direction).length() - self.radius_m
+    }
+
+    /// The shortest way from the hitbox's segment to a ray.
+    #[doc(hidden)]
+    pub fn offset_to_ray(&self, origin: Vec3, direction: Vec3) -> Vec3 {
         let beside = |point: Vec3| (point - origin) - direction * (point - origin).dot(direction).max(0.0);
         let (from, to) = (beside(self.ends[0]), beside(self.ends[1]));
         let edge = to - from;
         let share = (-from.dot(edge) / edge.dot(edge).max(1e-12)).clamp(0.0, 1.0);
-        from.lerp(to, share).length() - self.radius_m
+        -from.lerp(to, share)
     }
 }
 

@@ -1,6 +1,11 @@
 //! `boresight replay`: what a replay holds, and whether it holds up.
 
+mod explain;
+mod export;
+mod roster;
 mod summary;
+mod table;
+mod when;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
@@ -25,6 +30,10 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Write shots, kills, poses and more as CSV or JSON lines
+    Export(export::Arguments),
+    /// Say what became of a player's trigger presses near a time, and why
+    Explain(explain::Arguments),
     /// Write a page on which to watch the match
     View {
         /// A replay
@@ -50,6 +59,8 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Info { file, json: true } => terminal::print_json(&Summary::read(&file)?)?,
         Command::Info { file, json: false } => write!(io::stdout(), "{}", Summary::read(&file)?)?,
+        Command::Export(arguments) => return export::run(&arguments),
+        Command::Explain(arguments) => return explain::run(&arguments),
         Command::View { file, html, from } => return crate::check::view(file, &html, from),
         Command::Verify { file, json } => return verify(&file, json),
     }

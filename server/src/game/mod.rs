@@ -256,6 +256,9 @@ impl Match {
             seat.actor
                 .step(&self.content, state, (tick, &seat.command), flinches, |shot| self.shots.push((player, shot)));
             seat.flinches.retain(|flinch| flinch.tick > state.flinched_through);
+            if seat.command.press.is_some() && seat.shots_fired == state.hands.shots_fired() {
+                self.frame.events.push(Event::Hindered(player, state.hands.hindrance()));
+            }
             seat.shots_fired = state.hands.shots_fired();
         }
     }

@@ -102,6 +102,32 @@ impl Discharge {
     }
 }
 
+/// What keeps a gun from answering its trigger. Replays store it, so variants are only ever appended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Hindrance {
+    /// It is not ready again after its last shot.
+    Cycling,
+    /// It is being reloaded.
+    Reloading,
+    /// It is being raised.
+    Raising,
+    /// It has no rounds left.
+    Empty,
+}
+
+impl Hindrance {
+    /// The name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cycling => "cycling",
+            Self::Reloading => "reloading",
+            Self::Raising => "raising",
+            Self::Empty => "empty",
+        }
+    }
+}
+
 /// All the weapon state of one living player.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hands {
@@ -218,6 +244,16 @@ impl Hands {
     /// Whether a reload is under way.
     pub fn is_reloading(&self) -> bool {
         self.task.is_some_and(|task| task.kind != TaskKind::Raise)
+    }
+
+    /// Why a press in the last step has not fired, given that it has not.
+    pub fn hindrance(&self) -> Hindrance {
+        match self.task {
+            Some(Task { kind: TaskKind::Raise, .. }) => Hindrance::Raising,
+            Some(_) => Hindrance::Reloading,
+            None if self.rounds() == 0 => Hindrance::Empty,
+            None => Hindrance::Cycling,
+        }
     }
 
     /// How far the sights are up, from 0 at the hip to 1.
