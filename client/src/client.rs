@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use boresight_shared::assist::{Aids, Grant, Tuning};
 use boresight_shared::content::{Content, WeaponId};
 use boresight_shared::ids::{Device, MAX_PLAYERS, PlayerId, Team};
 use boresight_shared::level::{Level, LevelHash, MAX_LEVEL_BYTES};
@@ -85,6 +86,7 @@ pub enum Error {
 #[derive(Debug)]
 pub struct Client {
     levels: LevelCache,
+    device: Device,
     incoming: Frames,
     outgoing: Vec<u8>,
     /// A match whose level is being fetched.
@@ -104,6 +106,7 @@ impl Client {
         let name = name.chars().take(256).collect();
         Self {
             levels,
+            device,
             incoming: Frames::new(MAX_SERVER_FRAME_BYTES),
             outgoing: Hello { device, loadout, credential, room, is_spectator, ..Hello::new(name, key) }.frame(),
             fetching: None,
@@ -214,6 +217,21 @@ impl Client {
         self.game.as_mut()?.camera(&self.lasting.input)
     }
 
+    /// The aim assist that the match's rules grant to this player's device.
+    pub fn assist_grant(&self) -> Grant {
+        self.content().map(|content| *content.rules().assist.grant(self.device)).unwrap_or_default()
+    }
+
+    /// Sets the player's own aim assist settings, from the next tick on. They last from match to match.
+    pub fn tune_assist(&mut self, tuning: Tuning) {
+        self.lasting.tuning = tuning;
+    }
+
+    /// What aim assist gives the game to draw now.
+    pub fn assist_aids(&self) -> Aids {
+        self.game.as_ref().and_then(|game| game.aids(self.lasting.tuning)).unwrap_or_default()
+    }
+
     /// The other players, as they are to be drawn now.
     pub fn players(&self) -> impl Iterator<Item = (PlayerId, ShownPose)> + '_ {
         self.game.iter().filter_map(Game::view).flat_map(View::iter)
@@ -306,7 +324,8 @@ impl Client {
             welcome.player,
             kit.ok_or_else(|| unusable("an impossible slot or loadout"))?,
             welcome.recoil_seed,
-        );
+        )
+        .playing(welcome.team, self.device);
         let game = self.game.insert(Game::new(Arc::new(content), actor, welcome.team, welcome.spread_seed));
         game.clock_speed = self.clock_speed;
         self.outgoing.extend(stream::frame(&ClientMessage::Ready(welcome.match_id)));

@@ -6,6 +6,21 @@
 //! Each frame, a game receives, calls [`Client::edit_input`], sends, and draws [`Client::camera`] and
 //! [`Client::players`]. A shot fired in that frame is judged against exactly those poses.
 
+pub mod assist {
+    //! Aim assist: what a server grants, and how a player tunes it.
+    //!
+    //! ```
+    //! use boresight_client::assist::{Criterion, Technique, Tuning};
+    //! # let mut client = boresight_client::Client::new(boresight_client::Profile::new("ada", [7; 32]));
+    //!
+    //! let tuning = Tuning::default().with_technique(Technique::StickyAim, false);
+    //! client.tune_assist(tuning.with_weight(Criterion::Health, Some(2.0)));
+    //! ```
+
+    pub use boresight_shared::assist::select::{Criterion, Selector};
+    pub use boresight_shared::assist::{Aids, Grant, SwitchOrder, Technique, Tuning};
+}
+
 mod client;
 mod clock;
 mod event;

@@ -8,6 +8,8 @@ use boresight_shared::player::{Actor, Flinch, PlayerState, Shot};
 use boresight_shared::protocol::snapshot::Own;
 use boresight_shared::time::Tick;
 
+use crate::snapshots::Snapshots;
+
 /// Two seconds at the highest tick rate.
 const MAX_UNCONFIRMED: usize = 256;
 const MAX_FLINCHES: usize = 64;
@@ -53,18 +55,25 @@ impl Prediction {
     }
 
     /// Predicts `tick`. Ticks that were skipped are guessed as the server guesses them.
-    pub fn step(&mut self, content: &Content, tick: Tick, command: Command, on_shot: impl FnMut(Shot)) {
+    pub fn step(
+        &mut self,
+        content: &Content,
+        shown: &Snapshots,
+        tick: Tick,
+        command: Command,
+        on_shot: impl FnMut(Shot),
+    ) {
         if self.steps.back().is_some_and(|last| tick.since(last.tick) > MAX_UNCONFIRMED as i64) {
             self.steps.clear();
         }
         while let Some(last) = self.steps.back().filter(|last| last.tick + 1 < tick) {
-            self.push(content, last.tick + 1, last.command.guess_next(), |_| ());
+            self.push(content, shown, last.tick + 1, last.command.guess_next(), |_| ());
         }
-        self.push(content, tick, command, on_shot);
+        self.push(content, shown, tick, command, on_shot);
     }
 
     /// Takes in the server's word on `tick`.
-    pub fn reconcile(&mut self, content: &Content, tick: Tick, own: Option<&Own>) -> Outcome {
+    pub fn reconcile(&mut self, content: &Content, shown: &Snapshots, tick: Tick, own: Option<&Own>) -> Outcome {
         while self.steps.len() > 1 && self.steps.pop_front_if(|step| step.tick < tick).is_some() {}
         let Some(own) = own else {
             (self.state, self.wants_state) = (None, false);
@@ -80,18 +89,32 @@ impl Prediction {
         // If the client has fallen behind the server, it goes on from the server's tick.
         (first.tick, first.check, self.wants_state) = (tick, Some(own.check), false);
         for step in self.steps.iter_mut().skip(1) {
-            self.actor.step(content, &mut state, (step.tick, &step.command), self.flinches.iter().copied(), |_| ());
+            self.actor.step(
+                content,
+                &mut state,
+                (step.tick, &step.command),
+                self.flinches.iter().copied(),
+                |view| shown.view(view),
+                |_| (),
+            );
             step.check = Some(state.digest() as u16);
         }
         if self.state.replace(state).is_some() { Outcome::Corrected } else { Outcome::Spawned }
     }
 
-    fn push(&mut self, content: &Content, tick: Tick, command: Command, on_shot: impl FnMut(Shot)) {
+    fn push(&mut self, content: &Content, shown: &Snapshots, tick: Tick, command: Command, on_shot: impl FnMut(Shot)) {
         if self.steps.back().is_some_and(|last| last.tick >= tick) {
             return;
         }
         let check = self.state.as_mut().map(|state| {
-            self.actor.step(content, state, (tick, &command), self.flinches.iter().copied(), on_shot);
+            self.actor.step(
+                content,
+                state,
+                (tick, &command),
+                self.flinches.iter().copied(),
+                |view| shown.view(view),
+                on_shot,
+            );
             state.digest() as u16
         });
         if self.steps.len() >= MAX_UNCONFIRMED {

@@ -234,12 +234,15 @@ struct Track {
 impl Track {
     fn command(&mut self, coder: &mut impl Coder, command: &Command, tick: Tick) -> Command {
         let mut next = self.command.unwrap_or(Command { view: ViewTime::at(tick), ..Command::default() });
-        let keys = |command: &Command| (command.buttons, command.forward, command.right, command.slot);
+        let keys = |command: &Command| (command.buttons, command.forward, command.right, command.slot, command.assist);
         if coder.flag(keys(command) != keys(&next)) {
             next.buttons = Buttons(coder.near(command.buttons.0.into(), next.buttons.0.into(), 2) as u16);
             next.forward = coder.raw(command.forward as u32, 8) as i8;
             next.right = coder.raw(command.right as u32, 8) as i8;
             next.slot = coder.near(command.slot.into(), next.slot.into(), 0) as u8;
+            if coder.flag(command.assist != next.assist) {
+                next.assist.0 = coder.raw(command.assist.0, 32);
+            }
         }
         next.look = coder.look(command.look, next.look);
         next.view = coder.view(command.view, ViewTime { from: next.view.from + 1, to: next.view.to + 1, ..next.view });

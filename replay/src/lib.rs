@@ -14,6 +14,7 @@ mod recorder;
 mod tests;
 mod writer;
 
+pub use boresight_shared::assist::Tuning as AssistTuning;
 pub use boresight_shared::command::{Buttons, Command, Look, Press};
 pub use boresight_shared::content::WeaponId;
 pub use boresight_shared::hands::Hindrance;

@@ -25,8 +25,16 @@ fn random_frame(tick: Tick, draws: &mut Draws) -> Frame {
         let look = Look { yaw: a as i16, pitch: b as i16 };
         let press =
             draws.chance(0.3).then_some(Press { fraction: d as u8, look: Look::default(), view: ViewTime::at(tick) });
-        let command =
-            Command { buttons: Buttons(d as u16), forward: a as i8, right: b as i8, slot: c as u8, look, view, press };
+        let command = Command {
+            buttons: Buttons(d as u16),
+            forward: a as i8,
+            right: b as i8,
+            slot: c as u8,
+            look,
+            view,
+            press,
+            assist: crate::AssistTuning(a),
+        };
         if draws.chance(0.9) {
             frame.commands.push(Applied::new(player, command, a % 2 == 0));
             let sent = PlayerSet(u128::from(d) << (c % 97));

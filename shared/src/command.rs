@@ -4,6 +4,7 @@ use std::ops::BitOr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::assist::Tuning;
 use crate::math::{Angles, wrap_deg};
 use crate::time::ViewTime;
 
@@ -54,10 +55,12 @@ impl Buttons {
     pub const CROUCH: Self = Self(1 << 4);
     /// Walk instead of running.
     pub const WALK: Self = Self(1 << 5);
+    /// With aim assist: lock on to the target, or switch to the next.
+    pub const LOCK: Self = Self(1 << 6);
 
     /// Every button that there is.
     #[doc(hidden)]
-    pub const ALL: Self = Self((1 << 6) - 1);
+    pub const ALL: Self = Self((1 << 7) - 1);
 
     /// Whether all of `buttons` are down.
     pub fn has(self, buttons: Self) -> bool {
@@ -105,6 +108,8 @@ pub struct Command {
     pub view: ViewTime,
     /// The trigger press, if there was one.
     pub press: Option<Press>,
+    /// The player's own aim assist settings.
+    pub assist: Tuning,
 }
 
 impl Command {

@@ -63,6 +63,11 @@ impl Content {
         if level.spawns().is_empty() {
             return Err(TextError::whole("the level has no spawn point"));
         }
+        if rules.assist.weights_file.is_some() {
+            return Err(TextError::whole(
+                "`assist.weights_file` can only be used in rules that are loaded from a file",
+            ));
+        }
         rules.any_weapon.get_or_insert(rules.loadouts.is_empty());
         if rules.loadouts.is_empty() {
             rules.loadouts = weapons.iter().map(|weapon| Loadout::new(weapon.name(), &[weapon.name()])).collect();

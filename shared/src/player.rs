@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::assist::{self, Assist, Hits, Tuning};
 use crate::command::{Buttons, Command, Look};
 use crate::content::{Content, Kit, WeaponId};
 use crate::hands::{Discharge, Hands, HandsInput, Holder};
 use crate::hitscan::Beam;
-use crate::ids::PlayerId;
+use crate::ids::{Device, PlayerId, Team};
 use crate::math::{Angles, Vec3};
 use crate::movement::{Body, Mover, Nearby};
+use crate::pose::View;
 use crate::protocol::stream;
 use crate::rng::Seed;
 use crate::spread::ShotSeed;
@@ -30,6 +32,8 @@ pub struct PlayerState {
     pub view: ViewTime,
     /// Hits up to this tick have pushed its view.
     pub flinched_through: Tick,
+    /// Its aim assist, if it is granted any.
+    pub assist: Option<Assist>,
 }
 
 /// A hit's push on the victim's view. It starts once the victim's view has reached the hit, so it can be predicted.
@@ -67,12 +71,14 @@ pub struct Shot {
     pub view: ViewTime,
     /// Its number, recoil and cone.
     pub discharge: Discharge,
+    /// What aim assist added.
+    pub assist: Angles,
 }
 
 impl Shot {
     /// Where the gun pointed.
     pub fn aim(&self) -> Angles {
-        self.look + self.discharge.offset()
+        self.look + self.discharge.offset() + self.assist
     }
 
     /// Where one pellet goes.
@@ -100,13 +106,43 @@ pub struct Actor {
     pub kit: Kit,
     /// The seed of its recoil.
     pub recoil_seed: Seed,
+    /// Its team.
+    pub team: Option<Team>,
+    /// What it aims with, which decides its aim assist.
+    pub device: Device,
+    /// Whom it has lately hit.
+    pub hits: Hits,
     nearby: Nearby,
 }
 
 impl Actor {
     /// A player who is new to a level.
     pub fn new(player: PlayerId, kit: Kit, recoil_seed: Seed) -> Self {
-        Self { player, kit, recoil_seed, nearby: Nearby::default() }
+        Self {
+            player,
+            kit,
+            recoil_seed,
+            team: None,
+            device: Device::Mouse,
+            hits: Hits::default(),
+            nearby: Nearby::default(),
+        }
+    }
+
+    /// The same player, on a team and with a device.
+    pub fn playing(self, team: Option<Team>, device: Device) -> Self {
+        Self { team, device, ..self }
+    }
+
+    /// What its aim assist has to go by, from `eye` at `time`.
+    pub fn scene<'a>(
+        &'a self,
+        content: &'a Content,
+        tuning: Tuning,
+        eye: Vec3,
+        (time, view): (ViewTime, Option<View<'a>>),
+    ) -> assist::Scene<'a> {
+        assist::Scene { content, actor: self, tuning, eye, time, view }
     }
 
     /// What its hands need to know of it.
@@ -119,17 +155,24 @@ impl Actor {
         let (rules, mut body) = (content.rules(), state.body);
         let speed_scale = self.kit.in_slot(state.hands.slot()).1.move_speed_scale(state.hands.ads_share());
         let mut mover = Mover { level: content.level(), rules: &rules.movement, nearby: &mut self.nearby };
-        mover.step(&mut body, command, speed_scale, rules.tick_rate.tick_s());
+        mover.step(
+            &mut body,
+            &Command { look: state.facing(command.look), ..*command },
+            speed_scale,
+            rules.tick_rate.tick_s(),
+        );
         body
     }
 
     /// Advances `state` through `tick`. `flinches` are the player's recent ones, oldest first.
-    pub fn step(
+    /// `shown` gives the poses of a view time, for aim assist.
+    pub fn step<'v>(
         &mut self,
         content: &Content,
         state: &mut PlayerState,
         (tick, command): (Tick, &Command),
         flinches: impl Iterator<Item = Flinch>,
+        shown: impl Fn(ViewTime) -> Option<View<'v>>,
         mut on_shot: impl FnMut(Shot),
     ) {
         let start = Stance { at_us: 0, look: state.look, view: state.view };
@@ -163,16 +206,44 @@ impl Actor {
                 Some(press) if at_us >= press.at_us => press.blend(end, at_us),
                 press => start.blend(press.unwrap_or(end), at_us),
             };
+            let origin = eye_before.lerp(eye_after, at_us as f32 / length_us as f32);
+            let assist = state.assist.as_ref().map_or(Angles::ZERO, |assist| {
+                assist.shot_offset(
+                    &self.scene(content, command.assist, origin, (view, shown(view))),
+                    look + discharge.offset(),
+                )
+            });
             on_shot(Shot {
                 weapon: self.kit.in_slot(discharge.slot).0,
                 moment: tick.moment(0) + i64::from(at_us) * MOMENTS_PER_TICK / i64::from(length_us),
-                origin: eye_before.lerp(eye_after, at_us as f32 / length_us as f32),
+                origin,
                 look,
                 view,
                 discharge,
+                assist,
             });
         });
         (state.look, state.view) = (command.look, command.view);
+        if !content.rules().assist.grant(self.device).is_empty() {
+            self.assist(
+                &self.scene(content, command.assist, eye_after, (command.view, shown(command.view))),
+                state,
+                (tick, command),
+            );
+        }
+    }
+
+    fn assist(&self, scene: &assist::Scene, state: &mut PlayerState, step: (Tick, &Command)) {
+        let (sights, assist) = (state.hands.sights(&self.holder()), state.assist.get_or_insert_default());
+        let handed_before = assist.handed_over();
+        assist.step(
+            scene,
+            step,
+            self.kit.in_slot(state.hands.slot()).1,
+            sights.pattern + sights.random + sights.flinch,
+        );
+        // The next command's look will hold what was handed over, so the next tick has to start with it too.
+        state.look = (state.look.angles() + assist.handed_over() - handed_before).into();
     }
 
     fn flinch(&self, state: &mut PlayerState, seen: Tick, flinches: impl Iterator<Item = Flinch>) {
@@ -188,7 +259,17 @@ impl PlayerState {
     /// A player who spawns in `tick`, with `last` as its latest command.
     pub fn spawned(kit: &Kit, feet: Vec3, tick: Tick, last: &Command, shots_fired: u32) -> Self {
         let hands = Hands::new(kit.weapons(), shots_fired);
-        Self { body: Body::at(feet), hands, look: last.look, view: last.view, flinched_through: tick }
+        Self { body: Body::at(feet), hands, look: last.look, view: last.view, flinched_through: tick, assist: None }
+    }
+
+    /// Where the body faces and walks with this look. Only a target lock turns it further.
+    pub fn facing(&self, look: Look) -> Look {
+        self.assist.as_ref().map_or(look, |assist| (look.angles() + assist.follow()).into())
+    }
+
+    /// All that has been handed over to the look since the spawn, by static recoil and by ended locks.
+    pub fn handed_over(&self) -> Angles {
+        self.hands.handed_over() + self.assist.as_ref().map_or(Angles::ZERO, Assist::handed_over)
     }
 
     /// A hash of every bit of the state.

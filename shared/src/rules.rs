@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::assist::AssistRules;
 use crate::hands::MAX_SLOTS;
 use crate::phase::PhaseRules;
 use crate::text::TextError;
@@ -47,6 +48,9 @@ pub struct Rules {
     pub hitboxes: HitboxRules,
     /// What the server compensates for and what it keeps from clients.
     pub netcode: NetcodeRules,
+    /// Who gets which help with aiming.
+    #[serde(skip_serializing_if = "crate::weapon::spec::is_default")]
+    pub assist: AssistRules,
     /// The loadouts on offer. Players who ask for none are dealt them in turn.
     #[serde(rename = "loadout", skip_serializing_if = "Vec::is_empty")]
     pub loadouts: Vec<Loadout>,
@@ -155,6 +159,7 @@ impl Default for Rules {
             movement: MovementRules::default(),
             hitboxes: HitboxRules::default(),
             netcode: NetcodeRules::default(),
+            assist: AssistRules::default(),
             loadouts: Vec::new(),
         }
     }
@@ -255,6 +260,7 @@ impl Rules {
                 return Err((key.split('.').collect(), format!("`{key}` is {least} to {most}, not {value}")));
             }
         }
+        self.assist.check()?;
         self.check_loadouts().map_err(|cause| (vec!["loadout"], cause))
     }
 

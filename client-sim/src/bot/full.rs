@@ -92,7 +92,7 @@ impl Full {
             elapsed_s: (scene.now - last_frame).as_secs_f32(),
             focus: self.focus(scene),
             pattern_offset: sights.pattern,
-            random_offset: sights.random + sights.flinch,
+            random_offset: sights.random + sights.flinch + sights.assist,
         };
         cheater.into_iter().for_each(|cheater| cheater.alter_frame(scene.client, scene.camera, &mut frame));
         let aim = self.aimer.step(&frame);

@@ -145,7 +145,10 @@ impl Bot {
     fn find_mesh(&mut self, client: &Client) {
         let is_known = |content: &Arc<Content>| self.mesh.as_ref().is_some_and(|known| Arc::ptr_eq(&known.0, content));
         if let Some(content) = client.content().filter(|content| !is_known(content)) {
-            self.mesh = Some((content.clone(), SharedMesh::of(content)));
+            let mesh = SharedMesh::of(content);
+            if self.mesh.replace((content.clone(), mesh.clone())).is_some_and(|before| before.1 == mesh) {
+                return;
+            }
             // Places of one mesh mean nothing on another.
             match &mut self.mind {
                 Mind::Full(full) => full.forget(),

@@ -25,6 +25,12 @@ struct Entry {
     mesh: OnceLock<NavMesh>,
 }
 
+impl PartialEq for SharedMesh {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl SharedMesh {
     /// The mesh for this level and these rules.
     pub fn of(content: &Content) -> Self {

@@ -5,6 +5,7 @@ mod receive;
 use std::sync::Arc;
 use std::time::Duration;
 
+use boresight_shared::assist::{Aids, Tuning};
 use boresight_shared::command::{Buttons, Command, Press};
 use boresight_shared::content::{Content, WeaponId};
 use boresight_shared::hands::Sights;
@@ -51,7 +52,7 @@ pub struct Input {
 pub struct Camera {
     /// Where to draw from. A shot fired in this frame leaves from here.
     pub eye: Vec3,
-    /// Where the camera points: the look with the view's recoil.
+    /// Where the camera points: the look with the view's recoil and aim assist.
     pub angles: Angles,
     /// The recoil in its parts, and the spread.
     pub sights: Sights,
@@ -77,6 +78,7 @@ pub struct Camera {
 #[derive(Debug, Default)]
 pub(crate) struct Lasting {
     pub input: Input,
+    pub tuning: Tuning,
     pub stats: Stats,
     pub events: Events,
 }
@@ -212,7 +214,12 @@ impl Game {
         let actor = &mut self.prediction.actor;
         // The tick is not over, so its end is foreseen from the input as it stands.
         let eye = state.body.eye().lerp(actor.moved(&self.content, &state, &command).eye(), share);
-        let (hands, sights) = (state.hands, state.hands.sights(&actor.holder()));
+        let (hands, mut sights) = (state.hands, state.hands.sights(&actor.holder()));
+        if let Some(assist) = &state.assist {
+            sights.view += assist.view();
+            sights.gun += assist.gun();
+            sights.assist = assist.view() + assist.gun();
+        }
         Some(Camera {
             eye,
             angles: input.look + sights.view,
@@ -226,6 +233,16 @@ impl Game {
             ads_share: hands.ads_share(),
             next_shot: hands.shots_fired(),
         })
+    }
+
+    pub fn aids(&self, tuning: Tuning) -> Option<Aids> {
+        let (state, time) = (self.prediction.state.as_ref()?, self.timeline.as_ref()?.snapshots.view_time());
+        Some(state.assist?.aids(&self.prediction.actor.scene(
+            &self.content,
+            tuning,
+            state.body.eye(),
+            (time, self.view()),
+        )))
     }
 
     pub fn delays(&self) -> Option<Delays> {
@@ -258,11 +275,12 @@ impl Game {
             look: input.look.into(),
             view,
             press: self.press,
+            assist: Tuning::default(),
         }
     }
 
     fn play(&mut self, tick: Tick, view: ViewTime, lasting: &mut Lasting) {
-        let command = self.command(&lasting.input, view);
+        let command = Command { assist: lasting.tuning, ..self.command(&lasting.input, view) };
         (self.press, self.tapped) = (None, Buttons::NONE);
         let (player, Some(timeline)) = (self.player(), &self.timeline) else { return };
         // A command is repeated for as long as it could still come in time, and once more so that the server sees it late.
@@ -275,7 +293,7 @@ impl Game {
         self.tally.made(tick);
 
         let handed_before = self.handed_over();
-        self.prediction.step(&self.content, tick, command, |shot| {
+        self.prediction.step(&self.content, &timeline.snapshots, tick, command, |shot| {
             let number = shot.discharge.number;
             let direction = self.spread_seed.map(|seed| shot.direction(ShotSeed::draw(&seed, player, number), 0));
             let fired = FiredShot { number, weapon: shot.weapon, origin: shot.origin, aim: shot.aim(), direction };
@@ -288,7 +306,7 @@ impl Game {
     }
 
     fn handed_over(&self) -> Angles {
-        self.prediction.state.as_ref().map_or(Angles::ZERO, |state| state.hands.handed_over())
+        self.prediction.state.as_ref().map_or(Angles::ZERO, |state| state.handed_over())
     }
 
     /// The packet, completed for sending now.

@@ -105,7 +105,7 @@ impl Game {
         snapshot.head.timing.iter().for_each(|timing| self.tally.count_commands(tick, timing, &mut lasting.stats));
 
         self.health = snapshot.head.own.map_or(0, |own| own.health);
-        match self.prediction.reconcile(&self.content, tick, snapshot.head.own.as_ref()) {
+        match self.prediction.reconcile(&self.content, &timeline.snapshots, tick, snapshot.head.own.as_ref()) {
             Outcome::Unchanged => {}
             Outcome::Spawned => lasting.events.push(Event::Spawned),
             Outcome::Corrected => lasting.stats.corrections += 1,
@@ -127,6 +127,7 @@ impl Game {
                 }
                 Notice::Dealt { shot, victim, part, damage } => {
                     stats.shots_hit += u64::from(victim != self.player() && self.tally.is_first_hit(shot));
+                    self.prediction.actor.hits.note(tick, victim);
                     events.push(Event::Dealt { victim, part, damage });
                 }
                 Notice::Hurt { bearing, damage, push } => {

@@ -1,6 +1,7 @@
 //! Rules, levels and weapons, read from files.
 
 mod arena;
+mod assist_weights;
 mod file;
 mod level_files;
 #[doc(hidden)]
@@ -17,6 +18,8 @@ use boresight_shared::weapon::{self, Weapon};
 use boresight_shared::{text, toml_file};
 
 pub use self::arena::arena;
+#[doc(hidden)]
+pub use self::assist_weights::read_weights;
 pub use self::file::{ContentError, read_limited};
 #[doc(hidden)]
 pub use self::level_files::{LevelFile, read_level};
@@ -47,6 +50,9 @@ impl Sources {
         let text = self.rules.as_deref().map(|path| read_limited(path, MAX_RULES_BYTES)).transpose()?;
         let text = text::decode(&text.unwrap_or_default());
         let mut rules = Rules::from_toml(&text).map_err(|error| ContentError::new(rules_path, error))?;
+        if let Some(file) = rules.assist.weights_file.take() {
+            rules.assist.weights = read_weights(&rules_path.with_file_name("").join(file), rules.assist.weights)?;
+        }
         adjust(&mut rules);
         let own = self.own_weapons()?;
         if rules.loadouts.is_empty() {

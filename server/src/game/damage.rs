@@ -52,6 +52,8 @@ impl Match {
             push: flinch.push,
             source: origin,
         }));
+        let tick = self.tick();
+        self.seat_mut(shooter).into_iter().for_each(|seat| seat.actor.hits.note(tick, victim));
         if is_fatal {
             self.kill(victim, Some(source));
         }

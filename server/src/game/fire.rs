@@ -80,6 +80,7 @@ fn record_of(shooter: PlayerId, shot: &Shot, weapon: &Weapon, spread: ShotSeed) 
     (record.shooter, record.number, record.weapon) = (shooter, discharge.number, shot.weapon);
     (record.moment, record.view, record.origin, record.look) = (shot.moment, shot.view, shot.origin, shot.look);
     (record.pattern, record.random, record.flinch) = (discharge.pattern, discharge.random, discharge.flinch);
+    record.assist = shot.assist;
     (record.cone_deg, record.spread_seed) = (discharge.cone_deg, spread.0);
     (record.ray_range_m, record.thin_faces) = (weapon.ray_range_m(), weapon.cover().surfaces);
     record

@@ -3,6 +3,7 @@
 //! A match is a pure function of its header, its joins, leaves and changes of weapons, and its commands. That is what
 //! lets a replay be verified, so nothing else may enter a step.
 
+mod assist;
 mod damage;
 mod fire;
 mod phases;
@@ -133,6 +134,7 @@ impl Match {
         let free = player.index() < MAX_PLAYERS && self.seat(player).is_none();
         let Some(kit) = self.content.kit(&entrant.kit).filter(|_| free) else { return false };
         let [recoil_seed, spread_seed] = self.seeds(entrant.serial);
+        let actor = Actor::new(player, kit, recoil_seed).playing(entrant.team, entrant.device);
         self.seats.resize_with(self.seats.len().max(player.index() + 1), || None);
         self.comings_and_goings.push(Event::Joined(entrant.clone()));
         let earlier = self.departed.iter().position(|seat| seat.entrant.identity == entrant.identity);
@@ -144,7 +146,7 @@ impl Match {
             kills,
             deaths,
             rounds,
-            actor: Actor::new(player, kit, recoil_seed),
+            actor,
             spread_seed,
             command: Command { view: ViewTime::at(self.tick()), ..Command::default() },
             shots_fired: 0,
@@ -253,8 +255,14 @@ impl Match {
             self.frame.commands.push(Applied::new(player, seat.command, given.is_none()));
             let Some(Life { state, .. }) = &mut seat.life else { continue };
             let flinches = seat.flinches.iter().copied();
-            seat.actor
-                .step(&self.content, state, (tick, &seat.command), flinches, |shot| self.shots.push((player, shot)));
+            seat.actor.step(
+                &self.content,
+                state,
+                (tick, &seat.command),
+                flinches,
+                |view| self.history.view(view),
+                |shot| self.shots.push((player, shot)),
+            );
             seat.flinches.retain(|flinch| flinch.tick > state.flinched_through);
             if seat.command.press.is_some() && seat.shots_fired == state.hands.shots_fired() {
                 self.frame.events.push(Event::Hindered(player, state.hands.hindrance()));
@@ -270,7 +278,10 @@ impl Match {
         for Seat { entrant, life, .. } in self.seats.iter().flatten() {
             if let Some(Life { state, health, .. }) = life {
                 let (health_share, life) = (f32::from(*health) / full_health, self.lives[entrant.player.index()]);
-                poses.set(entrant.player, Pose::of(&state.body, state.look, health_share, life, entrant.team));
+                poses.set(
+                    entrant.player,
+                    Pose::of(&state.body, state.facing(state.look), health_share, life, entrant.team),
+                );
             }
         }
         self.history.record(self.frame.tick, poses);

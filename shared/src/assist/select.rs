@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::tuning::SwitchOrder;
 use crate::ids::PlayerId;
 use crate::math::{Angles, lerp};
 
@@ -100,6 +101,23 @@ impl Weights {
     pub fn exponents(&self) -> [f32; 5] {
         [self.crosshair, self.distance, self.health, self.exposure, self.recent_hit]
     }
+
+    /// Each value's key, the value, and the least and the most that it may be. The exponents come first.
+    #[doc(hidden)]
+    pub fn ranges(&self) -> [(&'static str, f32, f32, f32); 7] {
+        std::array::from_fn(|place| match place {
+            5 => ("stickiness", self.stickiness, 1.0, 100.0),
+            6 => ("stickiness_firing", self.stickiness_firing, 1.0, 100.0),
+            _ => (Criterion::ALL[place].name(), self.exponents()[place], 0.0, 8.0),
+        })
+    }
+
+    /// The values, in the order of [`Self::ranges`].
+    #[doc(hidden)]
+    pub fn values_mut(&mut self) -> [&mut f32; 7] {
+        let Self { crosshair, distance, health, exposure, recent_hit, stickiness, stickiness_firing } = self;
+        [crosshair, distance, health, exposure, recent_hit, stickiness, stickiness_firing]
+    }
 }
 
 /// An enemy in sight.
@@ -160,6 +178,24 @@ impl Choice {
             Some((rank, candidate.id))
         });
         ranked.min_by(least).map(|(_, id)| id)
+    }
+
+    /// Whether the player may switch to a candidate by hand, and keep it.
+    pub fn can_hold(&self, candidate: &Candidate) -> bool {
+        self.selector != Selector::Zones || self.zone(candidate) != Zone::Outer
+    }
+
+    /// The target after the current one in `order`, and after the last the first again.
+    pub fn next(&self, candidates: &[Candidate], order: SwitchOrder) -> Option<PlayerId> {
+        let rank = |candidate: &Candidate| match order {
+            SwitchOrder::LeftToRight => -candidate.off.yaw,
+            SwitchOrder::Nearest => candidate.distance_m,
+            SwitchOrder::Weakest => candidate.health,
+        };
+        let mut ring: Vec<_> = candidates.iter().filter(|candidate| self.can_hold(candidate)).collect();
+        ring.sort_by(|one, other| rank(one).total_cmp(&rank(other)));
+        let after = ring.iter().position(|candidate| Some(candidate.id) == self.current).map_or(0, |at| at + 1);
+        ring.get(after).or(ring.first()).map(|candidate| candidate.id)
     }
 
     /// The band that a candidate is in.

@@ -8,7 +8,7 @@ use crate::spread::Steadiness;
 /// How recoil, sway, bob and flinch have moved the camera and the gun from the player's look.
 ///
 /// Draw the world along `look + view`, rolled by `roll_deg`, and the gun `gun` further. A shot fired now would leave
-/// along `look + pattern + random + flinch`, somewhere within `cone_deg` of that.
+/// along `look + pattern + random + flinch + assist`, somewhere within `cone_deg` of that.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Sights {
@@ -28,6 +28,8 @@ pub struct Sights {
     pub random: Angles,
     /// The part that comes from being hit.
     pub flinch: Angles,
+    /// The part that comes from aim assist. A client's `view` and `gun` include it.
+    pub assist: Angles,
     /// The angle from the middle of the spread to its edge.
     pub cone_deg: f32,
     /// All the recoil since the spawn that has left `view` for good without returning, as static recoil does.
@@ -74,6 +76,7 @@ impl Hands {
             pattern: recoil.shot - recoil.random + origin + sway + bob,
             random: recoil.random,
             flinch: self.flinch,
+            assist: Angles::ZERO,
             cone_deg,
             handed_over: self.recoil.handed_over(),
         }

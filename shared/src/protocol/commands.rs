@@ -53,12 +53,16 @@ impl CommandPacket {
         bits.count(self.commands.len() as u32);
         let (mut last, mut last_age) = (Command::default(), 0);
         for (tick, command) in self.ticked() {
-            let keys = |command: &Command| (command.buttons, command.forward, command.right, command.slot);
+            let keys =
+                |command: &Command| (command.buttons, command.forward, command.right, command.slot, command.assist);
             if bits.flag(keys(command) != keys(&last)) {
                 bits.put(command.buttons.0.into(), 16);
                 bits.put(command.forward as u32, 8);
                 bits.put(command.right as u32, 8);
                 bits.count(command.slot.into());
+                if bits.flag(command.assist != last.assist) {
+                    bits.put(command.assist.0, 32);
+                }
             }
             write_look(bits, command.look, last.look);
             last_age = write_view(bits, command.view, tick, last_age);
@@ -93,6 +97,9 @@ impl CommandPacket {
                 command.buttons = Buttons(bits.take(16) as u16);
                 (command.forward, command.right) = (bits.take(8) as i8, bits.take(8) as i8);
                 command.slot = bits.count(255) as u8;
+                if bits.flag() {
+                    command.assist.0 = bits.take(32);
+                }
             }
             command.look = read_look(bits, command.look);
             (command.view, age) = read_view(bits, tick, age);
@@ -155,10 +162,10 @@ mod tests {
     }
 
     prop_compose! {
-        fn command()(keys: (u16, i8, i8, u8), looks: [i16; 4], view in view(), press in prop::option::of((any::<u8>(), view()))) -> Command {
+        fn command()(keys: (u16, i8, i8, u8, u32), looks: [i16; 4], view in view(), press in prop::option::of((any::<u8>(), view()))) -> Command {
             let press = press.map(|(fraction, view)| Press { fraction, look: Look { yaw: looks[2], pitch: looks[3] }, view });
             let look = Look { yaw: looks[0], pitch: looks[1] };
-            Command { buttons: Buttons(keys.0), forward: keys.1, right: keys.2, slot: keys.3, look, view, press }
+            Command { buttons: Buttons(keys.0), forward: keys.1, right: keys.2, slot: keys.3, look, view, press, assist: crate::assist::Tuning(keys.4) }
         }
     }
 
