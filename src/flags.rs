@@ -46,15 +46,25 @@ pub struct MatchFlags {
 impl MatchFlags {
     /// Reads the files. `adjust` changes the rules before the flags do.
     pub fn venue(&self, adjust: impl FnOnce(&mut Rules)) -> anyhow::Result<Venue> {
+        Ok(Venue::new(self.sources().load(|rules| {
+            adjust(rules);
+            self.adjust(rules);
+        })?))
+    }
+
+    /// The files that the flags name.
+    pub fn sources(&self) -> Sources {
         let mut sources = Sources::default();
         (sources.rules, sources.weapons) = (self.rules.clone(), self.weapons.clone());
         (sources.map, sources.map_scale) = (self.map.clone(), self.map_scale);
-        Ok(Venue::new(sources.load(|rules| {
-            adjust(rules);
-            rules.tick_rate = self.tick_rate.unwrap_or(rules.tick_rate);
-            rules.netcode.lag_compensation &= !self.no_lag_compensation;
-            rules.netcode.culling &= !self.no_culling;
-        })?))
+        sources
+    }
+
+    /// Changes the rules as the flags say.
+    pub fn adjust(&self, rules: &mut Rules) {
+        rules.tick_rate = self.tick_rate.unwrap_or(rules.tick_rate);
+        rules.netcode.lag_compensation &= !self.no_lag_compensation;
+        rules.netcode.culling &= !self.no_culling;
     }
 }
 

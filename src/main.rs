@@ -1,6 +1,8 @@
 //! The `boresight` command. Each subcommand has a module that parses, calls and prints.
 
+mod admin;
 mod check;
+mod config;
 mod demo;
 mod map;
 mod replay;
@@ -26,6 +28,11 @@ enum Command {
     Demo(demo::Arguments),
     /// Run a dedicated server
     Serve(serve::Arguments),
+    /// Print the default server config, or check one
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Watch and steer a running server
+    Admin(admin::Arguments),
     /// Load a server with bots
     Swarm(Box<swarm::Arguments>),
     /// Play a match of bots in virtual time, from one seed
@@ -45,10 +52,15 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    terminal::start_logging(matches!(command, Command::Serve(_)));
+    // A server logs as its config says.
+    if !matches!(command, Command::Serve(_)) {
+        terminal::start_logging();
+    }
     let result = match command {
         Command::Demo(arguments) => demo::run(&arguments),
-        Command::Serve(arguments) => serve::run(&arguments),
+        Command::Serve(arguments) => serve::run(arguments),
+        Command::Config(command) => config::run(command),
+        Command::Admin(arguments) => admin::run(arguments),
         Command::Swarm(arguments) => swarm::run(&arguments),
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Replay(command) => replay::run(command),

@@ -7,11 +7,16 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use tracing::Level;
 
-/// Logs to stderr. Only a server has more to say than warnings, unless `BORESIGHT_LOG` names a level.
-pub fn start_logging(is_server: bool) {
-    let asked = std::env::var("BORESIGHT_LOG").ok().and_then(|level| level.parse().ok());
-    let level = asked.unwrap_or(if is_server { Level::INFO } else { Level::WARN });
-    tracing_subscriber::fmt().with_max_level(level).with_target(false).with_writer(io::stderr).init();
+/// Logs warnings to stderr, or what `BORESIGHT_LOG` asks for.
+pub fn start_logging() {
+    let builder = tracing_subscriber::fmt().with_max_level(asked_log_level().unwrap_or(Level::WARN));
+    // Reporting that the log cannot be written would panic.
+    builder.with_target(false).with_writer(io::stderr).log_internal_errors(false).init();
+}
+
+/// The level that `BORESIGHT_LOG` names.
+pub fn asked_log_level() -> Option<Level> {
+    std::env::var("BORESIGHT_LOG").ok()?.parse().ok()
 }
 
 /// Prints one JSON value on one line.

@@ -3,8 +3,12 @@
 //! Imports run one way: [`net`] drives a [`host::Host`] for each match, which drives the game. Only `net` and
 //! [`content`] do I/O or read a clock.
 
+#[doc(hidden)]
+pub mod admin;
 pub mod content;
 #[doc(hidden)]
 pub mod game;
 pub mod host;
 pub mod net;
+#[doc(hidden)]
+pub mod settings;

@@ -47,7 +47,7 @@ pub struct Control {
     pub bans: Bans,
     pub stats: Arc<Stats>,
     pub started: Instant,
-    pub max_players: usize,
+    max_players: usize,
     venues: Mutex<Arc<[Venue]>>,
     /// `max_players`, or less where teams are smaller.
     player_seats: AtomicUsize,
@@ -57,6 +57,7 @@ pub struct Control {
     reports: Vec<Mutex<Option<Arc<MatchReport>>>>,
     running: AtomicI64,
     is_draining: AtomicBool,
+    drains_after_a_match: AtomicBool,
     /// When draining gives up waiting.
     deadline: Mutex<Option<Instant>>,
 }
@@ -76,6 +77,7 @@ impl Control {
             reports: (0..config.matches).map(|_| Mutex::default()).collect(),
             running: AtomicI64::new(0),
             is_draining: AtomicBool::new(false),
+            drains_after_a_match: AtomicBool::new(false),
             deadline: Mutex::default(),
         }
     }
@@ -164,6 +166,18 @@ impl Control {
         if !self.is_draining.swap(true, Ordering::Relaxed) {
             tracing::info!("draining");
             self.journal.write(None, News::Draining);
+        }
+    }
+
+    pub fn drain_after_a_match(&self) {
+        self.drains_after_a_match.store(true, Ordering::Relaxed);
+    }
+
+    /// Notes that a match has reached its limit.
+    pub fn count_ended(&self) {
+        self.stats.matches_ended.add(1);
+        if self.drains_after_a_match.load(Ordering::Relaxed) {
+            self.drain(None);
         }
     }
 

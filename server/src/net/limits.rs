@@ -13,7 +13,8 @@ use ipnet::IpNet;
 const METER_BITS: u32 = 16;
 
 /// Limits for each address. The defaults let a LAN party of 256 behind one router in at once.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Limits {
     /// The most connections.

@@ -7,7 +7,7 @@ pub(crate) mod bans;
 mod config;
 pub(crate) mod control;
 mod gate;
-mod journal;
+pub(crate) mod journal;
 mod keeper;
 mod limits;
 mod lobby;
@@ -48,8 +48,6 @@ pub use self::limits::{Limits, Network};
 use self::lobby::Lobby;
 use self::recorder::Recorder;
 pub use self::retention::Retention;
-#[doc(hidden)]
-pub use self::retention::pin_of;
 use self::router::Router;
 pub use self::secret::Secret;
 use self::socket::Socket;

@@ -56,8 +56,8 @@ impl Playing {
         self.recording.iter_mut().for_each(|recording| recording.push(frame));
         self.tell_events(shared, self.host.game().frame());
         if self.host.is_over() {
-            shared.stats.matches_ended.add(1);
             self.end(shared, Ending::Limit);
+            shared.control.count_ended();
         }
     }
 

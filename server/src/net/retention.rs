@@ -20,7 +20,7 @@ pub struct Retention {
 }
 
 /// The file that pins a replay.
-pub fn pin_of(replay: &Path) -> PathBuf {
+fn pin_of(replay: &Path) -> PathBuf {
     replay.with_added_extension("pin")
 }
 

@@ -1,0 +1,144 @@
+//! Reads the files that the settings name, and makes of them what a server is started with.
+
+use std::net::SocketAddr;
+use std::path::Path;
+
+use boresight_shared::text;
+
+use super::Settings;
+use crate::content::{ContentError, Rules, Sources, read_limited};
+use crate::host::Venue;
+use crate::net::state::StateFolder;
+use crate::net::{Config, Gate, Secret, TokenKey};
+
+/// Without a rules file a match would never end, and its replay would grow without bound.
+const DEFAULT_TIME_LIMIT_S: f32 = 600.0;
+const MAX_KEY_FILE_BYTES: u64 = 64 << 10;
+const MIN_ADMIN_TOKEN_BYTES: usize = 16;
+const ADMIN_TOKEN_FILE: &str = "admin-token";
+
+impl Settings {
+    /// The rotation, read from its files. `adjust` has the last word on each map's rules.
+    ///
+    /// # Errors
+    /// If a file is missing or broken.
+    pub fn venues(&self, adjust: impl Fn(&mut Rules)) -> Result<Vec<Venue>, ContentError> {
+        let venue = |map: &super::Map| {
+            let sources = Sources {
+                rules: map.rules.clone().or_else(|| self.game.rules.clone()),
+                map: (!map.is_built_in()).then(|| map.file.clone()),
+                map_scale: map.scale,
+                weapons: self.game.weapons.clone(),
+            };
+            let content = sources.load(|rules| {
+                if sources.rules.is_none() {
+                    rules.time_limit_s = DEFAULT_TIME_LIMIT_S;
+                }
+                rules.tick_rate = self.game.tick_rate.unwrap_or(rules.tick_rate);
+                adjust(rules);
+            });
+            content.map(Venue::new)
+        };
+        self.game.maps.iter().map(venue).collect()
+    }
+
+    /// All that the game's server needs.
+    ///
+    /// # Errors
+    /// If a file is missing or broken, or a secret is too short.
+    pub fn config(&self, adjust: impl Fn(&mut Rules)) -> Result<Config, ContentError> {
+        let (gate, mut rotation, server) = (self.gate()?, self.venues(adjust)?, &self.server);
+        let mut config = Config::new(rotation.remove(0));
+        (config.rotation, config.gate, config.limits) = (rotation, gate, self.limits.clone());
+        (config.listen, config.matches, config.workers) = (server.listen.0, server.matches, server.workers);
+        (config.max_players, config.max_spectators) = (server.max_players, server.max_spectators);
+        (config.timeout, config.reconnect) = (server.timeout.0, server.reconnect.0);
+        (config.state, config.tls) =
+            (Some(server.state.clone()), self.tls.certificate.clone().zip(self.tls.key.clone()));
+        config.replays = self.replays.enabled.then(|| self.replays.folder.clone());
+        config.retention.max_bytes = self.replays.max_size.map(|size| size.0);
+        config.retention.max_age = self.replays.max_age.map(|age| age.0);
+        Ok(config)
+    }
+
+    /// Where the admin API listens.
+    pub fn admin_address(&self) -> SocketAddr {
+        let game_port = self.server.listen.0.port();
+        let port = if game_port == 0 { 0 } else { game_port.wrapping_add(1) };
+        self.admin.listen.map_or(([127, 0, 0, 1], port).into(), |address| address.0)
+    }
+
+    /// The admin token, if the settings give one.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is too short.
+    pub fn given_admin_token(&self) -> Result<Option<Secret>, ContentError> {
+        let token = secret(self.admin.token.as_ref(), self.admin.token_file.as_deref())?;
+        let is_fit = |token: &str| token.len() >= MIN_ADMIN_TOKEN_BYTES && token.bytes().all(|b| b.is_ascii_graphic());
+        if token.as_ref().is_some_and(|token| !is_fit(token.expose())) {
+            let cause = format!("a token is {MIN_ADMIN_TOKEN_BYTES} or more ASCII characters, without spaces");
+            return Err(ContentError::new(self.admin.token_file.as_deref().unwrap_or(Path::new("admin.token")), cause));
+        }
+        Ok(token)
+    }
+
+    /// The given admin token, or else the one in the state folder, which a server makes if `may_make`.
+    ///
+    /// # Errors
+    /// If it cannot be read or made.
+    pub fn admin_token(&self, may_make: bool) -> Result<Secret, ContentError> {
+        if let Some(token) = self.given_admin_token()? {
+            return Ok(token);
+        }
+        let folder = StateFolder::new(&self.server.state);
+        let path = folder.path(ADMIN_TOKEN_FILE);
+        if may_make {
+            let made = folder.ensure(ADMIN_TOKEN_FILE, || {
+                let mut bytes = [0; 24];
+                getrandom::fill(&mut bytes).map_err(|error| std::io::Error::other(error.to_string()))?;
+                Ok(hex::encode(bytes) + "\n")
+            });
+            made.map_err(|error| ContentError::new(&path, format_args!("cannot be written: {error}")))?;
+        }
+        read_secret(&path)
+    }
+
+    /// The secret that HS256 tokens are signed with, if the settings give one.
+    ///
+    /// # Errors
+    /// If its file cannot be read.
+    pub fn token_secret(&self) -> Result<Option<Secret>, ContentError> {
+        secret(self.join.token_secret.as_ref(), self.join.token_secret_file.as_deref())
+    }
+
+    fn gate(&self) -> Result<Gate, ContentError> {
+        let join = &self.join;
+        let key = if let Some(secret) = self.token_secret()? {
+            let source = join.token_secret_file.as_deref().unwrap_or(Path::new("join.token_secret"));
+            TokenKey::from_secret(secret.expose().as_bytes()).map_err(|cause| ContentError::new(source, cause))?
+        } else if let Some(path) = &join.token_public_key {
+            TokenKey::from_public_pem(&read_limited(path, MAX_KEY_FILE_BYTES)?)
+                .map_err(|why| ContentError::new(path, why))?
+        } else {
+            return match secret(join.password.as_ref(), join.password_file.as_deref())? {
+                // Most likely a variable that was meant to hold one, so the server does not open.
+                Some(password) if password.expose().is_empty() => {
+                    Err(ContentError::new(Path::new("join.password"), "is empty; leave it out for an open server"))
+                }
+                password => Ok(password.map_or(Gate::Open, Gate::Password)),
+            };
+        };
+        Ok(Gate::Token(join.token_audience.iter().fold(key, |key, audience| key.for_audience(audience))))
+    }
+}
+
+fn secret(text: Option<&Secret>, file: Option<&Path>) -> Result<Option<Secret>, ContentError> {
+    file.map_or(Ok(text.cloned()), |path| read_secret(path).map(Some))
+}
+
+fn read_secret(path: &Path) -> Result<Secret, ContentError> {
+    match text::decode(&read_limited(path, MAX_KEY_FILE_BYTES)?).trim() {
+        "" => Err(ContentError::new(path, "is empty")),
+        text => Ok(Secret::new(text)),
+    }
+}

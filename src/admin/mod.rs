@@ -1,0 +1,182 @@
+//! `boresight admin`: a running server's admin API, from the command line.
+
+mod api;
+mod print;
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Context;
+use boresight_client::Team;
+use boresight_server::net::{Claims, Network};
+use boresight_server::settings::Settings;
+use serde_json::json;
+
+use self::api::Api;
+use crate::{config, flags, terminal};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The server's config, for the API's address and token. BORESIGHT_ADMIN_TOKEN gives the token too
+    #[arg(long, value_name = "FILE", env = "BORESIGHT_CONFIG", global = true)]
+    config: Option<PathBuf>,
+    /// The API's address [default: the config's, or 127.0.0.1:27501]
+    #[arg(long, value_name = "ADDR", value_parser = address, global = true)]
+    admin: Option<SocketAddr>,
+    /// Print the API's answer as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Show the server and its matches
+    Status,
+    /// List who is connected
+    Players,
+    /// Disconnect a player
+    Kick {
+        /// An identity, or a name that only one player has
+        player: String,
+        /// What the player is told
+        #[arg(long, default_value = "", hide_default_value = true)]
+        reason: String,
+    },
+    /// Disconnect a player or a network, and keep it out
+    Ban {
+        /// A connected player's identity or name
+        #[arg(required_unless_present_any = ["identity", "address"], conflicts_with = "identity")]
+        player: Option<String>,
+        /// An identity, which need not be connected
+        #[arg(long)]
+        identity: Option<String>,
+        /// An address, or a range such as 192.0.2.0/24
+        #[arg(long)]
+        address: Option<Network>,
+        /// How long, such as 7d [default: for ever]
+        #[arg(long, value_name = "D", value_parser = flags::duration)]
+        duration: Option<Duration>,
+        /// What the player is told
+        #[arg(long, default_value = "", hide_default_value = true)]
+        reason: String,
+    },
+    /// Lift a ban
+    Unban {
+        /// The identity, address or range, as `bans` lists it
+        target: String,
+    },
+    /// List the bans
+    Bans,
+    /// End the running matches, and go on with this map of the rotation
+    Map {
+        /// The map, as `status` lists it
+        map: String,
+        /// Only in the match of this number or name
+        #[arg(long = "match", value_name = "MATCH")]
+        room: Option<String>,
+        /// Let the running match end first
+        #[arg(long)]
+        next: bool,
+    },
+    /// Read the weapons, rules and maps again, for the next match
+    Reload,
+    /// Take no new players, and exit when the running matches have ended
+    Drain {
+        /// Exit after this long at the latest
+        #[arg(long, value_name = "D", value_parser = flags::duration)]
+        within: Option<Duration>,
+        /// Return only when the server has exited
+        #[arg(long)]
+        wait: bool,
+    },
+    /// Follow match events and results, as JSON lines
+    Events {
+        /// Begin after the event with this `seq`; 0 gives all that the server still has [default: from now]
+        #[arg(long, value_name = "N")]
+        since: Option<u64>,
+    },
+    /// Print a join token, signed with the config's token secret, as a backend would
+    Token(TokenArguments),
+}
+
+#[derive(clap::Args)]
+struct TokenArguments {
+    /// The player's identity
+    identity: String,
+    /// The name that is shown
+    #[arg(long)]
+    name: Option<String>,
+    /// The name of a private match
+    #[arg(long = "match", value_name = "NAME")]
+    room: Option<String>,
+    /// The team
+    #[arg(long, value_parser = ["red", "blue"])]
+    team: Option<String>,
+    /// The loadout
+    #[arg(long)]
+    loadout: Option<String>,
+    /// For watching instead of playing
+    #[arg(long)]
+    spectator: bool,
+    /// How long it can be used to join
+    #[arg(long, value_name = "D", default_value = "10m", value_parser = flags::duration)]
+    duration: Duration,
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let settings = config::load(arguments.config.as_deref())?;
+    let api = || Api::new(&settings, arguments.admin);
+    let seconds = |duration: Option<Duration>| duration.map(|duration| duration.as_secs_f64().ceil() as u64);
+    let (route, body) = match &arguments.command {
+        Command::Token(token) => return sign(&settings, token),
+        Command::Events { since } => return api()?.follow(*since, io::stdout()).map(|()| ExitCode::SUCCESS),
+        Command::Status => ("status", None),
+        Command::Players => ("players", None),
+        Command::Bans => ("bans", None),
+        Command::Kick { player, reason } => ("kick", Some(json!({ "player": player, "reason": reason }))),
+        Command::Ban { player, identity, address, duration, reason } => {
+            let mut ban = json!({ "player": player, "identity": identity, "address": address, "reason": reason });
+            ban["duration_s"] = seconds(*duration).into();
+            ("ban", Some(ban))
+        }
+        Command::Unban { target } => {
+            ("unban", Some(json!({ "identity": target, "address": target.parse::<Network>().ok() })))
+        }
+        Command::Map { map, room, next } => ("map", Some(json!({ "map": map, "match": room, "next": next }))),
+        Command::Reload => ("reload", Some(json!({}))),
+        Command::Drain { within, .. } => ("drain", Some(json!({ "within_s": seconds(*within) }))),
+    };
+    let api = api()?;
+    let answer = api.call(route, body)?;
+    if arguments.json {
+        terminal::print_json(&answer)?
+    } else {
+        print::answer(route, &answer)?
+    }
+    if matches!(arguments.command, Command::Drain { wait: true, .. }) {
+        api.wait_until_gone();
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn sign(settings: &Settings, arguments: &TokenArguments) -> anyhow::Result<ExitCode> {
+    let secret = settings.token_secret()?.context("the config has no `token_secret` or `token_secret_file`")?;
+    let mut claims = Claims::new(&arguments.identity, arguments.duration);
+    (claims.name, claims.room) = (arguments.name.clone(), arguments.room.clone());
+    (claims.loadout, claims.spectator) = (arguments.loadout.clone(), arguments.spectator);
+    claims.team = arguments.team.as_ref().map(|team| if team == "red" { Team::Red } else { Team::Blue });
+    let claims = settings.join.token_audience.iter().fold(claims, |claims, audience| claims.for_audience(audience));
+    writeln!(io::stdout(), "{}", claims.sign(secret.expose().as_bytes()))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Like the game's address, but one without a port gets the admin API's usual one.
+pub fn address(text: &str) -> Result<SocketAddr, String> {
+    let has_port = text.contains(':') && text.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_err();
+    flags::address(text).map(|found| if has_port { found } else { (found.ip(), found.port() + 1).into() })
+}

@@ -1,0 +1,67 @@
+//! `boresight config`: the default config, and a check of one's own.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use boresight_server::content::ContentError;
+use boresight_server::net::Gate;
+use boresight_server::settings::{DEFAULT_TEXT, Settings};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print the default config, with every key explained
+    Default,
+    /// Check a config, the environment that overrides it and every file that they name
+    Check {
+        /// The config, in TOML
+        file: PathBuf,
+    },
+}
+
+pub fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Default => write!(io::stdout(), "{DEFAULT_TEXT}")?,
+        Command::Check { file } => check(&load(Some(&file))?)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The settings from a file, if there is one, and this process's environment.
+pub fn load(path: Option<&Path>) -> Result<Settings, ContentError> {
+    let as_text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+    Settings::load(path, std::env::vars_os().map(|(name, value)| (as_text(name), as_text(value))))
+}
+
+fn check(settings: &Settings) -> anyhow::Result<()> {
+    let config = settings.config(|_| ())?;
+    config.check()?;
+    settings.given_admin_token()?;
+    let venues = std::iter::once(&config.venue).chain(&config.rotation);
+    let maps: Vec<_> = venues.map(|venue| venue.content().level().name()).collect();
+    let joining = match config.gate {
+        Gate::Open => "open to all",
+        Gate::Password(_) => "by password",
+        _ => "by token",
+    };
+    let (limits, hz) = (&config.limits, config.venue.content().rules().tick_rate.hz());
+    let exempt: Vec<String> = limits.exempt.iter().map(|&network| network.into()).collect();
+    let size = config.retention.max_bytes.map(|bytes| format!(", up to {bytes} bytes"));
+    let age = config.retention.max_age.map(|age| format!(", for {}", humantime::format_duration(age)));
+    let kept = format!("kept{}{}", size.unwrap_or_default(), age.unwrap_or_default());
+    let lines = [
+        ("listen", config.listen.to_string()),
+        (
+            "matches",
+            format!("{} of {} players and {} spectators", config.matches, config.max_players, config.max_spectators),
+        ),
+        ("maps", format!("{}, at {hz} Hz", maps.join(", "))),
+        ("tls", if config.tls.is_some() { "from PEM files" } else { "self-signed" }.to_owned()),
+        ("joining", joining.to_owned()),
+        ("limits", format!("{} connections an address; exempt: {}", limits.connections, exempt.join(" "))),
+        ("admin", if settings.admin.enabled { settings.admin_address().to_string() } else { "off".to_owned() }),
+        ("replays", if config.replays.is_some() { kept } else { "off".to_owned() }),
+    ];
+    lines.iter().try_for_each(|(name, value)| writeln!(io::stdout(), "{name:<9}{value}"))?;
+    Ok(writeln!(io::stdout(), "the config is fine")?)
+}
