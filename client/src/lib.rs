@@ -21,6 +21,7 @@ pub mod assist {
     pub use boresight_shared::assist::{Aids, Grant, SwitchOrder, Technique, Tuning};
 }
 
+mod bullet;
 mod client;
 mod clock;
 mod event;
@@ -47,6 +48,7 @@ pub use boresight_shared::pose::ShownPose;
 pub use boresight_shared::protocol::messages::{Credential, Score};
 pub use boresight_shared::weapon::Weapon;
 
+pub use self::bullet::{Bullet, Impact};
 pub use self::client::{Client, Error, Profile};
 pub use self::event::{Agreement, Event, FiredShot, JudgedShot};
 pub use self::game::{Camera, Input};

@@ -59,3 +59,10 @@ pub struct Delays {
     /// The time since the newest snapshot came.
     pub since_snapshot: Duration,
 }
+
+impl Delays {
+    /// The round trip of prompt packets: what is left of the rewind without the buffers.
+    pub fn round_trip(&self) -> Duration {
+        self.rewind.saturating_sub(self.command_buffer + self.interpolation)
+    }
+}

@@ -141,6 +141,11 @@ impl Content {
         self.weapons.get(usize::from(id.0))
     }
 
+    /// Every weapon, with its place in the list.
+    pub fn weapons(&self) -> impl Iterator<Item = (WeaponId, &Weapon)> {
+        (0..=u8::MAX).map(WeaponId).zip(self.weapons.iter().map(Arc::as_ref))
+    }
+
     /// The weapon of this name, in any letter case.
     pub fn weapon_named(&self, name: &str) -> Option<WeaponId> {
         self.weapons.iter().position(|weapon| weapon.name().eq_ignore_ascii_case(name)).map(|at| WeaponId(at as u8))

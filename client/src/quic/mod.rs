@@ -140,6 +140,11 @@ impl Connection {
         }
     }
 
+    /// Says goodbye now, as dropping it would. The server frees the player's slot.
+    pub fn close(&mut self) {
+        self.say_goodbye("the player left");
+    }
+
     /// Sends what the client has to say.
     pub fn send(&mut self) {
         let (instant, stream) = (Instant::now(), self.client.take_stream());
@@ -224,7 +229,7 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.say_goodbye("the player left");
+        self.close();
     }
 }
 

@@ -12,10 +12,9 @@ use std::sync::Arc;
 
 pub use boresight_shared::content::Content;
 pub use boresight_shared::level::{Level, LevelBuilder, Surface};
-use boresight_shared::rules::Loadout;
-pub use boresight_shared::rules::Rules;
-use boresight_shared::weapon::{self, Weapon};
-use boresight_shared::{text, toml_file};
+pub use boresight_shared::rules::{Loadout, Mode, Rules};
+pub use boresight_shared::weapon::Weapon;
+use boresight_shared::{text, toml_file, weapon};
 
 pub use self::arena::arena;
 #[doc(hidden)]
@@ -79,6 +78,14 @@ impl Sources {
         }
         Ok(loaded.into_iter().map(|loaded| loaded.weapon).collect())
     }
+}
+
+/// Reads a weapon from a native or a Call of Duty weapon file.
+///
+/// # Errors
+/// Names the file, the line and the cause.
+pub fn read_weapon(path: &Path) -> Result<Weapon, ContentError> {
+    Ok(weapon_files::load_weapon(path)?.weapon)
 }
 
 /// Whoever brings weapons wants to see them used, so they are dealt in place of the built-in ones.

@@ -4,7 +4,7 @@ use boresight_shared::ids::PlayerId;
 use boresight_shared::protocol::messages::Hello;
 use boresight_shared::protocol::stream::{Frames, MAX_CLIENT_FRAME_BYTES};
 
-use super::{Host, Outbox};
+use super::{Host, Outbox, Venue};
 
 /// One thing that a host has to say to a client. A `Vec<(PlayerId, Message)>` is an [`Outbox`] that collects them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +52,11 @@ impl Host {
         let player = Hello::read(hello).and_then(|hello| self.admit(hello)).map_err(Refused)?;
         self.welcome(player, out);
         Ok(Some(player))
+    }
+
+    /// What is played, with the weapons as they are now.
+    pub fn venue(&self) -> &Venue {
+        &self.venue
     }
 
     /// When [`Host::step`] is next due, in microseconds on the match's clock. That reads zero at tick zero.

@@ -47,6 +47,8 @@ pub use self::gate::Gate;
 pub use self::limits::{Limits, Network};
 use self::lobby::Lobby;
 use self::recorder::Recorder;
+#[doc(hidden)]
+pub use self::recorder::file_name as replay_file_name;
 pub use self::retention::Retention;
 use self::router::Router;
 pub use self::secret::Secret;

@@ -163,6 +163,11 @@ impl Weapon {
         self.spec.projectile.as_ref()
     }
 
+    /// How far its blast reaches, if it fires something that explodes.
+    pub fn blast_radius_m(&self) -> Option<f32> {
+        Some(self.projectile()?.blast?.radius_m)
+    }
+
     /// How its bullets pass through thin cover.
     pub fn cover(&self) -> Cover {
         self.spec.cover

@@ -1,0 +1,62 @@
+//! All that one picture is drawn from, copied out so that drawing does not hold up the network.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use boresight_client::{
+    Camera, Client, Content, Delays, Event, Input, PlayerId, Score, ShownPose, Standing, Stats, Team, WeaponId,
+};
+
+pub struct Frame {
+    /// The time since the window opened.
+    pub now: Duration,
+    pub content: Arc<Content>,
+    pub player: PlayerId,
+    pub team: Option<Team>,
+    pub weapons: Vec<WeaponId>,
+    pub input: Input,
+    pub camera: Option<Camera>,
+    pub others: Vec<(PlayerId, ShownPose)>,
+    pub scores: Vec<Score>,
+    pub standing: Standing,
+    pub time_left: Option<Duration>,
+    pub stats: Stats,
+    pub delays: Option<Delays>,
+    /// What has happened since the last frame.
+    pub events: Vec<Event>,
+}
+
+impl Frame {
+    /// There is none while a match is being loaded.
+    pub fn of(client: &mut Client, now: Duration) -> Option<Self> {
+        Some(Self {
+            now,
+            content: client.content()?.clone(),
+            player: client.player()?,
+            team: client.team(),
+            weapons: client.weapons().to_vec(),
+            input: *client.input(),
+            camera: client.camera(),
+            others: client.players().collect(),
+            scores: client.scores().to_vec(),
+            standing: client.standing(),
+            time_left: client.time_left(),
+            stats: *client.stats(),
+            delays: client.delays(),
+            events: std::iter::from_fn(|| client.poll_event()).collect(),
+        })
+    }
+
+    pub fn name_of(&self, player: PlayerId) -> &str {
+        self.scores.iter().find(|score| score.player == player).map_or("somebody", |score| &score.name)
+    }
+
+    pub fn weapon_name(&self, weapon: WeaponId) -> &str {
+        self.content.weapon(weapon).map_or("", |weapon| weapon.name())
+    }
+
+    /// What is left, from 1 down to 0, of something that began at `since` and lasts `lasts_s`.
+    pub fn left_of(&self, since: Duration, lasts_s: f32) -> f32 {
+        (1.0 - self.now.saturating_sub(since).as_secs_f32() / lasts_s).max(0.0)
+    }
+}

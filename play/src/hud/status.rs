@@ -1,0 +1,38 @@
+//! Health, ammunition and the weapons carried.
+
+use super::{BAD, DIM, GOOD, PANEL, WARN};
+use crate::frame::Frame;
+use crate::gfx::{Align, Area, Canvas, Colour};
+
+pub fn draw(frame: &Frame, canvas: &mut Canvas) {
+    let (em, Area { width, height, .. }) = (canvas.em, canvas.area);
+    let Some(camera) = &frame.camera else {
+        canvas.fill(canvas.area, Colour::BLACK.faded(0.35));
+        return canvas.text("Waiting to spawn", [width / 2.0, height * 0.68], 1.4, Align::Centre, Colour::WHITE);
+    };
+    let top = height - 4.2 * em;
+    let share = (f32::from(camera.health) / f32::from(frame.content.rules().health)).min(1.0);
+    canvas.fill(Area::new(em, top, 16.0 * em, 3.2 * em), PANEL);
+    canvas.text(&camera.health.to_string(), [5.6 * em, top + 2.3 * em], 2.2, Align::Right, Colour::WHITE);
+    canvas.fill(Area::new(6.4 * em, top + 1.2 * em, 9.6 * em, 0.8 * em), DIM.faded(0.25));
+    canvas.fill(Area::new(6.4 * em, top + 1.2 * em, 9.6 * em * share, 0.8 * em), if share > 0.3 { GOOD } else { BAD });
+
+    let reserve = camera.reserve.map_or("∞".to_owned(), |rounds| rounds.to_string());
+    let (rounds, colour) = match camera.is_reloading {
+        true => ("reloading".to_owned(), WARN),
+        false => (format!("{} / {reserve}", camera.rounds), Colour::WHITE),
+    };
+    canvas.fill(Area::new(width - 13.0 * em, top, 12.0 * em, 3.2 * em), PANEL);
+    canvas.text(&rounds, [width - 1.8 * em, top + 2.3 * em], 2.2, Align::Right, colour);
+    for (slot, &weapon) in frame.weapons.iter().enumerate() {
+        let y = top - ((frame.weapons.len() - slot) as f32 * 1.3 - 0.7) * em;
+        let colour = if weapon == camera.weapon { WARN } else { Colour::WHITE.faded(0.8) };
+        canvas.text(
+            &format!("{}  {}", frame.weapon_name(weapon), slot + 1),
+            [width - 1.8 * em, y],
+            1.0,
+            Align::Right,
+            colour,
+        );
+    }
+}

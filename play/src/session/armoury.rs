@@ -1,0 +1,86 @@
+//! Puts the content of a local match together, with the weapons that the player asked for.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use boresight_client::{Content, Weapon};
+use boresight_server::content::{Loadout, read_weapon};
+
+use super::range;
+use super::watch::Source;
+use crate::arguments::Arguments;
+
+const SLOTS: usize = 4;
+const LOADOUT: &str = "boresight-play";
+const FOR_A_MATCH: [&str; SLOTS] = ["rifle", "marksman", "shotgun", "launcher"];
+const FOR_THE_RANGE: [&str; SLOTS] = ["rifle", "carbine", "spiral", "marksman"];
+
+pub struct Armoury {
+    pub content: Content,
+    /// What the player asks the host for.
+    pub loadout: Option<String>,
+    /// Where the weapons that can change come from.
+    pub sources: Vec<Source>,
+}
+
+impl Armoury {
+    pub fn gather(arguments: &Arguments) -> anyhow::Result<Self> {
+        let (flags, is_range) = (&arguments.content, arguments.local.range);
+        let given = flags.content(|rules| {
+            if is_range {
+                range::adjust(rules)
+            }
+        })?;
+        let mut weapons: Vec<_> = given.weapons().map(|(_, weapon)| weapon.clone()).collect();
+        let mut sources: Vec<_> = flags.weapons.iter().cloned().map(Source::Folder).collect();
+        let mut carried = Vec::new();
+        for wish in &arguments.weapon {
+            carried.extend(find(wish, &given, &mut weapons, &mut sources)?);
+        }
+        ensure!(carried.len() <= SLOTS, "a player carries up to {SLOTS} weapons, not {}", carried.len());
+
+        let mut rules = given.rules().clone();
+        // With a rules file, the player is dealt a loadout as on a server.
+        if carried.is_empty() && flags.rules.is_none() {
+            carried = match flags.weapons {
+                Some(_) => rules.loadouts.iter().flat_map(|loadout| loadout.weapons.clone()).take(SLOTS).collect(),
+                None => if is_range { FOR_THE_RANGE } else { FOR_A_MATCH }.map(String::from).into(),
+            };
+        }
+        let loadout = (!carried.is_empty()).then(|| {
+            rules.loadouts.push(Loadout::new(LOADOUT, &carried.iter().map(String::as_str).collect::<Vec<_>>()));
+            LOADOUT.to_owned()
+        });
+        let level = if is_range { Arc::new(range::level()) } else { given.level().clone() };
+        Ok(Self { content: Content::new(rules, weapons, level)?, loadout, sources })
+    }
+}
+
+/// The names of the weapons that `wish` stands for. A file's weapon joins `weapons`, and the file joins `sources`.
+fn find(
+    wish: &str,
+    given: &Content,
+    weapons: &mut Vec<Weapon>,
+    sources: &mut Vec<Source>,
+) -> anyhow::Result<Vec<String>> {
+    let path = Path::new(wish);
+    if given.weapon_named(wish).is_some() {
+        return Ok(vec![wish.to_owned()]);
+    }
+    if let Some(loadout) = given.rules().loadouts.iter().find(|loadout| loadout.name.eq_ignore_ascii_case(wish)) {
+        return Ok(loadout.weapons.clone());
+    }
+    let is_file = path.exists() || path.extension().is_some() || path.components().count() > 1;
+    let weapon = is_file.then(|| read_weapon(path)).transpose()?.with_context(|| {
+        let names: Vec<_> = weapons.iter().map(Weapon::name).collect();
+        format!("there is no weapon or file {wish:?}; the weapons are {}", names.join(", "))
+    })?;
+    let name = weapon.name().to_owned();
+    let is_taken = |source: &Source| matches!(source, Source::File(_, taken) if taken.eq_ignore_ascii_case(&name));
+    ensure!(!sources.iter().any(is_taken), "{wish}: another file is named {name:?} too; give one a new `name`");
+    weapons.retain(|known| !known.name().eq_ignore_ascii_case(&name));
+    weapons.push(weapon);
+    sources.push(Source::File(path.to_owned(), name.clone()));
+    Ok(vec![name])
+}

@@ -1,0 +1,215 @@
+//! A listen server: the host, the player's client and the bots' clients, in this program and on one clock.
+//!
+//! The clock catches up with the wall in small steps, so a busy machine makes no command late.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use boresight_client::{Client, Conditions, LevelCache, Profile, Weapon};
+use boresight_client_sim::bot::{Bot, Pilot, Spec};
+use boresight_client_sim::human::Skill;
+use boresight_server::host::{Host, Setup, Venue};
+use boresight_shared::link::micros;
+use boresight_shared::rng::Seed;
+
+use super::armoury::Armoury;
+use super::seat::{Mail, Seat};
+use super::tape::Tape;
+use super::watch::Watch;
+use super::{Link, PUMP_PERIOD, random_key, range};
+use crate::arguments::Arguments;
+
+/// After a longer stall, such as a suspend, the match goes on from where it was.
+const MOST_CATCHING_UP: Duration = Duration::from_millis(250);
+
+/// What stays the same from one match to the next.
+struct Plan {
+    venue: Venue,
+    profile: Profile,
+    link: Conditions,
+    /// How many bots and their skill, or else the range's targets.
+    bots: Option<(u32, Skill)>,
+    replays: Option<PathBuf>,
+}
+
+/// One match.
+struct Bout {
+    host: Host,
+    player: Seat,
+    others: Vec<(Seat, Box<dyn Pilot + Send>)>,
+    mail: Mail,
+    tape: Option<Tape>,
+    now: Duration,
+    ended_at: Option<Duration>,
+}
+
+pub struct Local {
+    plan: Plan,
+    bout: Bout,
+    watch: Watch,
+    last_pump: Instant,
+}
+
+impl Local {
+    pub fn start(arguments: &Arguments) -> anyhow::Result<Self> {
+        let (Armoury { content, loadout, sources }, local) = (Armoury::gather(arguments)?, &arguments.local);
+        let mut profile = Profile::new(&arguments.name, random_key()?);
+        profile.loadout = loadout;
+        profile.levels.add(content.level().clone());
+        let plan = Plan {
+            venue: Venue::new(content),
+            profile,
+            link: arguments.link.conditions(),
+            bots: (!local.range).then(|| (local.bots, Skill::new(local.skill))),
+            replays: local.replays.clone(),
+        };
+        Ok(Self { bout: Bout::begin(&plan)?, plan, watch: Watch::start(sources)?, last_pump: Instant::now() })
+    }
+
+    fn apply_saved_weapons(&mut self) -> anyhow::Result<()> {
+        let Some(saved) = self.watch.take_weapons() else { return Ok(()) };
+        saved.into_iter().try_for_each(|weapon| self.bout.change_weapon(weapon))
+    }
+
+    fn next_match_if_due(&mut self) -> anyhow::Result<()> {
+        let intermission = Duration::from_secs_f32(self.plan.venue.content().rules().phases.intermission_s);
+        if self.bout.ended_at.is_some_and(|ended_at| self.bout.now >= ended_at + intermission) {
+            self.finish()?;
+            let input = *self.client().input();
+            self.plan.venue = self.bout.host.venue().clone();
+            self.bout = Bout::begin(&self.plan)?;
+            self.client().edit_input(Duration::ZERO, |fresh| *fresh = input);
+        }
+        Ok(())
+    }
+}
+
+impl Link for Local {
+    fn pump(&mut self) -> anyhow::Result<Duration> {
+        self.apply_saved_weapons()?;
+        self.next_match_if_due()?;
+        let last_pump = std::mem::replace(&mut self.last_pump, Instant::now());
+        let until = self.bout.now + (self.last_pump - last_pump).min(MOST_CATCHING_UP);
+        while self.bout.now < until {
+            self.bout.advance(until.min(self.bout.now + PUMP_PERIOD))?;
+        }
+        Ok(until)
+    }
+
+    fn client(&mut self) -> &mut Client {
+        &mut self.bout.player.client
+    }
+
+    fn problem(&self) -> Option<String> {
+        self.watch.error().map(|error| format!("{error}\nThe weapon stays as it was."))
+    }
+
+    fn finish(&mut self) -> anyhow::Result<()> {
+        self.bout.tape.take().map_or(Ok(()), Tape::finish)
+    }
+}
+
+impl Plan {
+    fn others(&self, levels: &LevelCache) -> anyhow::Result<Vec<(Profile, Box<dyn Pilot + Send>)>> {
+        let seed = Seed(random_key()?);
+        let Some((count, skill)) = self.bots else { return Ok(range::targets(levels).collect()) };
+        let specs = (1..=count).map(|number| Spec { skill, ..Spec::numbered(number, &seed) });
+        Ok(specs.map(|spec| (spec.profile(levels), Box::new(Bot::new(spec)) as _)).collect())
+    }
+}
+
+impl Bout {
+    fn begin(plan: &Plan) -> anyhow::Result<Self> {
+        let (others, mut setup) = (plan.others(&plan.profile.levels)?, Setup::new(random_key()?, random_key()?));
+        setup.max_players = others.len() + 1;
+        setup.started_unix_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
+        let (mut host, mut mail) = (Host::new(&plan.venue, &setup), Mail::new());
+        let player = Seat::take(&mut host, plan.profile.clone(), plan.link, &mut mail)?;
+        let seat = |(profile, pilot)| Ok((Seat::take(&mut host, profile, Conditions::default(), &mut mail)?, pilot));
+        let others = others.into_iter().map(seat).collect::<anyhow::Result<_>>()?;
+        let tape = plan.replays.as_ref().map(|folder| Tape::begin(folder, host.header())).transpose()?;
+        Ok(Self { host, player, others, mail, tape, now: Duration::ZERO, ended_at: None })
+    }
+
+    fn advance(&mut self, now: Duration) -> anyhow::Result<()> {
+        let Self { host, player, others, mail, tape, .. } = self;
+        player.exchange(host, now, mail, |client| client.advance(now));
+        for (seat, pilot) in others.iter_mut() {
+            seat.exchange(host, now, mail, |client| pilot.act(client, now));
+        }
+        while !host.is_over() && host.next_step_us() <= micros(now) {
+            let frame = host.step(mail);
+            tape.as_mut().map_or(Ok(()), |tape| tape.record(frame))?;
+        }
+        for (to, message) in mail.drain(..) {
+            let mut seats = others.iter_mut().map(|(seat, _)| seat).chain([&mut *player]);
+            seats.find(|seat| seat.player == to).map_or(Ok(()), |seat| seat.deliver(&message, now))?;
+        }
+        (self.now, self.ended_at) = (now, self.ended_at.or(self.host.is_over().then_some(now)));
+        Ok(())
+    }
+
+    /// Does nothing if the weapon is as the match has it, or new to the match.
+    fn change_weapon(&mut self, weapon: Weapon) -> anyhow::Result<()> {
+        let content = self.host.venue().content();
+        let known = content.weapon_named(weapon.name()).and_then(|id| content.weapon(id));
+        if known.is_some_and(|known| **known != weapon) {
+            self.host.change_weapon(weapon, &mut self.mail)?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use boresight_client::Event;
+    use clap::Parser;
+
+    use super::*;
+
+    /// Plays for a while in virtual time, and returns what the player was told.
+    fn play(local: &mut Local, seconds: u64) -> Vec<Event> {
+        for _ in 0..seconds * 1000 {
+            local.next_match_if_due().unwrap();
+            local.bout.advance(local.bout.now + Duration::from_millis(1)).unwrap();
+        }
+        std::iter::from_fn(|| local.client().poll_event()).collect()
+    }
+
+    fn start(flags: &[&str]) -> Local {
+        Local::start(&Arguments::parse_from(["boresight-play"].iter().chain(flags))).unwrap()
+    }
+
+    #[test]
+    fn the_link_flags_delay_and_lose_the_players_packets() {
+        let mut local = start(&["--range", "--rtt", "150ms", "--loss", "10%"]);
+        play(&mut local, 8);
+        let (stats, delays) = (*local.client().stats(), local.client().delays().unwrap());
+        assert!((145..160).contains(&delays.round_trip().as_millis()), "{delays:?}");
+        assert!((0.8..0.97).contains(&(stats.snapshots as f64 / stats.snapshot_ticks as f64)), "{stats:?}");
+    }
+
+    #[test]
+    fn every_target_stands_at_its_distance_in_plain_sight() {
+        let mut local = start(&["--range"]);
+        play(&mut local, 2);
+        let client = local.client();
+        let (eye, level) = (client.camera().unwrap().eye, client.content().unwrap().level().clone());
+        assert_eq!(client.players().count(), range::MARKS.len());
+        for ((_, pose), mark) in client.players().zip(range::MARKS).filter(|(_, mark)| !mark.runs) {
+            assert!((pose.eye().distance(eye) - mark.distance_m).abs() < 0.02, "{pose:?}");
+            assert!(level.in_sight(eye, pose.chest()), "{mark:?}");
+        }
+    }
+
+    #[test]
+    fn a_match_that_reaches_its_limit_is_followed_by_another_with_its_own_replay() {
+        let folder = tempfile::tempdir().unwrap();
+        let [rules, replays] = ["rules.toml", "replays"].map(|name| folder.path().join(name).display().to_string());
+        std::fs::write(&rules, "time_limit_s = 2").unwrap();
+        let mut local = start(&["--rules", &rules, "--replays", &replays, "--bots", "1"]);
+        let events = play(&mut local, 6);
+        assert!(events.contains(&Event::Spawned) && !events.contains(&Event::MatchEnded), "{events:?}");
+        assert_eq!(std::fs::read_dir(replays).unwrap().count(), 2);
+    }
+}
