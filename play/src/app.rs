@@ -120,7 +120,8 @@ impl EventHandler for App {
         let now = self.opened.elapsed();
         let elapsed = now - std::mem::replace(&mut self.last_frame, now);
         self.turn(self.controls.arrow_turn(elapsed.as_secs_f32()));
-        let (frame, problem) = self.session.with(|link| (Frame::of(link.client(), now), link.problem()));
+        let (frame, problem) =
+            self.session.with(|link| (Frame::of(link.client(), self.controls.tuning, now), link.problem()));
         self.canvas.begin(window::screen_size());
         let views = frame.map(|frame| self.compose(frame, elapsed)).unwrap_or_default();
         let problem = problem.or(views.is_empty().then(|| "Loading the match".into()));

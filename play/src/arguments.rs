@@ -70,6 +70,9 @@ pub struct LocalFlags {
     /// How well they aim, from 0 to 1
     #[arg(long, value_name = "X", default_value_t = 0.1, value_parser = within(0.0, 1.0))]
     pub skill: f32,
+    /// Grant the player every kind of aim assist; F2 to F8 switch each off and on
+    #[arg(long)]
+    pub assist: bool,
     /// Record each match in this folder
     #[arg(long, value_name = "DIR")]
     pub replays: Option<PathBuf>,

@@ -1,5 +1,6 @@
 //! Keys and the mouse become a client's input.
 
+use boresight_client::assist::{Technique, Tuning};
 use boresight_client::{Angles, Buttons, Input};
 use miniquad::{KeyCode, MouseButton};
 
@@ -15,6 +16,7 @@ pub const HELP: &[(&str, &str)] = &[
     ("Space, Ctrl or C, Shift", "jump, crouch, walk"),
     ("R", "reload"),
     ("1 to 4, wheel", "switch weapons"),
+    ("E, middle button", "lock on, with aim assist"),
     ("Tab", "scores"),
     ("N", "net graph"),
     ("L", "last shot: seen and rewound"),
@@ -38,21 +40,32 @@ const BUTTONS: &[(Control, Buttons)] = &[
     (Control::Key(KeyCode::LeftControl), Buttons::CROUCH),
     (Control::Key(KeyCode::C), Buttons::CROUCH),
     (Control::Key(KeyCode::LeftShift), Buttons::WALK),
+    (Control::Key(KeyCode::E), Buttons::LOCK),
+    (Control::Mouse(MouseButton::Middle), Buttons::LOCK),
 ];
+
+/// In the order of [`Technique::ALL`].
+const ASSIST_KEYS: [KeyCode; 7] =
+    [KeyCode::F2, KeyCode::F3, KeyCode::F4, KeyCode::F5, KeyCode::F6, KeyCode::F7, KeyCode::F8];
 
 #[derive(Debug)]
 pub struct Controls {
     pub sensitivity: f32,
+    pub tuning: Tuning,
     is_inverted: bool,
     held: Vec<Control>,
 }
 
 impl Controls {
     pub fn new(sensitivity: f32, is_inverted: bool) -> Self {
-        Self { sensitivity, is_inverted, held: Vec::new() }
+        Self { sensitivity, tuning: Tuning::default(), is_inverted, held: Vec::new() }
     }
 
     pub fn set(&mut self, control: Control, is_down: bool) {
+        let switched = ASSIST_KEYS.into_iter().zip(Technique::ALL).find(|(key, _)| control == Control::Key(*key));
+        if let Some((_, &technique)) = switched.filter(|_| is_down && !self.held.contains(&control)) {
+            self.tuning = self.tuning.with_technique(technique, !self.tuning.uses(technique));
+        }
         self.held.retain(|&held| held != control);
         self.held.extend(is_down.then_some(control));
     }

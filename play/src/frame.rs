@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use boresight_client::assist::{Aids, Grant, Tuning};
 use boresight_client::{
     Camera, Client, Content, Delays, Event, Input, PlayerId, Score, ShownPose, Standing, Stats, Team, WeaponId,
 };
@@ -20,6 +21,9 @@ pub struct Frame {
     pub scores: Vec<Score>,
     pub standing: Standing,
     pub time_left: Option<Duration>,
+    pub grant: Grant,
+    pub tuning: Tuning,
+    pub aids: Aids,
     pub stats: Stats,
     pub delays: Option<Delays>,
     /// What has happened since the last frame.
@@ -28,7 +32,8 @@ pub struct Frame {
 
 impl Frame {
     /// There is none while a match is being loaded.
-    pub fn of(client: &mut Client, now: Duration) -> Option<Self> {
+    pub fn of(client: &mut Client, tuning: Tuning, now: Duration) -> Option<Self> {
+        client.tune_assist(tuning);
         Some(Self {
             now,
             content: client.content()?.clone(),
@@ -41,6 +46,9 @@ impl Frame {
             scores: client.scores().to_vec(),
             standing: client.standing(),
             time_left: client.time_left(),
+            grant: client.assist_grant(),
+            tuning,
+            aids: client.assist_aids(),
             stats: *client.stats(),
             delays: client.delays(),
             events: std::iter::from_fn(|| client.poll_event()).collect(),

@@ -1,5 +1,6 @@
 //! All that is drawn over the world.
 
+mod assist;
 mod crosshair;
 mod last_shot;
 mod net_graph;
@@ -81,6 +82,7 @@ impl Hud {
         frame.events.iter().for_each(|event| self.note(event, frame));
         self.net_graph.sample(frame);
         self.draw_labels(frame, lens, canvas);
+        assist::draw(frame, lens, canvas);
         self.crosshair.draw(frame, lens, canvas);
         self.feed.draw(frame, canvas);
         if !self.is_spectator && !self.has_ended {

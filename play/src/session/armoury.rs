@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use boresight_client::assist::{Grant, Technique};
 use boresight_client::{Content, Weapon};
 use boresight_server::content::{Loadout, read_weapon};
 
@@ -41,6 +42,9 @@ impl Armoury {
         ensure!(carried.len() <= SLOTS, "a player carries up to {SLOTS} weapons, not {}", carried.len());
 
         let mut rules = given.rules().clone();
+        if arguments.local.assist {
+            rules.assist.controller = Grant::of(Technique::ALL);
+        }
         // With a rules file, the player is dealt a loadout as on a server.
         if carried.is_empty() && flags.rules.is_none() {
             carried = match flags.weapons {

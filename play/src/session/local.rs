@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
-use boresight_client::{Client, Conditions, LevelCache, Profile, Weapon};
+use boresight_client::{Client, Conditions, Device, LevelCache, Profile, Weapon};
 use boresight_client_sim::bot::{Bot, Pilot, Spec};
 use boresight_client_sim::human::Skill;
 use boresight_server::host::{Host, Setup, Venue};
@@ -54,7 +54,8 @@ impl Local {
     pub fn start(arguments: &Arguments) -> anyhow::Result<Self> {
         let (Armoury { content, loadout, sources }, local) = (Armoury::gather(arguments)?, &arguments.local);
         let mut profile = Profile::new(&arguments.name, random_key()?);
-        profile.loadout = loadout;
+        // The bots aim with mice, so a grant to controllers is the player's alone.
+        (profile.loadout, profile.device) = (loadout, if local.assist { Device::Controller } else { Device::Mouse });
         profile.levels.add(content.level().clone());
         let plan = Plan {
             venue: Venue::new(content),
@@ -114,7 +115,7 @@ impl Plan {
         let seed = Seed(random_key()?);
         let Some((count, skill)) = self.bots else { return Ok(range::targets(levels).collect()) };
         let specs = (1..=count).map(|number| Spec { skill, ..Spec::numbered(number, &seed) });
-        Ok(specs.map(|spec| (spec.profile(levels), Box::new(Bot::new(spec)) as _)).collect())
+        Ok(specs.map(|spec| (spec.profile(levels), Box::new(Bot::new(spec).in_real_time()) as _)).collect())
     }
 }
 

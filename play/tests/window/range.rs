@@ -95,3 +95,15 @@ fn sprays_have_the_plotted_shape_as_the_file_is_saved_broken_and_mended() {
     let events = frames.iter().flat_map(|frame| &frame.events);
     assert_eq!(events.filter(|event| matches!(event, Event::WeaponChanged(..))).count(), 1);
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn aim_assist_turns_a_miss_into_a_hit_once_it_is_switched_on() {
+    let screen = Screen::play(&["--range", "--assist", "--weapon", "carbine"]);
+    // 35.4° to the right and 2.6° down: 2.6° beside the middle of the target at 10 m.
+    screen.act("key F2 F3 F4 F5 F6 F7 F8 mousemove_relative 805 60 sleep 1 click 1");
+    assert_eq!(screen.wait_for_either("hole", "hit"), "hole");
+    screen.act("key F2 sleep 2 click 1");
+    assert_eq!(screen.wait_for_either("hole", "hit"), "hit");
+    screen.quit();
+}

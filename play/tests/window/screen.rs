@@ -61,13 +61,19 @@ impl Screen {
 
     /// Waits for a line of the program's trace that begins so, and returns the rest of it.
     pub fn wait_for(&self, start: &str) -> String {
+        self.next_line(&[start])[start.len()..].trim().to_owned()
+    }
+
+    /// Says which of two beginnings comes first.
+    pub fn wait_for_either<'a>(&self, one: &'a str, other: &'a str) -> &'a str {
+        if self.next_line(&[one, other]).starts_with(one) { one } else { other }
+    }
+
+    fn next_line(&self, starts: &[&str]) -> String {
         let deadline = Instant::now() + PATIENCE;
-        loop {
-            let line = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()));
-            if let Some(rest) = line.unwrap_or_else(|error| panic!("no {start:?}: {error}")).strip_prefix(start) {
-                return rest.trim().to_owned();
-            }
-        }
+        let next = || self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
+        let found = std::iter::from_fn(next).find(|line| starts.iter().any(|start| line.starts_with(start)));
+        found.unwrap_or_else(|| panic!("the program never said {starts:?}"))
     }
 
     /// Waits until the picture passes a check. That is given a function from a pixel to its red, green and blue.
