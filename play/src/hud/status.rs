@@ -13,7 +13,14 @@ pub fn draw(frame: &Frame, canvas: &mut Canvas) {
     let top = height - 4.2 * em;
     let share = (f32::from(camera.health) / f32::from(frame.content.rules().health)).min(1.0);
     canvas.fill(Area::new(em, top, 16.0 * em, 3.2 * em), PANEL);
-    canvas.text(&camera.health.to_string(), [5.6 * em, top + 2.3 * em], 2.2, Align::Right, Colour::WHITE);
+    let size = if camera.health < 1000 { 2.2 } else { 1.4 };
+    canvas.text(
+        &camera.health.to_string(),
+        [5.6 * em, top + (1.6 + size / 3.0) * em],
+        size,
+        Align::Right,
+        Colour::WHITE,
+    );
     canvas.fill(Area::new(6.4 * em, top + 1.2 * em, 9.6 * em, 0.8 * em), DIM.faded(0.25));
     canvas.fill(Area::new(6.4 * em, top + 1.2 * em, 9.6 * em * share, 0.8 * em), if share > 0.3 { GOOD } else { BAD });
 

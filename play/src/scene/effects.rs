@@ -61,6 +61,7 @@ impl Effects {
     }
 
     pub fn clear_holes(&mut self) {
+        self.trace.say("cleared");
         self.holes.clear();
     }
 

@@ -27,14 +27,10 @@ pub struct Armoury {
 
 impl Armoury {
     pub fn gather(arguments: &Arguments) -> anyhow::Result<Self> {
-        let (flags, is_range) = (&arguments.content, arguments.local.range);
-        let given = flags.content(|rules| {
-            if is_range {
-                range::adjust(rules)
-            }
-        })?;
+        let (files, is_range) = (arguments.content.sources(), arguments.local.range);
+        let given = files.load(|rules| arguments.content.adjust(rules))?;
         let mut weapons: Vec<_> = given.weapons().map(|(_, weapon)| weapon.clone()).collect();
-        let mut sources: Vec<_> = flags.weapons.iter().cloned().map(Source::Folder).collect();
+        let mut sources: Vec<_> = files.weapons.iter().cloned().map(Source::Folder).collect();
         let mut carried = Vec::new();
         for wish in &arguments.weapon {
             carried.extend(find(wish, &given, &mut weapons, &mut sources)?);
@@ -42,12 +38,15 @@ impl Armoury {
         ensure!(carried.len() <= SLOTS, "a player carries up to {SLOTS} weapons, not {}", carried.len());
 
         let mut rules = given.rules().clone();
+        if is_range {
+            range::adjust(&mut rules);
+        }
         if arguments.local.assist {
             rules.assist.controller = Grant::of(Technique::ALL);
         }
         // With a rules file, the player is dealt a loadout as on a server.
-        if carried.is_empty() && flags.rules.is_none() {
-            carried = match flags.weapons {
+        if carried.is_empty() && files.rules.is_none() {
+            carried = match files.weapons {
                 Some(_) => rules.loadouts.iter().flat_map(|loadout| loadout.weapons.clone()).take(SLOTS).collect(),
                 None => if is_range { FOR_THE_RANGE } else { FOR_A_MATCH }.map(String::from).into(),
             };

@@ -49,6 +49,9 @@ impl Screen {
         screen.wait_for("spawned");
         screen.act("mousemove 100 100 click 1");
         screen.wait_for("mouse taken");
+        // The grab takes hold between two frames, so it has by the time that a further key is answered.
+        screen.act("key x");
+        screen.wait_for("cleared");
         screen
     }
 
