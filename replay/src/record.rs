@@ -139,6 +139,8 @@ pub struct Shot {
     pub flinch: Angles,
     /// What granted aim assist added.
     pub assist: Angles,
+    /// How far its own kick went, 30 ms later, beyond what other draws would give. It does not move this shot.
+    pub random_kick: Angles,
     /// The angle from the middle of the spread cone to its edge.
     pub cone_deg: f32,
     /// The draw that the pellets' spread comes from.

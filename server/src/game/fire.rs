@@ -81,6 +81,7 @@ fn record_of(shooter: PlayerId, shot: &Shot, weapon: &Weapon, spread: ShotSeed) 
     (record.moment, record.view, record.origin, record.look) = (shot.moment, shot.view, shot.origin, shot.look);
     (record.pattern, record.random, record.flinch) = (discharge.pattern, discharge.random, discharge.flinch);
     record.assist = shot.assist;
+    record.random_kick = discharge.random_kick;
     (record.cone_deg, record.spread_seed) = (discharge.cone_deg, spread.0);
     (record.ray_range_m, record.thin_faces) = (weapon.ray_range_m(), weapon.cover().surfaces);
     record

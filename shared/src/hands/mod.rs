@@ -93,6 +93,8 @@ pub struct Discharge {
     pub flinch: Angles,
     /// The angle from the middle of the spread to its edge.
     pub cone_deg: f32,
+    /// How far this shot's own kick will have gone, 30 ms later, beyond what other draws would give.
+    pub random_kick: Angles,
 }
 
 impl Discharge {
@@ -329,6 +331,7 @@ impl Hands {
             ads_share: self.ads_share,
             speed_mps: self.speed_mps,
         };
+        let random_kick = self.recoil.surprise(weapon, &shot);
         self.recoil.fire(weapon, &shot);
         self.bloom = (self.bloom + weapon.spec().spread.bloom.per_shot).min(1.0);
         self.shots_fired = number.wrapping_add(1);
@@ -337,7 +340,7 @@ impl Hands {
             self.trigger.interrupt();
         }
         self.gun_mut().cycling_us = weapon.wait_after_shot_us(!self.trigger.in_burst());
-        Discharge { slot: self.slot, at_us, number, pattern, random, flinch, cone_deg }
+        Discharge { slot: self.slot, at_us, number, pattern, random, flinch, cone_deg, random_kick }
     }
 
     /// Lets time pass in which no event falls.

@@ -208,6 +208,19 @@ impl Recoil {
         self.since_shot_us = 0;
     }
 
+    /// How far the kick of `shot` will go beyond those of a few other draws. Its mean is zero whatever came before.
+    pub fn surprise(&self, weapon: &Weapon, shot: &Shot) -> Angles {
+        const HEIGHT_AT_US: u32 = 30_000;
+        const OTHER_DRAWS: u32 = 3;
+        let height = |draw: u32| {
+            let mut recoil = *self;
+            recoil.fire(weapon, &Shot { number: shot.number ^ (draw << 30), ..*shot });
+            recoil.pass(weapon, HEIGHT_AT_US);
+            recoil.offsets(weapon, shot.ads_share).random
+        };
+        (1..=OTHER_DRAWS).map(height).fold(height(0), |surprise, other| surprise - other * (1.0 / OTHER_DRAWS as f32))
+    }
+
     pub fn offsets(&self, weapon: &Weapon, ads_share: f32) -> Offsets {
         let spec = weapon.spec();
         let own = match (&self.model, &spec.kick, &spec.curves, &spec.spiral) {
