@@ -89,34 +89,65 @@ impl Drop for Recording {
 }
 
 fn write_replays(folder: &Path, queue: &Receiver<(u64, Job)>, stats: &Stats) -> Vec<PathBuf> {
-    let (mut open, mut finished) = (BTreeMap::<u64, (PathBuf, Writer<File>)>::new(), Vec::new());
+    let (mut open, mut finished) = (BTreeMap::<u64, Tape>::new(), Vec::new());
     for (id, job) in queue {
-        let (path, written) = match (job, open.remove(&id)) {
-            (Job::Begin(header), _) => {
-                let path = folder.join(file_name(&header));
-                let writer = File::create_new(&path).and_then(|file| Writer::new(file, &header));
-                (path, writer.map(Some))
+        match job {
+            Job::Begin(header) => {
+                let tape = Tape { path: folder.join(file_name(&header)), header, writer: None, has_failed: false };
+                open.entry(id).or_insert(tape).write(stats, |_| Ok(()));
             }
-            (Job::Write(batch), Some((path, mut writer))) => (path, writer.write(&batch).map(|()| Some(writer))),
-            (Job::Finish, Some((path, writer))) => {
-                (path, writer.finish().and_then(|file| file.sync_all()).map(|()| None))
+            Job::Write(batch) => {
+                open.get_mut(&id).into_iter().for_each(|tape| tape.write(stats, |it| it.write(&batch)))
             }
-            (_, None) => continue,
-        };
-        match written {
-            Ok(Some(writer)) => _ = open.insert(id, (path, writer)),
-            Ok(None) => {
-                tracing::info!(path = %path.display(), "a replay is finished");
-                finished.drain(..(finished.len() + 1).saturating_sub(MAX_REPORTED));
-                finished.push(path);
-            }
-            Err(error) => {
-                stats.replays_failed.add(1);
-                tracing::error!(path = %path.display(), %error, "a replay cannot be written; the match goes on without it");
+            Job::Finish => {
+                finished.extend(open.remove(&id).and_then(|tape| tape.finish(stats)));
+                finished.drain(..finished.len().saturating_sub(MAX_REPORTED));
             }
         }
     }
     finished
+}
+
+/// One replay on its way to the disk. A failure is not final: readers step over the gap once there is room again.
+struct Tape {
+    path: PathBuf,
+    header: Box<Header>,
+    writer: Option<Writer<File>>,
+    has_failed: bool,
+}
+
+impl Tape {
+    fn write(&mut self, stats: &Stats, write: impl FnOnce(&mut Writer<File>) -> io::Result<()>) {
+        let writer = self.writer.take().map_or_else(|| self.create(), Ok);
+        if let Err(error) = writer.and_then(|writer| write(self.writer.insert(writer))) {
+            self.report(stats, &error);
+        }
+    }
+
+    fn create(&self) -> io::Result<Writer<File>> {
+        // Half a header is of no use, and would stand in the way of the next try.
+        Writer::new(File::create_new(&self.path)?, &self.header).inspect_err(|_| _ = std::fs::remove_file(&self.path))
+    }
+
+    fn finish(mut self, stats: &Stats) -> Option<PathBuf> {
+        let writer = self.writer.take()?;
+        // Without its end, a replay that lost its last seconds still reads as incomplete.
+        if !self.has_failed {
+            match writer.finish().and_then(|file| file.sync_all()) {
+                Ok(()) => tracing::info!(path = %self.path.display(), "a replay is finished"),
+                Err(error) => self.report(stats, &error),
+            }
+        }
+        Some(self.path)
+    }
+
+    fn report(&mut self, stats: &Stats, error: &io::Error) {
+        if !std::mem::replace(&mut self.has_failed, true) {
+            stats.replays_failed.add(1);
+            let path = self.path.display();
+            tracing::error!(%path, %error, "a replay cannot be written; the match goes on, and recording resumes when it can");
+        }
+    }
 }
 
 /// Such as `20260301T201500Z-0123456789abcdef.replay`, so that names sort by time.
@@ -124,4 +155,37 @@ pub fn file_name(header: &Header) -> String {
     let started = SystemTime::UNIX_EPOCH + Duration::from_millis(header.started_unix_ms);
     let time = humantime::format_rfc3339_seconds(started).to_string().replace(['-', ':'], "");
     format!("{time}-{}.replay", header.match_id)
+}
+
+#[cfg(test)]
+mod tests {
+    use boresight_replay::Reader;
+
+    use super::*;
+    use crate::content::Sources;
+    use crate::host::{Host, Setup, Venue};
+
+    #[test]
+    fn recording_resumes_once_the_disk_takes_it() {
+        let host = Host::new(&Venue::new(Sources::default().load(|_| ()).unwrap()), &Setup::new([1; 32], [2; 32]));
+        let (dir, stats, header) = (tempfile::tempdir().unwrap(), Stats::default(), Box::new(host.header().clone()));
+        let (mut batcher, mut frame) = (Batcher::new(header.tick_rate), Frame::default());
+        frame.tick = header.start_tick;
+        let mut next_batch = || loop {
+            frame.tick = frame.tick + 1;
+            if let Some(batch) = batcher.push(&frame) {
+                return batch;
+            }
+        };
+        let mut tape = Tape { path: dir.path().join("later/m"), header, writer: None, has_failed: false };
+        for second in 0..5 {
+            if second == 2 {
+                std::fs::create_dir(dir.path().join("later")).unwrap();
+            }
+            let batch = next_batch();
+            tape.write(&stats, |writer| writer.write(&batch));
+        }
+        let mut reader = Reader::new(File::open(tape.finish(&stats).unwrap()).unwrap()).unwrap();
+        assert_eq!((reader.by_ref().count(), reader.is_complete(), stats.replays_failed.get()), (3 * 128, false, 1));
+    }
 }
