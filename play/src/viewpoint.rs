@@ -10,6 +10,8 @@ const SIGHTS_ZOOM: f32 = 1.6;
 const FLYING_MPS: f32 = 12.0;
 /// A view that is open this far is as good as any.
 const OPEN_M: f32 = 25.0;
+/// A view out of the level is as dull as a wall at this distance.
+const SKY_M: f32 = 8.0;
 
 #[derive(Debug)]
 pub struct Viewpoint {
@@ -53,10 +55,11 @@ impl Viewpoint {
 
 /// A level look that does not face a wall, for a player who has just spawned. Of equals, it is the first from yaw 0.
 pub fn open_look(level: &Level, eye: Vec3) -> Angles {
-    let room_m = |look: Angles| {
-        let ray = |aside| level.ray(eye, (look + Angles::new(aside, 0.0)).direction(), OPEN_M, Surface::meets_bullets);
-        [-10.0, 0.0, 10.0].map(|aside| ray(aside).map_or(OPEN_M, |hit| hit.distance_m)).into_iter().sum::<f32>()
+    let depth_m = |look: Angles| {
+        let hit = level.ray(eye, look.direction(), f32::MAX, Surface::meets_bullets);
+        hit.map_or(SKY_M, |hit| hit.distance_m.min(OPEN_M))
     };
+    let room_m = |look| [-10.0, 0.0, 10.0].map(|aside| depth_m(look + Angles::new(aside, 0.0))).iter().sum::<f32>();
     let looks = (0..24u8).map(|step| Angles::new(f32::from(step) * 15.0, 0.0));
     looks.min_by(|&one, &other| room_m(other).total_cmp(&room_m(one))).unwrap_or(Angles::ZERO)
 }

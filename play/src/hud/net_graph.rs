@@ -19,13 +19,11 @@ struct Sample {
     at: Duration,
     stats: Stats,
     delays: Delays,
-    frames: u64,
 }
 
 #[derive(Debug, Default)]
 pub struct NetGraph {
     samples: VecDeque<Sample>,
-    frames: u64,
 }
 
 impl Sample {
@@ -51,19 +49,17 @@ impl Sample {
 
 impl NetGraph {
     pub fn sample(&mut self, frame: &Frame) {
-        self.frames += 1;
         if let Some(delays) =
             frame.delays.filter(|_| self.samples.back().is_none_or(|last| frame.now >= last.at + PERIOD))
         {
             self.samples.retain(|sample| sample.at + SPAN >= frame.now);
-            self.samples.push_back(Sample { at: frame.now, stats: frame.stats, delays, frames: self.frames });
+            self.samples.push_back(Sample { at: frame.now, stats: frame.stats, delays });
         }
     }
 
     pub fn draw(&self, canvas: &mut Canvas) {
         let (Some(first), Some(last), em) = (self.samples.front(), self.samples.back(), canvas.em) else { return };
         let late = missing(last.since(first, |it| it.commands_on_time), last.since(first, |it| it.commands_sent));
-        let frame_rate = (last.frames - first.frames) as f32 / (last.at - first.at).as_secs_f32().max(1e-3);
         let in_ms = |(name, time, colour): (_, Duration, _)| (name, format!("{} ms", time.as_millis()), colour);
         let rows = last.layers().map(in_ms).into_iter().chain([
             in_ms(("rewind", last.delays.rewind, Colour::WHITE)),
@@ -71,9 +67,8 @@ impl NetGraph {
             ("commands late", format!("{:.1}%", late * 100.0), DIM),
             ("corrections", last.since(first, |stats| stats.corrections).to_string(), WARN),
             ("shots as seen", format!("{} of {}", last.stats.shots_agreed, last.stats.shots_compared), DIM),
-            ("frames a second", format!("{frame_rate:.0}"), DIM),
         ]);
-        let panel = Area::new(em, canvas.area.height - 20.2 * em, 16.0 * em, 15.6 * em);
+        let panel = Area::new(em, canvas.area.height - 19.1 * em, 16.0 * em, 14.5 * em);
         canvas.fill(panel, PANEL);
         for (row, (name, value, colour)) in rows.enumerate() {
             let y = panel.top + (5.7 + row as f32 * 1.15) * em;
