@@ -39,13 +39,16 @@ pub use boresight_shared::content::{Content, WeaponId};
 pub use boresight_shared::hands::Sights;
 pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, Team};
-pub use boresight_shared::level::{Level, RayHit, Surface, Triangle};
+pub use boresight_shared::level::{Level, RayHit, Spawn, Surface, Triangle};
 pub use boresight_shared::link::{Conditions, Outage};
 pub use boresight_shared::math::{Angles, Vec3};
 pub use boresight_shared::movement::Body;
 pub use boresight_shared::phase::{Phase, Side, Standing};
 pub use boresight_shared::pose::ShownPose;
 pub use boresight_shared::protocol::messages::{Credential, Score};
+pub use boresight_shared::rules::{Loadout, Mode, Rules};
+pub use boresight_shared::text::TextError;
+pub use boresight_shared::time::TickRate;
 pub use boresight_shared::weapon::Weapon;
 
 pub use self::bullet::{Bullet, Impact};

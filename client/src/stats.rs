@@ -17,6 +17,7 @@ pub struct Stats {
     /// Ticks from the first snapshot to the newest. Those without a snapshot were lost or not sent.
     pub snapshot_ticks: u64,
     /// The other players in the snapshots, added up.
+    #[doc(hidden)]
     pub snapshot_players: u64,
     /// Datagrams that could not be read.
     pub malformed: u64,

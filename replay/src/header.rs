@@ -117,7 +117,7 @@ impl Header {
         if stored.bones.len() > MAX_BONES || stored.start_tick > crate::frame_code::MAX_TICK {
             return Err("it holds impossible values".into());
         }
-        let spawns = stored.spawns.into_iter().map(|(feet, team)| Spawn { feet, team }).collect();
+        let spawns = stored.spawns.into_iter().map(|(feet, team)| Spawn::new(feet, team)).collect();
         let level = LevelData { name: stored.level_name, vertices: stored.vertices, faces: stored.faces, spawns };
         let bone = |(part, radius_m, ends, crouched)| Bone { standing: Hitbox { part, ends, radius_m }, crouched };
         let (weapon_names, weapons) = stored.weapons.into_iter().unzip();

@@ -20,7 +20,7 @@ pub use boresight_shared::content::WeaponId;
 pub use boresight_shared::hands::Hindrance;
 pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};
-pub use boresight_shared::level::Level;
+pub use boresight_shared::level::{Level, RayHit, Spawn, Surface, Triangle};
 pub use boresight_shared::math::{Angles, Vec3};
 pub use boresight_shared::phase::{Phase, Side};
 pub use boresight_shared::pose::{Pose, Poses, ShownPose, View};

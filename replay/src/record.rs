@@ -176,6 +176,7 @@ pub struct Pellet {
 
 /// A shot hurt a player.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Hit {
     /// Who fired.
     pub shooter: PlayerId,
@@ -195,8 +196,17 @@ pub struct Hit {
     pub source: Vec3,
 }
 
+impl Hit {
+    /// A hit that does nothing yet.
+    #[doc(hidden)]
+    pub fn new(shooter: PlayerId, shot: u32, weapon: WeaponId, victim: PlayerId, part: BodyPart) -> Self {
+        Self { shooter, shot, weapon, victim, part, damage: 0, push: [0; 2], source: Vec3::ZERO }
+    }
+}
+
 /// A player died.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Kill {
     /// Who.
     pub victim: PlayerId,
@@ -204,8 +214,16 @@ pub struct Kill {
     pub by: Option<(PlayerId, WeaponId)>,
 }
 
+impl Kill {
+    #[doc(hidden)]
+    pub fn new(victim: PlayerId, by: Option<(PlayerId, WeaponId)>) -> Self {
+        Self { victim, by }
+    }
+}
+
 /// The server refused or changed what a client sent, once or more in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Refusal {
     /// The client's slot. It need not have joined yet.
     pub player: PlayerId,
@@ -217,6 +235,13 @@ pub struct Refusal {
     pub off_by_us: u32,
     /// The trigger press that it concerns, as the client sent it, with its tick.
     pub press: Option<(Tick, Press)>,
+}
+
+impl Refusal {
+    #[doc(hidden)]
+    pub fn once(player: PlayerId, reason: Reason, off_by_us: u32, press: Option<(Tick, Press)>) -> Self {
+        Self { player, reason, count: 1, off_by_us, press }
+    }
 }
 
 /// Why the server refused or changed something.

@@ -21,6 +21,7 @@ pub struct Look {
 
 impl Look {
     /// The greatest pitch: straight up.
+    #[doc(hidden)]
     pub const PITCH_LIMIT: i16 = 16_384;
 
     /// The direction in degrees.

@@ -66,6 +66,7 @@ impl Phase {
     }
 
     /// Whether all players are taken off the level when this begins, to spawn anew in the next tick.
+    #[doc(hidden)]
     pub fn is_fresh_start(self) -> bool {
         matches!(self, Self::Play | Self::Round(_))
     }

@@ -133,6 +133,7 @@ impl Poses {
     }
 
     /// Sets one player's pose.
+    #[doc(hidden)]
     pub fn set(&mut self, player: PlayerId, pose: Pose) {
         if self.by_slot.len() <= player.index() {
             self.by_slot.resize(player.index() + 1, Pose::default());
@@ -142,11 +143,13 @@ impl Poses {
     }
 
     /// Forgets every pose, and keeps the memory.
+    #[doc(hidden)]
     pub fn clear(&mut self) {
         self.present = PlayerSet::EMPTY;
     }
 
     /// Becomes a copy of `other`, in the memory that it has.
+    #[doc(hidden)]
     pub fn copy_from(&mut self, other: &Self) {
         self.present = other.present;
         self.by_slot.clone_from(&other.by_slot);

@@ -12,7 +12,7 @@ use crate::toml_file;
 const FORMAT_VERSION: u32 = 1;
 const MAX_LOADOUTS: usize = 256;
 
-/// The rules of a match. Every key of the file has a default.
+/// The rules of a match. Every key of the file has a default. Its tables are set through [`Rules::from_toml`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -41,15 +41,20 @@ pub struct Rules {
     /// Whether a player may ask for any one weapon in place of a loadout. Unset, that is so if none is listed.
     pub any_weapon: Option<bool>,
     /// Warm-up and rounds.
+    #[doc(hidden)]
     pub phases: PhaseRules,
     /// How players move.
+    #[doc(hidden)]
     pub movement: MovementRules,
     /// How large players are to shots.
+    #[doc(hidden)]
     pub hitboxes: HitboxRules,
     /// What the server compensates for and what it keeps from clients.
+    #[doc(hidden)]
     pub netcode: NetcodeRules,
     /// Who gets which help with aiming.
     #[serde(skip_serializing_if = "crate::weapon::spec::is_default")]
+    #[doc(hidden)]
     pub assist: AssistRules,
     /// The loadouts on offer. Players who ask for none are dealt them in turn.
     #[serde(rename = "loadout", skip_serializing_if = "Vec::is_empty")]
@@ -213,6 +218,7 @@ impl Rules {
     }
 
     /// The longest rewind, in 256ths of a tick.
+    #[doc(hidden)]
     pub fn rewind_cap(&self) -> i64 {
         match self.netcode.rewind_cap_ms {
             Some(cap_ms) => self.tick_rate.moments_in_us((cap_ms * 1000.0) as i64).max(MOMENTS_PER_TICK),

@@ -13,11 +13,13 @@ pub struct TextError {
 
 impl TextError {
     /// An error about the text as a whole.
+    #[doc(hidden)]
     pub fn whole(cause: impl Into<String>) -> Self {
         Self { line: None, cause: cause.into() }
     }
 
     /// An error on the line that holds byte `offset` of `text`.
+    #[doc(hidden)]
     pub fn at(text: &str, offset: usize, cause: impl Into<String>) -> Self {
         let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         Self { line: Some(line), cause: cause.into() }

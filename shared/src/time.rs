@@ -107,11 +107,13 @@ impl TickRate {
     }
 
     /// The length of `tick`. Lengths differ by up to a microsecond, so that a second's ticks add up exactly.
+    #[doc(hidden)]
     pub fn length_us(self, tick: Tick) -> u32 {
         (self.end_us(tick + 1) - self.end_us(tick)) as u32
     }
 
     /// The fewest whole ticks that last `seconds`.
+    #[doc(hidden)]
     pub fn ticks_in(self, seconds: f32) -> u64 {
         libm::ceilf(seconds * self.0 as f32) as u64
     }
@@ -124,6 +126,7 @@ impl TickRate {
     }
 
     /// A span of microseconds in 256ths of a tick.
+    #[doc(hidden)]
     pub fn moments_in_us(self, micros: i64) -> i64 {
         // 256 / 1,000,000 in lowest terms, to stay far from overflow.
         (micros.saturating_mul(i64::from(self.0) * 4)).div_euclid(15_625)
@@ -172,6 +175,7 @@ impl ViewTime {
     }
 
     /// The blend of `from` and `to` that shows `moment`, or the nearer of the two if it lies outside them.
+    #[doc(hidden)]
     pub fn between(from: Tick, to: Tick, moment: Moment) -> Self {
         if moment >= to.end() {
             return Self::at(to);
@@ -183,6 +187,7 @@ impl ViewTime {
     }
 
     /// The blend of two successive ticks that shows `moment`.
+    #[doc(hidden)]
     pub fn showing(moment: Moment) -> Self {
         Self::between(moment.last_tick(), moment.last_tick() + 1, moment)
     }

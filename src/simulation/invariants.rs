@@ -101,7 +101,7 @@ mod tests {
             spoil(&mut frame);
             invariants.check(&frame, PlayerSet(1)).err().unwrap_or_default()
         };
-        let refusal = Refusal { player: PlayerId(0), reason: Reason::BadField, count: 1, off_by_us: 0, press: None };
+        let refusal = Refusal::once(PlayerId(0), Reason::BadField, 0, None);
         assert_eq!(check(&|_| ()), "");
         assert!(check(&|frame| frame.commands = vec![Applied::default(); 2]).contains("two commands"));
         assert!(check(&|frame| frame.events.push(shot_at(101, 99))).contains("after a shot"));

@@ -6,6 +6,7 @@ mod command;
 mod congestion;
 mod culling;
 mod dishonest_clients;
+mod embedding;
 mod hit_registration;
 mod live_gunplay;
 mod maps;

@@ -1,7 +1,7 @@
 //! A bot: it plays through a [`Client`] as a person would, and knows only what that client knows.
 //!
-//! Twenty times a second a full bot looks around ([`senses`]), decides where to be ([`tactics`]) and which keys take
-//! it there ([`legs`]). In every drawn frame it moves its hand ([`crate::human`]) and its trigger finger ([`gun`]).
+//! Twenty times a second a full bot looks around (`senses`), decides where to be (`tactics`) and which keys take
+//! it there (`legs`). In every drawn frame it moves its hand ([`crate::human`]) and its trigger finger (`gun`).
 
 mod full;
 mod gun;

@@ -10,9 +10,13 @@ pub mod weapon_files;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use boresight_shared::content::Content;
+pub use boresight_shared::content::{Content, WeaponId};
+pub use boresight_shared::ids::Team;
 pub use boresight_shared::level::{Level, LevelBuilder, Surface};
+pub use boresight_shared::math::Vec3;
 pub use boresight_shared::rules::{Loadout, Mode, Rules};
+pub use boresight_shared::text::TextError;
+pub use boresight_shared::time::TickRate;
 pub use boresight_shared::weapon::Weapon;
 use boresight_shared::{text, toml_file, weapon};
 

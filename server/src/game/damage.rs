@@ -42,16 +42,9 @@ impl Match {
             seat.flinches.push(flinch);
         }
         let Source { shooter, shot, weapon, origin, .. } = *source;
-        self.frame.events.push(Event::Hit(Hit {
-            shooter,
-            shot,
-            weapon,
-            victim,
-            part,
-            damage,
-            push: flinch.push,
-            source: origin,
-        }));
+        let mut hit = Hit::new(shooter, shot, weapon, victim, part);
+        (hit.damage, hit.push, hit.source) = (damage, flinch.push, origin);
+        self.frame.events.push(Event::Hit(hit));
         let tick = self.tick();
         self.seat_mut(shooter).into_iter().for_each(|seat| seat.actor.hits.note(tick, victim));
         if is_fatal {
@@ -74,7 +67,7 @@ impl Match {
         seat.deaths += 1;
         seat.flinches.clear();
         let victim_team = seat.entrant.team;
-        self.frame.events.push(Event::Kill(Kill { victim, by: source.map(|source| (source.shooter, source.weapon)) }));
+        self.frame.events.push(Event::Kill(Kill::new(victim, source.map(|source| (source.shooter, source.weapon)))));
         let scores =
             |source: &&Source| source.shooter != victim && (source.team.is_none() || source.team != victim_team);
         let Some(source) = source.filter(scores) else { return };

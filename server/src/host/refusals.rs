@@ -30,7 +30,7 @@ impl Refusals {
             Some(entry) => {
                 (entry.count, entry.off_by_us) = (entry.count.saturating_add(1), entry.off_by_us.max(off_by_us))
             }
-            None => self.entries.push(Refusal { player: self.player, reason, count: 1, off_by_us, press }),
+            None => self.entries.push(Refusal::once(self.player, reason, off_by_us, press)),
         }
     }
 

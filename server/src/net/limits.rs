@@ -49,6 +49,7 @@ pub struct Network(IpNet);
 
 impl Network {
     /// Whether the address is in it.
+    #[doc(hidden)]
     pub fn holds(&self, address: IpAddr) -> bool {
         self.0.contains(&address.to_canonical())
     }

@@ -13,6 +13,7 @@ impl Secret {
     }
 
     /// The text itself.
+    #[doc(hidden)]
     pub fn expose(&self) -> &str {
         &self.0
     }

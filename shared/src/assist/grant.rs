@@ -54,23 +54,30 @@ impl Default for AssistRules {
 #[non_exhaustive]
 pub struct Grant {
     /// Whether the client gets the lead point, and the other techniques aim at it.
+    #[doc(hidden)]
     pub prediction: bool,
     /// Whether the client gets the target to highlight, and the direction of the nearest enemy in sight.
+    #[doc(hidden)]
     pub visual_aids: bool,
     /// Draws the crosshair to a near target.
     #[serde(deserialize_with = "switch_or_table")]
+    #[doc(hidden)]
     pub magnetism: Option<Magnetism>,
     /// Widens the target's hit area.
     #[serde(deserialize_with = "switch_or_table")]
+    #[doc(hidden)]
     pub area_cursor: Option<AreaCursor>,
     /// Keeps the crosshair on a target that it has touched.
     #[serde(deserialize_with = "switch_or_table")]
+    #[doc(hidden)]
     pub sticky_aim: Option<StickyAim>,
     /// Follows a target at the press of a button.
     #[serde(deserialize_with = "switch_or_table")]
+    #[doc(hidden)]
     pub target_lock: Option<TargetLock>,
     /// Turns the gun towards the target.
     #[serde(deserialize_with = "switch_or_table")]
+    #[doc(hidden)]
     pub weapon_tracking: Option<WeaponTracking>,
 }
 
@@ -216,6 +223,7 @@ impl Grant {
     }
 
     /// What is left once a player has switched some techniques off. Nothing can be switched on.
+    #[doc(hidden)]
     pub fn tuned(&self, tuning: Tuning) -> Self {
         Self {
             prediction: self.prediction && tuning.uses(Technique::Prediction),

@@ -34,6 +34,7 @@ pub struct Sights {
     pub cone_deg: f32,
     /// All the recoil since the spawn that has left `view` for good without returning, as static recoil does.
     /// Add each change in it to the look, and the camera stays where the recoil left it.
+    #[doc(hidden)]
     pub handed_over: Angles,
 }
 

@@ -66,11 +66,19 @@ impl Surface {
 
 /// A place where players enter the match.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Spawn {
     /// Where the feet go.
     pub feet: Vec3,
     /// The team that it is kept for, if any.
     pub team: Option<Team>,
+}
+
+impl Spawn {
+    #[doc(hidden)]
+    pub fn new(feet: Vec3, team: Option<Team>) -> Self {
+        Self { feet, team }
+    }
 }
 
 /// A level as it is stored and sent.

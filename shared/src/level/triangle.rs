@@ -24,6 +24,7 @@ impl Triangle {
     }
 
     /// The least and the greatest corner of a box around it.
+    #[doc(hidden)]
     pub fn bounds(&self) -> (Vec3, Vec3) {
         let [a, b, c] = self.corners;
         (a.min(b).min(c), a.max(b).max(c))

@@ -54,6 +54,7 @@ pub struct Body {
 
 impl Body {
     /// A body that stands still at `feet`.
+    #[doc(hidden)]
     pub fn at(feet: Vec3) -> Self {
         Self { feet, grounded: true, ..Self::default() }
     }

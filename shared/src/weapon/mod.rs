@@ -48,6 +48,7 @@ impl Weapon {
     ///
     /// # Errors
     /// Names the first key whose value is impossible.
+    #[doc(hidden)]
     pub fn new(spec: Spec) -> Result<Self, Fault> {
         spec.check()?;
         let fire = &spec.fire;
@@ -73,6 +74,7 @@ impl Weapon {
     ///
     /// # Errors
     /// As [`Self::from_toml`], and whatever `complete` finds.
+    #[doc(hidden)]
     pub fn from_toml_with(
         text: &str,
         complete: impl FnOnce(&mut Spec) -> Result<(), Fault>,
@@ -90,6 +92,7 @@ impl Weapon {
     }
 
     /// The values, as a file has them.
+    #[doc(hidden)]
     pub fn spec(&self) -> &Spec {
         &self.spec
     }
@@ -115,6 +118,7 @@ impl Weapon {
     }
 
     /// The least time from a shot to the next. The last shot of a burst is followed by a pause.
+    #[doc(hidden)]
     pub fn wait_after_shot_us(&self, ends_burst: bool) -> u32 {
         if ends_burst && self.spec.fire.mode == FireMode::Burst {
             (self.shot_interval_us + micros(self.spec.fire.burst_pause_s)).max(LEAST_PRESS_INTERVAL_US)
@@ -124,6 +128,7 @@ impl Weapon {
     }
 
     /// The pause after which the next shot is a first shot again.
+    #[doc(hidden)]
     pub fn reset_us(&self) -> u32 {
         self.reset_us
     }
@@ -159,6 +164,7 @@ impl Weapon {
     }
 
     /// The projectile of a ballistic or a hybrid weapon.
+    #[doc(hidden)]
     pub fn projectile(&self) -> Option<&Projectile> {
         self.spec.projectile.as_ref()
     }
@@ -169,16 +175,19 @@ impl Weapon {
     }
 
     /// How its bullets pass through thin cover.
+    #[doc(hidden)]
     pub fn cover(&self) -> Cover {
         self.spec.cover
     }
 
     /// How hard its hit pushes a victim's view.
+    #[doc(hidden)]
     pub fn flinch_deg(&self) -> f32 {
         self.spec.damage.flinch_deg
     }
 
     /// The share of its carrier's speed that it leaves, from 0 to 1.
+    #[doc(hidden)]
     pub fn move_speed_scale(&self, ads_share: f32) -> f32 {
         let handling = &self.spec.handling;
         (handling.move_scale * lerp(1.0, handling.ads_move_scale, ads_share)).clamp(0.0, 1.0)

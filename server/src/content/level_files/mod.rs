@@ -122,7 +122,7 @@ impl Scene {
             let (least, most) = (*bounds)?;
             let at @ Vec3 { x, y, z } = Vec3 { y: least.y, ..least.lerp(most, 0.5) };
             let fault = || format!("the spawn {name:?} at ({x}, {y}, {z}) has no floor with room to stand under it");
-            Some(mover.settle(at, MARKER_DROP_M).map(|feet| Spawn { feet, team: *team }).ok_or_else(fault))
+            Some(mover.settle(at, MARKER_DROP_M).map(|feet| Spawn::new(feet, *team)).ok_or_else(fault))
         });
         let mut spawns = named.collect::<Result<Vec<_>, _>>()?;
         let has_named_spawns = !spawns.is_empty();

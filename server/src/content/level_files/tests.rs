@@ -44,7 +44,7 @@ fn obj_names_mark_spawns_and_surfaces() {
         "o spawn_blue\nv 2 1 2\nv 3 1 2\nv 2 2 3\nf -3 -2 -1\no pane\nusemtl glass\nf 1 2 7\no ignore\nf 1 2 6\n";
     let file = load("a.obj", format!("\u{feff}{FLOOR}{shapes}").replace('\n', "\r\n")).unwrap();
     assert_eq!(file.triangles, 5);
-    assert_eq!(file.level.spawns(), [Spawn { feet: Vec3::new(2.5, 0.0, 2.5), team: Some(Team::Blue) }]);
+    assert_eq!(file.level.spawns(), [Spawn::new(Vec3::new(2.5, 0.0, 2.5), Some(Team::Blue))]);
     let surfaces: Vec<_> = file.level.triangles().map(|triangle| triangle.surface).collect();
     assert_eq!(surfaces, [Surface::Solid, Surface::Solid, Surface::Glass]);
 }
@@ -62,7 +62,7 @@ fn gltf_nodes_place_meshes_and_markers() {
     let nodes = r#"[{"translation":[100,5,0],"scale":[-2,1,2],"children":[1,2]},{"mesh":0},{"name":"Spawn","translation":[1,1,0]}]"#;
     let file = load("a.gltf", gltf(nodes)).unwrap();
     assert_eq!(file.bounds, (Vec3::new(82.0, 5.0, -18.0), Vec3::new(118.0, 5.0, 18.0)));
-    assert_eq!(file.level.spawns(), [Spawn { feet: Vec3::new(98.0, 5.0, 0.0), team: None }]);
+    assert_eq!(file.level.spawns(), [Spawn::new(Vec3::new(98.0, 5.0, 0.0), None)]);
     assert!(file.level.triangles().all(|triangle| triangle.surface == Surface::Thin && triangle.normal().y > 0.0));
 }
 
