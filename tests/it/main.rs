@@ -11,6 +11,7 @@ mod hit_registration;
 mod live_gunplay;
 mod maps;
 mod matches;
+mod operating;
 mod stage;
 mod weapon_change;
 mod weapon_import;

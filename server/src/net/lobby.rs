@@ -173,7 +173,8 @@ impl Lobby {
 impl Pending {
     fn hello(&mut self) -> Result<Option<Hello>, String> {
         self.pipe.read(|bytes| self.frames.push(bytes));
-        let bytes = self.frames.next_bytes().map_err(|_| "the first message is not a Boresight hello")?;
+        let too_long = |_| format!("the hello, with its token, is larger than {MAX_CLIENT_FRAME_BYTES} bytes");
+        let bytes = self.frames.next_bytes().map_err(too_long)?;
         bytes.map(Hello::read).transpose()
     }
 }

@@ -2,6 +2,9 @@
 //!
 //! The server's key decides the algorithm. A token's header can only agree with it or be refused.
 
+#[cfg(test)]
+mod tests;
+
 use std::time::{Duration, SystemTime};
 
 use base64::Engine;

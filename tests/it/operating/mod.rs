@@ -1,0 +1,11 @@
+//! The dedicated server, over real QUIC and HTTP on loopback.
+
+mod admin;
+mod agones;
+mod guests;
+mod joining;
+mod phases;
+mod process;
+mod running;
+mod strangers;
+mod trust;

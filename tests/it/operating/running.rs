@@ -1,0 +1,98 @@
+//! One match after another: rotation, failure, draining and retention.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use boresight_client::{Client, Event, Phase, Vec3};
+use boresight_server::content::{Content, LevelBuilder, Rules, Surface};
+use boresight_server::host::Venue;
+use boresight_server::net::Fault;
+
+use super::guests::{Guest, profile, serve, venue, wait_until, with};
+use crate::command::json;
+
+const SHORT: &str = "time_limit_s = 2\n[phases]\nintermission_s = 0.2";
+
+pub fn is_on(client: &Client, map: &str) -> bool {
+    client.content().is_some_and(|content| content.level().name() == map)
+}
+
+#[test]
+fn maps_rotate_with_their_players_and_each_replay_verifies() {
+    let mut level = LevelBuilder::new("yard");
+    level.block(Vec3::new(-9.0, -1.0, -9.0), Vec3::new(9.0, 0.0, 9.0), Surface::Solid).spawn(Vec3::ZERO, None);
+    let rules = Rules::from_toml(&format!("tick_rate = 20\n{SHORT}\nwarmup_s = 0.5")).unwrap();
+    let yard = Venue::new(Content::with_builtin_weapons(rules, Arc::new(level.build().unwrap())).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let mut server =
+        serve(SHORT, |config| (config.rotation, config.replays) = (vec![yard], Some(folder.path().into())));
+    // The yard offers no such loadout, which must not cost the player its place.
+    let guest = Guest::knock(server.address(), with("a", |profile| profile.loadout = Some("scout".into())));
+    for map in ["arena", "yard", "arena"] {
+        guest.until(map, |client| is_on(client, map));
+    }
+    let events = guest.seen().events.clone();
+    assert!(
+        [Event::Phase(Phase::Warmup), Event::Phase(Phase::Play), Event::MatchEnded]
+            .iter()
+            .all(|it| events.contains(it))
+    );
+    let replays = server.stop();
+    guest.is_told("shutting down");
+    assert!(replays.len() >= 3);
+    replays.iter().for_each(|path| assert_eq!(json(&format!("replay verify {} --json", path.display()))["ok"], true));
+}
+
+#[test]
+fn a_failure_ends_only_its_own_match() {
+    let server = serve("", |config| (config.matches, config.workers) = (2, 1));
+    let join = |name, room: &str| Guest::join(server.address(), with(name, |profile| profile.room = Some(room.into())));
+    let (unlucky, neighbour) = (join("a", "1"), join("b", "2"));
+    server.inject(Fault::Panic { table: 0 });
+    unlucky.is_told("the match failed");
+    neighbour.plays_on();
+    assert_eq!((server.stats().matches_failed.get(), neighbour.seen().events.contains(&Event::MatchEnded)), (1, false));
+    join("a", "1").plays_on();
+}
+
+#[test]
+fn draining_lets_the_match_end_and_its_players_reconnect_but_nobody_new_in() {
+    let server = serve("time_limit_s = 8\n[phases]\nintermission_s = 0.5", |_| ());
+    let guest = Guest::join(server.address(), profile("a"));
+    server.drain(None);
+    Guest::knock(server.address(), profile("b")).is_told("draining");
+    guest.seen().connection.reconnect(None).unwrap();
+    guest.spawn();
+    assert!(!server.is_drained());
+    guest.is_told("now that the match is over");
+    assert!(guest.seen().events.contains(&Event::MatchEnded));
+    wait_until("it is drained", || server.is_drained());
+}
+
+#[test]
+fn draining_waits_neither_for_players_who_cannot_come_nor_past_its_deadline() {
+    for (rules, within) in [("[phases]\nmin_players = 2", None), ("", Some(Duration::from_millis(100)))] {
+        let server = serve(rules, |_| ());
+        let _guest = Guest::join(server.address(), profile("a"));
+        server.drain(within);
+        wait_until("it is drained", || server.is_drained());
+    }
+}
+
+#[test]
+fn a_server_keeps_one_tick_rate() {
+    let (server, faster) = (serve("", |_| ()), boresight_server::content::Sources::default().load(|_| ()).unwrap());
+    assert!(server.set_rotation(vec![venue(""), Venue::new(faster)]).unwrap_err().contains("one tick rate"));
+    assert!(server.set_rotation(Vec::new()).is_err());
+}
+
+#[test]
+fn old_replays_go_only_if_retention_is_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let old = folder.path().join("20200101T000000Z-0123456789abcdef.replay");
+    std::fs::File::create(&old).unwrap().set_modified(SystemTime::now() - Duration::from_secs(7200)).unwrap();
+    for max_age in [None, Some(Duration::from_secs(3600))] {
+        serve("", |config| (config.replays, config.retention.max_age) = (Some(folder.path().into()), max_age)).stop();
+        assert_eq!(old.exists(), max_age.is_none());
+    }
+}

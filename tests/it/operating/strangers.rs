@@ -1,0 +1,161 @@
+//! Clients that stall, die or speak another protocol, and addresses that are taken or empty.
+
+use std::net::{SocketAddr, UdpSocket};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use boresight_client::Trust;
+use boresight_server::net::{Config, Server};
+use boresight_shared::protocol::messages::{ClientMessage, Hello, ServerMessage};
+use boresight_shared::protocol::stream::{self, Frames};
+use boresight_shared::quic::{Closed, Pipe};
+use boresight_shared::rng::Seed;
+use quinn_proto::{Endpoint, EndpointConfig};
+
+use super::guests::{Guest, profile, serve, venue, wait_until};
+
+/// A QUIC connection that says only what a test has it say.
+struct Raw {
+    socket: UdpSocket,
+    pipe: Pipe,
+    frames: Frames,
+}
+
+impl Raw {
+    /// Sends the first packet of a handshake.
+    fn open(server: SocketAddr) -> Self {
+        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+        socket.set_nonblocking(true).unwrap();
+        let mut endpoint = Endpoint::new(Arc::new(EndpointConfig::default()), None, false, None);
+        let config = Trust::Loopback.quic_config(server).unwrap();
+        let connection = endpoint.connect(Instant::now(), config, server, "boresight").unwrap();
+        let mut raw = Self { socket, pipe: Pipe::new(endpoint, connection), frames: Frames::new(8 << 20) };
+        raw.attend();
+        raw
+    }
+
+    fn saying(server: SocketAddr, bytes: &[u8]) -> Self {
+        let mut raw = Self::open(server);
+        raw.pipe.write(Instant::now(), bytes);
+        raw
+    }
+
+    fn attend(&mut self) -> &mut Self {
+        let (now, mut bytes) = (Instant::now(), [0; 2048]);
+        while let Ok((length, from)) = self.socket.recv_from(&mut bytes) {
+            self.pipe.receive(now, from, bytes[..length].into());
+        }
+        self.pipe.advance(now);
+        self.pipe.read(|bytes| self.frames.push(bytes));
+        self.pipe.transmit(now, &mut Vec::new(), |to, packet| _ = self.socket.send_to(packet, to));
+        self
+    }
+
+    fn next_message(&mut self) -> ServerMessage {
+        let mut message = None;
+        wait_until("a message comes", || {
+            message = self.attend().frames.next_message().unwrap();
+            message.is_some()
+        });
+        message.unwrap()
+    }
+
+    fn last_words(&mut self) -> String {
+        wait_until("it is closed", || self.attend().pipe.closed().is_some());
+        match self.pipe.closed() {
+            Some(Closed::ByPeer(words)) => words.clone(),
+            other => panic!("closed without words: {other:?}"),
+        }
+    }
+}
+
+fn hello(number: u64) -> Vec<u8> {
+    Hello::new(format!("raw-{number}"), Seed::from_number(number)).frame()
+}
+
+#[test]
+fn a_port_in_use_and_a_server_that_is_not_there_are_named() {
+    let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let (address, mut config) = (taken.local_addr().unwrap(), Config::new(venue("")));
+    config.listen = address;
+    let refusal = Server::start(config).unwrap_err().to_string();
+    assert!(refusal.contains(&format!("cannot listen on {address}")) && refusal.contains("in use"), "{refusal}");
+    // First it swallows packets. Connected to itself, it has the system refuse them.
+    Guest::knock(address, profile("a")).is_told(&format!("no server answers at {address}"));
+    taken.connect(address).unwrap();
+    Guest::knock(address, profile("a")).is_told(&format!("no server answers at {address}"));
+}
+
+#[test]
+fn another_protocol_or_no_hello_is_named() {
+    let server = serve("", |_| ());
+    let mut newer = hello(1);
+    newer[8..12].copy_from_slice(&999u32.to_le_bytes());
+    let words = Raw::saying(server.address(), &newer).last_words();
+    assert!(words.contains("protocol version") && words.contains("the client has 999"), "{words}");
+    assert!(Raw::saying(server.address(), &stream::frame(&"GET /")).last_words().contains("not a Boresight hello"));
+    assert_eq!(Raw::open(server.address()).last_words(), "no hello came in time");
+}
+
+#[test]
+fn a_client_killed_at_any_stage_gives_its_slot_back_while_others_play_on() {
+    let server = serve("", |config| {
+        (config.max_players, config.timeout, config.reconnect) = (5, Duration::from_secs(4), Duration::from_secs(1));
+    });
+    let (address, honest) = (server.address(), Guest::join(server.address(), profile("honest")));
+    let player = Guest::join(address, profile("killed"));
+    let _in_the_handshake = Raw::open(address);
+    let mut before_its_hello = Raw::saying(address, &hello(0)[..10]);
+    wait_until("the handshake is done", || !before_its_hello.attend().pipe.is_handshaking());
+    let _welcomed_fetching_and_ready = [1, 2, 3].map(|stage| {
+        let mut raw = Raw::saying(address, &hello(stage));
+        let ServerMessage::Welcome(welcome) = raw.next_message() else { panic!("no welcome") };
+        if stage > 1 {
+            let say = if stage == 2 { ClientMessage::WantLevel } else { ClientMessage::Ready };
+            raw.pipe.write(Instant::now(), &stream::frame(&say(welcome.match_id)));
+            raw.next_message();
+        }
+        raw
+    });
+    player.seen().is_frozen = true;
+    assert!(server.occupancy().0 > 1 && server.stats().handshakes_pending() > 0);
+
+    wait_until("all are gone", || server.occupancy() == (1, 0) && server.stats().handshakes_pending() == 0);
+    honest.until("it is alone", |client| client.scores().len() == 1);
+    let _successors = ["a", "b", "c", "d"].map(|name| Guest::join(address, profile(name)));
+    honest.plays_on();
+}
+
+#[test]
+fn five_hundred_joins_at_once_leave_the_tick_alone_and_a_real_one_gets_in() {
+    let server = serve("", |config| (config.matches, config.max_players) = (4, 100));
+    let (address, stats) = (server.address(), server.stats());
+    let honest = Guest::join(address, profile("honest"));
+    let (ticks_before, late_before) = (stats.ticks.get(), stats.ticks_late.get());
+    // A third stall after one packet, a third before their hello, and a third join.
+    let mut crowd: Vec<_> =
+        (0..500).map(|number| Raw::saying(address, &if number % 3 == 2 { hello(number) } else { vec![9] })).collect();
+    let real = Guest::knock(address, profile("real"));
+    wait_until("all who said hello are in", || {
+        crowd.iter_mut().enumerate().filter(|(number, _)| number % 3 > 0).for_each(|(_, raw)| _ = raw.attend());
+        server.occupancy().0 == 2 + 166
+    });
+    real.spawn();
+    honest.plays_on();
+    let (ticks, late) = (stats.ticks.get() - ticks_before, stats.ticks_late.get() - late_before);
+    println!("{late} of {ticks} ticks were late");
+    assert!(late * 5 <= ticks, "{late} of {ticks} ticks were late");
+}
+
+#[test]
+fn stalled_handshakes_beyond_the_limit_push_the_oldest_out() {
+    let server = serve("", |_| ());
+    let mut most = 0;
+    for _ in 0..24 {
+        let mut batch: Vec<_> = (0..50).map(|_| Raw::open(server.address())).collect();
+        wait_until("they have shaken hands", || batch.iter_mut().all(|raw| !raw.attend().pipe.is_handshaking()));
+        most = most.max(server.stats().handshakes_pending());
+    }
+    assert!(most <= 1024, "{most}");
+    Guest::join(server.address(), profile("real"));
+}
