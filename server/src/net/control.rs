@@ -2,7 +2,7 @@
 //!
 //! A worker holds no lock here for longer than it takes to swap a pointer, and neither does anyone else.
 
-use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -55,7 +55,8 @@ pub struct Control {
     /// When each worker last ticked, in milliseconds from `started`.
     heartbeats: Vec<AtomicU64>,
     reports: Vec<Mutex<Option<Arc<MatchReport>>>>,
-    running: AtomicI64,
+    /// Each match holds a copy for as long as it exists.
+    running: Arc<()>,
     is_draining: AtomicBool,
     drains_after_a_match: AtomicBool,
     /// When draining gives up waiting.
@@ -75,7 +76,7 @@ impl Control {
             heartbeats: workers.iter().map(|_| AtomicU64::new(0)).collect(),
             workers,
             reports: (0..config.matches).map(|_| Mutex::default()).collect(),
-            running: AtomicI64::new(0),
+            running: Arc::default(),
             is_draining: AtomicBool::new(false),
             drains_after_a_match: AtomicBool::new(false),
             deadline: Mutex::default(),
@@ -144,8 +145,9 @@ impl Control {
         (0..self.tables()).filter_map(|table| self.report(table)).collect()
     }
 
-    pub fn count_running(&self, change: i64) {
-        self.running.fetch_add(change, Ordering::AcqRel);
+    /// Draining waits for the result to be dropped.
+    pub fn count_running(&self) -> Arc<()> {
+        self.running.clone()
     }
 
     pub fn beat(&self, worker: usize, now: Instant) {
@@ -187,7 +189,7 @@ impl Control {
 
     pub fn is_drained(&self) -> bool {
         let is_overdue = locked(&self.deadline).is_some_and(|deadline| Instant::now() >= deadline);
-        self.is_draining() && (is_overdue || self.running.load(Ordering::Acquire) <= 0)
+        self.is_draining() && (is_overdue || Arc::strong_count(&self.running) == 1)
     }
 
     fn report(&self, table: usize) -> Option<Arc<MatchReport>> {

@@ -14,7 +14,7 @@ use quinn_proto::{DatagramEvent, Endpoint, EndpointConfig, ServerConfig};
 use super::Shared;
 use super::limits::{Accounts, Permit};
 use super::router::{Line, LineIds, Owner, Packet};
-use super::seating::{Seat, Seating, Wish};
+use super::seating::{ALREADY_CONNECTED, Seat, Seating, Wish};
 use super::table::{Arrival, Connection};
 
 /// With this many handshakes under way, a new one pushes the oldest out.
@@ -22,6 +22,10 @@ const MAX_PENDING: usize = 1024;
 /// A client must first prove its address, so that forged ones cost no memory. With fewer under way, an exempt one need not.
 const PROVE_ADDRESS_FROM: usize = 64;
 const HELLO_DEADLINE: Duration = Duration::from_secs(10);
+/// A returning client's hello can overtake its old connection's goodbye, which waits for a worker's tick.
+const GOODBYE_GRACE: Duration = Duration::from_millis(250);
+/// On a shared core, a worker's tick goes first after this long. Giving way at every packet would starve joins.
+const LONGEST_TURN: Duration = Duration::from_millis(1);
 const TIMER_PERIOD: Duration = Duration::from_millis(25);
 
 struct Pending {
@@ -29,6 +33,8 @@ struct Pending {
     line: Line,
     frames: Frames,
     since: Instant,
+    /// Its hello, and when that came.
+    hello: Option<(Hello, Instant)>,
 }
 
 pub struct Lobby {
@@ -62,13 +68,16 @@ impl Lobby {
         loop {
             let period = if self.pending.is_empty() { Duration::from_secs(3600) } else { TIMER_PERIOD };
             _ = tokio::time::timeout(period, shared.router.lobby_has_mail.notified()).await;
+            let mut turn_began = Instant::now();
             for packet in shared.router.take_lobby_mail() {
                 match self.receive(packet) {
                     Some(line) => self.attend(line),
                     None => shared.stats.packets_dropped.add(1),
                 }
-                // On a shared core, a worker's tick goes before the next handshake.
-                std::thread::yield_now();
+                if turn_began.elapsed() >= LONGEST_TURN {
+                    std::thread::yield_now();
+                    turn_began = Instant::now();
+                }
             }
             if timers_run.elapsed() >= TIMER_PERIOD {
                 timers_run = Instant::now();
@@ -108,7 +117,7 @@ impl Lobby {
                 Ok(accepted) => {
                     self.make_room();
                     let (pipe, frames) = (Pipe::new(endpoint, accepted), Frames::new(MAX_CLIENT_FRAME_BYTES));
-                    self.pending.insert(number, Pending { pipe, line, frames, since: now });
+                    self.pending.insert(number, Pending { pipe, line, frames, since: now, hello: None });
                     return Some(number);
                 }
                 Err(error) => error.response,
@@ -148,7 +157,7 @@ impl Lobby {
         let is_overdue = now > pending.since + HELLO_DEADLINE;
         if !pending.pipe.is_closed() {
             let address = pending.pipe.peer().ip();
-            match pending.hello().and_then(|hello| hello.map(|hello| self.vet(hello, address, now)).transpose()) {
+            match pending.hello(now).and_then(|hello| hello.map(|hello| self.vet(hello, address, now)).transpose()) {
                 Ok(Some((hello, seat, permit))) => {
                     let worker = seat.table % self.doors.len();
                     pending.line.hand_to(Owner::Worker(worker));
@@ -160,6 +169,7 @@ impl Lobby {
                 }
                 Ok(None) if is_overdue => self.shared.refuse(&mut pending.pipe, "no hello came in time", now),
                 Ok(None) => {}
+                Err(reason) if reason == ALREADY_CONNECTED && pending.has_just_said_hello(now) => {}
                 Err(reason) => self.shared.refuse(&mut pending.pipe, &reason, now),
             }
         }
@@ -171,10 +181,17 @@ impl Lobby {
 }
 
 impl Pending {
-    fn hello(&mut self) -> Result<Option<Hello>, String> {
+    fn has_just_said_hello(&self, now: Instant) -> bool {
+        self.hello.as_ref().is_some_and(|(_, came)| now < *came + GOODBYE_GRACE)
+    }
+
+    fn hello(&mut self, now: Instant) -> Result<Option<Hello>, String> {
+        if let Some((hello, _)) = &self.hello {
+            return Ok(Some(hello.clone()));
+        }
         self.pipe.read(|bytes| self.frames.push(bytes));
         let too_long = |_| format!("the hello, with its token, is larger than {MAX_CLIENT_FRAME_BYTES} bytes");
         let bytes = self.frames.next_bytes().map_err(too_long)?;
-        bytes.map(Hello::read).transpose()
+        Ok(bytes.map(Hello::read).transpose()?.map(|hello| self.hello.insert((hello, now)).0.clone()))
     }
 }

@@ -1,5 +1,7 @@
 //! One match on a server: its host, its replay, and what it tells the journal.
 
+use std::sync::Arc;
+
 use boresight_replay::{Event, Frame};
 use boresight_shared::ids::PlayerId;
 use boresight_shared::phase::Phase;
@@ -18,6 +20,7 @@ pub struct Playing {
     /// When the last scores have been up long enough. It is set once the match is over.
     pub intermission_end: Option<Tick>,
     recording: Option<Recording>,
+    _running: Arc<()>,
 }
 
 impl Playing {
@@ -31,7 +34,7 @@ impl Playing {
         let host = Host::new(venue, &setup);
         let place = Place { room: room.into(), match_id: host.header().match_id.to_string().into() };
         let recording = shared.recorder.as_ref().map(|recorder| recorder.begin(host.header()));
-        let playing = Self { host, place, intermission_end: None, recording };
+        let playing = Self { host, place, intermission_end: None, _running: shared.control.count_running(), recording };
         tracing::info!("match" = room, id = &*playing.place.match_id, map = playing.map(), "a match began");
         playing.tell(shared, News::MatchStarted { map: playing.map().to_owned(), replay: playing.replay() });
         Ok(playing)

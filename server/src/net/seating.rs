@@ -8,6 +8,8 @@ use std::sync::{Arc, Weak};
 
 use boresight_shared::protocol::messages::Hello;
 
+pub const ALREADY_CONNECTED: &str = "this player or token is already connected";
+
 /// Whether a seat's holder is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
@@ -97,12 +99,12 @@ impl Seating {
                 && (wish.private.is_some() || self.numbered(wish.hello)?.is_none_or(|table| table == seat.table));
             // A key is its owner's alone. A token may have been copied, so it cannot push out a live connection.
             if wish.hello.grant.is_some() && seat.is(Presence::Connected) {
-                return Err("the token's player is already connected".to_owned());
+                return Err(ALREADY_CONNECTED.to_owned());
             } else if is_same {
                 seat.mark(Presence::Connected);
                 return Ok(seat);
             } else if !seat.is(Presence::Away) {
-                return Err("this player is already connected".to_owned());
+                return Err(ALREADY_CONNECTED.to_owned());
             }
         }
         if wish.is_draining {

@@ -117,8 +117,9 @@ impl Worker {
             for packet in self.packets[first..].iter_mut().take_while(|packet| packet.line == Some(line.number())) {
                 pipe.receive(now, packet.from, std::mem::take(&mut packet.bytes));
             }
-            pipe.advance(now);
+            // Sending comes first: after a slow tick, the timer could end the connection before it has said why.
             pipe.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
+            pipe.advance(now);
             !pipe.is_drained()
         });
     }

@@ -106,7 +106,8 @@ fn a_server_gets_ready_is_allocated_lists_its_players_and_shuts_down_when_they_h
     assert_eq!(sidecar.pod().state, "Allocated");
     drop(b);
     server.exits();
-    assert_eq!((sidecar.pod().state, sidecar.pod().players.len()), ("Shutdown", 0));
+    let pod = sidecar.pod();
+    assert_eq!((pod.state, pod.players.len()), ("Shutdown", 0));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod admin;
 mod agones;
 mod guests;
 mod joining;
+mod limits;
 mod phases;
 mod process;
 mod running;

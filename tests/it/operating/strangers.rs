@@ -98,6 +98,16 @@ fn another_protocol_or_no_hello_is_named() {
 }
 
 #[test]
+fn a_stream_that_is_not_read_ends_its_connection() {
+    let server = serve("", |_| ());
+    let mut raw = Raw::open(server.address());
+    raw.pipe.write(Instant::now(), &vec![0; 16 << 20]);
+    assert!(!raw.pipe.is_closed());
+    raw.pipe.write(Instant::now(), &[0]);
+    assert!(raw.pipe.is_closed());
+}
+
+#[test]
 fn a_client_killed_at_any_stage_gives_its_slot_back_while_others_play_on() {
     let server = serve("", |config| {
         (config.max_players, config.timeout, config.reconnect) = (5, Duration::from_secs(4), Duration::from_secs(1));
@@ -137,7 +147,12 @@ fn five_hundred_joins_at_once_leave_the_tick_alone_and_a_real_one_gets_in() {
         (0..500).map(|number| Raw::saying(address, &if number % 3 == 2 { hello(number) } else { vec![9] })).collect();
     let real = Guest::knock(address, profile("real"));
     wait_until("all who said hello are in", || {
-        crowd.iter_mut().enumerate().filter(|(number, _)| number % 3 > 0).for_each(|(_, raw)| _ = raw.attend());
+        for (number, raw) in (0..).zip(&mut crowd).filter(|(number, _)| number % 3 > 0) {
+            // On a busy machine this thread can be too slow for the hello's deadline.
+            if raw.attend().pipe.is_closed() && number % 3 == 2 {
+                *raw = Raw::saying(address, &hello(number));
+            }
+        }
         server.occupancy().0 == 2 + 166
     });
     real.spawn();
@@ -150,12 +165,13 @@ fn five_hundred_joins_at_once_leave_the_tick_alone_and_a_real_one_gets_in() {
 #[test]
 fn stalled_handshakes_beyond_the_limit_push_the_oldest_out() {
     let server = serve("", |_| ());
-    let mut most = 0;
+    let (mut most, began) = (0, Instant::now());
     for _ in 0..24 {
         let mut batch: Vec<_> = (0..50).map(|_| Raw::open(server.address())).collect();
         wait_until("they have shaken hands", || batch.iter_mut().all(|raw| !raw.attend().pipe.is_handshaking()));
         most = most.max(server.stats().handshakes_pending());
     }
-    assert!(most <= 1024, "{most}");
+    // If it all took longer than the hello's deadline, that has made room instead.
+    assert!(most == 1024 || (most < 1024 && began.elapsed() > Duration::from_secs(10)), "{most}");
     Guest::join(server.address(), profile("real"));
 }

@@ -69,7 +69,6 @@ impl Table {
                 self.seat(connection, hello.clone(), turn.tick, turn);
             }
         }
-        turn.shared.control.count_running(-1);
         self.has_changed = true;
     }
 
@@ -119,7 +118,6 @@ impl Table {
                 let at = self.next_venue % venues.len();
                 let playing = Playing::begin(turn.shared, &venues[at], &room, last_tick)?;
                 self.next_venue = at + 1;
-                turn.shared.control.count_running(1);
                 Ok(vacant.insert(playing))
             }
         }

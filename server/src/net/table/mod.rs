@@ -115,7 +115,6 @@ impl Table {
         self.held.clear();
         turn.shared.control.publish(self.index, None);
         if let Some(mut playing) = self.playing.take() {
-            turn.shared.control.count_running(-1);
             playing.end(turn.shared, cause);
         }
     }

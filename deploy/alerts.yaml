@@ -1,0 +1,27 @@
+# Prometheus alerting rules.
+groups:
+  - name: boresight
+    rules:
+      - alert: BoresightStalled
+        expr: boresight_healthy == 0
+        for: 30s
+        annotations:
+          summary: A worker has stopped ticking.
+      - alert: BoresightTicksLate
+        expr: rate(boresight_ticks_late_total[5m]) / rate(boresight_ticks_total[5m]) > 0.01
+        for: 5m
+        annotations:
+          summary: Over 1% of ticks are late. The server is short of CPU.
+      - alert: BoresightCommandsLate
+        expr: rate(boresight_commands_on_time_total[5m]) / rate(boresight_player_ticks_total[5m]) < 0.95
+        for: 5m
+        annotations:
+          summary: Over 5% of commands miss their tick. Look at the network and the socket's buffers.
+      - alert: BoresightMatchFailed
+        expr: increase(boresight_matches_failed_total[10m]) > 0
+        annotations:
+          summary: A match failed. Its replay runs up to the failure.
+      - alert: BoresightReplayFailed
+        expr: increase(boresight_replays_failed_total[10m]) > 0
+        annotations:
+          summary: A replay could not be written whole. Look at the disk.
