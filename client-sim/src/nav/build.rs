@@ -3,7 +3,7 @@
 use boresight_shared::level::Level;
 use boresight_shared::math::Vec3;
 use boresight_shared::movement::{RADIUS_M, STANDING_HEIGHT_M};
-use rerecast::{Aabb3d, AreaType, BuildContoursFlags, HeightfieldBuilder, PolygonNavmesh};
+use rerecast::{Aabb3d, AreaType, BuildContoursFlags, Contour, ContourSet, HeightfieldBuilder, PolygonNavmesh};
 
 use super::polygon::{MOST_CORNERS, Polygon};
 
@@ -16,10 +16,6 @@ const MOST_CELLS_ACROSS: f32 = 8000.0;
 const REACH_M: f32 = 150.0;
 /// The cosine of the steepest slope that the move step stands on.
 const LEAST_FLOOR_NORMAL_Y: f32 = 0.694;
-/// In cells: the smallest island that is kept, the size below which regions merge, and the longest wall edge.
-const LEAST_ISLAND: u16 = 16;
-const MERGED_BELOW: u16 = 400;
-const LONGEST_EDGE: u16 = 32;
 /// How far, in cells, an outline may stray from the cells that it encloses.
 const OUTLINE_ERROR: f32 = 1.1;
 
@@ -62,10 +58,18 @@ fn recast(level: &Level, step_m: f32) -> Option<PolygonNavmesh> {
     let mut open = solid.into_compact(height, climb).ok()?;
     // A wall already fills the whole of each cell that it touches.
     open.erode_walkable_area(((RADIUS_M / cell_size) as u16).max(1));
-    open.build_distance_field();
-    open.build_regions(0, LEAST_ISLAND, MERGED_BELOW).ok()?;
-    let outlines = open.build_contours(OUTLINE_ERROR, LONGEST_EDGE, BuildContoursFlags::DEFAULT);
-    outlines.into_polygon_mesh(MOST_CORNERS as u16).ok()
+    super::regions::divide(&mut open)?;
+    let mut outlines = open.build_contours(OUTLINE_ERROR, 0, BuildContoursFlags::empty());
+    // Simplifying can tangle the outline of a sliver, and one such would fail the whole mesh.
+    let all = std::mem::take(&mut outlines.contours);
+    let is_sound = |outline: &Contour| {
+        ContourSet { contours: vec![outline.clone()], ..outlines.clone() }
+            .into_polygon_mesh(MOST_CORNERS as u16)
+            .is_ok()
+    };
+    ContourSet { contours: all.into_iter().filter(is_sound).collect(), ..outlines }
+        .into_polygon_mesh(MOST_CORNERS as u16)
+        .ok()
 }
 
 fn bounds(level: &Level) -> Option<(Vec3, Vec3)> {

@@ -3,6 +3,7 @@
 mod build;
 mod cache;
 mod polygon;
+mod regions;
 mod route;
 
 use std::collections::BTreeMap;
@@ -50,6 +51,13 @@ impl NavMesh {
         mesh.number_islands();
         mesh.index_squares();
         mesh.spread_spots();
+        let unmeshed = level.spawns().iter().filter(|spawn| mesh.locate(spawn.feet).is_none()).count();
+        if 2 * unmeshed > level.spawns().len() {
+            tracing::warn!(
+                level = level.name(),
+                "no navigation mesh lies under most spawn points, so bots will wander"
+            );
+        }
         mesh
     }
 

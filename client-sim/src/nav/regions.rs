@@ -1,0 +1,64 @@
+//! Divides the walkable cells into regions that have no holes, for Recast to outline.
+//!
+//! The library's own watershed can enclose a pillar, and then cannot triangulate what it made. Here a region grows row
+//! by row within one tile, and ends wherever the floor forks or joins. Small regions also keep polygons near the floor.
+
+use std::collections::BTreeMap;
+
+use rerecast::{CompactHeightfield, RegionId};
+
+/// The side of a tile, in cells.
+const TILE: u16 = 24;
+/// Recast's numbers for the neighbours towards −X and −Z.
+const LEFT: u8 = 0;
+const BEHIND: u8 = 3;
+
+/// Cells that follow each other within one row of one tile.
+#[derive(Default)]
+struct Run {
+    cells: Vec<usize>,
+    /// The regions of the row before that it touches.
+    touches: Vec<RegionId>,
+}
+
+/// Gives each walkable cell its region. It fails if Recast has too few numbers for them.
+pub(super) fn divide(field: &mut CompactHeightfield) -> Option<()> {
+    let (mut run_of, mut regions) = (vec![0; field.spans.len()], 0u16);
+    for z in 0..field.height {
+        let runs = runs_in_row(field, z, &mut run_of);
+        let mut heirs = BTreeMap::<u16, u32>::new();
+        runs.iter().flat_map(|run| &run.touches).for_each(|region| *heirs.entry(region.bits()).or_default() += 1);
+        for run in runs {
+            let region = match run.touches[..] {
+                [only] if heirs[&only.bits()] == 1 => only,
+                _ => {
+                    regions = Some(regions + 1).filter(|&count| count < RegionId::BORDER_REGION.bits())?;
+                    RegionId::from(regions)
+                }
+            };
+            run.cells.into_iter().for_each(|cell| field.spans[cell].region = region);
+        }
+    }
+    field.max_region = RegionId::from(regions + 1);
+    Some(())
+}
+
+fn runs_in_row(field: &CompactHeightfield, z: u16, run_of: &mut [usize]) -> Vec<Run> {
+    let mut runs: Vec<Run> = Vec::new();
+    for x in 0..field.width {
+        for cell in field.cell_at(x, z).index_range().filter(|&cell| field.areas[cell].is_walkable()) {
+            let neighbour = |direction, along: u16| {
+                let layer = field.spans[cell].con(direction).filter(|_| !along.is_multiple_of(TILE))?;
+                Some(field.con_indices(x.into(), z.into(), direction, layer).2)
+                    .filter(|&other| field.areas[other].is_walkable())
+            };
+            run_of[cell] = neighbour(LEFT, x).map_or(runs.len(), |left| run_of[left]);
+            runs.resize_with(runs.len().max(run_of[cell] + 1), Run::default);
+            let run = &mut runs[run_of[cell]];
+            run.cells.push(cell);
+            run.touches.extend(neighbour(BEHIND, z).map(|behind| field.spans[behind].region));
+            run.touches.dedup();
+        }
+    }
+    runs
+}
