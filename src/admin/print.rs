@@ -43,7 +43,7 @@ fn status(status: &Value) -> io::Result<()> {
     writeln!(out, "fingerprint  {}", field("fingerprint"))?;
     writeln!(out, "players      {} of {}", field("players"), field("capacity"))?;
     writeln!(out, "ticks        {} ({} late)\nmaps         {}\n", field("ticks"), field("ticks_late"), field("maps"))?;
-    let columns = ["match", "map", "phase", "round", "seconds", "players", "spectators", "held", "match_id"];
+    let columns = ["match", "map", "phase", "round", "seconds", "players", "bots", "spectators", "held", "match_id"];
     table(&status["matches"], &columns, "no match is running")
 }
 

@@ -10,9 +10,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use boresight_client_sim::human::Skill;
 use boresight_server::admin::{Admin, Agones, AgonesOptions};
 use boresight_server::net::{Server, Stats};
 use boresight_server::settings::{Address, Map, Settings};
+use boresight_shared::rng::Seed;
 use serde_json::json;
 
 use crate::flags::{self, MatchFlags};
@@ -44,6 +46,12 @@ pub struct Arguments {
     /// The most spectators in each match [default: 0]
     #[arg(long, value_name = "N")]
     max_spectators: Option<usize>,
+    /// Have bots fill each running match up to this many players [default: 0]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=128))]
+    fill: Option<u8>,
+    /// Their skill: novice, average, professional, or 0 to 1 [default: a mix]
+    #[arg(long, value_name = "SKILL")]
+    skill: Option<Skill>,
     /// Stop after this long [default: at SIGINT or SIGTERM, or when drained]
     #[arg(long, value_name = "D", value_parser = flags::duration)]
     duration: Option<Duration>,
@@ -58,11 +66,13 @@ impl Arguments {
     /// The config file, overridden by the environment and then by the flags.
     fn settings(&self) -> anyhow::Result<Settings> {
         let mut settings = config::load(self.config.as_deref())?;
-        let Settings { server, game, admin, replays, .. } = &mut settings;
+        let Settings { server, game, bots, admin, replays, .. } = &mut settings;
         server.listen = self.listen.map_or(server.listen, Address);
         server.matches = self.matches.unwrap_or(server.matches);
         server.max_players = self.max_players.unwrap_or(server.max_players);
         server.max_spectators = self.max_spectators.unwrap_or(server.max_spectators);
+        bots.fill = self.fill.map_or(bots.fill, usize::from);
+        bots.skill = self.skill.map(Skill::level).or(bots.skill);
         if let Some(address) = self.admin {
             (admin.enabled, admin.listen) = (true, Some(Address(address)));
         }
@@ -85,7 +95,11 @@ impl Arguments {
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let (settings, arguments) = (arguments.settings()?, Arc::new(arguments));
     let _logger = log::start(settings.log)?;
-    let config = settings.config(|rules| arguments.content.adjust(rules))?;
+    let mut config = settings.config(|rules| arguments.content.adjust(rules))?;
+    if settings.bots.fill > 0 {
+        let seed = Seed::from_number(getrandom::u64().map_err(|error| anyhow::anyhow!("no randomness: {error}"))?);
+        config.fill = Some(boresight::fill::with_bots(settings.bots.fill, settings.bots.skill.map(Skill::new), seed));
+    }
     let runtime = terminal::runtime()?;
     let stop_requested = runtime.block_on(async { terminal::stop_requested() })?;
     let mut server = Server::start(config)?;

@@ -26,6 +26,22 @@ impl Skill {
     }
 }
 
+impl std::str::FromStr for Skill {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "novice" => Ok(Self::NOVICE),
+            "average" => Ok(Self::AVERAGE),
+            "professional" => Ok(Self::PROFESSIONAL),
+            number => {
+                let level = number.parse().ok().filter(|level| (0.0..=1.0).contains(level));
+                level.map(Self).ok_or("write novice, average or professional, or a number from 0 to 1")
+            }
+        }
+    }
+}
+
 /// One player's eye and hand.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Traits {

@@ -64,6 +64,7 @@ pub fn page(control: &Control) -> Response {
     let gauges = [
         ("matches", "Running matches.", reports.len()),
         ("players", "Connected players.", reports.iter().map(|report| report.players).sum()),
+        ("bots", "Bots that fill empty slots.", reports.iter().map(|report| report.bots).sum()),
         ("spectators", "Connected spectators.", reports.iter().map(|report| report.spectators).sum()),
         ("slots_held", "Slots kept for players who may reconnect.", reports.iter().map(|report| report.held).sum()),
         ("slots", "The most players.", control.tables() * control.player_seats()),

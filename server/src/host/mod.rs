@@ -13,6 +13,8 @@ mod peer;
 mod refusals;
 mod scoreboard;
 mod snapshots;
+#[doc(hidden)]
+pub mod stand_ins;
 mod throttle;
 mod view_guard;
 mod visibility;

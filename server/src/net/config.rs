@@ -11,6 +11,7 @@ use boresight_shared::quic::IDLE_TIMEOUT;
 use super::{Gate, Limits, Retention};
 use crate::content::ContentError;
 use crate::host::Venue;
+use crate::host::stand_ins::Fill;
 
 /// The port that servers and clients use unless told otherwise.
 pub const DEFAULT_PORT: u16 = 27_500;
@@ -51,6 +52,9 @@ pub struct Config {
     pub replays: Option<PathBuf>,
     /// Which replays are kept.
     pub retention: Retention,
+    /// What fills the empty slots of a running match.
+    #[doc(hidden)]
+    pub fill: Option<Fill>,
 }
 
 impl Config {
@@ -72,6 +76,7 @@ impl Config {
             state: None,
             replays: None,
             retention: Retention::default(),
+            fill: None,
         }
     }
 

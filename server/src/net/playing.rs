@@ -12,10 +12,12 @@ use super::journal::{Ending, News, Outcome, Place};
 use super::recorder::{self, Recording};
 use super::report::{PlayerLine, Winner, round_of};
 use super::token::unix_now;
+use crate::host::stand_ins::StandIns;
 use crate::host::{Host, Outbox, Setup, Venue};
 
 pub struct Playing {
     pub host: Host,
+    pub stand_ins: StandIns,
     pub place: Place,
     /// When the last scores have been up long enough. It is set once the match is over.
     pub intermission_end: Option<Tick>,
@@ -34,7 +36,14 @@ impl Playing {
         let host = Host::new(venue, &setup);
         let place = Place { room: room.into(), match_id: host.header().match_id.to_string().into() };
         let recording = shared.recorder.as_ref().map(|recorder| recorder.begin(host.header()));
-        let playing = Self { host, place, intermission_end: None, _running: shared.control.count_running(), recording };
+        let playing = Self {
+            host,
+            stand_ins: StandIns::new(shared.config.fill.clone()),
+            place,
+            intermission_end: None,
+            _running: shared.control.count_running(),
+            recording,
+        };
         tracing::info!("match" = room, id = &*playing.place.match_id, map = playing.map(), "a match began");
         playing.tell(shared, News::MatchStarted { map: playing.map().to_owned(), replay: playing.replay() });
         Ok(playing)
@@ -54,7 +63,8 @@ impl Playing {
             return;
         }
         let rate = self.host.header().tick_rate;
-        let frame = self.host.step(out);
+        self.stand_ins.play(&mut self.host, out);
+        let frame = self.host.step(&mut self.stand_ins.before(out));
         shared.stats.count_frame(frame, rate);
         self.recording.iter_mut().for_each(|recording| recording.push(frame));
         self.tell_events(shared, self.host.game().frame());

@@ -19,6 +19,8 @@ pub struct MatchReport {
     pub seconds: f64,
     pub players: usize,
     pub spectators: usize,
+    /// The bots that fill empty slots. They are not among the players.
+    pub bots: usize,
     /// Slots that are kept for players who may reconnect.
     pub held: usize,
     #[serde(skip)]

@@ -23,7 +23,7 @@ pub const DEFAULT_TEXT: &str = include_str!("default.toml");
 const FORMAT_VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_MAPS: usize = 256;
-const TABLES: [&str; 9] = ["server", "match", "tls", "join", "limits", "admin", "replays", "log", "agones"];
+const TABLES: [&str; 10] = ["server", "match", "bots", "tls", "join", "limits", "admin", "replays", "log", "agones"];
 
 /// A config file's contents.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -33,6 +33,7 @@ pub struct Settings {
     pub server: tables::Server,
     #[serde(rename = "match")]
     pub game: tables::Match,
+    pub bots: tables::Bots,
     pub tls: tables::Tls,
     pub join: tables::Join,
     pub limits: Limits,
@@ -44,8 +45,8 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (server, game, tls, join, limits, admin, replays, log, agones) = Default::default();
-        Self { version: FORMAT_VERSION, server, game, tls, join, limits, admin, replays, log, agones }
+        let (server, game, bots, tls, join, limits, admin, replays, log, agones) = Default::default();
+        Self { version: FORMAT_VERSION, server, game, bots, tls, join, limits, admin, replays, log, agones }
     }
 }
 
@@ -95,6 +96,7 @@ impl Settings {
             ("server.workers", server.workers, 0, 1024),
             ("server.timeout", server.timeout.0.as_secs() as usize, 2, 20),
             ("server.reconnect", server.reconnect.0.as_secs() as usize, 0, 3600),
+            ("bots.fill", self.bots.fill, 0, MAX_PLAYERS),
             ("match.maps", self.game.maps.len(), 1, MAX_MAPS),
             ("limits.connections", limits.connections as usize, 1, 65_536),
             ("limits.handshakes_per_s", limits.handshakes_per_s as usize, 1, 1_000_000),
@@ -115,6 +117,7 @@ impl Settings {
         let ways =
             tokens.iter().chain(&[join.password.is_some(), join.password_file.is_some()]).filter(|&&set| set).count();
         let faults = [
+            (self.bots.skill.is_some_and(|skill| !(0.0..=1.0).contains(&skill)), "bots.skill", "a skill is 0 to 1"),
             (ways > 1, "join", "set only one password, token secret or public key"),
             (
                 join.token_audience.is_some() && !tokens.contains(&true),

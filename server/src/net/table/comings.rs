@@ -88,11 +88,13 @@ impl Table {
     /// `last_tick` is where a match starts, if one has to.
     fn seat(&mut self, mut connection: Connection, mut hello: Hello, last_tick: Tick, turn: &mut Turn) {
         let is_carried_over = last_tick == turn.tick;
-        let admitted = self.playing(&connection.seat, last_tick, turn).and_then(|Playing { host, .. }| {
-            // A loadout that the new match lacks is no reason to send a player away.
-            hello.loadout.take_if(|wish| is_carried_over && host.game().content().deal(Some(wish), 0).is_err());
-            host.admit(hello)
-        });
+        let admitted =
+            self.playing(&connection.seat, last_tick, turn).and_then(|Playing { host, stand_ins, .. }| {
+                // A loadout that the new match lacks is no reason to send a player away.
+                hello.loadout.take_if(|wish| is_carried_over && host.game().content().deal(Some(wish), 0).is_err());
+                stand_ins.make_room(host, &hello);
+                host.admit(hello)
+            });
         self.has_changed = true;
         match (admitted, &self.playing) {
             (Ok(player), Some(playing)) => {

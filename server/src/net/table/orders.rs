@@ -70,6 +70,7 @@ impl Table {
             seconds: playing.seconds(),
             players: clients.len() - spectators,
             spectators,
+            bots: playing.stand_ins.count(),
             held: self.held.len(),
             clients,
         };
