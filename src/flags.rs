@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::ensure;
-use boresight_client::{Conditions, Outage};
+use boresight_client::{Conditions, Device, Outage};
 use boresight_client_sim::bot::Spec;
 use boresight_client_sim::cheat::Cheat;
+use boresight_client_sim::human::Skill;
 use boresight_server::content::{Rules, Sources};
 use boresight_server::host::Venue;
 use boresight_server::net::DEFAULT_PORT;
@@ -86,20 +87,38 @@ pub struct BotFlags {
     /// Use bots that cost as little as possible
     #[arg(long)]
     light: bool,
+    /// How well they aim: novice, average, professional, or 0 to 1 [default: a mix]
+    #[arg(long, value_name = "SKILL", conflicts_with = "light")]
+    skill: Option<Skill>,
+    /// Give this many of the bots a controller, and with it the aim assist that the rules grant
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    controllers: u32,
 }
 
 impl BotFlags {
-    /// The bots. The last of them cheat.
+    /// The bots. The first of them have the controllers, and the last cheat.
     pub fn specs(&self, seed: &Seed) -> anyhow::Result<Vec<Spec>> {
         let cheating: u64 = self.cheat.iter().map(|(_, count)| u64::from(*count)).sum();
         ensure!(cheating <= self.bots.into(), "--cheat asks for {cheating} bots, and --bots gives only {}", self.bots);
+        ensure!(
+            self.controllers <= self.bots,
+            "--controllers asks for {} bots, and --bots gives only {}",
+            self.controllers,
+            self.bots
+        );
         let cheats = self.cheat.iter().flat_map(|&(cheat, count)| std::iter::repeat_n(Some(cheat), count as usize));
         let cheats = std::iter::repeat_n(None, self.bots as usize - cheating as usize).chain(cheats);
-        let spec = |(number, cheat)| Spec {
-            weapon: self.weapon.clone(),
-            light: self.light,
-            cheat,
-            ..Spec::numbered(number, seed)
+        let spec = |(number, cheat)| {
+            let spec = Spec::numbered(number, seed);
+            let device = if number <= self.controllers { Device::Controller } else { Device::Mouse };
+            Spec {
+                weapon: self.weapon.clone(),
+                light: self.light,
+                skill: self.skill.unwrap_or(spec.skill),
+                device,
+                cheat,
+                ..spec
+            }
         };
         Ok((1..).zip(cheats).map(spec).collect())
     }

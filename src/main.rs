@@ -1,6 +1,7 @@
 //! The `boresight` command. Each subcommand has a module that parses, calls and prints.
 
 mod admin;
+mod assist;
 mod check;
 mod config;
 mod demo;
@@ -42,6 +43,8 @@ enum Command {
     Replay(replay::Command),
     /// Check replays, or aim traces from other games, for cheats. It advises, and never bans
     Check(check::Arguments),
+    /// Measure what an aim assist setting is worth, and see how it picks targets
+    Assist(assist::Arguments),
     /// Inspect a level
     #[command(subcommand)]
     Map(map::Command),
@@ -65,6 +68,7 @@ fn main() -> ExitCode {
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Replay(command) => replay::run(command),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Assist(arguments) => assist::run(&arguments),
         Command::Map(command) => map::run(command),
         Command::Weapon(command) => weapon::run(command),
     };

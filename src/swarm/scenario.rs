@@ -265,12 +265,7 @@ impl GroupTable {
 
 /// One skill, or the least and the most with `..` between them.
 fn skills(text: &str) -> Result<[Skill; 2], &'static str> {
-    let one = |text: &str| match text.trim() {
-        "novice" => Some(Skill::NOVICE),
-        "average" => Some(Skill::AVERAGE),
-        "professional" => Some(Skill::PROFESSIONAL),
-        number => number.parse().ok().filter(|level| (0.0..=1.0).contains(level)).map(Skill::new),
-    };
+    let one = |text: &str| text.parse::<Skill>().ok();
     let (least, most) = text.split_once("..").unwrap_or((text, text));
     let range = one(least).zip(one(most)).filter(|(least, most)| least <= most).map(Into::into);
     range.ok_or("write a skill from 0 to 1, or novice, average or professional, or a range such as \"0.2..0.8\"")

@@ -1,6 +1,8 @@
 //! Tests of the `boresight` command and of whole matches, as one binary.
 
 mod agreement;
+mod assist;
+mod bots;
 mod clocks;
 mod command;
 mod congestion;

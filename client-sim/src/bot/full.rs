@@ -6,6 +6,7 @@ use boresight_client::{Angles, Buttons, Client, Device, Event, Input, PlayerId, 
 use boresight_shared::assist::body::HALF_WIDTH_M;
 use boresight_shared::rng::Draws;
 
+use super::assisted::Assisted;
 use super::gun::Gun;
 use super::legs::Stride;
 use super::senses::Senses;
@@ -20,7 +21,7 @@ const ALARMING_M: f32 = 13.0;
 
 #[derive(Debug)]
 pub struct Full {
-    /// The look as the bot last left it. The client moves it on when static recoil settles.
+    /// The look as the bot last left it. The client moves it on when static recoil settles, or a lock ends.
     pub look_set: Angles,
     device: Device,
     draws: Draws,
@@ -28,6 +29,9 @@ pub struct Full {
     senses: Senses,
     tactics: Tactics,
     gun: Gun,
+    assisted: Assisted,
+    /// The recoil that had settled into the look by the last frame.
+    recoil_settled: Angles,
     stride: Stride,
     heading: Angles,
     last_eye: Vec3,
@@ -46,6 +50,8 @@ impl Full {
             senses: Senses::default(),
             tactics: Tactics::new(spec.skill, &mut draws),
             gun: Gun::new(spec.skill),
+            assisted: Assisted::default(),
+            recoil_settled: Angles::ZERO,
             stride: Stride::default(),
             heading: Angles::ZERO,
             last_eye: Vec3::ZERO,
@@ -62,7 +68,7 @@ impl Full {
     /// Drops all that belonged to the last life.
     pub fn forget(&mut self) {
         self.aimer.reset(self.aimer.look());
-        self.senses = Senses::default();
+        (self.senses, self.assisted, self.recoil_settled) = Default::default();
         self.tactics.start_life();
         self.gun.start_life();
     }
@@ -81,46 +87,64 @@ impl Full {
             self.next_thought = scene.now + THINKING_PERIOD;
             self.senses.look_around(scene, self.gun.is_firing(scene.now));
             self.gun.consider(scene, weapon, self.senses.target.as_ref());
+            self.assisted.consider(scene, self.senses.target.as_ref());
+            if let Some(target) = &self.senses.target {
+                self.gun.lead = self.assisted.lead(scene, target.point(scene)).or(self.gun.lead);
+            }
             self.stride = self.tactics.decide(scene, &mut self.senses, &self.gun, &mut self.draws);
             let along_stride = self.stride.yaw.map(|yaw| Angles::new(yaw, 0.0));
             self.heading = self.tactics.legs.gaze(scene.camera.body.feet).or(along_stride).unwrap_or(self.heading);
         }
         let (sights, last_frame) = (scene.camera.sights, std::mem::replace(&mut self.last_frame, scene.now));
-        self.aimer.hand_over(self.look_set.turn_to(input.look));
+        let settled = sights.handed_over - std::mem::replace(&mut self.recoil_settled, sights.handed_over);
+        self.aimer.hand_over(settled);
+        self.aimer.shift((self.look_set + settled).turn_to(input.look));
         self.allow_for_step(scene);
         let mut frame = Frame {
             elapsed_s: (scene.now - last_frame).as_secs_f32(),
             focus: self.focus(scene),
             pattern_offset: sights.pattern,
-            random_offset: sights.random + sights.flinch + sights.assist,
+            random_offset: sights.random + sights.flinch,
         };
         cheater.into_iter().for_each(|cheater| cheater.alter_frame(scene.client, scene.camera, &mut frame));
         let aim = self.aimer.step(&frame);
         input.look = aim.look;
         self.gun.handle(scene, weapon, &aim, input, &mut self.draws);
-        self.stride.press(aim.look.yaw, self.device, input);
-        input.buttons =
-            input.buttons.with(Buttons::JUMP, self.stride.jump).with(Buttons::CROUCH, self.tactics.is_crouching);
+        self.stride.press(aim.look.yaw + sights.assist.yaw, self.device, input);
+        input.buttons = input
+            .buttons
+            .with(Buttons::JUMP, self.stride.jump)
+            .with(Buttons::CROUCH, self.tactics.is_crouching)
+            .with(Buttons::LOCK, self.assisted.presses_lock);
     }
 
     fn allow_for_step(&mut self, scene: &Scene) {
         let (before, after) = (std::mem::replace(&mut self.last_eye, scene.camera.eye), scene.camera.eye);
-        if let Some(point) = self.senses.target.filter(|_| before != after).map(|target| target.point(scene)) {
+        if let Some(point) = self
+            .senses
+            .target
+            .filter(|_| before != after && self.assisted.aids.locked.is_none())
+            .map(|target| target.point(scene))
+        {
             self.aimer.allow_for_step(Angles::towards(point - before).turn_to(Angles::towards(point - after)));
         }
     }
 
+    /// What assist has turned already, the hand need not.
     fn focus(&self, scene: &Scene) -> Focus {
-        let eye = scene.camera.eye;
+        let (eye, assist) = (scene.camera.eye, scene.camera.sights.assist);
         if let Some(target) = &self.senses.target {
             let offset = target.point(scene) + self.gun.lead.unwrap_or_default() - eye;
             let radius_deg = (HALF_WIDTH_M / offset.length().max(0.5)).to_degrees();
-            return Focus::Enemy { id: target.id, angles: Angles::towards(offset), radius_deg };
+            return Focus::Enemy { id: target.id, angles: Angles::towards(offset) - assist, radius_deg };
+        }
+        if let Some((_, direction)) = self.assisted.aids.nearest_enemy {
+            return Focus::Place(Angles::towards(direction) - assist);
         }
         match (self.senses.sound.filter(|sound| sound.hurt || sound.distance_m < ALARMING_M), self.tactics.threat()) {
-            (Some(sound), _) => Focus::Place(Angles::new(sound.yaw, 0.0)),
-            (None, Some(threat)) => Focus::Place(Angles::towards(threat - eye)),
-            (None, None) => Focus::Heading(self.heading),
+            (Some(sound), _) => Focus::Place(Angles::new(sound.yaw, 0.0) - assist),
+            (None, Some(threat)) => Focus::Place(Angles::towards(threat - eye) - assist),
+            (None, None) => Focus::Heading(self.heading - assist),
         }
     }
 }

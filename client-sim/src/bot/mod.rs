@@ -3,6 +3,7 @@
 //! Twenty times a second a full bot looks around (`senses`), decides where to be (`tactics`) and which keys take
 //! it there (`legs`). In every drawn frame it moves its hand ([`crate::human`]) and its trigger finger (`gun`).
 
+mod assisted;
 mod full;
 mod gun;
 mod legs;

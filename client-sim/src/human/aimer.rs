@@ -142,6 +142,13 @@ impl Aimer {
         self.hand += turn * (1.0 - self.pull_share);
     }
 
+    /// Takes in a turn of the look that left the picture as it was, as when a target lock ends.
+    pub fn shift(&mut self, turn: Angles) {
+        self.input.look += turn;
+        self.hand += turn;
+        self.carried += turn;
+    }
+
     /// Takes in how far the player's own step has just turned the enemy's direction. People foresee most of that.
     pub fn allow_for_step(&mut self, turn: Angles) {
         if self.enemy.is_some() && self.now_s >= self.reacts_s {
