@@ -158,7 +158,7 @@ impl Gun {
     fn pull_trigger(&mut self, scene: &Scene, weapon: &Weapon, draws: &mut Draws) {
         let (held_s, cycle_s) = if weapon.is_automatic() {
             let distance_m = self.distance_m.unwrap_or(self.usual_distance_m);
-            let shots = (2200.0 / (distance_m * distance_m)).clamp(2.0, 20.0) * draws.between(0.7, 1.4);
+            let shots = (3000.0 / (distance_m * distance_m)).clamp(2.0, 20.0) * draws.between(0.7, 1.4);
             let held_s = (shots * weapon.shot_interval_s()).min(2.0);
             let beyond_m = (distance_m - SPRAY_WITHIN_M).clamp(0.0, 20.0);
             (held_s, held_s + draws.between(0.07, 0.16) + PAUSE_PER_M * beyond_m)

@@ -14,7 +14,7 @@ use super::Scene;
 /// Half of the screen's width.
 const FIELD_DEG: f32 = 55.0;
 /// That an enemy has died or hidden takes this long to sink in. People fire on meanwhile.
-const AFTERIMAGE: Duration = Duration::from_millis(170);
+const AFTERIMAGE: Duration = Duration::from_millis(220);
 /// How long a sound holds the attention.
 const SOUND_LASTS: Duration = Duration::from_millis(700);
 /// How well the ear tells a direction.

@@ -137,8 +137,8 @@ impl Tactics {
             && senses.hurt_at.is_some_and(|at| scene.now < at + Duration::from_millis(300));
         let wants_cover = (camera.is_reloading || is_hurt) && self.threat().is_none() && scene.now >= self.next_hide;
         if let Some(((mesh, place), target)) = footing.zip(senses.target).filter(|_| wants_cover) {
-            self.next_hide = scene.after(draws, 1.0, 2.0);
-            let chance = lerp(0.5, 1.0, self.skill.level()) * if camera.is_reloading { 1.0 } else { 0.5 };
+            self.next_hide = scene.after(draws, 0.5, 1.0);
+            let chance = lerp(0.5, 1.0, self.skill.level()) * if camera.is_reloading { 1.0 } else { 0.3 };
             if let Some(cover) = draws.chance(chance).then(|| cover_from(scene, mesh, place, &target, draws)).flatten()
             {
                 self.errand = Errand::Hide(scene.after(draws, 1.2, 1.8), target.pose.eye());

@@ -222,9 +222,9 @@ impl Aimer {
         // A stick that is still on its way round leaves the look behind the hand, which the player can see.
         let off_deg = (self.input.look - self.pull).turn_to(goal).size();
         let near_deg = radius_deg + traits.misjudgement_deg;
-        if off_deg > 3.0 * near_deg + 3.0 {
+        if off_deg > 3.0 * near_deg + 5.0 {
             self.fires_s = None;
-        } else if off_deg < 1.5 * near_deg && self.fires_s.is_none() {
+        } else if off_deg < 2.0 * near_deg && self.fires_s.is_none() {
             self.fires_s = Some(self.now_s + f64::from(self.draws.between(0.0, 0.13)));
         }
         let gain = if speed_dps < SLOWEST_PURSUIT_DPS { 0.0 } else { traits.pursuit_gain };
@@ -238,7 +238,7 @@ impl Aimer {
             self.fires_s = None;
         }
         if self.now_s >= self.next_stroke_s {
-            self.stroke_towards(angles, slack_deg, [-0.04, 0.1]);
+            self.stroke_towards(angles, slack_deg, [-0.01, 0.16]);
         }
         (Angles::ZERO, false)
     }
