@@ -19,11 +19,13 @@ use std::process::ExitCode;
 use boresight::flags;
 use clap::Parser;
 
+const TO_PLAY: &str = "To play in first person, run boresight-play: cargo run --release -p boresight-play";
+
 /// An authoritative server for multiplayer shooters, with bots, replays and cheat checks.
 ///
 /// The exit status is 0 if all is well, 1 if a check did not hold, and 2 if the command could not run.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = TO_PLAY)]
 enum Command {
     /// Play a match of bots on a local server, then verify its replay and check it for cheats
     Demo(demo::Arguments),
@@ -51,6 +53,12 @@ enum Command {
     /// Design weapons: patterns, trajectories and imports
     #[command(subcommand)]
     Weapon(weapon::Command),
+    /// Only says where the client is, since that needs graphics and is a program of its own
+    #[command(hide = true)]
+    Play {
+        #[arg(allow_hyphen_values = true)]
+        _ignored: Vec<String>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -71,6 +79,7 @@ fn main() -> ExitCode {
         Command::Assist(arguments) => assist::run(&arguments),
         Command::Map(command) => map::run(command),
         Command::Weapon(command) => weapon::run(command),
+        Command::Play { .. } => Err(anyhow::anyhow!("this program has no window. {TO_PLAY}")),
     };
     result.unwrap_or_else(|error| {
         // A reader such as `head` that has had enough is no failure.

@@ -1,6 +1,7 @@
 //! Cheat checks on Boresight replays, and on aim traces from other games. They advise; they never ban.
 //!
-//! [`examine`] each file, in parallel if you like, add the results to an [`Audit`], and take its [`Report`].
+//! This crate is plumbing for `boresight check`, whose JSON is the interface to rely on. The command has each file
+//! examined, in parallel, adds the results to an `Audit`, and takes its `Report`.
 //!
 //! ```
 //! use boresight_audit::{Audit, Verdict, examine};
@@ -35,8 +36,13 @@ mod tally;
 pub mod trace;
 mod verdict;
 
+#[doc(hidden)]
 pub use audit::{Audit, PlayerReport, Problem, Report};
+#[doc(hidden)]
 pub use check::Check;
+#[doc(hidden)]
 pub use evidence::{Encounter, Moment};
+#[doc(hidden)]
 pub use source::{Examined, SourceError, examine};
+#[doc(hidden)]
 pub use verdict::{Finding, Verdict};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use boresight_client::{Angles, Event};
+use boresight_client::{Angles, Event, Level};
 use miniquad::{EventHandler, KeyCode, KeyMods, MouseButton, window};
 
 use crate::arguments::Arguments;
@@ -30,6 +30,8 @@ pub struct App {
     scene: Scene,
     hud: Hud,
     trace: Trace,
+    /// The level that the renderer holds.
+    level: Option<Arc<Level>>,
     is_range: bool,
     has_mouse: bool,
     opened: Instant,
@@ -48,6 +50,7 @@ impl App {
             scene: Scene::new(is_range, trace),
             hud: Hud::new(arguments, trace),
             trace,
+            level: None,
             is_range,
             has_mouse: false,
             opened: Instant::now(),
@@ -59,6 +62,7 @@ impl App {
         window::set_cursor_grab(has_mouse);
         window::show_mouse(!has_mouse);
         (self.has_mouse, self.hud.panels.is_idle) = (has_mouse, !has_mouse);
+        self.hud.panels.help &= !has_mouse;
         self.trace.say(if has_mouse { "mouse taken" } else { "mouse freed" });
         self.controls.release_all();
         self.session.edit_input(|input| self.controls.apply(input));
@@ -85,8 +89,8 @@ impl App {
     }
 
     fn follow_events(&mut self, frame: &mut Frame) {
-        if frame.events.contains(&Event::MatchBegan) {
-            let level = frame.content.level();
+        let level = frame.content.level();
+        if self.level.replace(level.clone()).is_none_or(|last| !Arc::ptr_eq(&last, level)) {
             let [walls, glass] = scene::level_meshes(level);
             self.renderer.set_level(&walls, &glass, level.bounds());
             self.viewpoint.enter_level();

@@ -58,7 +58,7 @@ impl Hud {
     pub fn new(arguments: &Arguments, trace: Trace) -> Self {
         let net_graph = arguments.link.conditions() != Conditions::default();
         Self {
-            panels: Panels { is_idle: true, net_graph, ..Panels::default() },
+            panels: Panels { is_idle: true, help: true, net_graph, ..Panels::default() },
             crosshair: Crosshair::default(),
             feed: KillFeed::default(),
             net_graph: NetGraph::default(),
@@ -107,8 +107,12 @@ impl Hud {
         );
         if self.panels.scores || self.has_ended {
             scores::draw_board(frame, if self.has_ended { "The match is over" } else { "Scores" }, canvas);
-        } else if self.panels.help || (self.panels.is_idle && self.problem.is_none()) {
+        } else if self.panels.help && self.problem.is_none() {
             draw_help(if self.panels.is_idle { "Click to play" } else { "Keys" }, canvas);
+        } else if self.panels.is_idle {
+            // A designer who has gone to the editor still wants to see the wall.
+            let place = [canvas.area.centre()[0], canvas.area.height - 2.0 * canvas.em];
+            canvas.text("Click to play, or Q to quit", place, 1.2, Align::Centre, WARN);
         }
     }
 

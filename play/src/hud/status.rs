@@ -31,6 +31,10 @@ pub fn draw(frame: &Frame, canvas: &mut Canvas) {
     };
     canvas.fill(Area::new(width - 13.0 * em, top, 12.0 * em, 3.2 * em), PANEL);
     canvas.text(&rounds, [width - 1.8 * em, top + 2.3 * em], 2.2, Align::Right, colour);
+    let widest =
+        frame.weapons.iter().map(|&weapon| canvas.width_of(frame.weapon_name(weapon), 1.0)).fold(0.0, f32::max);
+    let (list_width, list_height) = ((widest + 3.0 * em).max(12.0 * em), (frame.weapons.len() as f32 * 1.3 + 0.6) * em);
+    canvas.fill(Area::new(width - em - list_width, top - list_height, list_width, list_height), PANEL);
     for (slot, &weapon) in frame.weapons.iter().enumerate() {
         let y = top - ((frame.weapons.len() - slot) as f32 * 1.3 - 0.7) * em;
         let colour = if weapon == camera.weapon { WARN } else { Colour::WHITE.faded(0.8) };
