@@ -6,6 +6,8 @@ mod check;
 mod config;
 mod demo;
 mod map;
+#[cfg(target_os = "linux")]
+mod measure;
 mod replay;
 mod serve;
 mod simulate;
@@ -47,6 +49,9 @@ enum Command {
     Check(check::Arguments),
     /// Measure what an aim assist setting is worth, and see how it picks targets
     Assist(assist::Arguments),
+    /// Measure what a server costs, with a swarm on another core
+    #[cfg(target_os = "linux")]
+    Measure(measure::Arguments),
     /// Inspect a level
     #[command(subcommand)]
     Map(map::Command),
@@ -77,6 +82,8 @@ fn main() -> ExitCode {
         Command::Replay(command) => replay::run(command),
         Command::Check(arguments) => check::run(&arguments),
         Command::Assist(arguments) => assist::run(&arguments),
+        #[cfg(target_os = "linux")]
+        Command::Measure(arguments) => measure::run(&arguments),
         Command::Map(command) => map::run(command),
         Command::Weapon(command) => weapon::run(command),
         Command::Play { .. } => Err(anyhow::anyhow!("this program has no window. {TO_PLAY}")),

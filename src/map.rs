@@ -76,7 +76,7 @@ fn info(file: &LevelFile, json: bool) -> anyhow::Result<()> {
     let origin = match (spawns, file.has_named_spawns) {
         (0, _) => "there is no floor with room to play; try --map-scale",
         (_, true) => "named in the file",
-        (_, false) => "found in the largest region that connects on foot",
+        (_, false) => "found in one region that connects on foot",
     };
     let mut out = io::stdout();
     writeln!(out, "triangles  {triangles}")?;

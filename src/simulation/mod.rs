@@ -77,11 +77,20 @@ impl<P: Pilot> Simulation<P> {
 
     /// Lets every client play up to the next tick, and plays that.
     pub fn step(&mut self) -> &Frame {
-        let now_us = self.host.header().tick_rate.end_us(self.host.tick() + 1);
-        for index in 0..self.participants.len() {
-            self.participants[index].play_until(now_us);
-            self.deliver(index, now_us);
-        }
+        self.play_clients();
+        self.play_server()
+    }
+
+    /// The first half of [`Simulation::step`].
+    pub fn play_clients(&mut self) {
+        let due_us = self.due_us();
+        self.participants.iter_mut().for_each(|participant| participant.play_until(due_us));
+    }
+
+    /// The second half of [`Simulation::step`].
+    pub fn play_server(&mut self) -> &Frame {
+        let now_us = self.due_us();
+        (0..self.participants.len()).for_each(|index| self.deliver(index, now_us));
         self.host.step(&mut Links { participants: &mut self.participants, holders: &self.holders, now_us })
     }
 
@@ -93,6 +102,10 @@ impl<P: Pilot> Simulation<P> {
             }
             on_frame(self.step());
         }
+    }
+
+    fn due_us(&self) -> i64 {
+        self.host.header().tick_rate.end_us(self.host.tick() + 1)
     }
 
     fn deliver(&mut self, index: usize, now_us: i64) {

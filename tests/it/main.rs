@@ -15,6 +15,7 @@ mod maps;
 mod matches;
 mod operating;
 mod stage;
+mod transport;
 mod weapon_change;
 mod weapon_import;
 mod weapon_workbench;

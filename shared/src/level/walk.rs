@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Level, Spawn, Triangle};
 use crate::math::Vec3;
-use crate::movement::{Mover, Nearby};
+use crate::movement::{Mover, Nearby, STANDING_HEIGHT_M};
 use crate::rules::MovementRules;
 
 const SPACING_M: f32 = 0.5;
@@ -29,7 +29,7 @@ pub struct Region {
 }
 
 impl Region {
-    /// Every region of a level, the largest first.
+    /// Every region of a level. The one to play in comes first: the largest, unless that is the roof of another.
     ///
     /// Only faces that point up are taken for floors, or the top side of a ceiling would be the largest of all. If
     /// that leaves no room to play, the level is wound the other way or carelessly, and both sides count.
@@ -98,7 +98,25 @@ fn survey_where(level: &Level, rules: &MovementRules, is_floor: impl Fn(f32) -> 
             }
         }
     }
-    connected(&places, &links, spacing_m)
+    let mut regions = connected(&places, &links, spacing_m);
+    if let Some(inside) = regions.iter().position(|region| is_under_roof(region, &regions[0], level)) {
+        regions[..=inside].rotate_right(1);
+    }
+    regions
+}
+
+/// Whether `region` is a large and mostly covered one, and `top` lies above it, under the open sky.
+fn is_under_roof(region: &Region, top: &Region, level: &Level) -> bool {
+    let heights = |region: &Region| region.places.iter().map(|feet| feet.y).sum::<f32>() / region.places.len() as f32;
+    let covered_share = |region: &Region| {
+        let is_covered = |feet: &&Vec3| level.ray(**feet + Vec3::UP, Vec3::UP, f32::MAX, |_| true).is_some();
+        region.places.iter().filter(is_covered).count() as f32 / region.places.len() as f32
+    };
+    region.places.len() * 3 >= top.places.len()
+        && region.is_playable()
+        && heights(region) + STANDING_HEIGHT_M < heights(top)
+        && covered_share(region) > 0.5
+        && covered_share(top) < 0.25
 }
 
 fn centre((x, z): (i32, i32), spacing_m: f32) -> Vec3 {
@@ -157,5 +175,15 @@ mod tests {
         let spawns = Region::survey(&level.build().unwrap(), &MovementRules::default())[0].spread_spawns();
         assert!(spawns.iter().all(|spawn| spawn.feet.x < 12.0));
         assert!(spawns.iter().any(|spawn| spawn.feet.x < 2.0) && spawns.iter().any(|spawn| spawn.feet.x > 10.0));
+    }
+
+    #[test]
+    fn a_hall_is_preferred_to_its_roof_and_a_field_to_its_cellar() {
+        for (floor_m, wanted_y) in [(16.0, 0.0), (8.0, 4.0)] {
+            let mut level = LevelBuilder::new("house");
+            level.block(Vec3::new(0.0, -1.0, 0.0), Vec3::new(floor_m, 0.0, floor_m), Surface::Solid);
+            level.block(Vec3::new(0.0, 3.5, 0.0), Vec3::new(20.0, 4.0, 20.0), Surface::Solid);
+            assert_eq!(Region::survey(&level.build().unwrap(), &MovementRules::default())[0].places[0].y, wanted_y);
+        }
     }
 }
