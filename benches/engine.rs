@@ -79,7 +79,11 @@ fn snapshot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
         writer.head(&Head { tick, baseline: Some(tick - 7), own: None, timing: None });
         writer.notices(0, [].iter());
         writer.poses(both, baseline.players(), |player, _| {
-            baseline.get(player).zip(poses.get(player)).map(|(base, pose)| PoseCode::new(base, pose)).unwrap_or_default()
+            baseline
+                .get(player)
+                .zip(poses.get(player))
+                .map(|(base, pose)| PoseCode::new(base, pose))
+                .unwrap_or_default()
         });
         writer.finish(std::iter::empty()).to_vec()
     };

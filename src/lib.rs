@@ -8,3 +8,5 @@ pub mod fill;
 pub mod flags;
 #[doc(hidden)]
 pub mod simulation;
+#[doc(hidden)]
+pub mod survey;

@@ -61,7 +61,9 @@ struct Reading {
 impl Reading {
     fn take(stats: &Stats) -> anyhow::Result<Self> {
         let usage = getrusage(UsageWho::RUSAGE_SELF)?;
-        let Stats { ticks, ticks_late, player_ticks, commands_on_time, shots, kills, bytes_sent, bytes_received, .. } = stats;
+        let Stats {
+            ticks, ticks_late, player_ticks, commands_on_time, shots, kills, bytes_sent, bytes_received, ..
+        } = stats;
         let counters = [ticks, ticks_late, player_ticks, commands_on_time, shots, kills, bytes_sent, bytes_received];
         let cpu_us = (usage.user_time() + usage.system_time()).num_microseconds();
         Ok(Self { at: Instant::now(), cpu_us, counts: counters.map(|counter| counter.get()) })
@@ -76,6 +78,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     pin_to(server_core)?;
     let scratch = tempfile::tempdir().context("there is no folder for the replays")?;
     let mut config = Config::new(arguments.content.venue(|_| ())?);
+    config.venue.survey();
     config.listen.set_port(0);
     (config.matches, config.max_players) = (arguments.matches.into(), arguments.players.into());
     config.replays = Some(arguments.replays.clone().unwrap_or_else(|| scratch.path().into()));
@@ -121,7 +124,11 @@ fn start_swarm(arguments: &Arguments, server: &Server) -> io::Result<Child> {
 fn watch(arguments: &Arguments, stats: &Stats, swarm: &mut Child) -> anyhow::Result<[Reading; 2]> {
     let (began, bots) = (Instant::now(), u64::from(arguments.players * arguments.matches));
     while stats.joins.get() < bots {
-        ensure!(began.elapsed() < JOIN_DEADLINE && swarm.try_wait()?.is_none(), "only {} of {bots} bots joined", stats.joins.get());
+        ensure!(
+            began.elapsed() < JOIN_DEADLINE && swarm.try_wait()?.is_none(),
+            "only {} of {bots} bots joined",
+            stats.joins.get()
+        );
         std::thread::sleep(Duration::from_millis(50));
     }
     std::thread::sleep(SETTLING);

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use boresight::survey;
 use boresight_client_sim::human::Skill;
 use boresight_server::admin::{Admin, Agones, AgonesOptions};
 use boresight_server::net::{Server, Stats};
@@ -21,6 +22,8 @@ use crate::flags::{self, MatchFlags};
 use crate::{admin, config, terminal};
 
 const AGONES_USUAL_PORT: u16 = 9358;
+/// The longest that a start waits for the first level's visibility.
+const SURVEY_PATIENCE: Duration = Duration::from_secs(5);
 const WATCH_PERIOD: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
@@ -102,6 +105,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     }
     let runtime = terminal::runtime()?;
     let stop_requested = runtime.block_on(async { terminal::stop_requested() })?;
+    survey::start([&config.venue].into_iter().chain(&config.rotation).cloned().collect(), SURVEY_PATIENCE);
     let mut server = Server::start(config)?;
     let admin = settings.admin.enabled.then(|| start_admin(&server, &settings, arguments.clone())).transpose()?;
     let agones = settings.agones.enabled.then(|| start_agones(&server, &settings)).transpose()?;
@@ -121,7 +125,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 fn start_admin(server: &Server, settings: &Settings, arguments: Arc<Arguments>) -> anyhow::Result<Admin> {
     let reload = move || {
         let settings = arguments.settings().map_err(|error| error.to_string())?;
-        settings.venues(|rules| arguments.content.adjust(rules)).map_err(|error| error.to_string())
+        let venues = settings.venues(|rules| arguments.content.adjust(rules)).map_err(|error| error.to_string())?;
+        survey::start(venues.clone(), Duration::ZERO);
+        Ok(venues)
     };
     let address = settings.admin_address();
     Admin::start(server, address, settings.admin_token(true)?, Box::new(reload))

@@ -64,6 +64,7 @@ impl Local {
             bots: (!local.range).then(|| (local.bots, Skill::new(local.skill))),
             replays: local.replays.clone(),
         };
+        boresight::survey::start(vec![plan.venue.clone()], std::time::Duration::ZERO);
         Ok(Self { bout: Bout::begin(&plan)?, plan, watch: Watch::start(sources)?, last_pump: Instant::now() })
     }
 

@@ -38,8 +38,8 @@ pub use self::embedding::{Message, Refused};
 use self::peer::{Peer, Stage};
 use self::scoreboard::Scoreboard;
 use self::snapshots::Snapshots;
-use self::visibility::{Lattice, Visibility};
-use crate::game::Match;
+use self::visibility::{Sight, Subject, Visibility};
+use crate::game::{Match, Seat};
 
 /// Where a host puts what it has to say to its clients.
 pub trait Outbox {
@@ -62,16 +62,28 @@ pub trait Outbox {
 #[derive(Clone, Debug)]
 pub struct Venue {
     content: Arc<Content>,
-    lattice: Option<Arc<Lattice>>,
+    sight: Option<Arc<Sight>>,
     weapon_texts: Arc<[String]>,
 }
 
 impl Venue {
-    /// Does all slow work on the content now, so that none is left for a tick.
+    /// Does the slow work on the content, but for [`Venue::survey`].
     pub fn new(content: Content) -> Self {
         content.level().wire();
-        let lattice = content.rules().netcode.culling.then(|| Arc::new(Lattice::new(content.level())));
-        Self { weapon_texts: content.weapon_texts().into(), content: Arc::new(content), lattice }
+        let wants_culling = content.rules().netcode.culling;
+        let sight = wants_culling.then(|| Sight::new(&content)).flatten().map(Arc::new);
+        if wants_culling && sight.is_none() {
+            tracing::warn!(level = content.level().name(), "the level is too large to cull: clients get every enemy");
+        }
+        Self { weapon_texts: content.weapon_texts().into(), content: Arc::new(content), sight }
+    }
+
+    /// Works out what can be seen from everywhere in the level, which takes seconds. Threads that call this share
+    /// the work. Until it is done, players in places that it has not come to are sent every enemy.
+    ///
+    /// Without it, each place is worked out in the tick in which a player first comes near, which makes ticks late.
+    pub fn survey(&self) {
+        self.sight.iter().for_each(|sight| sight.survey());
     }
 
     /// The rules, weapons and level.
@@ -144,7 +156,7 @@ impl Host {
             max_players: setup.max_players.min(MAX_PLAYERS),
             held: Vec::new(),
             entrants: 0,
-            visibility: Visibility::new(venue.lattice.clone()),
+            visibility: Visibility::new(venue.sight.clone()),
             snapshots: Snapshots::default(),
             scoreboard: Scoreboard::default(),
             packet: CommandPacket::default(),
@@ -247,8 +259,15 @@ impl Host {
     }
 
     fn send_snapshots(&mut self, out: &mut impl Outbox) {
-        let delay_of = |player: PlayerId| Some(self.peers.get(player.index())?.as_ref()?.view_guard.link.explained());
-        self.visibility.update(&self.game, |player| delay_of(player).unwrap_or(0));
+        let (game, peers) = (&self.game, &self.peers);
+        let subjects = game.seats().map(|Seat { entrant, life, .. }| Subject {
+            player: entrant.player,
+            team: entrant.team,
+            body: life.as_ref().map(|life| &life.state.body),
+            has_just_spawned: life.as_ref().is_some_and(|life| life.since == game.tick()),
+            delay: peers[entrant.player.index()].as_ref().map_or(0, |peer| peer.view_guard.link.explained()),
+        });
+        self.visibility.update(game.content(), game.tick(), subjects);
         self.snapshots.begin_tick(&self.game);
         for peer in self.peers.iter_mut().flatten() {
             if peer.stage == Stage::Ready && peer.throttle.allows(self.game.tick()) {

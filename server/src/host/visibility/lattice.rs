@@ -7,6 +7,8 @@ use boresight_shared::level::Level;
 use boresight_shared::math::Vec3;
 
 const FINEST_SPACING_M: f32 = 0.25;
+/// Wider than this, windows and the point nearest to a body could lie in walls.
+const WIDEST_SPACING_M: f32 = 0.45;
 /// At three bits a point, 24 MiB. A larger level gets a wider spacing.
 const MAX_POINTS: f32 = 64e6;
 /// Room around the level, for those who jump on top of it. The odd part keeps points off the planes of walls.
@@ -34,13 +36,14 @@ impl std::fmt::Debug for Lattice {
 }
 
 impl Lattice {
-    pub fn new(level: &Level) -> Self {
+    /// `None` if the level is too large.
+    pub fn new(level: &Level) -> Option<Self> {
         let (least, most) = level.bounds();
         let (origin, extent) = (least - Vec3::splat(MARGIN_M), most - least + Vec3::splat(2.0 * MARGIN_M));
         let size_at = |spacing_m: f32| extent.to_array().map(|length_m| (length_m / spacing_m) as i32 + 2);
         let mut spacing_m = FINEST_SPACING_M;
         while size_at(spacing_m).iter().map(|&points| points.max(8) as f32).product::<f32>() > MAX_POINTS {
-            spacing_m *= 1.1;
+            spacing_m = Some(spacing_m * 1.1).filter(|&wider_m| wider_m <= WIDEST_SPACING_M)?;
         }
         let size = size_at(spacing_m);
         let column_bytes = size[Y] as usize / 8 + 1;
@@ -50,7 +53,7 @@ impl Lattice {
             let corners = triangle.corners.map(|corner| lattice.place(corner).map(f64::from));
             [X, Y, Z].into_iter().for_each(|axis| lattice.cut_links(axis, corners));
         }
-        lattice
+        Some(lattice)
     }
 
     pub fn spacing_m(&self) -> f32 {
@@ -62,6 +65,42 @@ impl Lattice {
         ((point - self.origin) * (1.0 / self.spacing_m)).to_array()
     }
 
+    pub fn size(&self) -> [i32; 3] {
+        self.size
+    }
+
+    /// The point of the lattice that is nearest to one of the level. It may lie outside.
+    pub fn nearest(&self, point: Vec3) -> [i32; 3] {
+        self.place(point).map(|part| (part + 0.5).floor() as i32)
+    }
+
+    /// From `point` up, the links along `axis` that pass a gap at least two points across, either way. A crack in a
+    /// mesh lets sight through, but no body.
+    pub fn wide(&self, point: [i32; 3], axis: usize) -> u64 {
+        let open_at = |[x, y, z]: [i32; 3]| if self.contains([x, y, z]) { self.open(x, y, z) } else { [0; 3] };
+        let here = open_at(point);
+        let open_beside = |across: usize| {
+            let (mut before, mut after) = (point, point);
+            (before[across], after[across]) = (point[across] - 1, point[across] + 1);
+            let (before, after) = (open_at(before), open_at(after));
+            before[across] & before[axis] | here[across] & after[axis]
+        };
+        here[axis] & open_beside((axis + 1) % 3) & open_beside((axis + 2) % 3)
+    }
+
+    /// The height of the lowest point that a body at `point` could fall to.
+    pub fn floor_under(&self, [x, mut y, z]: [i32; 3]) -> i32 {
+        while y > 0 {
+            let from = (y - COLUMN_POINTS).max(0);
+            if let Some(highest) = (!self.wide([x, from, z], Y) & run_of_bits(0, y - from - 1)).checked_ilog2() {
+                return from + highest as i32 + 1;
+            }
+            y = from;
+        }
+        0
+    }
+
+    #[inline]
     pub fn contains(&self, point: [i32; 3]) -> bool {
         (0..3).all(|axis| (0..self.size[axis]).contains(&point[axis]))
     }
@@ -70,12 +109,14 @@ impl Lattice {
     #[inline]
     pub fn open(&self, x: i32, y: i32, z: i32) -> [u64; 3] {
         let first = self.column_start(x, z) + y as usize / 8;
-        [X, Y, Z].map(|axis| {
+        let open = |axis: usize| {
             let bytes = self.cuts[first + axis * self.column_bytes..].first_chunk().copied().unwrap_or_default();
-            !(u64::from_le_bytes(bytes) >> (y % 8))
-        })
+            !(u64::from_le_bytes(bytes) >> (y as u32 % 8))
+        };
+        [open(X), open(Y), open(Z)]
     }
 
+    #[inline]
     fn column_start(&self, x: i32, z: i32) -> usize {
         (x * self.size[Z] + z) as usize * 3 * self.column_bytes
     }
@@ -115,4 +156,10 @@ pub fn fill_column(lit: u64, open: u64) -> u64 {
         open &= open >> stride;
     }
     lit
+}
+
+/// The bits from `low` to `high`, as far as a word has them.
+#[inline]
+pub fn run_of_bits(low: i32, high: i32) -> u64 {
+    u64::MAX.unbounded_shl(low.max(0) as u32) & !u64::MAX.unbounded_shl((high + 1).max(0) as u32)
 }

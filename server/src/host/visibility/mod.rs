@@ -1,61 +1,86 @@
 //! Visibility culling: a client is sent only the enemies that it could come to see before newer news reaches it.
 //!
-//! An enemy is withheld only when every line is cut from wherever the viewer's eye could get to wherever the enemy's
-//! body could. Such a proof holds for a while, so each viewer's turn comes only 16 times a second.
+//! Many times a second, each player gets the cells that its body could reach until the next time, and the cells
+//! that can be seen from wherever its eye could get to. An enemy is sent if the two meet.
 
+mod cells;
 mod lattice;
+mod light;
 mod room;
-mod shaft;
+mod sight;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
-use boresight_shared::ids::{PlayerId, PlayerSet};
+use boresight_shared::content::Content;
+use boresight_shared::ids::{PlayerId, PlayerSet, Team};
 use boresight_shared::math::Vec3;
-use boresight_shared::movement::{Body, CROUCH_S, CROUCHED_HEIGHT_M, RADIUS_M, STANDING_HEIGHT_M};
+use boresight_shared::movement::{Body, RADIUS_M};
 use boresight_shared::rules::Rules;
-use boresight_shared::time::MOMENTS_PER_TICK;
+use boresight_shared::time::{MOMENTS_PER_TICK, Tick};
 
-pub use self::lattice::Lattice;
 use self::room::Room;
-use crate::game::{Match, Seat};
+pub use self::sight::Sight;
 
-const TURNS_PER_S: u64 = 16;
-/// An enemy who may be seen is looked at again only every so many turns. Sending it a little longer does no harm.
-const TURNS_KEPT: u64 = 4;
+const TURNS_PER_S: u64 = 64;
+const WAIST_BELOW_EYE_M: f32 = 0.6;
+const REACH_PIECES: u32 = 6;
+/// However fast its link, a client looks from enough cells to find narrow gaps.
+const MIN_DELAY_S: f32 = 0.12;
 /// A client that claims a slower link is shown no more than one with this delay.
 const MAX_DELAY_S: f32 = 0.4;
-/// A snapshot is on screen from a little before its tick to a little after.
-const BLEND_TICKS: u64 = 2;
+
+/// A player in the match, as culling has to know it.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject<'a> {
+    pub player: PlayerId,
+    pub team: Option<Team>,
+    /// `None` while it is dead.
+    pub body: Option<&'a Body>,
+    pub has_just_spawned: bool,
+    /// How far its eye runs ahead of its view, in 256ths of a tick.
+    pub delay: i64,
+}
 
 #[derive(Debug, Default)]
 struct Watcher {
+    team: Option<Team>,
     /// Where its eye is, or was when it died.
     eye: Option<Vec3>,
-    eye_room: Room,
-    body_room: Room,
+    /// A bit for each cell that it could come to see. Without any, nothing can be ruled out.
+    seen: Vec<u64>,
+    /// The cells that its body could reach. Without any, it could be anywhere.
+    body_cells: Vec<u16>,
+    /// Those whose cells it could come to see.
     allowed: PlayerSet,
+    /// Those others whom the last ray to the head, and the last to the waist, found in sight all the same.
+    spotted: [PlayerSet; 2],
+    /// Counts on through the slots, once for each of the two rays.
+    next_ray: u8,
 }
 
 #[derive(Debug)]
 pub struct Visibility {
     /// `None` if culling is off.
-    lattice: Option<Arc<Lattice>>,
+    sight: Option<Arc<Sight>>,
     /// By slot.
     watchers: Vec<Watcher>,
+    room: Room,
+    eye_cells: Vec<u16>,
 }
 
 impl Visibility {
-    pub fn new(lattice: Option<Arc<Lattice>>) -> Self {
-        Self { lattice, watchers: Vec::new() }
+    pub fn new(sight: Option<Arc<Sight>>) -> Self {
+        Self { sight, watchers: Vec::new(), room: Room::default(), eye_cells: Vec::new() }
     }
 
     /// Whom a client may be sent, and where it perceives from. Before its first spawn it has no place.
     pub fn of(&self, player: PlayerId) -> (PlayerSet, Option<Vec3>) {
-        let (allowed, eye) = self
-            .watchers
-            .get(player.index())
-            .map_or((PlayerSet::EMPTY, None), |watcher| (watcher.allowed, watcher.eye));
-        (if self.lattice.is_some() { allowed } else { PlayerSet(u128::MAX) }, eye)
+        let (allowed, eye) = self.watchers.get(player.index()).map_or((PlayerSet::EMPTY, None), |watcher| {
+            (PlayerSet(watcher.allowed.0 | watcher.spotted[0].0 | watcher.spotted[1].0), watcher.eye)
+        });
+        (if self.sight.is_some() { allowed } else { PlayerSet(u128::MAX) }, eye)
     }
 
     pub fn forget(&mut self, player: PlayerId) {
@@ -64,141 +89,112 @@ impl Visibility {
         }
     }
 
-    /// Follows the last tick. `delay` is how far a player's eye runs ahead of its view, in 256ths of a tick.
-    pub fn update(&mut self, game: &Match, delay: impl Fn(PlayerId) -> i64) {
-        let (rules, tick) = (game.content().rules(), game.tick());
-        let (period, tick_s) = (u64::from(rules.tick_rate.hz()) / TURNS_PER_S, rules.tick_rate.tick_s());
-        let (mut due, mut spawned) = (PlayerSet::EMPTY, PlayerSet::EMPTY);
-        for Seat { entrant, life, .. } in game.seats() {
-            let (player, slot) = (entrant.player, entrant.player.index());
+    /// Follows `tick`.
+    pub fn update<'a>(&mut self, content: &Content, tick: Tick, subjects: impl Iterator<Item = Subject<'a>>) {
+        let rules = content.rules();
+        let (period, tick_s) = ((u64::from(rules.tick_rate.hz()) / TURNS_PER_S).max(1), rules.tick_rate.tick_s());
+        let [mut placed, mut living, mut renewed] = [PlayerSet::EMPTY; 3];
+        for Subject { player, team, body, has_just_spawned, delay } in subjects {
+            let slot = player.index();
             self.watchers.resize_with(self.watchers.len().max(slot + 1), Watcher::default);
-            let has_spawned = life.as_ref().is_some_and(|life| life.since == tick);
-            let is_due = has_spawned || (tick.0 + slot as u64).is_multiple_of(period);
-            spawned.0 |= u128::from(has_spawned) << slot;
-            due.0 |= u128::from(is_due) << slot;
-            let (Some(life), watcher) = (life, &mut self.watchers[slot]) else { continue };
-            let body = &life.state.body;
-            watcher.eye = Some(body.eye());
-            if let Some(lattice) = self.lattice.as_ref().filter(|_| is_due) {
-                let delay_s = (delay(player) as f32 / MOMENTS_PER_TICK as f32 * tick_s).min(MAX_DELAY_S);
-                watcher.flood_eye_room(lattice, rules, body, period as f32 * tick_s + delay_s);
-                // Another viewer may use this room just before it is renewed, and go by the result for a whole period.
-                watcher.flood_body_room(lattice, rules, body, (2 * period - 2 + BLEND_TICKS) as f32 * tick_s);
+            let watcher = &mut self.watchers[slot];
+            (watcher.eye, watcher.team) = (body.map(Body::eye).or(watcher.eye), team);
+            placed.0 |= u128::from(watcher.eye.is_some()) << slot;
+            let (Some(body), Some(sight)) = (body, &self.sight) else { continue };
+            living.insert(player);
+            if has_just_spawned || (tick.0 + slot as u64).is_multiple_of(period) {
+                // A snapshot stays on screen into the next tick, or further if that one's is lost.
+                flood_body_room(&mut self.room, sight, rules, body, (period + 1) as f32 * tick_s);
+                self.room.find_cells(&sight.cells, |span| span.low, &mut watcher.body_cells);
+                let delay_s = (delay as f32 / MOMENTS_PER_TICK as f32 * tick_s).clamp(MIN_DELAY_S, MAX_DELAY_S);
+                flood_eye_room(&mut self.room, sight, rules, body, (period - 1) as f32 * tick_s + delay_s);
+                self.room.find_cells(&sight.cells, |span| span.lowest_eye, &mut self.eye_cells);
+                watcher.look_from(sight, &self.eye_cells);
+                renewed.insert(player);
             }
         }
-        let Some(lattice) = &self.lattice else { return };
-        let living = game.frame().poses.players();
-        for Seat { entrant: viewer, .. } in game.seats() {
-            let watcher = &self.watchers[viewer.player.index()];
-            let (Some(eye), mut allowed) = (watcher.eye, watcher.allowed) else { continue };
-            let targets = if due.contains(viewer.player) { living } else { spawned };
-            for target in targets.iter().filter(|&target| target != viewer.player) {
-                let is_fresh = spawned.contains(viewer.player) || spawned.contains(target);
-                let was_allowed = allowed.contains(target);
-                if was_allowed && !is_fresh && !(tick.0 / period + u64::from(target.0)).is_multiple_of(TURNS_KEPT) {
-                    continue;
-                }
-                let Some(pose) = game.frame().poses.get(target).map(|pose| pose.shown()) else { continue };
-                // One ray settles most of those who are in plain sight, for less than a march.
-                let may_see = !pose.is_enemy_of(viewer.team)
-                    || (was_allowed && game.content().level().in_sight(eye, pose.eye()))
-                    || shaft::may_see(lattice, &watcher.eye_room, &self.watchers[target.index()].body_room);
-                if may_see { allowed.insert(target) } else { allowed.remove(target) }
-            }
-            self.watchers[viewer.player.index()].allowed = allowed;
+        for viewer in placed.iter() {
+            let watcher = &self.watchers[viewer.index()];
+            let targets = if renewed.contains(viewer) { living } else { renewed };
+            let seen: PlayerSet =
+                targets.iter().filter(|target| watcher.may_see(&self.watchers[target.index()])).collect();
+            self.watchers[viewer.index()].allowed = PlayerSet(watcher.allowed.0 & !targets.0 | seen.0);
+            self.cast_ray(content, viewer, living);
         }
     }
+
+    /// A gap can be too fine for the lattice, as in a fence. So one exact ray a tick goes to each hidden enemy in turn.
+    fn cast_ray(&mut self, content: &Content, viewer: PlayerId, living: PlayerSet) {
+        let watcher = &mut self.watchers[viewer.index()];
+        let hidden = living.0 & !watcher.allowed.0;
+        watcher.spotted.iter_mut().for_each(|spotted| spotted.0 &= hidden);
+        let Some(eye) = watcher.eye.filter(|_| hidden != 0) else { return };
+        let turn = watcher.next_ray.wrapping_add(hidden.rotate_right(watcher.next_ray.into()).trailing_zeros() as u8);
+        let (target, ray) = (PlayerId(turn % 128), usize::from(turn / 128));
+        watcher.next_ray = turn.wrapping_add(1);
+        let point = self.watchers[target.index()].eye.map(|head| head - Vec3::UP * [0.0, WAIST_BELOW_EYE_M][ray]);
+        let spotted = &mut self.watchers[viewer.index()].spotted[ray];
+        if point.is_some_and(|point| content.level().in_sight(eye, point)) {
+            spotted.insert(target)
+        } else {
+            spotted.remove(target)
+        }
+    }
+}
+
+fn flood_eye_room(room: &mut Room, sight: &Sight, rules: &Rules, body: &Body, seconds: f32) {
+    // The eye itself is too near a low ceiling for its nearest point to be under it.
+    let ((least, most), start) = (reach(rules, body, seconds), body.eye() - Vec3::UP * 0.1);
+    room.flood(&sight.lattice, start, start + least, body.eye() + most);
+}
+
+fn flood_body_room(room: &mut Room, sight: &Sight, rules: &Rules, body: &Body, seconds: f32) {
+    let ((least, most), sizes) = (reach(rules, body, seconds), &rules.hitboxes);
+    let radius_m = RADIUS_M
+        .max(0.24 + sizes.arm_radius_m.max(sizes.leg_radius_m))
+        .max(0.1 + sizes.torso_radius_m.max(sizes.head_radius_m));
+    let (girth, waist) = (Vec3::new(radius_m, 0.0, radius_m), body.feet + Vec3::UP * 0.95);
+    room.flood(&sight.lattice, waist, waist + least - girth - Vec3::UP * 0.6, body.eye() + most + girth);
 }
 
 impl Watcher {
-    fn flood_eye_room(&mut self, lattice: &Lattice, rules: &Rules, body: &Body, seconds: f32) {
-        let (least, most) = reach(rules, body, seconds);
-        let stoop_m = (STANDING_HEIGHT_M - CROUCHED_HEIGHT_M) * (seconds / CROUCH_S).min(1.0);
-        let least = body.eye() + least - Vec3::UP * stoop_m.min(body.height() - CROUCHED_HEIGHT_M);
-        let most = body.eye() + most + Vec3::UP * stoop_m.min(STANDING_HEIGHT_M - body.height());
-        self.eye_room.flood(lattice, body.eye() - Vec3::UP * 0.1, least - Vec3::UP * 0.1, most);
+    fn look_from(&mut self, sight: &Sight, cells: &[u16]) {
+        self.seen.clear();
+        for &cell in cells {
+            let Some(row) = sight.row(cell) else { return self.seen.clear() };
+            self.seen.resize(row.len(), 0);
+            self.seen.iter_mut().zip(row).for_each(|(seen, more)| *seen |= more);
+        }
     }
 
-    fn flood_body_room(&mut self, lattice: &Lattice, rules: &Rules, body: &Body, seconds: f32) {
-        let (least, most) = reach(rules, body, seconds);
-        let sizes = &rules.hitboxes;
-        let radius_m = RADIUS_M
-            .max(0.24 + sizes.arm_radius_m.max(sizes.leg_radius_m))
-            .max(0.1 + sizes.torso_radius_m.max(sizes.head_radius_m));
-        let (girth, top_m) = (Vec3::new(radius_m, 0.0, radius_m), STANDING_HEIGHT_M.max(1.67 + sizes.head_radius_m));
-        self.body_room.flood(
-            lattice,
-            body.feet + Vec3::UP * 0.95,
-            body.feet + least - girth,
-            body.feet + most + girth + Vec3::UP * top_m,
-        );
+    fn may_see(&self, other: &Self) -> bool {
+        let is_seen =
+            |&cell: &u16| self.seen.get(usize::from(cell) / 64).is_none_or(|bits| bits >> (cell % 64) & 1 != 0);
+        (self.team.is_some() && self.team == other.team)
+            || other.body_cells.is_empty()
+            || other.body_cells.iter().any(is_seen)
     }
 }
 
-/// The box of offsets that a body's feet can reach within `seconds`.
+/// The box of offsets that a body's feet can reach within `seconds`. Stairs need no room, as cells follow the floor.
 fn reach(rules: &Rules, body: &Body, seconds: f32) -> (Vec3, Vec3) {
     let moves = &rules.movement;
     let top_mps = moves.run_mps.max(moves.walk_mps).max(moves.crouch_mps);
-    let push_mps2 = moves.acceleration_mps2.max(moves.air_acceleration_mps2) + moves.friction_per_s * top_mps / 2.0;
+    let (piece_s, tick_s) = (seconds / REACH_PIECES as f32, rules.tick_rate.tick_s());
     let farthest = |speed_mps: f32| {
-        let gaining_s = ((top_mps - speed_mps) / push_mps2).clamp(0.0, seconds);
-        let reached_mps = speed_mps + push_mps2 * gaining_s;
-        ((speed_mps + reached_mps) / 2.0 * gaining_s + reached_mps * (seconds - gaining_s)).max(0.0)
+        let (distance_m, end_mps) = (0..REACH_PIECES).fold((0.0, speed_mps), |(distance_m, before_mps), _| {
+            let push_mps2 =
+                (moves.acceleration_mps2 - moves.friction_per_s * before_mps).max(moves.air_acceleration_mps2);
+            let after_mps = (before_mps + push_mps2 * piece_s).min(top_mps.max(before_mps));
+            (distance_m + (before_mps + after_mps) / 2.0 * piece_s, after_mps)
+        });
+        // A tick moves a body at the speed that it has at the tick's end.
+        (distance_m + (end_mps - speed_mps) * tick_s / 2.0).max(0.0)
     };
     let Vec3 { x, y, z } = body.velocity;
     let jump_mps = (2.0 * moves.gravity_mps2 * moves.jump_m).sqrt();
     let rising_s = seconds.min(jump_mps / moves.gravity_mps2);
     let jump_m = (jump_mps - moves.gravity_mps2 * rising_s / 2.0) * rising_s;
     let fall_m = (moves.gravity_mps2 * seconds / 2.0 - y.min(0.0)) * seconds;
-    // Stairs and slopes lift or lower a body by up to as much as it runs.
-    let climb_m = top_mps * seconds;
-    (
-        Vec3::new(-farthest(-x), -fall_m.max(climb_m), -farthest(-z)),
-        Vec3::new(farthest(x), jump_m.max(climb_m), farthest(z)),
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    use boresight_shared::level::{LevelBuilder, Surface};
-    use boresight_shared::rng::Seed;
-
-    use super::*;
-
-    /// Boxes at least 0.4 m apart or overlapping by chance leave few gaps finer than the lattice, so this can be exact.
-    #[test]
-    fn rooms_with_a_clear_line_between_them_are_never_culled_and_most_others_are() {
-        let (mut draws, mut builder) = (Seed::from_number(5).stream(), LevelBuilder::new("pillars"));
-        builder.block(Vec3::new(0.0, -1.0, 0.0), Vec3::new(40.0, 0.0, 40.0), Surface::Solid);
-        for _ in 0..60 {
-            let corner = Vec3::new(draws.below(68) as f32, 0.0, draws.below(68) as f32) * 0.5;
-            let size = if draws.chance(0.5) { Vec3::new(6.0, 3.0, 0.01) } else { Vec3::new(0.01, 3.0, 6.0) };
-            builder.block(corner, corner + size, Surface::Solid);
-        }
-        let level = builder.build().unwrap();
-        let lattice = Lattice::new(&level);
-        let (mut hidden, mut culled) = (0, 0);
-        for _ in 0..2000 {
-            let [(eye, eye_room), (chest, chest_room)] = [(); 2].map(|()| {
-                let point = Vec3::new(
-                    draws.below(80) as f32 * 0.5 + 0.25,
-                    draws.between(1.0, 2.0),
-                    draws.below(80) as f32 * 0.5 + 0.25,
-                );
-                let mut room = Room::default();
-                room.flood(&lattice, point, point - Vec3::splat(0.6), point + Vec3::splat(0.6));
-                (point, room)
-            });
-            let may_see = shaft::may_see(&lattice, &eye_room, &chest_room);
-            let mut near = |point: Vec3| {
-                let moved = point + Vec3::from([(); 3].map(|()| draws.between(-0.6, 0.6)));
-                if level.in_sight(point, moved) { moved } else { point }
-            };
-            let is_seen = (0..30).any(|_| level.in_sight(near(eye), near(chest)));
-            assert!(may_see || !is_seen, "{eye:?} sees {chest:?}");
-            hidden += u32::from(!is_seen);
-            culled += u32::from(!may_see);
-        }
-        assert!(hidden > 1000 && culled * 10 > hidden * 8, "{culled} of {hidden}");
-    }
+    (Vec3::new(-farthest(-x), -fall_m, -farthest(-z)), Vec3::new(farthest(x), jump_m, farthest(z)))
 }

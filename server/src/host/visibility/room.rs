@@ -1,78 +1,84 @@
-//! The points of the lattice that a player could soon occupy: a box around it, less what walls shut off.
+//! The points of the lattice that a player could soon occupy: an oval around it, less what walls shut off.
 
 use boresight_shared::math::Vec3;
 
-use super::lattice::{COLUMN_POINTS, Lattice, X, Y, Z, fill_column};
+use super::cells::{Cells, Span};
+use super::lattice::{COLUMN_POINTS, Lattice, X, Y, Z, fill_column, run_of_bits};
 
 /// The widest room, in points. A player who could get further is not culled.
-pub const MAX_WIDTH: i32 = 48;
+const MAX_WIDTH: i32 = 48;
+
+/// The links of a column outside the oval.
+const OUTSIDE: [u64; 3] = [0; 3];
 
 #[derive(Clone, Debug, Default)]
 pub struct Room {
-    /// The least and the greatest point that is in it.
-    pub least: [i32; 3],
-    pub most: [i32; 3],
+    start: [i32; 3],
     /// The corner and depth of the box that `columns` covers.
     corner: [i32; 3],
     depth: i32,
+    /// Empty if the box is too large or outside the lattice.
     columns: Vec<u64>,
     links: Vec<[u64; 3]>,
-    /// False if the box is too large or outside the lattice, so that nothing can be ruled out.
-    pub is_known: bool,
 }
 
 impl Room {
-    /// Becomes all that connects to `start` within the box from `least` to `most`. `start` lies inside a body.
+    /// Becomes all that connects to `start` within the upright oval that fits from `least` to `most`. `start` lies inside a body.
     pub fn flood(&mut self, lattice: &Lattice, start: Vec3, least: Vec3, most: Vec3) {
-        let corner = lattice.place(least).map(|part| part.floor() as i32);
-        let far = lattice.place(most).map(|part| part.ceil() as i32);
-        self.is_known = lattice.contains(corner) && lattice.contains(far) && {
-            let size = [X, Y, Z].map(|axis| far[axis] - corner[axis] + 1);
-            size[X] <= MAX_WIDTH && size[Z] <= MAX_WIDTH && size[Y] <= COLUMN_POINTS
-        };
-        if !self.is_known {
+        let (corner, far) = (lattice.nearest(least.min(start)), lattice.nearest(most.max(start)));
+        let size = [X, Y, Z].map(|axis| far[axis].saturating_sub(corner[axis]).saturating_add(1));
+        self.columns.clear();
+        if !lattice.contains(corner)
+            || !lattice.contains(far)
+            || size[X].max(size[Z]) > MAX_WIDTH
+            || size[Y] > COLUMN_POINTS
+        {
             return;
         }
-        (self.corner, self.depth) = (corner, far[Z] - corner[Z] + 1);
-        let height_mask = (1 << (far[Y] - corner[Y])) - 1;
+        (self.start, self.corner, self.depth) = (lattice.nearest(start), corner, size[Z]);
+        let height_mask = run_of_bits(0, size[Y] - 2);
+        let (low, high) = (lattice.place(least), lattice.place(most));
+        let off_centre = |at: i32, axis: usize| {
+            let radius = (high[axis] - low[axis]) / 2.0;
+            let share = (at as f32 - low[axis] - radius) / (radius + 0.5);
+            share * share
+        };
         self.links.clear();
-        for (x, z) in (corner[X]..=far[X]).flat_map(|x| (corner[Z]..=far[Z]).map(move |z| (x, z))) {
-            let [along_x, upward, along_z] = lattice.open(x, corner[Y], z);
-            self.links.push([
-                if x < far[X] { along_x } else { 0 },
-                upward & height_mask,
-                if z < far[Z] { along_z } else { 0 },
-            ]);
+        for x in corner[X]..far[X] + 1 {
+            self.links.extend((corner[Z]..far[Z] + 1).map(|z| {
+                if off_centre(x, X) + off_centre(z, Z) > 1.0 && [x, z] != [self.start[X], self.start[Z]] {
+                    return OUTSIDE;
+                }
+                let [along_x, upward, along_z] = lattice.open(x, corner[Y], z);
+                [if x < far[X] { along_x } else { 0 }, upward & height_mask, if z < far[Z] { along_z } else { 0 }]
+            }));
         }
-        self.columns.clear();
         self.columns.resize(self.links.len(), 0);
-        self.light_start(lattice, start);
+        let first = ((self.start[X] - corner[X]) * self.depth + self.start[Z] - corner[Z]) as usize;
+        self.columns[first] = fill_column(1 << (self.start[Y] - corner[Y]), self.links[first][Y]);
         self.spread();
-        self.shrink_bounds();
     }
 
-    /// The points of the column at `x` and `z`, from height `y` up.
-    #[inline]
-    pub fn column(&self, x: i32, y: i32, z: i32) -> u64 {
-        if !(self.least[X]..=self.most[X]).contains(&x) || !(self.least[Z]..=self.most[Z]).contains(&z) {
-            return 0;
+    /// Sets `found` to the cells with a span that the room meets from its `lowest` point up. It stays empty if the
+    /// room starts in no cell, since then the cells around say nothing about it.
+    pub fn find_cells(&self, cells: &Cells, lowest: impl Fn(&Span) -> i32, found: &mut Vec<u16>) {
+        found.clear();
+        let ([x, y, z], floor) = (self.start, self.corner[Y]);
+        if self.columns.is_empty() || !cells.column(x, z).iter().any(|span| (span.low..=span.high).contains(&y)) {
+            return;
         }
-        shifted(self.columns[self.index(x, z)], self.corner[Y], y)
-    }
-
-    fn index(&self, x: i32, z: i32) -> usize {
-        ((x - self.corner[X]) * self.depth + z - self.corner[Z]) as usize
-    }
-
-    /// On a fine lattice the nearest point is inside the body too. On a coarse one it could lie behind a wall, so all
-    /// eight around `start` are lit.
-    fn light_start(&mut self, lattice: &Lattice, start: Vec3) {
-        let offsets: &[f32] = if lattice.spacing_m() < 0.4 { &[0.5] } else { &[0.0, 0.999] };
-        let [x, y, z] = lattice.place(start);
-        for (dx, dz) in offsets.iter().flat_map(|dx| offsets.iter().map(move |dz| (dx, dz))) {
-            let index = self.index((x + dx) as i32, (z + dz) as i32);
-            let lit = offsets.iter().fold(0, |lit, dy| lit | 1 << ((y + dy) as i32 - self.corner[Y]));
-            self.columns[index] = fill_column(lit, self.links[index][Y]);
+        let depth = self.depth as usize;
+        for (x, (row, links)) in (self.corner[X]..).zip(self.columns.chunks(depth).zip(self.links.chunks(depth))) {
+            let columns = (self.corner[Z]..).zip(row.iter().zip(links));
+            for (z, (column, _)) in columns.filter(|(_, (column, links))| **column != 0 && **links != OUTSIDE) {
+                for span in cells.column(x, z) {
+                    if column & run_of_bits(lowest(span) - floor, span.high - floor) != 0
+                        && !found.iter().rev().any(|&cell| cell == span.cell)
+                    {
+                        found.push(span.cell);
+                    }
+                }
+            }
         }
     }
 
@@ -94,24 +100,4 @@ impl Room {
             }
         }
     }
-
-    fn shrink_bounds(&mut self) {
-        let (mut least, mut most, mut heights) = ([i32::MAX; 3], [i32::MIN; 3], 0);
-        for (x, row) in (self.corner[X]..).zip(self.columns.chunks(self.depth as usize)) {
-            for (z, column) in (self.corner[Z]..).zip(row).filter(|(_, column)| **column != 0) {
-                (least[X], least[Z], most[X], most[Z]) =
-                    (least[X].min(x), least[Z].min(z), most[X].max(x), most[Z].max(z));
-                heights |= column;
-            }
-        }
-        least[Y] = self.corner[Y] + u64::trailing_zeros(heights) as i32;
-        most[Y] = self.corner[Y] + 63 - u64::leading_zeros(heights) as i32;
-        (self.least, self.most) = (least, most);
-    }
-}
-
-/// A column whose lowest bit stands for height `from`, with its lowest bit at height `to`.
-#[inline]
-pub fn shifted(column: u64, from: i32, to: i32) -> u64 {
-    if from >= to { column.unbounded_shl((from - to) as u32) } else { column.unbounded_shr((to - from) as u32) }
 }
