@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use boresight_client_sim::report::distribution::Measure;
-use boresight_client_sim::report::share;
 use boresight_client_sim::report::swarm::SwarmReport;
+use boresight_client_sim::report::{counted, share};
 use boresight_client_sim::swarm::{self, Live, Plan, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -56,8 +56,8 @@ fn show(panel: &ProgressBar, Progress { latest, kills, failed }: &Progress) {
     if io::stderr().is_terminal() {
         let [down, up] = [counts.bytes_down, counts.bytes_up].map(|bytes| figure(bytes as f64 * 8e-6));
         let lines = [
-            format!("bots          {bots} playing, {failed} failed, {kills} kills"),
-            format!("commands      {on_time} on time, {} corrections a second", counts.corrections),
+            format!("bots          {bots} playing, {failed} failed, {}", counted(*kills, "kill")),
+            format!("commands      {on_time} on time, {} a second", counted(counts.corrections, "correction")),
             format!(
                 "agreement     {} of {} shots",
                 share(counts.shots_agreed, counts.shots_compared),

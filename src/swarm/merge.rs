@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         }
         reports.push(report);
     }
-    arguments.output.conclude(SwarmReport::merged(reports), thresholds)
+    arguments.output.conclude(SwarmReport::merged(reports), &arguments.output.added_to(thresholds))
 }
 
 fn read(path: &Path) -> anyhow::Result<SwarmReport> {

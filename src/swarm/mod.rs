@@ -5,6 +5,7 @@ mod html;
 mod live;
 mod load;
 mod merge;
+mod outline;
 mod plots;
 mod scenario;
 mod summary;
@@ -46,6 +47,9 @@ pub struct Arguments {
     /// A server that says nothing for this long is lost [default: 5s]
     #[arg(long, value_name = "D", value_parser = load::timeout)]
     timeout: Option<Duration>,
+    /// Say what the run would be, and stop
+    #[arg(long, conflicts_with_all = ["json", "html"])]
+    dry_run: bool,
     #[command(flatten)]
     bots: BotFlags,
     #[command(flatten)]
@@ -94,6 +98,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     };
     plan.timeout = arguments.timeout.unwrap_or(plan.timeout);
     arguments.door.apply(&mut plan)?;
+    let thresholds = arguments.output.added_to(scenario.map(Scenario::into_thresholds).unwrap_or_default());
+    if arguments.dry_run {
+        outline::print(&plan, &thresholds)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     // A long run must not end with nowhere to put its page.
     if let Some(path) = &arguments.output.html {
         let opened = OpenOptions::new().append(true).create(true).open(path);
@@ -103,16 +112,21 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         }
     }
     let report = live::watch(&plan, || false)?;
-    arguments.output.conclude(report, scenario.map(Scenario::into_thresholds).unwrap_or_default())
+    arguments.output.conclude(report, &thresholds)
 }
 
 impl Output {
-    /// Checks `thresholds` and those of the flags, and gives the report in every form that is wanted.
-    fn conclude(&self, mut report: SwarmReport, mut thresholds: Vec<Threshold>) -> anyhow::Result<ExitCode> {
+    /// `thresholds`, and then those of the flags.
+    fn added_to(&self, mut thresholds: Vec<Threshold>) -> Vec<Threshold> {
         for threshold in &self.threshold {
             thresholds.extend(Some(threshold.clone()).filter(|threshold| !thresholds.contains(threshold)));
         }
-        report.check(&thresholds);
+        thresholds
+    }
+
+    /// Checks `thresholds`, and gives the report in every form that is wanted.
+    fn conclude(&self, mut report: SwarmReport, thresholds: &[Threshold]) -> anyhow::Result<ExitCode> {
+        report.check(thresholds);
         let page = self.html.as_deref().map(|path| html::save(path, &report));
         let printed = if self.json { terminal::print_json(&report) } else { summary::print(&report) };
         // A reader that has had enough must not turn a missed threshold into success.

@@ -80,13 +80,16 @@ impl Plot {
         let values = self.lines.iter().flat_map(|(_, points)| points).map(|point| point.1);
         let (low, high) = if self.is_share {
             let depth = 100.0 - values.fold(99.0, f64::min);
-            ((100.0 - depth * 1.1).max(0.0), 100.0 + depth * 0.05)
+            (100.0 - (depth * 1.1).min(100.0), 100.0 + depth * 0.05)
         } else {
             (0.0, values.fold(0.1, f64::max).min(1e15) * 1.1)
         };
         let (end_s, step_s) = (report.duration_s().max(1.0), report.timeline.step_s as f64);
         let (unit_s, unit) =
             [(3600.0, "h"), (60.0, "min")].into_iter().find(|(unit_s, _)| end_s > 5.0 * unit_s).unwrap_or((1.0, "s"));
+        // Shares are drawn as their distance from 100%, since rounding can cost an axis the tick at any end but zero.
+        let base = if self.is_share { 100.0 } else { 0.0 };
+        let (low, high) = (low - base, high - base);
         let area = backend.into_drawing_area();
         let mut chart = ChartBuilder::on(&area)
             .margin(8)
@@ -104,7 +107,7 @@ impl Plot {
             .x_labels(8)
             .y_labels(6)
             .x_label_formatter(&|&time| format!("{} {unit}", label(time)))
-            .y_label_formatter(&|&value| label(value))
+            .y_label_formatter(&|&value| label(value + base))
             .draw()?;
         let behind = report.timeline.points.iter().filter(|point| point.behind_s > BEHIND_SHADED * step_s);
         chart.draw_series(behind.map(|point| {
@@ -116,7 +119,7 @@ impl Plot {
             // A gap, as between two runs, stays a gap.
             for stretch in points.chunk_by(|one, next| next.0 - one.0 < 1.5 * step_s) {
                 let stretch: Vec<_> =
-                    stretch.iter().map(|&(at_s, value)| (at_s / unit_s, value.clamp(low, high))).collect();
+                    stretch.iter().map(|&(at_s, value)| (at_s / unit_s, (value - base).clamp(low, high))).collect();
                 match stretch[..] {
                     [alone] => chart.draw_series([Circle::new(alone, 2, colour.filled())])?,
                     _ => chart.draw_series([PathElement::new(stretch, colour.stroke_width(2))])?,

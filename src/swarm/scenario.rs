@@ -34,6 +34,7 @@ pub struct Scenario {
     load: Load,
     /// By group.
     shares: Vec<f64>,
+    thresholds: Vec<Threshold>,
 }
 
 #[derive(Deserialize)]
@@ -44,7 +45,7 @@ struct File {
     timeout: Option<Timeout>,
     churn: Option<ChurnRate>,
     #[serde(default)]
-    thresholds: Vec<Bound>,
+    thresholds: Vec<Spanned<String>>,
     #[serde(default)]
     server: Vec<ServerTable>,
     #[serde(default)]
@@ -123,7 +124,6 @@ macro_rules! parsed {
 parsed! {
     Timeout(Duration) = load::timeout;
     ChurnRate(Churn) = load::churn;
-    Bound(Threshold) = str::parse::<Threshold>;
     ServerAddress(Address) = Address::parse;
     Fingerprint(Trust) = Trust::fingerprint;
     BotCount(usize) = load::bot_count;
@@ -154,7 +154,11 @@ impl Scenario {
         if [file.server.len(), file.stage.len(), file.group.len()].into_iter().any(|count| count > MAX_TABLES) {
             return Err(TextError::whole(format!("the most servers, stages and groups is {MAX_TABLES} of each")));
         }
-        Ok(Self { load: file.load(text)?, shares: file.shares(text)?, file })
+        let threshold = |bound: &Spanned<String>| {
+            bound.get_ref().parse().map_err(|cause: String| TextError::at(text, bound.span().start, cause))
+        };
+        let thresholds = file.thresholds.iter().map(threshold).collect::<Result<_, _>>()?;
+        Ok(Self { load: file.load(text)?, shares: file.shares(text)?, thresholds, file })
     }
 
     /// Its servers. Those without a fingerprint of their own are known as the flags say.
@@ -186,7 +190,7 @@ impl Scenario {
     }
 
     pub fn into_thresholds(self) -> Vec<Threshold> {
-        self.file.thresholds.into_iter().map(|bound| bound.0).collect()
+        self.thresholds
     }
 }
 
@@ -247,7 +251,8 @@ impl GroupTable {
         (link.reorder, link.duplicate) = (share(&self.reorder), share(&self.duplicate));
         link.bandwidth_bps = self.bandwidth.as_ref().map(|bandwidth| bandwidth.0);
         link.outage = self.outage.as_ref().map(|outage| outage.0);
-        let name = self.name.as_deref().map_or_else(|| format!("group {}", place + 1), text::printable);
+        let name = self.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
+        let name = name.map_or_else(|| format!("group {}", place + 1), text::printable);
         Group { name, link }
     }
 

@@ -237,11 +237,12 @@ impl Report {
         let Shots { fired, compared, clamped, mean_rewind_ms, left_out, .. } = shots;
         let Snapshots { received, mean_bytes, mean_players } = snapshots;
         let (on_time, hit) = (share(commands.on_time, commands.sent), share(shots.hits, *fired));
+        let (kills, corrections) = (counted(*kills, "kill"), counted(*corrections, "correction"));
         let skipped = if commands.skipped > 0 { format!(", {} skipped", commands.skipped) } else { String::new() };
         let left_out = left_out.died.saturating_add(left_out.withheld).saturating_add(left_out.unanswered);
         [
-            ("bots", format!("{connected} of {attempted} connected, {kills} kills")),
-            ("commands", format!("{} sent, {on_time} on time{skipped}, {corrections} corrections", commands.sent)),
+            ("bots", format!("{connected} of {attempted} connected, {kills}")),
+            ("commands", format!("{} sent, {on_time} on time{skipped}, {corrections}", commands.sent)),
             ("shots", format!("{fired} fired, {hit} hit, mean rewind {mean_rewind_ms:.1} ms, {clamped} clamped")),
             ("agreement", format!("{} of {compared} compared, {left_out} left out", share(shots.agreed, *compared))),
             ("snapshots", format!("{received} received, of {mean_bytes:.1} bytes and {mean_players:.1} players each")),
@@ -288,6 +289,11 @@ impl fmt::Display for Report {
         self.lines().iter().try_for_each(|(heading, line)| writeln!(out, "{heading:<10} {line}"))?;
         self.state_hash.iter().try_for_each(|hash| writeln!(out, "state      {hash}"))
     }
+}
+
+/// Such as `1 kill` or `2 kills`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A percentage, rounded down, so that only all is 100%.

@@ -1,5 +1,6 @@
 //! Thresholds, such as `on_time >= 99.9%` or `round_trip.p99 < 80ms`.
 
+use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -90,6 +91,12 @@ impl Threshold {
             Comparison::Equal => value == self.bound,
         });
         Check { threshold: self.text.clone(), value, unit: self.figure.unit().to_owned(), ok }
+    }
+}
+
+impl fmt::Display for Threshold {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.text)
     }
 }
 

@@ -141,6 +141,10 @@ impl Member {
         self.is_playing && self.connection.is_ok()
     }
 
+    pub fn has_heard(&self) -> bool {
+        self.totals.bytes_received > 0
+    }
+
     pub fn has_level(&self) -> bool {
         self.connection.as_ref().is_ok_and(|connection| connection.client().content().is_some())
     }
@@ -164,7 +168,7 @@ impl Member {
     /// Before a server's first word, the handshake has a deadline of its own.
     fn give_up_after(&mut self, silence: Duration, now: Instant) {
         let is_silent = now.saturating_duration_since(self.last_heard) > silence + self.link_silence;
-        if is_silent && self.totals.bytes_received > 0 && self.connection.is_ok() {
+        if is_silent && self.has_heard() && self.connection.is_ok() {
             self.connection = Err(Error::Lost);
         }
     }

@@ -13,7 +13,7 @@ pub struct Second {
     pub counts: Counts,
     /// How long the slowest worker was behind.
     pub behind: Duration,
-    /// The bots that were playing or joining at its end.
+    /// The bots that had a server at its end, playing or joining.
     pub present: usize,
     samples: Samples,
 }
@@ -84,9 +84,9 @@ impl Meter {
 
     fn close_oldest(&mut self) {
         let Some((index, (_, second))) = self.open.pop_first() else { return };
-        let Counts { bots, failed, kills, .. } = second.counts;
+        let Counts { bots, left, failed, kills, .. } = second.counts;
         // At the end of a run all leave, and those who were still playing then show in `bots`.
-        self.has_lost_everyone |= second.present == 0 && failed > 0 && bots <= failed;
+        self.has_lost_everyone |= second.present == 0 && bots == 0 && failed > 0 && left <= failed;
         let latest = Point::new(index.into(), second.counts, second.behind, &second.samples);
         self.timeline.push(latest.clone());
         self.samples.absorb(&second.samples);

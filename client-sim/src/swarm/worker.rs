@@ -98,8 +98,9 @@ impl<'a> Worker<'a> {
             }
         }
         let now = Instant::now();
-        self.second.counts.bots = self.playing();
+        let (playing, failed_before) = (self.playing(), self.second.counts.failed);
         (0..self.members.len()).for_each(|place| _ = self.vacate(place, now));
+        self.second.counts.bots = playing.saturating_sub(self.second.counts.failed - failed_before);
         self.hand_in_second();
         self.outcomes
     }
@@ -187,7 +188,7 @@ impl<'a> Worker<'a> {
         let behind = self.behind.0.min(SECOND);
         self.behind.0 -= behind;
         self.second.behind = behind;
-        self.second.present = self.members.iter().flatten().count();
+        self.second.present = self.members.iter().flatten().filter(|member| member.has_heard()).count();
         let mut meter = self.live.meter();
         meter.add(self.seconds_counted, std::mem::take(&mut self.second));
         if meter.has_lost_everyone() {
