@@ -182,7 +182,7 @@ impl Set {
         setup.start_tick = self.start_tick;
         let mut simulation = Simulation::with_setup(&Venue::new(content), 1, &setup);
         let begins_us = simulation.now_us() + WARM_UP.as_micros() as i64;
-        let mut prepare = Some(prepare);
+        let (mut prepare, mut warm_up) = (Some(prepare), Vec::new());
         for (number, (mut script, link)) in [red, blue].into_iter().enumerate() {
             script.begins = Duration::from_micros((begins_us - simulation.now_us()) as u64);
             let mut profile = Profile::new(["red", "blue"][number], [number as u8; 32]);
@@ -190,13 +190,13 @@ impl Set {
             let index = simulation.add(script, profile, link);
             prepare.take().into_iter().for_each(|prepare| prepare(&mut simulation.participants[index]));
             while simulation.participants[index].slot.is_none() {
-                simulation.step();
+                warm_up.push(simulation.step().clone());
             }
         }
         while simulation.now_us() < begins_us {
-            simulation.step();
+            warm_up.push(simulation.step().clone());
         }
-        Stage { simulation, frames: Vec::new(), begins_us }
+        Stage { simulation, warm_up, frames: Vec::new(), begins_us }
     }
 }
 
@@ -206,6 +206,8 @@ pub const BLUE: PlayerId = PlayerId(1);
 /// A scene under way, with all that the server has recorded of it.
 pub struct Stage {
     pub simulation: Simulation<Script>,
+    /// The frames before the scene began.
+    pub warm_up: Vec<Frame>,
     pub frames: Vec<Frame>,
     begins_us: i64,
 }

@@ -1,0 +1,197 @@
+//! Commands, snapshots and stream messages: into their decoders, and into a live host and client.
+
+use std::time::Duration;
+
+use boresight_replay::{Event, Frame, Reader, Recorder};
+use boresight_server::game;
+use boresight_shared::player::PlayerState;
+use boresight_shared::pose::{Pose, Poses};
+use boresight_shared::protocol::bits::BitWriter;
+use boresight_shared::protocol::commands::{CommandPacket, MAX_COMMANDS};
+use boresight_shared::protocol::messages::{ClientMessage, Hello, ServerMessage};
+use boresight_shared::protocol::snapshot::{Head, Own, Snapshot, SnapshotWriter};
+use boresight_shared::protocol::{MAX_DATAGRAM_BYTES, stream};
+use boresight_shared::rng::Seed;
+use boresight_shared::time::Tick;
+
+use super::table::{Table, Way};
+use super::tape::Tape;
+
+/// Enough for both clients to fetch the level, set their clocks and spawn.
+const JOINING_TICKS: usize = 14;
+const MAX_TICKS: usize = 120;
+const MAX_MOVES: usize = 64;
+
+/// Panics on a finding. It returns the frames that a live host played, if one did.
+pub fn run(input: &[u8]) -> Vec<Frame> {
+    let mut tape = Tape(input);
+    match tape.byte() % 8 {
+        0..=4 => decode(tape.0),
+        5 => return meddle(Table::new(), &mut tape),
+        _ => {
+            let mut table = Table::new();
+            (0..JOINING_TICKS).for_each(|_| table.step(1, |_, _| ()));
+            return meddle(table, &mut tape);
+        }
+    }
+    Vec::new()
+}
+
+/// What a decoder takes is bounded, and is the same once it has been written and read again.
+fn decode(bytes: &[u8]) {
+    const NOW: Tick = Tick(1 << 32);
+    let rewritten = |packet: &CommandPacket| {
+        let (mut bits, mut read) = (BitWriter::default(), CommandPacket::default());
+        packet.write(&mut bits);
+        read.read(bits.finish(), NOW).expect("a packet that was written can be read");
+        read
+    };
+    let mut packet = CommandPacket::default();
+    if packet.read(bytes, NOW).is_ok() {
+        assert!(packet.commands.len() <= MAX_COMMANDS);
+        // The first writing clamps views that are absurdly old.
+        let written = rewritten(&packet);
+        assert_eq!(rewritten(&written), written);
+    }
+
+    let (mut snapshot, mut baseline) = (Snapshot::default(), Poses::default());
+    baseline.set(boresight_client::PlayerId(3), Pose { feet: [i32::MAX, 0, i32::MIN], ..Pose::default() });
+    _ = snapshot.read(bytes, NOW, |_| Some(&baseline));
+    assert!(snapshot.notices.len() + snapshot.cues.len() <= bytes.len() * 8);
+
+    if let Ok(message) = stream::decode::<ServerMessage>(bytes) {
+        assert_eq!(stream::decode(&stream::encode(&message)), Ok(message));
+    }
+    if let Ok(message) = stream::decode::<ClientMessage>(bytes) {
+        assert_eq!(stream::decode(&stream::encode(&message)), Ok(message));
+    }
+    if let Ok(hello) = Hello::read(&hello_of(bytes)[4..]) {
+        assert!(!hello.tidy_name().chars().any(char::is_control) && hello.grant.is_none());
+    }
+}
+
+/// A first message with the right magic word and versions.
+fn hello_of(body: &[u8]) -> Vec<u8> {
+    framed(&[&Hello::new(String::new(), Seed([0; 32])).frame()[4..16], body].concat())
+}
+
+fn framed(body: &[u8]) -> Vec<u8> {
+    [&(body.len() as u32).to_le_bytes(), body].concat()
+}
+
+/// Whatever one client sends or is sent, the other plays on, and the match's replay verifies.
+fn meddle(mut table: Table, tape: &mut Tape) -> Vec<Frame> {
+    let (keys, verifies) = (tape.byte(), tape.byte().is_multiple_of(4));
+    let mut keys = keys;
+    for _ in 0..MAX_MOVES {
+        if tape.is_empty() || table.frames.len() >= MAX_TICKS {
+            break;
+        }
+        make_move(&mut table, tape, &mut keys);
+    }
+    (0..3).for_each(|_| table.step(keys, |_, _| ()));
+
+    let bystander = &table.players[1];
+    assert!(!bystander.is_gone && bystander.client.stats().malformed == 0);
+    let is_its_refusal = |event: &Event| matches!(event, Event::Refusal(refusal) if refusal.player == bystander.slot && refusal.reason.moves_view());
+    assert!(!table.frames.iter().flat_map(|frame| &frame.events).any(is_its_refusal));
+    for (_, message) in &table.mail {
+        assert!(
+            !matches!(message, boresight_server::host::Message::Datagram(bytes) if bytes.len() > MAX_DATAGRAM_BYTES)
+        );
+    }
+    if verifies {
+        let mut recorder = Recorder::new(Vec::new(), table.host.header()).unwrap();
+        table.frames.iter().for_each(|frame| recorder.record(frame).unwrap());
+        let file = recorder.finish().unwrap();
+        let verification = game::verify(&mut Reader::new(&file[..]).unwrap()).unwrap();
+        assert_eq!((verification.mismatch, verification.ticks), (None, table.frames.len() as u64));
+    }
+    table.frames
+}
+
+fn make_move(table: &mut Table, tape: &mut Tape, keys: &mut u8) {
+    let (slot, now, tick) = (table.players[0].slot, table.now(0), table.host.tick());
+    match tape.byte() % 16 {
+        0..=2 => {
+            *keys = tape.byte();
+            (0..=tape.byte() % 16).for_each(|_| table.step(*keys, |_, _| ()));
+        }
+        choice @ 3..=6 => {
+            let chosen = [Way::DatagramUp, Way::DatagramDown, Way::StreamUp, Way::StreamDown][usize::from(choice - 3)];
+            table.step(*keys, |way, bytes| {
+                if way == chosen {
+                    tape.mangle(bytes);
+                }
+            });
+        }
+        7 | 8 => table.step(*keys, |way, bytes| {
+            if way == Way::DatagramUp {
+                forge_commands(bytes, tick, tape);
+            }
+        }),
+        9 => forge_state(table, tape),
+        10 => table.host.receive_datagram(slot, tape.bytes(255), table.host.next_step_us()),
+        11 => table.players[0].client.receive_datagram(now, tape.bytes(255)),
+        12 => table.host.receive_stream(slot, &framed(tape.bytes(255)), &mut table.mail),
+        13 => {
+            let player = &mut table.players[0];
+            player.is_gone = player.is_gone || player.client.receive_stream(&framed(tape.bytes(255))).is_err();
+        }
+        14 => {
+            let mut hello = Hello::new("third".into(), Seed([3; 32])).frame()[16..].to_vec();
+            tape.mangle(&mut hello);
+            _ = table.host.connect(&hello_of(&hello), &mut table.mail);
+        }
+        _ => table.skew += Duration::from_millis(1 << (tape.byte() % 28)),
+    }
+}
+
+/// Changes one field of a packet, and keeps it well formed.
+fn forge_commands(bytes: &mut Vec<u8>, now: Tick, tape: &mut Tape) {
+    let mut packet = CommandPacket::default();
+    if packet.read(bytes, now).is_err() {
+        return;
+    }
+    let shifted = |tick: Tick, tape: &mut Tape| {
+        Tick(tick.0.saturating_add_signed(i64::from(tape.byte() as i8) << (tape.byte() % 12)))
+    };
+    match (tape.byte() % 8, packet.commands.last_mut()) {
+        (0, _) => packet.newest = shifted(packet.newest, tape),
+        (1, _) => (packet.ack.newest, packet.ack.earlier) = (shifted(packet.ack.newest, tape), tape.long()),
+        (2, Some(command)) => {
+            command.view.from = shifted(command.view.from, tape);
+            (command.view.to, command.view.fraction) = (shifted(command.view.to, tape), tape.byte());
+        }
+        (3, Some(command)) => (command.look.yaw, command.look.pitch) = (tape.word() as i16, tape.word() as i16),
+        (4, Some(command)) => {
+            (command.buttons.0, command.slot) = (tape.word(), tape.byte());
+            (command.forward, command.right) = (tape.byte() as i8, tape.byte() as i8);
+        }
+        (5 | 6, Some(command)) => {
+            let press = command.press.get_or_insert_default();
+            (press.fraction, press.look.pitch) = (tape.byte(), tape.word() as i16);
+            press.view.from = shifted(command.view.from, tape);
+            (press.view.to, press.view.fraction) = (shifted(press.view.from, tape), tape.byte());
+        }
+        _ => (packet.number, packet.wants_state) = (tape.byte(), true),
+    }
+    let mut bits = BitWriter::default();
+    packet.write(&mut bits);
+    *bytes = bits.finish().to_vec();
+}
+
+/// Corrects the client to a state that no honest server sends, from which it then predicts.
+fn forge_state(table: &mut Table, tape: &mut Tape) {
+    let life = table.host.game().seat(table.players[0].slot).and_then(|seat| seat.life);
+    let mut bytes = life.map(|life| stream::encode(&life.state)).unwrap_or_default();
+    tape.mangle(&mut bytes);
+    let Ok(state) = stream::decode::<PlayerState>(&bytes) else { return };
+    let (own, mut writer) =
+        (Own { health: 1, check: state.digest() as u16, state: Some(state) }, SnapshotWriter::default());
+    writer.head(&Head { tick: table.host.tick(), own: Some(own), ..Head::default() });
+    writer.notices(0, [].iter());
+    writer.poses(Default::default(), Default::default(), |_, _| Default::default());
+    let now = table.now(0);
+    table.players[0].client.receive_datagram(now, writer.finish(std::iter::empty()));
+}

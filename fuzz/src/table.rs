@@ -1,0 +1,127 @@
+//! A live host with two clients who fight, over a link without delay.
+
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use boresight_client::{Angles, Buttons, Client, Device, PlayerId, Profile, Vec3};
+use boresight_replay::Frame;
+use boresight_server::content::{Content, LevelBuilder, Rules, Surface};
+use boresight_server::host::{Host, Message, Setup, Venue};
+use boresight_shared::time::Tick;
+use boresight_shared::weapon::{Weapon, builtin_text};
+
+/// Just before the 16 bits of a tick on the wire wrap.
+const START: Tick = Tick(65_500);
+const WEAPONS: [&str; 4] = ["rifle", "marksman", "shotgun", "grenade"];
+
+static VENUE: LazyLock<Venue> = LazyLock::new(|| {
+    let mut level = LevelBuilder::new("yard");
+    level.block(Vec3::new(-6.0, -1.0, -6.0), Vec3::new(6.0, 0.0, 6.0), Surface::Solid);
+    level.block(Vec3::new(1.0, 0.0, -1.0), Vec3::new(3.0, 2.5, 1.0), Surface::Solid);
+    level.spawn(Vec3::new(0.0, 0.0, -3.0), None).spawn(Vec3::new(0.0, 0.0, 3.0), None);
+    let rules =
+        format!("tick_rate = 32\nhealth = 40\nrespawn_s = 0.2\n[[loadout]]\nname = 'all'\nweapons = {WEAPONS:?}");
+    let weapons = WEAPONS.map(|name| Weapon::from_toml(builtin_text(name).unwrap()).unwrap()).into();
+    Venue::new(Content::new(Rules::from_toml(&rules).unwrap(), weapons, Arc::new(level.build().unwrap())).unwrap())
+});
+
+/// The traffic of the first client.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    DatagramUp,
+    DatagramDown,
+    StreamUp,
+    StreamDown,
+}
+
+pub struct Player {
+    pub client: Client,
+    pub slot: PlayerId,
+    /// Whether either end has given up.
+    pub is_gone: bool,
+}
+
+pub struct Table {
+    pub host: Host,
+    /// The one whose traffic is meddled with, and an honest bystander.
+    pub players: [Player; 2],
+    pub mail: Vec<(PlayerId, Message)>,
+    pub frames: Vec<Frame>,
+    /// How far the first client's clock has jumped ahead.
+    pub skew: Duration,
+}
+
+impl Table {
+    /// Both have been welcomed, and have yet to read that.
+    pub fn new() -> Self {
+        let mut setup = Setup::new([1; 32], [2; 32]);
+        (setup.start_tick, setup.max_players) = (START, 4);
+        let (mut host, mut mail) = (Host::new(&VENUE, &setup), Vec::new());
+        let players =
+            [("meddler", 1, Device::Controller), ("bystander", 2, Device::Mouse)].map(|(name, key, device)| {
+                let mut profile = Profile::new(name, [key; 32]);
+                profile.device = device;
+                let mut client = Client::new(profile);
+                let slot = host.connect(&client.take_stream(), &mut mail).unwrap().unwrap();
+                Player { client, slot, is_gone: false }
+            });
+        Self { host, players, mail, frames: Vec::new(), skew: Duration::ZERO }
+    }
+
+    /// The time on a client's clock.
+    pub fn now(&self, player: usize) -> Duration {
+        Duration::from_micros(self.host.next_step_us() as u64) + if player == 0 { self.skew } else { Duration::ZERO }
+    }
+
+    /// Plays one tick, in which `keys` say what both do, and `meddle` has each packet of the first client.
+    pub fn step(&mut self, keys: u8, mut meddle: impl FnMut(Way, &mut Vec<u8>)) {
+        let mail = std::mem::take(&mut self.mail);
+        for index in 0..2 {
+            let (now, arrival_us) = (self.now(index), self.host.next_step_us() - 1000);
+            let Player { client, slot, is_gone: is_gone @ false } = &mut self.players[index] else { continue };
+            let mut carry = |way, bytes: &[u8]| {
+                let mut bytes = bytes.to_vec();
+                if index == 0 {
+                    meddle(way, &mut bytes);
+                }
+                bytes
+            };
+            for (_, message) in mail.iter().filter(|(to, _)| to == slot) {
+                match message {
+                    Message::Datagram(bytes) => client.receive_datagram(now, &carry(Way::DatagramDown, bytes)),
+                    Message::Stream(bytes) => {
+                        *is_gone = *is_gone || client.receive_stream(&carry(Way::StreamDown, bytes)).is_err()
+                    }
+                    _ => *is_gone = true,
+                }
+            }
+            play(client, now, keys);
+            let stream = client.take_stream();
+            if !stream.is_empty() {
+                self.host.receive_stream(*slot, &carry(Way::StreamUp, &stream), &mut self.mail);
+            }
+            if let Some(datagram) = client.take_datagram() {
+                self.host.receive_datagram(*slot, &carry(Way::DatagramUp, datagram), arrival_us);
+            }
+        }
+        self.frames.push(self.host.step(&mut self.mail).clone());
+    }
+}
+
+/// Does with a client all that a game would in one frame.
+fn play(client: &mut Client, now: Duration, keys: u8) {
+    client.advance(now);
+    let target = client.players().next().map(|(_, pose)| pose.chest());
+    let look = client.camera().zip(target).map(|(camera, target)| Angles::towards(target - camera.eye));
+    client.edit_input(now, |input| {
+        input.look = look.unwrap_or(input.look);
+        input.buttons = Buttons::NONE
+            .with(Buttons::FIRE, keys & 1 == 0)
+            .with(Buttons::AIM, keys & 2 != 0)
+            .with(Buttons::JUMP, keys & 4 != 0)
+            .with(Buttons::CROUCH | Buttons::RELOAD, keys & 8 != 0);
+        (input.right, input.slot) = ([0.0, 1.0, -1.0, 0.3][usize::from(keys >> 4 & 3)], keys >> 6);
+    });
+    while client.poll_event().is_some() {}
+    _ = (client.delays(), client.next_tick(), client.time_left());
+}
