@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = boresight_fuzz::packets::run(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    boresight_fuzz::packets::run(input);
+});

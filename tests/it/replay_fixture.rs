@@ -111,6 +111,10 @@ fn a_replay_of_format_1_is_read_whole() {
 #[test]
 #[ignore = "writes a fixture"]
 fn store_a_replay_of_this_format() {
+    let path = Path::new(FIXTURES).join(format!("replay-{FORMAT_VERSION}.replay"));
+    if path.exists() {
+        return;
+    }
     let mut level = LevelBuilder::new("yard");
     level.block(Vec3::new(-9.0, -1.0, -9.0), Vec3::new(9.0, 0.0, 9.0), Surface::Solid);
     level.block(Vec3::new(-2.0, 0.0, -0.1), Vec3::new(2.0, 2.0, 0.1), Surface::Thin);
@@ -133,7 +137,6 @@ fn store_a_replay_of_this_format() {
     // No release has simulation revision 0, so the file stays valid however the simulation changes.
     let mut header = simulation.host.header().clone();
     (header.simulation_revision, header.started_unix_ms) = (0, 1_773_522_240_000);
-    let path = Path::new(FIXTURES).join(format!("replay-{FORMAT_VERSION}.replay"));
     let mut recorder = Recorder::new(File::create_new(&path).unwrap(), &header).unwrap();
     let mut play = |simulation: &mut Simulation<_>, seconds| {
         simulation.run(Duration::from_secs(seconds), |frame| recorder.record(frame).unwrap());
