@@ -28,6 +28,8 @@ const PLAYERS: u32 = 10;
 const MATCH: Duration = Duration::from_secs(300);
 /// A figure from fewer encounters is mostly chance, and is left out of the ranges.
 const FEWEST_FOR_RANGE: u64 = 30;
+/// Gives the same bots on the same links, for comparing kills.
+const SWITCHED_OFF: Cheat = Cheat { kind: Kind::NoSpread, strength: 0.0 };
 
 #[derive(Parser)]
 struct Arguments {
@@ -42,12 +44,18 @@ struct Arguments {
     /// Cheating bots in each match
     #[arg(long, default_value_t = 3)]
     cheaters: u32,
+    /// Mix frame rates, devices and bad links for cheats too, as honest runs always do
+    #[arg(long)]
+    rough: bool,
+    /// Only count flags, and spare the matches that kills are compared with
+    #[arg(long)]
+    no_kills: bool,
     /// Give all bots this weapon
     #[arg(long)]
     weapon: Option<String>,
     /// Keep replays here, and use those that are there. Empty it when the bots change
-    #[arg(long)]
-    replays: Option<PathBuf>,
+    #[arg(long, default_value = "target/cheat-replays")]
+    replays: PathBuf,
     /// Print every player's figures
     #[arg(long)]
     each: bool,
@@ -62,8 +70,7 @@ struct Played {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let scratch = tempfile::tempdir()?;
-    let folder = arguments.replays.as_deref().unwrap_or(scratch.path());
+    let folder = &arguments.replays;
     fs::create_dir_all(folder)?;
     for run in &arguments.runs {
         let cheat = (run != "honest").then(|| run.parse::<Cheat>()).transpose().map_err(anyhow::Error::msg)?;
@@ -71,8 +78,13 @@ fn main() -> Result<()> {
         for seed in (arguments.seed..).take(arguments.matches.unwrap_or(cheat.map_or(100, |_| 8)) as usize) {
             let bots = bots(&arguments, seed, cheat);
             let path = replay(&arguments, folder, seed, cheat)?;
-            let (mut reports, kills) = (check(&path)?, count_kills(&path)?);
-            let kills_before = count_kills(&replay(&arguments, folder, seed, cheat.map(switched_off))?)?;
+            let mut reports = check(&path)?;
+            let (kills, kills_before) = match cheat {
+                Some(_) if !arguments.no_kills => {
+                    (count_kills(&path)?, count_kills(&replay(&arguments, folder, seed, Some(SWITCHED_OFF))?)?)
+                }
+                _ => Default::default(),
+            };
             ensure!(reports.len() == bots.len(), "{}: not every bot played", path.display());
             for (spec, link) in bots {
                 let report = reports.remove(&spec.name).expect("bots keep their names");
@@ -85,9 +97,14 @@ fn main() -> Result<()> {
             }
         }
         if let Some(Cheat { kind, strength }) = cheat {
-            let lift = cheaters.iter().map(|one| one.kills).sum::<u32>() as f32 / kills_without as f32;
+            let kills = cheaters.iter().map(|one| one.kills).sum::<u32>();
+            let lift = if kills_without > 0 {
+                format!(" kills {:.2}x;", kills as f32 / kills_without as f32)
+            } else {
+                String::new()
+            };
             let beside = honest.iter().filter(|one| one.report.verdict.is_flagged()).count();
-            println!("{}@{strength}: kills {lift:.2}x; {}; honest flagged {beside}", kind.name(), verdicts(&cheaters));
+            println!("{}@{strength}:{lift} {}; honest flagged {beside}", kind.name(), verdicts(&cheaters));
         } else {
             println!("honest: {}", verdicts(&honest));
             print_ranges(&honest);
@@ -96,12 +113,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// The same bots on the same links, for comparing kills.
-fn switched_off(_: Cheat) -> Cheat {
-    Cheat { kind: Kind::NoSpread, strength: 0.0 }
-}
-
-/// Skills cover the whole range in each match. Devices, frame rates and links are drawn.
+/// The bots that `simulate` makes, on a fair link. In rough matches, frame rates, devices and links are drawn.
 fn bots(arguments: &Arguments, seed: u64, cheat: Option<Cheat>) -> Vec<(Spec, Conditions)> {
     let run_seed = Seed::from_number(seed);
     let mut draws = run_seed.derive(1000).stream();
@@ -109,12 +121,14 @@ fn bots(arguments: &Arguments, seed: u64, cheat: Option<Cheat>) -> Vec<(Spec, Co
         let mut spec = Spec::numbered(number, &run_seed);
         let place = (u64::from(number) * 3 + seed) % u64::from(PLAYERS);
         spec.skill = Skill::new(place as f32 / (PLAYERS - 1) as f32);
+        spec.weapon.clone_from(&arguments.weapon);
+        spec.cheat = cheat.filter(|_| (u64::from(number) + seed * 4) % u64::from(PLAYERS) < arguments.cheaters.into());
+        if cheat.is_some() && !arguments.rough {
+            return (spec, link(1, &mut draws));
+        }
         spec.device = if draws.chance(0.3) { Device::Controller } else { Device::Mouse };
         spec.frame_rate = [30.0, 60.0, 60.0, 144.0, 240.0][draws.below(5)];
-        spec.weapon.clone_from(&arguments.weapon);
-        spec.cheat = cheat.filter(|_| (u64::from(number) + seed * 7) % u64::from(PLAYERS) < arguments.cheaters.into());
-        let link = link(draws.below(6), &mut draws);
-        (spec, link)
+        (spec, link(draws.below(6), &mut draws))
     };
     (1..=PLAYERS).map(bot).collect()
 }
@@ -147,6 +161,7 @@ fn link(grade: usize, draws: &mut Draws) -> Conditions {
 fn replay(arguments: &Arguments, folder: &Path, seed: u64, cheat: Option<Cheat>) -> Result<PathBuf> {
     let run = cheat
         .map_or("honest".into(), |cheat| format!("{}@{}x{}", cheat.kind.name(), cheat.strength, arguments.cheaters));
+    let run = if arguments.rough { run + "-rough" } else { run };
     let path = folder.join(format!("{run}-{}-{seed}.replay", arguments.weapon.as_deref().unwrap_or("dealt")));
     if path.exists() {
         return Ok(path);

@@ -41,6 +41,8 @@ pub(crate) enum Scale {
     Share,
     /// From −1 to 1, with about this standard deviation between a person's encounters.
     Correlation(f64),
+    /// Of any size, each with a mean of zero in honest play. Their mean counts against their root mean square.
+    Chance,
     /// The negative logarithm of a ratio, with about this standard deviation.
     LogRatio(f64),
 }
@@ -103,7 +105,8 @@ impl Check {
         self >= Self::ViewTime
     }
 
-    /// The check's thresholds. The tests on real traces hold the `honest` ranges to the data.
+    /// The check's thresholds. The tests on real traces hold people's ranges to the data; those of bots are what
+    /// the `cheats` benchmark prints.
     #[doc(hidden)]
     pub fn standard(self) -> Standard {
         match self {
@@ -119,10 +122,10 @@ impl Check {
             },
             Self::Snapping => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.03],
+                honest: [0.0, 0.095],
                 from_people: true,
-                review: 0.15,
-                cheating: Some(0.35),
+                review: 0.2,
+                cheating: Some(0.45),
                 headline: "Snaps to enemies",
                 figure: "the look jumped towards the enemy just as firing began in {}",
                 unit: "encounters",
@@ -158,28 +161,28 @@ impl Check {
                 unit: "first shots",
             },
             Self::Recoil => Standard {
-                scale: Scale::Correlation(0.35),
-                honest: [-0.1, 0.05],
+                scale: Scale::Chance,
+                honest: [-0.16, 0.15],
                 from_people: false,
-                review: 0.1,
-                cheating: Some(0.4),
+                review: 0.04,
+                cheating: Some(0.25),
                 headline: "Cancels recoil that nobody can foresee",
                 figure: "the look opposed the random part of each kick before it could be seen, with a correlation of {}",
-                unit: "bursts",
+                unit: "shots",
             },
             Self::Walls => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.05],
+                honest: [0.0, 0.3],
                 from_people: false,
-                review: 0.15,
+                review: 0.22,
                 cheating: None,
                 headline: "Follows enemies through walls",
                 figure: "the crosshair stayed with a moving enemy who could be neither seen nor heard in {}",
-                unit: "passes",
+                unit: "quarter seconds with one ahead",
             },
             Self::ViewTime => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.0],
+                honest: [0.0, 0.04],
                 from_people: false,
                 review: 0.1,
                 cheating: Some(0.3),
@@ -199,10 +202,11 @@ impl Check {
             },
             Self::Hoarding => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.0],
+                honest: [0.0, 0.03],
                 from_people: false,
                 review: 0.2,
-                cheating: Some(0.45),
+                // A game that hitches at each first shot looks the same.
+                cheating: None,
                 headline: "Holds commands back",
                 figure: "the link stalled just for the shot in {}",
                 unit: "first shots",
@@ -226,14 +230,14 @@ impl Scale {
     pub(crate) fn figure(self, score: f64) -> f64 {
         match self {
             Self::LogRatio(_) => libm::exp(-score),
-            Self::Share | Self::Correlation(_) => score,
+            Self::Share | Self::Correlation(_) | Self::Chance => score,
         }
     }
 
     /// The figure for a mean score, in words.
     pub(crate) fn show(self, score: f64) -> String {
         match self {
-            Self::Correlation(_) => format!("{score:.2}"),
+            Self::Correlation(_) | Self::Chance => format!("{score:.2}"),
             Self::Share | Self::LogRatio(_) => format!("{:.0}%", self.figure(score) * 100.0),
         }
     }

@@ -81,7 +81,7 @@ impl Evidence {
     pub(crate) fn score(&mut self, check: Check, score: f32, start_s: f64, end_s: f64) {
         if score.is_finite() {
             let scores = &mut self.scores[check as usize];
-            scores.total.add(Tally { count: 1, sum: score.into() });
+            scores.total.add(Tally { count: 1, sum: score.into(), squares: (score * score).into() });
             scores.keep(score, Moment { source: 0, start_s, end_s });
         }
     }

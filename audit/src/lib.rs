@@ -24,6 +24,7 @@ pub mod likeness;
 pub mod overlay;
 #[doc(hidden)]
 pub mod page;
+mod roll;
 mod rules;
 #[doc(hidden)]
 pub mod sample;

@@ -23,6 +23,9 @@ const STALL_US: u32 = 30_000;
 const STALL_AT_PRESS_S: f64 = 0.06;
 /// Only a press after this long a pause is scored for hoarding, so that the time before it shows the link alone.
 const PRESS_PAUSE_S: f64 = 0.6;
+/// On a link that stalls by itself for more than this share of the time, a stall at a shot says nothing.
+const MOST_CHANCE: f64 = 0.1;
+const CHANCE_MEMORY_S: f64 = 20.0;
 
 /// What was refused in one tick.
 #[derive(Debug, Default)]
@@ -50,7 +53,10 @@ pub(crate) struct Conduct {
     background: (u32, f64),
     /// When the last two stalls ended, latest first.
     stalls_s: [f64; 2],
+    /// The share of recent time, away from first shots, at which a press would have met a stall.
+    chance: f64,
     pressed_s: f64,
+    first_press_s: f64,
     /// A press that waits to be scored for hoarding.
     open_press_s: Option<f64>,
 }
@@ -63,7 +69,9 @@ impl Conduct {
             span: Span { start_s: now_s, ticks: 0, early_ticks: 0, impossible: 0 },
             background: (0, f64::MIN),
             stalls_s: [f64::MIN; 2],
+            chance: 0.0,
             pressed_s: f64::MIN,
+            first_press_s: f64::MIN,
             open_press_s: None,
         }
     }
@@ -95,6 +103,10 @@ impl Conduct {
         let is_press = applied.command.press.is_some();
         self.check_view(now_s, is_press, refused.view_moved_us, evidence);
         self.check_hoarding(now_s, is_press || refused.has_late_press, refused.late_us >= STALL_US, evidence);
+        if now_s - self.first_press_s > BACKGROUND_S {
+            let is_stalled = f64::from(u8::from(now_s - self.stalls_s[0] <= 2.0 * STALL_AT_PRESS_S));
+            self.chance += (is_stalled - self.chance) * f64::from(rate.tick_s()) / CHANCE_MEMORY_S;
+        }
 
         let leads_too_far = link.is_some_and(|link| {
             f32::from(link.lead_ticks) * rate.tick_s() * 1000.0
@@ -129,10 +141,12 @@ impl Conduct {
         if let Some(press_s) = self.open_press_s.take_if(|press_s| now_s - *press_s >= STALL_AT_PRESS_S) {
             let [last_s, earlier_s] = self.stalls_s;
             let is_hoarded = last_s >= press_s - STALL_AT_PRESS_S && earlier_s < press_s - BACKGROUND_S;
-            evidence.mark(Check::Hoarding, is_hoarded, press_s, press_s);
+            if self.chance <= MOST_CHANCE {
+                evidence.mark(Check::Hoarding, is_hoarded, press_s, press_s);
+            }
         }
         if is_press && now_s - std::mem::replace(&mut self.pressed_s, now_s) >= PRESS_PAUSE_S {
-            self.open_press_s = Some(now_s);
+            (self.open_press_s, self.first_press_s) = (Some(now_s), now_s);
         }
     }
 }

@@ -45,8 +45,8 @@ pub struct Shot {
     pub flight: Flight,
     /// What recoil, sway and flinch added to the look. Spread and granted assist are left out.
     pub offset: Angles,
-    /// The part of `offset` that practice cannot learn. Replays only.
-    pub random_recoil: Option<Angles>,
+    /// The part of this shot's own kick that practice cannot learn. Replays only.
+    pub random_kick: Option<Angles>,
 }
 
 /// How a shot travels, which sets how far from an enemy people point it.

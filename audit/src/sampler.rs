@@ -62,7 +62,7 @@ impl Sampler {
                     // How loosely people aim this game's projectiles is not known, so none gets a wider allowance.
                     flight: Flight::Direct,
                     offset: shot.pattern + shot.random + shot.flinch,
-                    random_recoil: Some(shot.random),
+                    random_kick: Some(shot.random_kick),
                 });
                 emit(&seat.entrant, &sample, Some(shot));
             }

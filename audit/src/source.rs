@@ -96,7 +96,7 @@ fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
     let header = reader.header().clone();
     let (mut sampler, mut examined) = (Sampler::new(&header), Examined::default());
     let mut stays: Vec<Option<Box<Stay>>> = (0..SLOTS).map(|_| None).collect();
-    for frame in reader.by_ref() {
+    for frame in crate::roll::frames(&mut reader) {
         let now_s = header.seconds_at(frame.tick.end());
         for event in &frame.events {
             match event {

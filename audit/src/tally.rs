@@ -16,17 +16,28 @@ pub struct Tally {
     pub count: u64,
     /// The sum of their scores.
     pub sum: f64,
+    /// The sum of their squares.
+    pub squares: f64,
 }
 
 impl Tally {
     pub(crate) fn add(&mut self, other: Self) {
         self.count += other.count;
         self.sum += other.sum;
+        self.squares += other.squares;
     }
 
     /// The mean score, or 0 of nothing.
     pub fn mean(self) -> f64 {
         self.sum / self.count.max(1) as f64
+    }
+
+    /// The mean as `scale` counts it.
+    pub(crate) fn level(self, scale: Scale) -> f64 {
+        match scale {
+            Scale::Chance => self.sum / (self.count as f64 * self.squares).sqrt().max(1e-9),
+            _ => self.mean(),
+        }
     }
 
     /// The bound that is held against the ceiling for `review`, if there is enough to flag anyone.
@@ -35,7 +46,7 @@ impl Tally {
     }
 
     fn lower_bound(self, scale: Scale, errors: f64) -> Option<f64> {
-        let (count, mean) = (self.count as f64, self.mean());
+        let (count, mean) = (self.count as f64, self.level(scale));
         (self.count >= FEWEST_TO_FLAG).then(|| match scale {
             // Wilson's bound, which holds near 0 and 1.
             Scale::Share => {
@@ -43,6 +54,7 @@ impl Tally {
                 let spread = (prior * mean * (1.0 - mean) + prior * prior / 4.0).sqrt();
                 (mean + prior / 2.0 - spread) / (1.0 + prior)
             }
+            Scale::Chance => mean - errors / count.sqrt(),
             // People's deviation stands in for the player's own, which a lucky run would shrink.
             Scale::Correlation(deviation) | Scale::LogRatio(deviation) => mean - errors * deviation / count.sqrt(),
         })
@@ -62,6 +74,7 @@ impl Tally {
     pub(crate) fn excess(self, standard: &Standard) -> f64 {
         let deviation = match standard.scale {
             Scale::Share => 0.5,
+            Scale::Chance => 1.0,
             Scale::Correlation(deviation) | Scale::LogRatio(deviation) => deviation,
         };
         self.review_bound(standard).map_or(f64::MIN, |bound| (bound - standard.review) / deviation)
@@ -78,22 +91,22 @@ mod tests {
     #[test]
     fn a_few_perfect_encounters_accuse_nobody() {
         for check in Check::ALL {
-            assert_eq!(Tally { count: 5, sum: 5.0 }.accusation(&check.standard()), None);
+            assert_eq!(Tally { count: 5, sum: 5.0, squares: 5.0 }.accusation(&check.standard()), None);
         }
     }
 
     #[test]
     fn the_share_bound_is_wilsons() {
-        let bound = Tally { count: 100, sum: 50.0 }.lower_bound(Scale::Share, 1.96).unwrap();
+        let bound = Tally { count: 100, sum: 50.0, squares: 50.0 }.lower_bound(Scale::Share, 1.96).unwrap();
         assert!((bound - 0.4038).abs() < 1e-4, "{bound}");
     }
 
     proptest! {
         #[test]
-        fn no_amount_of_the_best_honest_play_is_flagged(count in 0..10_000_000u64) {
-            for check in Check::ALL {
+        fn no_amount_of_the_best_persons_play_is_flagged(count in 0..10_000_000u64) {
+            for check in Check::ALL.iter().filter(|check| check.standard().from_people) {
                 let standard = check.standard();
-                prop_assert_eq!(Tally { count, sum: standard.honest[1] * count as f64 }.accusation(&standard), None);
+                prop_assert_eq!(Tally { count, sum: standard.honest[1] * count as f64, squares: 0.0 }.accusation(&standard), None);
             }
         }
     }

@@ -65,8 +65,11 @@ pub struct Finding {
 impl Evidence {
     /// The gravest advice of any check.
     pub fn verdict(&self) -> Verdict {
-        // Keeping the rules says nothing about aim, so it clears nobody.
-        let counts = |measure: &Finding| measure.verdict.is_flagged() || !measure.check.is_rule();
+        // Only the checks that would notice an aimbot can clear anyone.
+        let counts = |measure: &Finding| {
+            measure.verdict.is_flagged()
+                || !(measure.check.is_rule() || matches!(measure.check, Check::Recoil | Check::Walls))
+        };
         self.measures()
             .into_iter()
             .filter(counts)
@@ -118,7 +121,7 @@ impl Evidence {
         let reason = format!(
             "{}{}{} {} {}{} ({}: {} to {})",
             if verdict.is_flagged() { format!("{}: ", standard.headline) } else { String::new() },
-            standard.figure.replace("{}", &scale.show(tally.mean())),
+            standard.figure.replace("{}", &scale.show(tally.level(scale))),
             if scale == Scale::Share { " of" } else { ", over" },
             tally.count,
             standard.unit,
@@ -131,7 +134,7 @@ impl Evidence {
             check,
             verdict,
             reason,
-            figure: scale.figure(tally.mean()),
+            figure: scale.figure(tally.level(scale)),
             honest_range: honest.map(|score| scale.figure(score)),
             encounters: tally.count,
             moments: self.scores(check).moments.iter().map(|&(_, moment)| moment).collect(),

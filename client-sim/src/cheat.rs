@@ -35,7 +35,7 @@ pub enum Kind {
     Smooth,
     /// Takes this share off the error in the commands that fire, and leaves the camera alone.
     Silent,
-    /// Fires when the crosshair meets an enemy: at once at 1, and as late and unevenly as a person at 0.
+    /// Fires once the crosshair has been on an enemy for a time: none at 1, and 200 ms at 0.
     Trigger,
     /// Cancels this share of recoil.
     NoRecoil,
@@ -85,7 +85,9 @@ impl Kind {
     /// The weakest strength that lifts a bot's kills by half, or else 1. docs/cheat-checks.md has the measurements.
     pub fn default_strength(self) -> f32 {
         match self {
-            Self::Snap | Self::Smooth | Self::Silent => 0.6,
+            Self::Snap => 0.4,
+            Self::Smooth | Self::Silent => 0.5,
+            Self::Trigger => 0.8,
             _ => 1.0,
         }
     }
@@ -193,13 +195,17 @@ impl Cheater {
     /// Changes what the player did in a frame, before the client gets it.
     pub fn alter_input(&mut self, client: &Client, camera: &Camera, input: &mut Input) {
         let Cheat { kind, strength } = self.cheat;
-        let aim = input.look + camera.sights.pattern + camera.sights.random + camera.sights.flinch;
+        let aim =
+            input.look + camera.sights.pattern + camera.sights.random + camera.sights.flinch + camera.sights.assist;
         let is_firing = input.buttons.has(Buttons::FIRE);
-        let mut correction = || Some(aim.turn_to(self.enemies.aimed_at(client, camera, aim, self.now_s)?.angles));
+        let mut goal = || {
+            let enemy = self.enemies.aimed_at(client, camera, aim, self.now_s)?;
+            Some((enemy.id, aim.turn_to(enemy.angles) * strength))
+        };
         match kind {
-            Kind::Snap => input.look += self.aimbot.snap(correction().filter(|_| is_firing), self.elapsed_s) * strength,
-            Kind::Smooth => input.look += self.aimbot.ease(correction(), self.elapsed_s) * strength,
-            Kind::Silent => self.silent.correction = correction().map(|turn| turn * strength),
+            Kind::Snap => input.look += self.aimbot.follow(goal().filter(|_| is_firing), true, self.elapsed_s),
+            Kind::Smooth => input.look += self.aimbot.follow(goal(), false, self.elapsed_s),
+            Kind::Silent => self.silent.correction = goal().map(|(_, turn)| turn),
             Kind::Trigger => {
                 let fires = self.trigger.fires(client, camera, aim, self.now_s, strength);
                 input.buttons = input.buttons.with(Buttons::FIRE, fires);

@@ -1,7 +1,8 @@
-//! Groups shots into encounters, and scores each for precision, snapping and silent aim.
+//! Groups shots into encounters, and scores each for precision, snapping, silent aim and cancelled recoil.
 
 use super::history::History;
 use super::jumps;
+use super::recoil::Recoil;
 use crate::check::Check;
 use crate::evidence::{Encounter, Evidence, Moment};
 use crate::sample::{Flight, Sample, Shot};
@@ -33,6 +34,7 @@ fn usual_error_deg(target_speed_dps: f32, flight: Flight) -> f32 {
 pub(super) struct Bursts {
     history: History,
     open: Option<Burst>,
+    recoil: Recoil,
 }
 
 #[derive(Debug)]
@@ -93,6 +95,9 @@ impl Bursts {
         }
         if after_pause && let Some(snapped) = jumps::snapped(&self.history, index) {
             evidence.mark(Check::Snapping, snapped, time_s, time_s);
+        }
+        if let Some(opposition) = self.recoil.opposition(&self.history, index) {
+            evidence.score(Check::Recoil, opposition, time_s, time_s);
         }
 
         let yaw_error_deg = target.map(|target| target.error(look + shot.offset).yaw.abs());

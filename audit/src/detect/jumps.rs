@@ -15,8 +15,13 @@ const NEIGHBOUR_SHARE: f32 = 0.4;
 const SMALLEST_STEP_DEG: f32 = 0.4;
 /// Where no enemy is known, a step must be larger to count.
 const SMALLEST_BLIND_STEP_DEG: f32 = 1.0;
+/// With very high sensitivity people turn about in a single step.
+const ABOUT_TURN_DEG: f32 = 135.0;
 /// A snap leaves at most this share of the error.
 const ERROR_LEFT: f32 = 0.8;
+/// The shot's own step is a snap if it beats its neighbours by this much, plus this share of the larger one.
+const LEAST_EXCESS_DEG: f32 = 0.15;
+const EXCESS_SHARE: f32 = 0.6;
 /// Half the width of a spike: over two ticks at 128 Hz, and one row of a slower trace.
 const SPIKE_S: f64 = 0.018;
 
@@ -56,7 +61,7 @@ pub(super) fn snapped(history: &History, index: usize) -> Option<bool> {
             let error_deg = |look: Angles| target.error(look + offset).yaw.abs();
             error_deg(from) - error_deg(to) >= SMALLEST_STEP_DEG && error_deg(to) <= ERROR_LEFT * error_deg(from)
         });
-        if !counts {
+        if !counts || from.turn_to(to).size() >= ABOUT_TURN_DEG {
             return Some(false);
         }
         // The window reaches a whole slow frame each way, so that a bunched look always has neighbours.
@@ -64,7 +69,29 @@ pub(super) fn snapped(history: &History, index: usize) -> Option<bool> {
         let limit_dps = NEIGHBOUR_SHARE * step_speed_dps(history, at);
         Some(around.filter(|&other| other != at).all(|other| step_speed_dps(history, other) < limit_dps))
     };
-    Some((first..=index).any(|at| is_snap(at) == Some(true)))
+    Some((first..=index).any(|at| is_snap(at) == Some(true)) || lurched(history, index) == Some(true))
+}
+
+/// Whether the shot's own step went further towards the enemy than the steps around it: a snap amid a moving hand.
+fn lurched(history: &History, index: usize) -> Option<bool> {
+    let samples = &history.samples;
+    let has_moved = |&at: &usize| samples[at].look != samples[at - 1].look;
+    let (target, offset) = (samples[index].target?, samples[index].shot?.offset);
+    let mut earlier = (1..index).rev().filter(has_moved);
+    let (previous, next) = (earlier.next()?, (index + 1..samples.len()).find(has_moved)?);
+    let error_deg = -target.error(samples[index - 1].look + offset).yaw;
+    let towards_deg = |at: usize| samples[at - 1].look.turn_to(samples[at].look).yaw * error_deg.signum();
+    let span_s =
+        |from: usize, to: usize| (samples[to].time_s - samples[from].time_s).clamp(1.0 / 128.0, LONGEST_FRAME_S) as f32;
+
+    let (step_deg, step_s) = (towards_deg(index), span_s(previous, index));
+    let neighbours =
+        [(towards_deg(previous), span_s(earlier.next()?, previous)), (towards_deg(next), span_s(index, next))];
+    // A longer frame makes a longer step.
+    let [one, other] = neighbours.map(|(deg, span_s)| deg.max(deg * step_s / span_s));
+    let (excess_deg, largest_deg) = (step_deg - one.max(other), neighbours[0].0.abs().max(neighbours[1].0.abs()));
+    let stands_out = excess_deg > (LEAST_EXCESS_DEG + EXCESS_SHARE * largest_deg).max(0.1 * error_deg.abs());
+    Some(stands_out && step_deg < ABOUT_TURN_DEG.min(2.0 * error_deg.abs() + largest_deg))
 }
 
 /// Whether the look at the shot at `index` lies off a path that is smooth without it. `None` if there is no telling.

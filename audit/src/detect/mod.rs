@@ -24,7 +24,6 @@ pub struct Detectors {
     bursts: bursts::Bursts,
     tracking: tracking::Tracking,
     trigger: trigger::Trigger,
-    recoil: recoil::Recoil,
     walls: walls::Walls,
     evidence: Evidence,
 }
@@ -42,7 +41,6 @@ impl Detectors {
         self.bursts.push(sample, &mut self.evidence);
         self.tracking.push(sample, &mut self.evidence);
         self.trigger.push(sample, &mut self.evidence);
-        self.recoil.push(sample, &mut self.evidence);
         self.walls.push(sample, &mut self.evidence);
     }
 
@@ -61,8 +59,7 @@ impl Detectors {
         self.bursts.end_segment(&mut self.evidence);
         self.tracking.end_encounter(&mut self.evidence);
         self.trigger.end_segment();
-        self.recoil.end_burst(&mut self.evidence);
-        self.walls.end_pass();
+        self.walls.end_segment();
     }
 }
 

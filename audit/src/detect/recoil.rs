@@ -1,72 +1,57 @@
 //! Cancelled recoil: whether the look opposes the random part of a kick before anyone could have seen it.
 //!
-//! The pattern is left out, since practice learns it. Only bends from shot to shot count, since a person does pull
-//! against a drift once it shows.
+//! The pattern is left out, since practice learns it. What is left is a fresh draw for each shot, and all else that
+//! goes into a score is older than the draw or blind to it. So an honest score is zero on average, whoever plays, and
+//! each shot is a trial of its own.
 
 use boresight_shared::math::Angles;
 
-use super::correlation::Correlation;
-use crate::check::Check;
-use crate::evidence::Evidence;
-use crate::sample::Sample;
+use super::history::History;
 
-/// Shots further apart than this leave time to react.
-const LONGEST_INTERVAL_S: f64 = 0.13;
-/// Bends in one scored burst, counting yaw and pitch.
-const FEWEST_BENDS: u32 = 4;
-const MOST_BENDS: u32 = 12;
-/// Less randomness than one mouse count cannot be cancelled.
-const LEAST_BEND_DEG: f32 = 0.02;
-
-#[derive(Clone, Copy, Debug)]
-struct Fired {
-    time_s: f64,
-    look: Angles,
-    random: Angles,
-}
+/// The first frame that can answer a kick is recorded this long after the shot, or later.
+const ANSWER_S: f64 = 0.01;
+/// The look's bend is taken over single frames, or over pairs of frames that are shorter than this.
+const SHORT_FRAME_S: f64 = 0.0094;
+/// The bend that a resting hand makes by itself, and what each degree of its last step adds.
+const NOISE_DEG: f32 = 0.06;
+const NOISE_PER_STEP: f32 = 0.2;
+/// Less than a mouse count cannot be cancelled, and more than `FULL_KICK_DEG` counts no further.
+const LEAST_KICK_DEG: f32 = 0.02;
+const FULL_KICK_DEG: f32 = 0.3;
+/// How much each shot moves the usual bend.
+const LEARNING_SHARE: f32 = 0.1;
 
 #[derive(Debug, Default)]
 pub(super) struct Recoil {
-    /// The last two shots of the burst, older first.
-    shots: [Option<Fired>; 2],
-    start_s: f64,
-    bends: Correlation,
+    /// The pull against the pattern, which would otherwise drown the rest.
+    usual_bend: Angles,
 }
 
 impl Recoil {
-    pub fn push(&mut self, sample: &Sample, evidence: &mut Evidence) {
-        let Some(random) = sample.shot.and_then(|shot| shot.random_recoil) else { return };
-        let now = Fired { time_s: sample.time_s, look: sample.look, random };
-        if self.shots[1].is_some_and(|last| now.time_s - last.time_s > LONGEST_INTERVAL_S) {
-            self.end_burst(evidence);
-        }
-        if let [Some(first), Some(middle)] = self.shots {
-            if self.bends.count == 0 {
-                self.start_s = first.time_s;
-            }
-            let kick = (now.random - middle.random) - (middle.random - first.random);
-            let hand = middle.look.turn_to(now.look) - first.look.turn_to(middle.look);
-            self.bends.add(kick.yaw, -hand.yaw);
-            self.bends.add(kick.pitch, -hand.pitch);
-        }
-        self.shots = [self.shots[1], Some(now)];
-        if self.bends.count >= MOST_BENDS {
-            self.score(evidence);
-        }
+    /// How far the look's bend at the shot at `index` opposes its kick, from −1 to 1.
+    pub fn opposition(&mut self, history: &History, index: usize) -> Option<f32> {
+        let kick = history.samples[index].shot?.random_kick.filter(|kick| kick.size() >= LEAST_KICK_DEG)?;
+        let (before, after) = steps_around(history, index)?;
+        let bend = after - before - self.usual_bend;
+        self.usual_bend += bend * (LEARNING_SHARE / bend.size().max(1.0));
+        let axis = |bend_deg: f32, kick_deg: f32, step_deg: f32| {
+            let noise_deg = NOISE_DEG + NOISE_PER_STEP * step_deg.abs();
+            let (bend, kick) = (bend_deg / (1.5 * noise_deg), kick_deg / FULL_KICK_DEG);
+            -bend.clamp(-1.0, 1.0) * kick.clamp(-1.0, 1.0) * NOISE_DEG / noise_deg
+        };
+        Some((axis(bend.yaw, kick.yaw, before.yaw) + axis(bend.pitch, kick.pitch, before.pitch)) / 2.0)
     }
+}
 
-    fn score(&mut self, evidence: &mut Evidence) {
-        let bends = std::mem::take(&mut self.bends);
-        if let Some(last) = self.shots[1]
-            && bends.count >= FEWEST_BENDS
-            && bends.cause_size() >= LEAST_BEND_DEG
-        {
-            evidence.score(Check::Recoil, bends.get(), self.start_s, last.time_s);
-        }
-    }
-
-    pub fn end_burst(&mut self, evidence: &mut Evidence) {
-        self.score(evidence);
-        self.shots = [None; 2];
-    }
+/// The look's last step that cannot answer the shot at `index`, and its first that can. A kick starts more sharply
+/// than any hand does. Steps are counted in the player's frames, since ticks would cut those into uneven stairs.
+fn steps_around(history: &History, index: usize) -> Option<(Angles, Angles)> {
+    let (answer_s, mut last_look) = (history.samples[index].time_s + ANSWER_S, None);
+    let ticks = history.samples.iter().filter(|sample| sample.shot.is_none());
+    let frames: Vec<_> = ticks.filter(|tick| last_look.replace(tick.look) != Some(tick.look)).collect();
+    let answer = frames.partition_point(|frame| frame.time_s < answer_s);
+    let frame_s = (frames.get(answer)?.time_s - frames[answer.checked_sub(4)?].time_s) / 4.0;
+    let stride = if frame_s < SHORT_FRAME_S { 2 } else { 1 };
+    let middle = frames[answer - 1].look;
+    Some((frames[answer - 1 - stride].look.turn_to(middle), middle.turn_to(frames.get(answer - 1 + stride)?.look)))
 }

@@ -1,69 +1,61 @@
-//! Following through walls: whether the crosshair stays with a hidden enemy for as long as that enemy moves.
+//! Following through walls: whether the crosshair is on a hidden enemy, and turns as that enemy moves.
 //!
-//! A pass begins whenever a hidden enemy and the crosshair meet, which happens by chance all the time. An honest
-//! crosshair, on a corner or on its way elsewhere, then loses the enemy.
+//! Only moments with such an enemy ahead are counted, so a crowded match accuses no more than an empty one.
+
+use boresight_shared::math::wrap_deg;
 
 use crate::check::Check;
 use crate::evidence::Evidence;
-use crate::sample::Sample;
+use crate::sample::{Sample, Target};
 
-/// A pass begins when the crosshair is this near in yaw, and is lost beyond `LOST_DEG`.
-const MET_DEG: f32 = 3.0;
-const LOST_DEG: f32 = 6.0;
-/// The enemy was followed if its own movement carried it this far round the view, well out of a resting crosshair.
-const FOLLOWED_DEG: f32 = 12.0;
-/// A crosshair that is away sooner was only sweeping past.
-const SHORTEST_S: f64 = 0.4;
-
-#[derive(Debug)]
-struct Pass {
-    enemy: u32,
-    start_s: f64,
-    last_s: f64,
-    last_look_deg: f32,
-    enemy_turn_deg: f32,
-    look_turn_deg: f32,
-}
+const MOMENT_S: f64 = 0.25;
+/// An enemy who crosses the view more slowly can be covered by a resting crosshair.
+const SLOWEST_DPS: f32 = 4.0;
+/// The crosshair is on the enemy within this much yaw, on average.
+const NEAR_DEG: f32 = 7.0;
+/// The share of the enemy's own movement that the look must take up.
+const FOLLOWED_SHARE: f32 = 0.4;
 
 #[derive(Debug, Default)]
 pub(super) struct Walls {
-    pass: Option<Pass>,
+    last: Option<(f64, f32, Target)>,
+    open: Sums,
+}
+
+#[derive(Debug, Default)]
+struct Sums {
+    span_s: f64,
+    error_deg_s: f32,
+    /// How far the enemy's own movement has carried it round the view, and how far the look has fallen behind it.
+    own_turn_deg: f32,
+    slip_deg: f32,
 }
 
 impl Walls {
     pub fn push(&mut self, sample: &Sample, evidence: &mut Evidence) {
-        let Some(enemy) = sample.unseen.filter(|enemy| self.pass.as_ref().is_none_or(|pass| pass.enemy == enemy.id))
+        let error_deg = sample.unseen.map_or(0.0, |enemy| enemy.angles.turn_to(sample.look).yaw);
+        let last = std::mem::replace(&mut self.last, sample.unseen.map(|enemy| (sample.time_s, error_deg, enemy)));
+        let Some(((then_s, error_then_deg, _), enemy)) =
+            last.zip(sample.unseen).filter(|(then, now)| then.2.id == now.id)
         else {
-            return self.end_pass();
-        };
-        let error_deg = enemy.angles.turn_to(sample.look).yaw.abs();
-        let Some(pass) = &mut self.pass else {
-            self.pass = (error_deg < MET_DEG).then_some(Pass {
-                enemy: enemy.id,
-                start_s: sample.time_s,
-                last_s: sample.time_s,
-                last_look_deg: sample.look.yaw,
-                enemy_turn_deg: 0.0,
-                look_turn_deg: 0.0,
-            });
+            self.open = Sums::default();
             return;
         };
-        pass.enemy_turn_deg += enemy.own_yaw_dps.unwrap_or(0.0) * (sample.time_s - pass.last_s) as f32;
-        pass.look_turn_deg += boresight_shared::math::wrap_deg(sample.look.yaw - pass.last_look_deg);
-        (pass.last_s, pass.last_look_deg) = (sample.time_s, sample.look.yaw);
-        // The look must have turned too: walking beside someone behind a wall keeps them in a resting crosshair.
-        let followed = pass.enemy_turn_deg.abs() >= FOLLOWED_DEG
-            && pass.look_turn_deg * pass.enemy_turn_deg.signum() >= FOLLOWED_DEG / 2.0;
-        if followed || error_deg > LOST_DEG {
-            if pass.last_s - pass.start_s >= SHORTEST_S {
-                evidence.mark(Check::Walls, followed, pass.start_s, pass.last_s);
+        let (sums, step_s) = (&mut self.open, sample.time_s - then_s);
+        sums.span_s += step_s;
+        sums.error_deg_s += error_deg.abs() * step_s as f32;
+        sums.own_turn_deg += enemy.own_yaw_dps.unwrap_or(0.0) * step_s as f32;
+        sums.slip_deg += wrap_deg(error_then_deg - error_deg);
+        if sums.span_s >= MOMENT_S {
+            let Sums { span_s, error_deg_s, own_turn_deg, slip_deg } = std::mem::take(sums);
+            if own_turn_deg.abs() >= SLOWEST_DPS * span_s as f32 {
+                let followed = error_deg_s < NEAR_DEG * span_s as f32 && 1.0 - slip_deg / own_turn_deg > FOLLOWED_SHARE;
+                evidence.mark(Check::Walls, followed, sample.time_s - span_s, sample.time_s);
             }
-            self.pass = None;
         }
     }
 
-    /// A pass that is cut short shows nothing either way.
-    pub fn end_pass(&mut self) {
-        self.pass = None;
+    pub fn end_segment(&mut self) {
+        *self = Self::default();
     }
 }

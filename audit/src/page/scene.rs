@@ -148,13 +148,13 @@ impl Scene {
         self.seats.push(seat);
     }
 
-    fn record_replay(&mut self, reader: Reader<impl Read>, report: &Report, room: &mut Room) {
+    fn record_replay(&mut self, mut reader: Reader<impl Read>, report: &Report, room: &mut Room) {
         let header = reader.header().clone();
         let listed: BTreeSet<&str> = report.players.iter().map(|player| player.id.as_str()).collect();
         self.set_bones(&header.skeleton);
         self.set_level(&header.level);
         let mut sampler = Sampler::new(&header);
-        for frame in reader {
+        for frame in crate::roll::frames(&mut reader) {
             let now_s = header.seconds_at(frame.tick.end());
             let (keeps, mut shots) = (room.keeps(now_s), Vec::new());
             sampler.push(&frame, |entrant, sample, shot| {

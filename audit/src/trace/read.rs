@@ -155,7 +155,7 @@ impl<'a> TraceReader<'a> {
             return Err(self.refuse(Column::Time, &format!("{} or later within one segment", last.time_s)));
         }
         let offset = Angles::new(self.offset_deg(Column::OffsetYaw)?, self.offset_deg(Column::OffsetPitch)?);
-        let shot = Shot { flight: self.flight()?, offset, random_recoil: None };
+        let shot = Shot { flight: self.flight()?, offset, random_kick: None };
         Ok(Sample {
             time_s,
             segment: self.last.map_or(0, |last| last.segment + u32::from(is_new_segment)),

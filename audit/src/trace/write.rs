@@ -20,7 +20,7 @@ pub fn export(reader: &mut Reader<impl Read>, identity: &str, out: impl Write) -
     let (mut sampler, mut rows) = (Sampler::new(&header), csv::Writer::from_writer(out));
     rows.write_record(NAMES)?;
     let (mut written, mut segment, mut last, mut pending) = (0, 0u32, None, Vec::new());
-    for frame in reader {
+    for frame in crate::roll::frames(reader) {
         sampler.push(&frame, |entrant, sample, shot| {
             if entrant.identity == identity {
                 // A player who comes back counts its segments afresh.

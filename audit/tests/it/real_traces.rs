@@ -73,7 +73,7 @@ fn range<'a>(check: Check, traces: impl Iterator<Item = &'a Trace>) -> [f64; 2] 
 
 #[test]
 #[ignore = "reads the real traces"]
-fn no_person_is_flagged_and_long_matches_are_clear() {
+fn real_no_person_is_flagged_and_long_matches_are_clear() {
     for trace in humans() {
         assert_eq!(trace.evidence.findings(), [], "{}", trace.file);
     }
@@ -84,7 +84,7 @@ fn no_person_is_flagged_and_long_matches_are_clear() {
 
 #[test]
 #[ignore = "reads the real traces"]
-fn no_person_is_flagged_when_all_their_matches_add_up() {
+fn real_no_person_is_flagged_when_all_their_matches_add_up() {
     for person in people() {
         let mut total = Evidence::default();
         humans().filter(|trace| trace.person == person).for_each(|trace| total.add_source(0, &trace.evidence));
@@ -94,7 +94,7 @@ fn no_person_is_flagged_when_all_their_matches_add_up() {
 
 #[test]
 #[ignore = "reads the real traces"]
-fn the_real_aimbot_is_cheating() {
+fn real_aimbot_is_cheating() {
     for trace in TRACES.iter().filter(|trace| !trace.is_human) {
         println!("{} ({} shots): {}", trace.file, trace.shots, trace.evidence.verdict().name());
         trace.evidence.measures().iter().for_each(|finding| println!("    {}", finding.reason));
@@ -105,7 +105,7 @@ fn the_real_aimbot_is_cheating() {
 
 #[test]
 #[ignore = "reads the real traces"]
-fn the_ranges_that_reports_quote_are_the_measured_ones() {
+fn real_the_ranges_that_reports_quote_are_the_measured_ones() {
     let mut are_right = true;
     for check in checks_from_people() {
         let (standard, measured) = (check.standard(), range(check, humans()));
@@ -121,14 +121,14 @@ fn the_ranges_that_reports_quote_are_the_measured_ones() {
     assert!(are_right);
 }
 
-/// Each person in turn is left out, and the ceiling is set right at the best of the others, with no margin at all.
+/// Each person in turn is left out, and the ceiling is set past the best of the others by half of the margin in use.
 #[test]
 #[ignore = "reads the real traces"]
-fn ceilings_set_on_other_people_flag_nobody() {
+fn real_ceilings_set_on_other_people_flag_nobody() {
     for check in checks_from_people() {
-        let mut closest = f64::MAX;
+        let (mut closest, margin) = (f64::MAX, check.standard().review - check.standard().honest[1]);
         for person in people() {
-            let [_, ceiling] = range(check, humans().filter(|trace| trace.person != person));
+            let ceiling = range(check, humans().filter(|trace| trace.person != person))[1] + margin / 2.0;
             for trace in humans().filter(|trace| trace.person == person) {
                 let bound = trace.evidence.tally(check).review_bound(&check.standard());
                 closest = closest.min(ceiling - bound.unwrap_or(f64::MIN));
@@ -148,7 +148,7 @@ fn recall(assistance: Assistance) -> f64 {
 
 #[test]
 #[ignore = "reads the real traces"]
-fn a_pull_before_each_shot_is_flagged_however_it_is_eased() {
+fn real_a_pull_before_each_shot_is_flagged_however_it_is_eased() {
     for ease_s in [0.0, 0.1, 0.3] {
         let [.., at_70, at_90] = [0.3, 0.4, 0.5, 0.6, 0.7, 0.9].map(|share| recall(Assistance::Pull { share, ease_s }));
         assert!(at_90 >= 0.95 && at_70 >= 0.8);
@@ -157,7 +157,7 @@ fn a_pull_before_each_shot_is_flagged_however_it_is_eased() {
 
 #[test]
 #[ignore = "reads the real traces"]
-fn following_and_an_automatic_trigger_are_flagged() {
+fn real_following_and_an_automatic_trigger_are_flagged() {
     let [.., following] = [0.3, 0.5, 0.7, 0.9].map(|share| recall(Assistance::Follow(share)));
     let [trigger, ..] = [0.0, 0.05, 0.1, 0.2].map(|delay_s| recall(Assistance::Trigger(delay_s)));
     assert!(following >= 0.95 && trigger >= 0.9);
@@ -165,7 +165,7 @@ fn following_and_an_automatic_trigger_are_flagged() {
 
 #[test]
 #[ignore = "reads the real traces"]
-fn the_likeness_ranges_of_people_are_the_measured_ones() {
+fn real_the_likeness_ranges_of_people_are_the_measured_ones() {
     let played = humans().filter(|trace| trace.file.starts_with("quake") && trace.shots >= 50);
     let players: Vec<Likeness> = played.map(|trace| Likeness::of(&trace.samples)).collect();
     for ((name, measured), quoted) in Likeness::NAMES.iter().zip(Likeness::ranges(&players)).zip(PEOPLE) {

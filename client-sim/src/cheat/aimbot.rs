@@ -1,28 +1,27 @@
 //! What an aimbot adds to the player's own look.
 
-use boresight_client::Angles;
+use boresight_client::{Angles, PlayerId};
 
-/// The time constant with which a smooth aimbot closes in.
-const EASE_S: f32 = 0.03;
-/// The time constant with which the look returns to the hand.
-const RELEASE_S: f32 = 0.15;
+/// The time constant with which the look goes over to another enemy, or back to the hand.
+const EASE_S: f32 = 0.1;
 
 #[derive(Debug, Default)]
 pub struct Aimbot {
+    enemy: Option<PlayerId>,
     offset: Angles,
+    /// How far the offset has yet to come since the enemy changed.
+    behind: Angles,
 }
 
 impl Aimbot {
-    /// All of `correction` at once.
-    pub fn snap(&mut self, correction: Option<Angles>, elapsed_s: f32) -> Angles {
-        self.offset = correction.unwrap_or(self.offset);
-        self.ease(correction, elapsed_s)
-    }
-
-    /// Moves towards `correction`, or without one lets go.
-    pub fn ease(&mut self, correction: Option<Angles>, elapsed_s: f32) -> Angles {
-        let (goal, time_s) = correction.map_or((Angles::ZERO, RELEASE_S), |goal| (goal, EASE_S));
-        self.offset += (goal - self.offset) * (elapsed_s / (time_s + elapsed_s));
+    /// Follows `goal`, an enemy and the turn onto it, or lets go without one. A snap takes an enemy at once.
+    pub fn follow(&mut self, goal: Option<(PlayerId, Angles)>, snaps: bool, elapsed_s: f32) -> Angles {
+        let (enemy, turn) = (goal.map(|goal| goal.0), goal.map_or(Angles::ZERO, |goal| goal.1));
+        if std::mem::replace(&mut self.enemy, enemy) != enemy {
+            self.behind = if snaps && enemy.is_some() { Angles::ZERO } else { turn - self.offset };
+        }
+        self.behind = self.behind * (EASE_S / (EASE_S + elapsed_s));
+        self.offset = turn - self.behind;
         self.offset
     }
 }

@@ -1,0 +1,42 @@
+//! Keeps every player of a damaged replay in the checks, even one whose entry was lost.
+
+use std::io::Read;
+
+use boresight_replay::{Entrant, Event, Frame, Reader};
+
+use crate::sampler::SLOTS;
+
+/// The frames, with an entry made up for each player who has none. Its identity holds for this match alone.
+pub(crate) fn frames<R: Read>(reader: &mut Reader<R>) -> impl Iterator<Item = Frame> {
+    let match_id = reader.header().match_id;
+    let (mut is_seated, mut made_up) = ([false; SLOTS], 0u32);
+    reader.map(move |mut frame| {
+        for event in &frame.events {
+            if let Event::Joined(entrant) = event {
+                is_seated[entrant.player.index()] = true;
+            }
+        }
+        let leaves = |player| frame.events.contains(&Event::Left(player));
+        let unseated = frame.commands.iter().map(|applied| applied.player).filter(|player| !is_seated[player.index()]);
+        let mut entries = Vec::new();
+        for (player, pose) in unseated.filter_map(|player| Some((player, frame.poses.get(player)?))) {
+            if !leaves(player) {
+                made_up = made_up.wrapping_add(1);
+                let mut entrant = Entrant::default();
+                (entrant.player, entrant.team, entrant.serial) = (player, pose.team, !made_up);
+                entrant.name = format!("unknown in slot {}", player.0);
+                entrant.identity = format!("unknown:{match_id}:{made_up}");
+                entries.push(Event::Joined(entrant));
+            }
+        }
+        frame.events.splice(..0, entries);
+        for event in &frame.events {
+            match event {
+                Event::Joined(entrant) => is_seated[entrant.player.index()] = true,
+                Event::Left(player) => is_seated[player.index()] = false,
+                _ => {}
+            }
+        }
+        frame
+    })
+}
