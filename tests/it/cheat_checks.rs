@@ -1,0 +1,169 @@
+//! `check`, `replay view` and the test bots, through the command.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use boresight_replay::Reader;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::command::{assert_refused_in, json_in, printed_in, run_in};
+
+/// A match of four bots, of which bot-4 snaps.
+static MATCH: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let dir = TempDir::new().unwrap();
+    printed_in(dir.path(), "simulate --bots 4 --duration 150s --weapon rifle --cheat snap@1=1 --replay m.replay");
+    fs::read(dir.path().join("m.replay")).unwrap()
+});
+
+fn folder_with_match() -> TempDir {
+    let dir = TempDir::new().unwrap();
+    fs::write(dir.path().join("m.replay"), &*MATCH).unwrap();
+    dir
+}
+
+/// The exit status, the report and what went to stderr.
+fn check(dir: &Path, arguments: &str) -> (i32, Value, String) {
+    let output = run_in(dir, &format!("check --json {arguments}"));
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).expect(&stderr), stderr)
+}
+
+fn players(report: &Value) -> &[Value] {
+    report["players"].as_array().unwrap()
+}
+
+fn named<'a>(report: &'a Value, name: &str) -> &'a Value {
+    players(report).iter().find(|player| player["name"] == name).unwrap()
+}
+
+#[test]
+fn each_kind_of_cheat_is_found_by_its_own_check_and_nobody_else_is_flagged() {
+    let dir = TempDir::new().unwrap();
+    let kinds = [
+        ("snap@1", "snapping"),
+        ("smooth@1", "precision"),
+        ("silent@1", "silent-aim"),
+        ("trigger@1", "trigger"),
+        ("no-recoil", "recoil"),
+        ("wallhack", "walls"),
+        ("backtrack", "view-time"),
+        ("speed", "fast-clock"),
+        ("rapid-fire", "hoarding"),
+    ];
+    let cheats: String = kinds.iter().map(|(kind, _)| format!(" --cheat {kind}=1")).collect();
+    printed_in(dir.path(), &format!("simulate --bots 11 --duration 4m --rtt 40ms --no-culling --replay m{cheats}"));
+    let (status, report, _) = check(dir.path(), "m");
+    assert_eq!(status, 1);
+    for (number, (kind, check)) in (3..).zip(kinds) {
+        let player = named(&report, &format!("bot-{number}"));
+        assert!(player["findings"].as_array().unwrap().iter().any(|one| one["check"] == check), "{kind}: {player:#}");
+    }
+    assert!(players(&report)[9..].iter().all(|player| player["verdict"] == "clear"));
+}
+
+#[test]
+fn a_reported_player_is_shown_in_full_even_when_clear() {
+    let dir = folder_with_match();
+    let (status, report, _) = check(dir.path(), "m.replay --player BOT-1");
+    let [player] = players(&report) else { panic!("{report}") };
+    assert_eq!((status, &player["verdict"], &player["source"]), (0, &"clear".into(), &"m.replay".into()));
+    assert!(player["encounters"].as_array().unwrap().len() > 10);
+    let text = printed_in(dir.path(), &format!("check m.replay --player {}", player["id"].as_str().unwrap()));
+    assert!(text.contains("(people: ") && text.contains("first shot"), "{text}");
+    assert_refused_in(dir.path(), "check m.replay --player nobody", &["nobody", "bot-1"]);
+}
+
+#[test]
+fn matches_add_up_by_identity_and_a_copy_counts_once() {
+    let dir = folder_with_match();
+    printed_in(dir.path(), "simulate --bots 2 --duration 60s --replay other.replay");
+    fs::write(dir.path().join("copy"), &*MATCH).unwrap();
+    let shots = |files| named(&check(dir.path(), files).1, "bot-1")["shots"].as_u64().unwrap();
+    assert_eq!(shots("m.replay other.replay copy"), shots("m.replay") + shots("other.replay"));
+    assert!(check(dir.path(), ".").2.contains("counted once"));
+}
+
+#[test]
+fn one_bad_file_does_not_stop_a_folder_and_the_order_does_not_depend_on_threads() {
+    let dir = folder_with_match();
+    fs::create_dir(dir.path().join("traces")).unwrap();
+    for (name, text) in [
+        ("a.replay", "BSREPLAY\x01\0\0\0"),
+        ("notes.txt", "nothing to see"),
+        ("traces/ada.csv", "time_s,yaw_deg,pitch_deg,fire\n0,1,2,0\n"),
+        ("traces/bad.csv", "time_s,yaw_deg,pitch_deg,fire\n0,1,2,0\n1,left,2,0\n"),
+    ] {
+        fs::write(dir.path().join(name), text).unwrap();
+    }
+    let (status, report, stderr) = check(dir.path(), ". --jobs 4");
+    assert_eq!((status, players(&report).len(), &players(&report)[0]["name"]), (2, 5, &"bot-4".into()));
+    assert_eq!(named(&report, "ada")["verdict"], "too_little_data");
+    assert!(
+        ["a.replay: the header", "bad.csv: line 3: yaw_deg", "skipped: 1"].iter().all(|it| stderr.contains(it)),
+        "{stderr}"
+    );
+    assert_eq!(report, check(dir.path(), ". --jobs 1").1);
+}
+
+#[test]
+fn a_damaged_replay_says_where_and_loses_no_player() {
+    let dir = TempDir::new().unwrap();
+    // The first second holds the players' entries.
+    let mut rest = &MATCH[..];
+    Reader::new(&mut rest).unwrap();
+    let (mut bytes, first_second) = (MATCH.clone(), MATCH.len() - rest.len());
+    bytes[first_second + 30] ^= 1;
+    fs::write(dir.path().join("m"), &bytes[..bytes.len() - 100]).unwrap();
+    let (status, report, stderr) = check(dir.path(), "m");
+    assert!(stderr.contains(&format!("damaged at byte {first_second}")) && stderr.contains("incomplete"), "{stderr}");
+    assert_eq!((status, players(&report).len()), (1, 4));
+}
+
+#[test]
+fn an_exported_trace_gets_the_verdict_of_its_replay() {
+    let dir = folder_with_match();
+    for player in players(&check(dir.path(), "m.replay").1) {
+        let mut trace = Vec::new();
+        let identity = player["id"].as_str().unwrap();
+        boresight_audit::trace::export(&mut Reader::new(&MATCH[..]).unwrap(), identity, &mut trace).unwrap();
+        fs::write(dir.path().join("t.csv"), trace).unwrap();
+        let report = check(dir.path(), "t.csv").1;
+        assert_eq!(
+            (&players(&report)[0]["verdict"], &players(&report)[0]["shots"]),
+            (&player["verdict"], &player["shots"])
+        );
+    }
+}
+
+#[test]
+fn an_old_replay_is_checked_alike_after_the_weapon_files_have_changed() {
+    let dir = TempDir::new().unwrap();
+    let (rifle, file) = (boresight_shared::weapon::builtin_text("rifle").unwrap(), dir.path().join("guns/rifle.toml"));
+    fs::create_dir(dir.path().join("guns")).unwrap();
+    fs::write(&file, rifle.replace("[-42, 42]", "[-90, 90]")).unwrap();
+    printed_in(dir.path(), "simulate --bots 6 --duration 60s --weapons guns --replay m");
+    let before = json_in(dir.path(), "check m --json");
+    fs::write(&file, rifle.replace("time_s = 0.1", "time_s = 0.9")).unwrap();
+    assert_eq!(json_in(dir.path(), "check m --json"), before);
+    assert!(players(&before).iter().any(|player| player["verdict"] == "clear"));
+}
+
+#[test]
+fn a_page_stands_alone_and_never_replaces_its_replay() {
+    let dir = folder_with_match();
+    printed_in(dir.path(), "replay view m.replay --html page.html");
+    let page = fs::read_to_string(dir.path().join("page.html")).unwrap();
+    assert!(page.contains("bot-4") && !page.contains("://") && !page.contains("src="));
+    assert_refused_in(dir.path(), "replay view m.replay --html ./m.replay", &["another name"]);
+    assert_refused_in(dir.path(), "replay view absent --html page.html", &["absent", "cannot be read"]);
+    assert_eq!(fs::read(dir.path().join("m.replay")).unwrap(), *MATCH);
+}
+
+#[test]
+fn reading_takes_no_more_of_a_file_than_the_second_in_hand() {
+    let mut rest = &MATCH[..];
+    assert_eq!(Reader::new(&mut rest).unwrap().take(128 * 10).count(), 1280);
+    assert!(rest.len() > MATCH.len() * 8 / 10);
+}
