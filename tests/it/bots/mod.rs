@@ -169,3 +169,17 @@ fn real_crowd_fires_three_shots_a_second_and_hits_with_a_fifth() {
     let survey = survey(level("zdm2.glb"), bots(64, |_| ()), 20, false, |_| ());
     assert!((2.6..3.6).contains(&survey.shots_per_s) && survey.hit_share >= 0.2, "{survey:?}");
 }
+#[test]
+fn bots_reload_behind_cover() {
+    let slow = gun("fire = { time_s = 0.1 }\nammo = { magazine = 5, reload_s = 2.5 }\ndamage = { near = 1 }");
+    let content = yard(9.0, slow, "health = 60000");
+    let (level, mut emptied, mut hidden, mut reloads) = (content.level().clone(), Vec::new(), 0, 0);
+    survey(content, bots(2, |spec| spec.skill = Skill::PROFESSIONAL), 150, false, |frame| {
+        emptied.extend(shots_in(frame).filter(|shot| shot.number % 5 == 4).map(|_| frame.tick + 48));
+        if emptied.contains(&frame.tick) {
+            let eyes: Vec<_> = frame.poses.iter().map(|(_, pose)| pose.shown().eye()).collect();
+            (reloads, hidden) = (reloads + 1, hidden + u32::from(!level.in_sight(eyes[0], eyes[1])));
+        }
+    });
+    assert!(reloads > 20 && hidden * 2 > reloads, "hidden in {hidden} of {reloads} reloads");
+}
