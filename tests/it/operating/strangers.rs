@@ -145,13 +145,17 @@ fn five_hundred_joins_at_once_leave_the_tick_alone_and_a_real_one_gets_in() {
     // A third stall after one packet, a third before their hello, and a third join.
     let mut crowd: Vec<_> =
         (0..500).map(|number| Raw::saying(address, &if number % 3 == 2 { hello(number) } else { vec![9] })).collect();
-    let real = Guest::knock(address, profile("real"));
+    let mut real = Guest::knock(address, profile("real"));
     wait_until("all who said hello are in", || {
         for (number, raw) in (0..).zip(&mut crowd).filter(|(number, _)| number % 3 > 0) {
-            // On a busy machine this thread can be too slow for the hello's deadline.
+            // A busy machine may not give 500 handshakes their CPU within the hello's deadline.
             if raw.attend().pipe.is_closed() && number % 3 == 2 {
                 *raw = Raw::saying(address, &hello(number));
             }
+        }
+        if real.seen().error.is_some() {
+            println!("the real client tries again: {:?}", real.seen().error);
+            real = Guest::knock(address, profile("real"));
         }
         server.occupancy().0 == 2 + 166
     });

@@ -33,8 +33,12 @@ impl Table {
         };
         let may_return =
             pipe.closed().is_some_and(|how| !matches!(how, Closed::ByPeer(words) if words != RECONNECTING));
-        let (address, cause) = (pipe.peer(), pipe.closed());
-        tracing::info!(%address, identity = seat.identity, ?cause, "a client went");
+        let cause = match pipe.closed() {
+            Some(Closed::ByPeer(words) | Closed::Failed(words)) => words,
+            Some(Closed::TimedOut) => "it fell silent",
+            None => "the server sent it away",
+        };
+        tracing::info!(address = %pipe.peer(), identity = seat.identity, cause, "a client went");
         if may_return && !turn.shared.config.reconnect.is_zero() && host.hold(player) {
             let ticks = host.header().tick_rate.ticks_in(turn.shared.config.reconnect.as_secs_f32());
             seat.mark(Presence::Away);
