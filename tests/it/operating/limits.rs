@@ -32,6 +32,7 @@ fn a_file_one_byte_past_its_limit_is_refused_unread() {
         ("gun.toml", 1 << 20, "weapon show gun.toml"),
         ("rays.csv", 256 << 20, "map ray floor.obj --rays rays.csv"),
         ("scenario.toml", 1 << 20, "swarm --scenario scenario.toml"),
+        ("report.json", 64 << 20, "swarm merge report.json"),
         ("password", 64 << 10, "config check key.toml"),
         ("boresight-state/bans.toml", 64 << 20, "serve --listen 127.0.0.1:0 --duration 1s"),
     ] {
