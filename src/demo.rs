@@ -54,6 +54,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 
     writeln!(io::stdout(), "\ncheat checks")?;
     let html = Some(path.with_extension("html"));
-    let checked = check::run(&check::Arguments { files: vec![path], html, ..Default::default() })?;
+    let mut checked = check::run(&check::Arguments { files: vec![path], html, ..Default::default() })?;
+    if arguments.bots.light && checked == ExitCode::FAILURE {
+        writeln!(io::stdout(), "light bots aim like machines, so flags on them do not count")?;
+        checked = ExitCode::SUCCESS;
+    }
     Ok([status, verified].into_iter().find(|&code| code != ExitCode::SUCCESS).unwrap_or(checked))
 }

@@ -86,7 +86,7 @@ pub struct BotFlags {
     cheat: Vec<(Cheat, u32)>,
     /// Use bots that cost as little as possible
     #[arg(long)]
-    light: bool,
+    pub light: bool,
     /// How well they aim: novice, average, professional, or 0 to 1 [default: a mix]
     #[arg(long, value_name = "SKILL", conflicts_with = "light")]
     skill: Option<Skill>,
