@@ -162,7 +162,7 @@ impl Check {
             },
             Self::Recoil => Standard {
                 scale: Scale::Chance,
-                honest: [-0.16, 0.15],
+                honest: [-0.15, 0.17],
                 from_people: false,
                 review: 0.04,
                 cheating: Some(0.25),
