@@ -68,6 +68,7 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
 }
 
 pub fn open(path: &Path) -> anyhow::Result<Reader<BufReader<File>>> {
+    anyhow::ensure!(!path.is_dir(), "{}: this is a folder; name one of the replays in it", path.display());
     let file = File::open(path).with_context(|| format!("{}: cannot be read", path.display()))?;
     Reader::new(BufReader::new(file)).with_context(|| path.display().to_string())
 }
