@@ -62,7 +62,11 @@ fn a_peeker_sees_first_by_little_more_than_the_round_trip() {
             });
             (watch.at_frame_rate(1000), link(rtt_ms))
         });
-        let set = Set::new(10.0, gun(LASER), "").with_block([-9.0, 0.0, -8.9], [3.0, 3.0, -9.0], Surface::Solid);
+        let set = Set::new(10.0, gun(LASER), "netcode.culling = true").with_block(
+            [-9.0, 0.0, -8.9],
+            [3.0, 3.0, -9.0],
+            Surface::Solid,
+        );
         set.cast(holder, peeker).play(3.0);
         let advantage_ms = (seen_at_s[0].get() - seen_at_s[1].get()) * 1000.0;
         println!("round trip {rtt_ms} ms for both: the peeker sees {advantage_ms:.0} ms sooner");

@@ -156,7 +156,9 @@ impl Set {
         level.block(Vec3::new(-60.0, -1.0, 5.0), Vec3::new(60.0, 0.0, -range_m - 5.0), Surface::Solid);
         level.spawn(Vec3::ZERO, Some(Team::Red)).spawn(Vec3::new(0.0, 0.0, -range_m), Some(Team::Blue));
         let health = if rules.contains("health") { "" } else { "health = 60000" };
-        let rules = Rules::from_toml(&format!("mode = 'team-deathmatch'\n{health}\n{rules}")).unwrap();
+        // Culling takes a while to work out an open floor, so only scenes with walls ask for it.
+        let culling = if rules.contains("culling") { "" } else { "netcode.culling = false" };
+        let rules = Rules::from_toml(&format!("mode = 'team-deathmatch'\n{health}\n{culling}\n{rules}")).unwrap();
         Self { level, rules, weapon, start_tick: Tick(0) }
     }
 

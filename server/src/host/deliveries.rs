@@ -27,6 +27,8 @@ pub struct Deliveries {
     last_sent: Delivery,
     newest_acknowledged: Option<Delivery>,
     acknowledged_count: u64,
+    /// Its newest tick, and a bit for that and each before it.
+    last_ack: (Tick, u64),
 }
 
 impl Default for Deliveries {
@@ -36,6 +38,7 @@ impl Default for Deliveries {
             last_sent: Delivery::default(),
             newest_acknowledged: None,
             acknowledged_count: 0,
+            last_ack: (Tick(0), 0),
         }
     }
 }
@@ -58,6 +61,9 @@ impl Deliveries {
             };
         };
         let mut held = u64::from(ack.earlier) << 1 | 1;
+        // Nearly all of it repeats the last acknowledgement.
+        let (last_newest, last_held) = std::mem::replace(&mut self.last_ack, (ack.newest, held));
+        held &= !u32::try_from(ack.newest.since(last_newest)).map_or(0, |ahead| last_held.unbounded_shl(ahead));
         while held != 0 {
             let tick = ack.newest - held.trailing_zeros().into();
             held &= held - 1;

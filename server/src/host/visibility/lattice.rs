@@ -71,7 +71,9 @@ impl Lattice {
 
     /// The point of the lattice that is nearest to one of the level. It may lie outside.
     pub fn nearest(&self, point: Vec3) -> [i32; 3] {
-        self.place(point).map(|part| (part + 0.5).floor() as i32)
+        // A cast rounds towards zero, which the shift makes downwards. `floor` would be a call.
+        let (round, [x, y, z]) = (|part: f32| ((part + 64.5) as i32).saturating_sub(64), self.place(point));
+        [round(x), round(y), round(z)]
     }
 
     /// From `point` up, the links along `axis` that pass a gap at least two points across, either way. A crack in a

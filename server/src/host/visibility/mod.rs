@@ -23,11 +23,17 @@ use boresight_shared::time::{MOMENTS_PER_TICK, Tick};
 use self::room::Room;
 pub use self::sight::Sight;
 
-const TURNS_PER_S: u64 = 64;
+/// A player's cells are renewed as seldom as keeps its eye's lookahead near this. A fast link leaves more time.
+const LOOKAHEAD_S: f32 = 0.15;
+const SHORTEST_TURN_S: f32 = 1.0 / 64.0;
+const LONGEST_TURN_S: f32 = 1.0 / 12.0;
+/// What can be seen from cells that the eye has left behind is forgotten after this many turns.
+const TURNS_REMEMBERED: u8 = 3;
+const TICKS_PER_RAY: u64 = 2;
 const WAIST_BELOW_EYE_M: f32 = 0.6;
 const REACH_PIECES: u32 = 6;
 /// However fast its link, a client looks from enough cells to find narrow gaps.
-const MIN_DELAY_S: f32 = 0.12;
+const LEAST_LOOKAHEAD_S: f32 = 0.125;
 /// A client that claims a slower link is shown no more than one with this delay.
 const MAX_DELAY_S: f32 = 0.4;
 
@@ -50,6 +56,10 @@ struct Watcher {
     eye: Option<Vec3>,
     /// A bit for each cell that it could come to see. Without any, nothing can be ruled out.
     seen: Vec<u64>,
+    /// The cells that it was worked out from, and in how many turns.
+    looked_from: Vec<u16>,
+    looks: u8,
+    next_turn: Tick,
     /// The cells that its body could reach. Without any, it could be anywhere.
     body_cells: Vec<u16>,
     /// Those whose cells it could come to see.
@@ -92,7 +102,7 @@ impl Visibility {
     /// Follows `tick`.
     pub fn update<'a>(&mut self, content: &Content, tick: Tick, subjects: impl Iterator<Item = Subject<'a>>) {
         let rules = content.rules();
-        let (period, tick_s) = ((u64::from(rules.tick_rate.hz()) / TURNS_PER_S).max(1), rules.tick_rate.tick_s());
+        let tick_s = rules.tick_rate.tick_s();
         let [mut placed, mut living, mut renewed] = [PlayerSet::EMPTY; 3];
         for Subject { player, team, body, has_just_spawned, delay } in subjects {
             let slot = player.index();
@@ -102,14 +112,19 @@ impl Visibility {
             placed.0 |= u128::from(watcher.eye.is_some()) << slot;
             let (Some(body), Some(sight)) = (body, &self.sight) else { continue };
             living.insert(player);
-            if has_just_spawned || (tick.0 + slot as u64).is_multiple_of(period) {
+            if has_just_spawned || tick >= watcher.next_turn {
+                let delay_s = (delay as f32 / MOMENTS_PER_TICK as f32 * tick_s).min(MAX_DELAY_S);
+                let period =
+                    rules.tick_rate.ticks_in((LOOKAHEAD_S - delay_s).clamp(SHORTEST_TURN_S, LONGEST_TURN_S)).max(1);
+                // Turns fall in different ticks for different slots.
+                watcher.next_turn = tick + (period - (tick.0 + slot as u64) % period);
                 // A snapshot stays on screen into the next tick, or further if that one's is lost.
                 flood_body_room(&mut self.room, sight, rules, body, (period + 1) as f32 * tick_s);
                 self.room.find_cells(&sight.cells, |span| span.low, &mut watcher.body_cells);
-                let delay_s = (delay as f32 / MOMENTS_PER_TICK as f32 * tick_s).clamp(MIN_DELAY_S, MAX_DELAY_S);
-                flood_eye_room(&mut self.room, sight, rules, body, (period - 1) as f32 * tick_s + delay_s);
+                let lookahead_s = ((period - 1) as f32 * tick_s + delay_s).max(LEAST_LOOKAHEAD_S);
+                flood_eye_room(&mut self.room, sight, rules, body, lookahead_s);
                 self.room.find_cells(&sight.cells, |span| span.lowest_eye, &mut self.eye_cells);
-                watcher.look_from(sight, &self.eye_cells);
+                watcher.look_from(sight, &self.eye_cells, has_just_spawned);
                 renewed.insert(player);
             }
         }
@@ -119,11 +134,13 @@ impl Visibility {
             let seen: PlayerSet =
                 targets.iter().filter(|target| watcher.may_see(&self.watchers[target.index()])).collect();
             self.watchers[viewer.index()].allowed = PlayerSet(watcher.allowed.0 & !targets.0 | seen.0);
-            self.cast_ray(content, viewer, living);
+            if (tick.0 + u64::from(viewer.0)).is_multiple_of(TICKS_PER_RAY) {
+                self.cast_ray(content, viewer, living);
+            }
         }
     }
 
-    /// A gap can be too fine for the lattice, as in a fence. So one exact ray a tick goes to each hidden enemy in turn.
+    /// A gap can be too fine for the lattice, as in a fence. So an exact ray goes to each hidden enemy in turn.
     fn cast_ray(&mut self, content: &Content, viewer: PlayerId, living: PlayerSet) {
         let watcher = &mut self.watchers[viewer.index()];
         let hidden = living.0 & !watcher.allowed.0;
@@ -158,12 +175,21 @@ fn flood_body_room(room: &mut Room, sight: &Sight, rules: &Rules, body: &Body, s
 }
 
 impl Watcher {
-    fn look_from(&mut self, sight: &Sight, cells: &[u16]) {
-        self.seen.clear();
-        for &cell in cells {
-            let Some(row) = sight.row(cell) else { return self.seen.clear() };
-            self.seen.resize(row.len(), 0);
-            self.seen.iter_mut().zip(row).for_each(|(seen, more)| *seen |= more);
+    /// Reading rows is most of culling's cost, so most turns only add those of new cells.
+    fn look_from(&mut self, sight: &Sight, cells: &[u16], is_afresh: bool) {
+        if is_afresh || cells.is_empty() || self.seen.is_empty() || self.looks >= TURNS_REMEMBERED {
+            self.seen.clear();
+            self.looked_from.clear();
+            self.looks = 0;
+        }
+        self.looks += 1;
+        for cell in cells {
+            if !self.looked_from.contains(cell) {
+                let Some(row) = sight.row(*cell) else { return self.seen.clear() };
+                self.seen.resize(row.len(), 0);
+                self.seen.iter_mut().zip(row).for_each(|(seen, more)| *seen |= more);
+                self.looked_from.push(*cell);
+            }
         }
     }
 

@@ -26,7 +26,8 @@ impl Room {
     /// Becomes all that connects to `start` within the upright oval that fits from `least` to `most`. `start` lies inside a body.
     pub fn flood(&mut self, lattice: &Lattice, start: Vec3, least: Vec3, most: Vec3) {
         let (corner, far) = (lattice.nearest(least.min(start)), lattice.nearest(most.max(start)));
-        let size = [X, Y, Z].map(|axis| far[axis].saturating_sub(corner[axis]).saturating_add(1));
+        let points = |axis: usize| far[axis].saturating_sub(corner[axis]).saturating_add(1);
+        let size = [points(X), points(Y), points(Z)];
         self.columns.clear();
         if !lattice.contains(corner)
             || !lattice.contains(far)

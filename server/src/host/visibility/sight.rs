@@ -16,10 +16,12 @@ use super::lattice::{COLUMN_POINTS, Lattice, X, Y, Z, run_of_bits};
 use super::light::Light;
 
 const FIRST_SHEETS: usize = 32;
-/// The points between neighbouring sheets: as many as the cells of one body cover.
-const WIDEST_GAP: i32 = 4;
+/// About as many as one body covers.
+const CELLS_BETWEEN_SHEETS: i32 = 2;
 /// The share of a step by which a sheet may swerve round a corner. A slit between two corners is found more surely.
 const LEEWAY: f32 = 0.2;
+/// Wider cells send fewer sheets, so those need more.
+const LEEWAY_OF_WIDE_CELLS: f32 = 1.0;
 const GOLDEN_RATIO: f32 = 0.618_034;
 
 pub struct Sight {
@@ -99,7 +101,7 @@ impl Fan<'_> {
 
     /// Sends sheets between two that came as far as `reaches`, until no body fits between neighbours.
     fn fill_in(&mut self, yaw_deg: f32, gap_deg: f32, reaches: [f32; 2]) {
-        if reaches[0].max(reaches[1]) * gap_deg.to_radians() > WIDEST_GAP.max(self.sight.cells.width) as f32 {
+        if reaches[0].max(reaches[1]) * gap_deg.to_radians() > (CELLS_BETWEEN_SHEETS * self.sight.cells.width) as f32 {
             let (half_deg, reach) = (gap_deg / 2.0, self.send(yaw_deg + gap_deg / 2.0));
             self.fill_in(yaw_deg, half_deg, [reaches[0], reach]);
             self.fill_in(yaw_deg + half_deg, half_deg, [reach, reaches[1]]);
@@ -117,6 +119,7 @@ impl Fan<'_> {
         let among_cells = run_of_bits(0, (cells.top - floor).min(COLUMN_POINTS - 1));
         let mut light = Light::new(run_of_bits(lowest_eye - floor, high - floor), stride);
         let mut here = Column { x, z, open: lattice.open(x, floor, z), crossed: u64::MAX };
+        let leeway = if cells.width > 2 { LEEWAY_OF_WIDE_CELLS } else { LEEWAY };
         let (mut distance, mut reach) = (0.0, 0.0);
         while light.lit() != 0 && (1..length - 1).contains(&here.x) && (1..depth - 1).contains(&here.z) {
             for span in cells.column(here.x, here.z) {
@@ -137,7 +140,7 @@ impl Fan<'_> {
             owed_x += share_x;
             let (mut along_x, mut next) = (owed_x >= 0.5, ahead(owed_x >= 0.5));
             let stopped = |column: &Column| light.lit() & !column.crossed;
-            if stopped(&next) != 0 && (owed_x - 0.5).abs() < LEEWAY {
+            if stopped(&next) != 0 && (owed_x - 0.5).abs() < leeway {
                 let other = ahead(!along_x);
                 if stopped(&other).count_ones() < stopped(&next).count_ones() {
                     (along_x, next) = (!along_x, other);

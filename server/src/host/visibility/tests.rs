@@ -18,7 +18,7 @@ fn on_a_floor(build: impl FnOnce(&mut LevelBuilder)) -> (Content, Arc<Sight>) {
 /// Whether the first of two standing players is sent the second, after a few ticks.
 fn is_sent((content, sight): &(Content, Arc<Sight>), feet: [Vec3; 2]) -> bool {
     let (mut visibility, bodies) = (Visibility::new(Some(sight.clone())), feet.map(Body::at));
-    for tick in 0..4 {
+    for tick in 0..8 {
         let subject = |(slot, body)| Subject {
             player: PlayerId(slot),
             team: None,
@@ -68,6 +68,6 @@ fn a_crack_too_fine_for_the_lattice_is_found_by_a_ray() {
 #[test]
 fn a_player_where_nobody_can_get_is_not_culled() {
     let place =
-        on_a_floor(|level| _ = level.block(Vec3::new(0.0, 0.0, 15.0), Vec3::new(30.0, 4.0, 15.1), Surface::Solid));
+        on_a_floor(|level| _ = level.block(Vec3::new(-5.0, -9.0, 15.0), Vec3::new(35.0, 4.0, 15.1), Surface::Solid));
     assert!(is_sent(&place, [Vec3::new(15.0, 0.0, 10.0), Vec3::new(15.0, 0.0, 20.0)]));
 }
