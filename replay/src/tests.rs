@@ -116,7 +116,8 @@ proptest! {
         let (found, reader) = read(&bytes);
         prop_assert_eq!((found.len(), reader.damage().len(), reader.is_complete()), (512, 1, false));
         prop_assert!(found.iter().all(|frame| *frame == frames[frame.tick.since(START) as usize - 1]));
-        prop_assert!((0..20_000).contains(&(at as u64 - reader.damage()[0].at_byte)));
+        // The file holds five seconds, so a quarter of it is more than any one of them.
+        prop_assert!(at as u64 - reader.damage()[0].at_byte < bytes.len() as u64 / 4);
     }
 
     #[test]

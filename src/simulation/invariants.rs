@@ -1,8 +1,9 @@
 //! What must hold in every tick of every match, whatever the clients do.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use boresight_replay::{Event, Frame, Moment, PlayerSet, Poses, Reason, Shot, WeaponId};
+use boresight_replay::{Event, Frame, Moment, PlayerSet, Poses, Reason, Shot};
 use boresight_server::content::Content;
 use boresight_shared::ids::MAX_PLAYERS;
 
@@ -15,13 +16,13 @@ const ONLY_DISHONEST: [Reason; 4] = [Reason::Malformed, Reason::BadField, Reason
 pub struct Invariants {
     content: Arc<Content>,
     last_poses: Poses,
-    /// By slot, the last shot of this life.
-    last_shots: [Option<(Moment, WeaponId)>; MAX_PLAYERS],
+    /// By slot and by weapon id, the last shot of this life.
+    last_shots: [BTreeMap<u8, Moment>; MAX_PLAYERS],
 }
 
 impl Invariants {
     pub fn new(content: Arc<Content>) -> Self {
-        Self { content, last_poses: Poses::default(), last_shots: [None; MAX_PLAYERS] }
+        Self { content, last_poses: Poses::default(), last_shots: [const { BTreeMap::new() }; MAX_PLAYERS] }
     }
 
     /// Takes in the next frame, and says what is wrong with it.
@@ -31,7 +32,7 @@ impl Invariants {
         }
         for event in &frame.events {
             match event {
-                Event::Spawned(player) => self.last_shots[player.index()] = None,
+                Event::Spawned(player) => self.last_shots[player.index()].clear(),
                 Event::Shot(shot) => self.check_shot(shot, frame)?,
                 Event::Refusal(refusal)
                     if honest.contains(refusal.player) && ONLY_DISHONEST.contains(&refusal.reason) =>
@@ -49,15 +50,21 @@ impl Invariants {
         if shot.moment.since(shot.view.moment()) > rules.rewind_cap() || shot.view.to >= frame.tick {
             return Err(format!("slot {slot} fired at {:?} into the view {:?}", shot.moment, shot.view));
         }
-        let last = self.last_shots[shot.shooter.index()].replace((shot.moment, shot.weapon));
-        let Some((moment, weapon)) = last.and_then(|(moment, id)| Some((moment, self.content.weapon(id)?))) else {
-            return Ok(());
-        };
-        // Each moment is rounded down to a 256th of a tick.
-        let waited_us = rules.tick_rate.us_in_moments(shot.moment.since(moment) + 2);
-        if waited_us < weapon.wait_after_shot_us(false).into() {
-            return Err(format!("slot {slot} fired {waited_us} µs after a shot of {}", weapon.name()));
+        let weapon = self.content.weapon(shot.weapon).ok_or(format!("slot {slot} fired no known weapon"))?;
+        let last_shots = &mut self.last_shots[shot.shooter.index()];
+        for (&earlier, &moment) in last_shots.iter() {
+            let (least_us, what) = if earlier == shot.weapon.0 {
+                (weapon.wait_after_shot_us(false).into(), "the same gun")
+            } else {
+                ((weapon.spec().handling.raise_s * 1e6) as i64, "another gun")
+            };
+            // Each moment is rounded down to a 256th of a tick.
+            let waited_us = rules.tick_rate.us_in_moments(shot.moment.since(moment) + 2);
+            if waited_us < least_us {
+                return Err(format!("slot {slot} fired {} {waited_us} µs after a shot of {what}", weapon.name()));
+            }
         }
+        last_shots.insert(shot.weapon.0, shot.moment);
         Ok(())
     }
 
@@ -78,7 +85,7 @@ impl Invariants {
 
 #[cfg(test)]
 mod tests {
-    use boresight_replay::{Applied, PlayerId, Pose, Refusal, Tick, ViewTime};
+    use boresight_replay::{Applied, PlayerId, Pose, Refusal, Tick, ViewTime, WeaponId};
     use boresight_server::content::Sources;
 
     use super::*;
@@ -105,6 +112,10 @@ mod tests {
         assert_eq!(check(&|_| ()), "");
         assert!(check(&|frame| frame.commands = vec![Applied::default(); 2]).contains("two commands"));
         assert!(check(&|frame| frame.events.push(shot_at(101, 99))).contains("after a shot"));
+        let mut other_gun = Shot::default();
+        (other_gun.moment, other_gun.view, other_gun.weapon) =
+            (Tick(101).moment(0), ViewTime::at(Tick(99)), WeaponId(1));
+        assert!(check(&|frame| frame.events.push(Event::Shot(other_gun.clone()))).contains("of another gun"));
         assert!(check(&|frame| frame.events.push(shot_at(101, 50))).contains("into the view"));
         assert!(check(&|frame| frame.events.push(Event::Refusal(refusal))).contains("honest"));
         assert!(

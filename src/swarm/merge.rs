@@ -65,9 +65,7 @@ fn read(path: &Path) -> anyhow::Result<SwarmReport> {
         run.id.len() <= 64 && run.started_unix_ms < 1 << 46 && (0.0..1e11).contains(&run.duration_s)
     };
     let is_sound = !report.runs.is_empty() && report.runs.iter().all(is_plausible) && report.timeline.step_s > 0;
-    ensure!(
-        is_sound && report.thresholds.len() <= MAX_THRESHOLDS,
-        "{name}: its runs, timeline or thresholds are damaged"
-    );
+    ensure!(is_sound, "{name}: its runs or timeline are damaged");
+    ensure!(report.thresholds.len() <= MAX_THRESHOLDS, "{name}: has more than {MAX_THRESHOLDS} thresholds");
     Ok(report)
 }

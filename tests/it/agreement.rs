@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::command::{json, number};
 
 fn simulate(flags: &str) -> Value {
-    json(&format!("simulate --bots 24 --duration 150s --weapon rifle {flags} --json"))
+    json(&format!("simulate --bots 24 --duration 180s --weapon rifle {flags} --json"))
 }
 
 /// The share of compared shots on which both ends agreed, in a run that is large and fair enough to count.

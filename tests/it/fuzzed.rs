@@ -5,21 +5,16 @@ mod targets;
 
 use boresight_replay::{Event, Reason};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use self::targets::{packets, replays};
 use crate::command::run_in;
-
-fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
-}
 
 fn input() -> impl Strategy<Value = Vec<u8>> {
     prop::collection::vec(any::<u8>(), 0..200)
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(ProptestConfig::with_cases(600))]
 
     #[test]
     fn no_packet_upsets_a_decoder_a_host_or_a_client(input in input()) {
@@ -33,7 +28,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(ProptestConfig::with_cases(40))]
 
     #[test]
     fn no_forged_replay_crashes_a_command(input in input()) {

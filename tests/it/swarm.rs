@@ -165,7 +165,8 @@ fn what_cannot_work_is_refused_before_the_run() {
     let dir = tempfile::tempdir().unwrap();
     // It holds its port and never answers, so the test reaches nobody else.
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let swarm = format!("swarm {}", silent.local_addr().unwrap());
+    let address = silent.local_addr().unwrap();
+    let swarm = format!("swarm {address}");
     assert_refused_in(dir.path(), &format!("{swarm} --html no/page.html"), &["no/page.html: cannot be written"]);
     assert_refused_in(dir.path(), &format!("{swarm} --burst 5@30s"), &["a burst at 30s never comes"]);
     assert_refused_in(dir.path(), &format!("{swarm} --threshold ping<5ms"), &["no figure \"ping\"", "round_trip"]);
@@ -180,6 +181,9 @@ fn what_cannot_work_is_refused_before_the_run() {
         (format!("thresholds = [\n'kills > 1',\n'on_time > 99',\n]\n{stage}"), "line 3: write \"99\" like 99.9%"),
         (format!("version = 2\nnew = 1\n{stage}"), "line 1: this release reads scenarios of version 1"),
         (String::new(), "it takes a [[stage]]"),
+        (stage.repeat(257), "256 of each"),
+        (stage.to_owned() + &"[[group]]\n".repeat(257), "256 of each"),
+        (stage.to_owned() + &format!("[[server]]\naddress = '{address}'\n").repeat(257), "256 of each"),
     ] {
         std::fs::write(dir.path().join("plan.toml"), scenario).unwrap();
         assert_refused_in(dir.path(), &format!("{swarm} --scenario plan.toml"), &["plan.toml: ", words]);
@@ -239,6 +243,8 @@ fn reports_of_version_1_merge() {
     assert_refused_in(dir.path(), "swarm merge a.json b.json a.json", &["the same run"]);
     std::fs::write(dir.path().join("c.json"), "{\"connected\": 3}").unwrap();
     assert_refused_in(dir.path(), "swarm merge c.json", &["c.json: is not what `swarm --json` prints"]);
+    two_reports(dir.path(), |second| second["thresholds"] = vec![second["thresholds"][0].clone(); 1001].into());
+    assert_refused_in(dir.path(), "swarm merge b.json", &["b.json: has more than 1000 thresholds"]);
 }
 
 #[test]

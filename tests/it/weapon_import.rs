@@ -169,12 +169,6 @@ fn a_folder_gives_its_weapons_and_passes_over_the_rest() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn any_sizes_in_a_call_of_duty_file_give_a_weapon(
         kind in "bullet|projectile|grenade",

@@ -74,6 +74,13 @@ fn endless_and_cut_input_is_refused() {
     assert!(read(&gzip(CLEAN.as_bytes())[..40]).is_err());
 }
 
+#[test]
+fn a_trace_ends_at_twenty_million_rows() {
+    let blank_rows = ",\n".repeat(20_000_000);
+    let refusal = read(CLEAN.as_bytes().chain(blank_rows.as_bytes())).unwrap_err();
+    assert!(refusal.starts_with("line 20000002: the trace has more than 20000000 rows"), "{refusal}");
+}
+
 proptest! {
     #[test]
     fn any_numbers_give_finite_figures(rows in prop::collection::vec((0..3u8, prop::array::uniform5(-360.0..360.0f32), any::<bool>()), 0..400)) {

@@ -20,6 +20,8 @@ const MOST_PATCHES: usize = 8192;
 const SPOTS_WEIGHED: usize = 12;
 const COVER_TRIES: usize = 14;
 const COVER_WITHIN_M: f32 = 7.0;
+/// Cover has to hold when the enemy steps this far to either side.
+const ENEMY_STEP_M: f32 = 1.0;
 /// Under this share of its health a bot under fire thinks of hiding.
 const LOW_HEALTH: f32 = 0.35;
 /// How far ahead a dodge is checked for walls and drops.
@@ -147,6 +149,9 @@ impl Tactics {
         }
         let Errand::Hide(until, _) = self.errand else { return None };
         let is_found = self.legs.goal().is_none() && senses.target.is_some();
+        if is_found && camera.is_reloading {
+            self.next_hide = scene.now;
+        }
         if is_found || (scene.now >= until && !camera.is_reloading) || scene.now >= until + Duration::from_secs(1) {
             self.errand = Errand::Hunt;
             return None;
@@ -218,7 +223,9 @@ fn cover_from(scene: &Scene, mesh: &NavMesh, from: Place, enemy: &Target, draws:
     (1..=COVER_TRIES).find_map(|attempt| {
         let reach_m = lerp(1.0, COVER_WITHIN_M, attempt as f32 / COVER_TRIES as f32);
         let place = mesh.locate(from.point + Angles::new(draws.between(-180.0, 180.0), 0.0).direction() * reach_m)?;
-        let is_hidden = !scene.content.level().in_sight(enemy.pose.eye(), place.point + Vec3::UP * 1.2);
+        let (eye, head) = (enemy.pose.eye(), place.point + Vec3::UP * 1.2);
+        let step = Vec3::UP.cross((head - eye).flat().normalized()) * ENEMY_STEP_M;
+        let is_hidden = [eye, eye + step, eye - step].iter().all(|&eye| !scene.content.level().in_sight(eye, head));
         (is_hidden && mesh.connects(from, place) && is_near(place)).then_some(place)
     })
 }

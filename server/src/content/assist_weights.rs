@@ -80,6 +80,7 @@ fn parse(text: &str, mut weights: Weights) -> Result<Weights, TextError> {
 }
 
 fn rows(text: &str, separator: u8) -> Vec<Row> {
+    let text = without_space_before_quotes(text, separator.into());
     let mut reader =
         csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let (mut counted, mut line) = (0, 1);
@@ -95,6 +96,15 @@ fn rows(text: &str, separator: u8) -> Vec<Row> {
     });
     rows.filter(|row| row.cells.iter().find(|cell| !cell.is_empty()).is_some_and(|first| !first.starts_with('#')))
         .collect()
+}
+
+/// CSV takes a quote after a space for text, which would split a typed `, "1,5"` into 1 and 5.
+fn without_space_before_quotes(text: &str, separator: char) -> String {
+    let pieces = text.split_inclusive(separator).map(|piece| match piece.trim_start_matches(' ') {
+        quoted if quoted.starts_with('"') => quoted,
+        _ => piece,
+    });
+    pieces.collect()
 }
 
 fn entries(rows: &[Row]) -> Vec<Entry<'_>> {

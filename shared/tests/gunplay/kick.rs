@@ -141,7 +141,7 @@ fn visual_recoil_jumps_at_a_shot_and_falls_to_zero() {
 }
 
 proptest! {
-    #![proptest_config(crate::properties::seeded(64))]
+    #![proptest_config(ProptestConfig::with_cases(64))]
 
     #[test]
     fn gun_kick_follows_its_rules_taken_in_tiny_steps(

@@ -5,14 +5,9 @@ use boresight_shared::math::Angles;
 use boresight_shared::weapon::{Weapon, builtin};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
-use proptest::test_runner::RngSeed;
 
 use crate::files::FORMAT_1;
 use crate::shooter::{Shooter, TICK_US, weapon};
-
-pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
-}
 
 fn arsenal() -> Vec<Weapon> {
     let fastest = ["", "mode = 'semi'", "mode = 'burst'\nburst_shots = 2"].map(|mode| weapon(0.01, mode));
@@ -78,7 +73,7 @@ fn hands_are_small_on_the_wire() {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(ProptestConfig::with_cases(200))]
 
     #[test]
     fn no_presses_and_no_switches_beat_the_rate_of_fire(loadout in subsequence(arsenal(), 2), inputs in inputs()) {

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::path::Path;
 
+use boresight_client::{Angles, Buttons};
 use boresight_replay::{Entrant, PlayerId, WeaponId};
 use boresight_server::content::{Content, LevelBuilder, Rules, Surface, arena};
 use boresight_server::game::Match;
@@ -13,6 +14,7 @@ use boresight_shared::weapon::{self, Weapon};
 use super::guests::venue;
 use super::process::FLOOR_OBJ;
 use crate::command::assert_refused_in;
+use crate::stage::{Script, Set, gun, link};
 
 const GUN: &str =
     "format = 1\nname = 'gun'\nammo = { magazine = 9 , reload_s = 1 }\ndamage = { near = 1 }\nfire = { time_s = 1 }\n";
@@ -101,6 +103,17 @@ fn folders_and_flags_past_a_limit_are_refused() {
     ] {
         assert_refused_in(folder, command, &[words]);
     }
+}
+
+#[test]
+fn projectiles_in_flight_stop_at_their_limit() {
+    let fountain = gun("fire = { time_s = 0.01, pellets = 32 }\nammo = { magazine = 9999, reload_s = 1 }\n\
+                        damage = { near = 1 }\nprojectile = { speed_mps = 30, lifetime_s = 10, bounce = 0.5 }");
+    let skywards = Script::new(|now, input| {
+        (input.look, input.buttons) = (Angles::new(0.0, 80.0), Buttons::NONE.with(Buttons::FIRE, now.at_s >= 0.0));
+    });
+    let mut stage = Set::new(20.0, fountain, "tick_rate = 20").cast((skywards, link(0)), (Script::still(), link(0)));
+    assert_eq!(stage.play(3.5).simulation.host.game().missiles().len(), 8192);
 }
 
 #[test]

@@ -177,13 +177,15 @@ fn five_hundred_joins_at_once_leave_the_tick_alone_and_a_real_one_gets_in() {
 #[test]
 fn stalled_handshakes_beyond_the_limit_push_the_oldest_out() {
     let server = serve("", |_| ());
-    let (mut most, began) = (0, Instant::now());
+    let mut most = 0;
     for _ in 0..24 {
         let mut batch: Vec<_> = (0..50).map(|_| Raw::open(server.address())).collect();
-        wait_until("they have shaken hands", || batch.iter_mut().all(|raw| !raw.attend().pipe.is_handshaking()));
+        wait_until("they have shaken hands", || {
+            batch.retain_mut(|raw| raw.attend().pipe.is_handshaking());
+            batch.is_empty()
+        });
         most = most.max(server.stats().handshakes_pending());
     }
-    // If it all took longer than the hello's deadline, that has made room instead.
-    assert!(most == 1024 || (most < 1024 && began.elapsed() > Duration::from_secs(10)), "{most}");
+    assert_eq!(most, 1024);
     Guest::join(server.address(), profile("real"));
 }
