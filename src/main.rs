@@ -8,6 +8,7 @@ mod demo;
 mod map;
 #[cfg(target_os = "linux")]
 mod measure;
+mod memory;
 mod replay;
 mod serve;
 mod simulate;

@@ -55,7 +55,10 @@ pub struct Arguments {
 struct Reading {
     at: Instant,
     cpu_us: i64,
+    stolen_s: f64,
     counts: [u64; 8],
+    /// The median, the 99th percentile and the longest.
+    tick_us: [u64; 3],
 }
 
 impl Reading {
@@ -66,8 +69,21 @@ impl Reading {
         } = stats;
         let counters = [ticks, ticks_late, player_ticks, commands_on_time, shots, kills, bytes_sent, bytes_received];
         let cpu_us = (usage.user_time() + usage.system_time()).num_microseconds();
-        Ok(Self { at: Instant::now(), cpu_us, counts: counters.map(|counter| counter.get()) })
+        let tick_us = [0.5, 0.99, 1.0].map(|quantile| stats.tick_time(quantile).as_micros() as u64);
+        Ok(Self {
+            at: Instant::now(),
+            cpu_us,
+            stolen_s: stolen_s(),
+            counts: counters.map(|counter| counter.get()),
+            tick_us,
+        })
     }
+}
+
+/// The time for which a hypervisor has kept this machine's cores waiting, all together.
+fn stolen_s() -> f64 {
+    let times = std::fs::read_to_string("/proc/stat").unwrap_or_default();
+    times.split_whitespace().nth(8).and_then(|hundredths| hundredths.parse().ok()).unwrap_or(0.0) / 100.0
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
@@ -76,6 +92,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let cores: Vec<_> = (0..CpuSet::count()).filter(|&core| allowed.is_set(core) == Ok(true)).collect();
     let [server_core, .., swarm_core] = cores[..] else { bail!("measuring takes two cores, and this process has one") };
     pin_to(server_core)?;
+    crate::memory::fit_to(arguments.matches.into());
     let scratch = tempfile::tempdir().context("there is no folder for the replays")?;
     let mut config = Config::new(arguments.content.venue(|_| ())?);
     config.venue.survey();
@@ -132,6 +149,7 @@ fn watch(arguments: &Arguments, stats: &Stats, swarm: &mut Child) -> anyhow::Res
         std::thread::sleep(Duration::from_millis(50));
     }
     std::thread::sleep(SETTLING);
+    stats.restart_tick_times();
     let first = Reading::take(stats)?;
     std::thread::sleep(arguments.duration);
     ensure!(swarm.try_wait()?.is_none(), "the swarm ended early");
@@ -147,13 +165,14 @@ fn figures([first, last]: [Reading; 2], stats: &Stats, swarm: &Value, replay_byt
     let swarm_cpu_us = (swarm_usage.user_time() + swarm_usage.system_time()).num_microseconds() as f64;
     let all_player_ticks = stats.player_ticks.get() as f64;
     let round = |figure: f64| (figure * 100.0).round() / 100.0;
-    let [p50, p99, max] = [0.5, 0.99, 1.0].map(|quantile| stats.tick_time(quantile).as_micros() as u64);
+    let [p50, p99, max] = last.tick_us;
     Ok(json!({
         "players": bots.len(),
         "seconds": round(seconds),
         "player_ticks": player_ticks as u64,
         "cpu_us_per_player_tick": round(cpu_us / player_ticks),
         "cpu_percent": round(cpu_us / seconds / 1e4),
+        "stolen_cpu_percent": round(100.0 * (last.stolen_s - first.stolen_s) / seconds),
         "tick_us": { "p50": p50, "p99": p99, "max": max },
         "ticks_on_time_percent": round(100.0 * (1.0 - late / ticks)),
         "commands_on_time_percent": round(100.0 * on_time / player_ticks),

@@ -1,5 +1,6 @@
 //! What a replay holds about its match as a whole.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use boresight_shared::content::Content;
@@ -106,8 +107,8 @@ impl Header {
             weapons: self.weapon_names.iter().cloned().zip(self.weapons.iter().cloned()).collect(),
             bones: self.skeleton.bones().iter().map(bone).collect(),
             level_name: level.name.clone(),
-            vertices: level.vertices.clone(),
-            faces: level.faces.clone(),
+            vertices: Cow::Borrowed(&level.vertices),
+            faces: Cow::Borrowed(&level.faces),
             spawns: level.spawns.iter().map(|spawn| (spawn.feet, spawn.team)).collect(),
         })
     }
@@ -118,7 +119,8 @@ impl Header {
             return Err("it holds impossible values".into());
         }
         let spawns = stored.spawns.into_iter().map(|(feet, team)| Spawn::new(feet, team)).collect();
-        let level = LevelData { name: stored.level_name, vertices: stored.vertices, faces: stored.faces, spawns };
+        let level =
+            LevelData { name: stored.level_name, vertices: stored.vertices.into(), faces: stored.faces.into(), spawns };
         let bone = |(part, radius_m, ends, crouched)| Bone { standing: Hitbox { part, ends, radius_m }, crouched };
         let (weapon_names, weapons) = stored.weapons.into_iter().unzip();
         Ok(Self {
@@ -143,7 +145,7 @@ impl Header {
 
 /// The header as format version 1 stores it.
 #[derive(Serialize, Deserialize)]
-struct StoredV1 {
+struct StoredV1<'a> {
     simulation_revision: u32,
     match_id: u64,
     started_unix_ms: u64,
@@ -156,7 +158,7 @@ struct StoredV1 {
     weapons: Vec<(String, String)>,
     bones: Vec<(BodyPart, f32, [Vec3; 2], [Vec3; 2])>,
     level_name: String,
-    vertices: Vec<Vec3>,
-    faces: Vec<([u32; 3], Surface)>,
+    vertices: Cow<'a, [Vec3]>,
+    faces: Cow<'a, [([u32; 3], Surface)]>,
     spawns: Vec<(Vec3, Option<Team>)>,
 }

@@ -97,6 +97,7 @@ impl Arguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let (settings, arguments) = (arguments.settings()?, Arc::new(arguments));
+    crate::memory::fit_to(settings.server.matches);
     let _logger = log::start(settings.log)?;
     let mut config = settings.config(|rules| arguments.content.adjust(rules))?;
     if settings.bots.fill > 0 {

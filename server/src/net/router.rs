@@ -12,7 +12,7 @@ use quinn_proto::{ConnectionId, ConnectionIdGenerator, RandomConnectionIdGenerat
 use tokio::sync::Notify;
 
 use super::limits::{Limits, PacketMeter};
-use super::socket::Socket;
+use super::socket::{Mailbags, Socket};
 use super::stats::Stats;
 
 const ID_BYTES: usize = 8;
@@ -44,6 +44,7 @@ struct Tables {
     owners: Vec<Option<Owner>>,
     lobby: Vec<Packet>,
     workers: Vec<Vec<Packet>>,
+    bags: Mailbags,
     block: BytesMut,
 }
 
@@ -69,6 +70,7 @@ impl Router {
             meter: PacketMeter::new(limits, Instant::now()),
             owners: Vec::new(),
             lobby: Vec::new(),
+            bags: Mailbags::default(),
             block: BytesMut::new(),
         };
         Self { socket, lobby_has_mail: Notify::new(), tables: Mutex::new(tables), stats }
@@ -85,10 +87,10 @@ impl Router {
 
     /// Drains the socket, and swaps the worker's inbox for `empty`.
     pub fn collect(&self, worker: usize, empty: &mut Vec<Packet>) {
-        let Tables { meter, owners, lobby, workers, block } = &mut *self.tables();
+        let Tables { meter, owners, lobby, workers, bags, block } = &mut *self.tables();
         let (mut bytes_in, mut strays, mut limited) = (0, 0, 0);
         meter.set_time(Instant::now());
-        self.socket.drain(MAX_PACKETS, |bytes, from, arrived| {
+        self.socket.drain(bags, MAX_PACKETS, |bytes, from, arrived| {
             bytes_in += bytes.len() as u64;
             if !meter.allows(from.ip()) {
                 limited += 1;

@@ -119,6 +119,14 @@ impl Stats {
         Duration::from_micros(times.and_then(|times| Some(times.as_ref()?.value_at_quantile(quantile))).unwrap_or(0))
     }
 
+    /// Has [`Self::tick_time`] count only the ticks from now on.
+    #[doc(hidden)]
+    pub fn restart_tick_times(&self) {
+        if let Ok(mut times) = self.tick_times.lock() {
+            times.iter_mut().for_each(Histogram::reset);
+        }
+    }
+
     /// How many handshakes are under way.
     pub fn handshakes_pending(&self) -> u64 {
         self.handshakes_pending.get()

@@ -13,6 +13,7 @@ use super::Shared;
 use super::control::Order;
 use super::journal::Ending;
 use super::router::{Line, Packet};
+use super::socket::Outgoing;
 use super::table::{Arrival, Table, Turn};
 
 /// A worker that has fallen further behind than this gives up the lost time instead of racing through it.
@@ -31,6 +32,7 @@ pub struct Worker {
     packets: Vec<Packet>,
     parting: Vec<(Pipe, Line)>,
     buffer: Vec<u8>,
+    outgoing: Outgoing,
 }
 
 impl Worker {
@@ -55,6 +57,7 @@ impl Worker {
             packets: Vec::new(),
             parting: Vec::new(),
             buffer: Vec::new(),
+            outgoing: Outgoing::default(),
         }
     }
 
@@ -85,8 +88,9 @@ impl Worker {
         self.shared.router.collect(self.index, &mut self.packets);
         self.packets.sort_by_key(|packet| packet.line);
         let (due, next_due) = (self.due(tick), self.due(tick + 1));
-        let (buffer, parting) = (&mut self.buffer, &mut self.parting);
-        let mut turn = Turn { shared: &self.shared, tick, now: Instant::now(), epoch: self.epoch, buffer, parting };
+        let (buffer, outgoing, parting) = (&mut self.buffer, &mut self.outgoing, &mut self.parting);
+        let mut turn =
+            Turn { shared: &self.shared, tick, now: Instant::now(), epoch: self.epoch, buffer, outgoing, parting };
         for arrival in self.arrivals.try_iter() {
             let table = &mut self.tables[arrival.connection.seat.table / self.workers];
             contain(table, &mut turn, |table, turn| table.admit(*arrival, turn));

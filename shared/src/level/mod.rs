@@ -200,7 +200,15 @@ impl Level {
 
     /// Whether nothing that stops sight lies between two points.
     pub fn in_sight(&self, from: Vec3, to: Vec3) -> bool {
-        self.ray(from, (to - from).normalized(), from.distance(to), Surface::stops_sight).is_none()
+        let (direction, range_m) = ((to - from).normalized(), from.distance(to));
+        let blocker = self.tree.cast_ray(&Ray::new(vector(from), vector(direction)), range_m, |index, _| {
+            let triangle = self.triangle(index);
+            let blocks =
+                triangle.surface.stops_sight() && triangle.ray(from, direction).is_some_and(|at_m| at_m < range_m);
+            // Any blocker will do, and nothing can be nearer than zero, so that ends the search.
+            blocks.then_some(0.0)
+        });
+        blocker.is_none()
     }
 
     pub(crate) fn triangle(&self, index: u32) -> Triangle {

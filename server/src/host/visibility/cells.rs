@@ -10,9 +10,13 @@ use boresight_shared::movement::{CROUCHED_HEIGHT_M, EYE_DROP_M, STANDING_HEIGHT_
 use boresight_shared::rules::MovementRules;
 
 use super::lattice::{Lattice, X, Y, Z};
+use super::row::Row;
 
-/// A bit for each pair of cells then takes 18 MiB. A larger level gets wider cells.
+/// A bit for each pair of cells then takes up to 18 MiB. A larger level gets wider cells.
 const MAX_CELLS: usize = 12_000;
+const _: () = assert!(MAX_CELLS <= Row::MAX_CELLS);
+/// Cells are numbered by squares with so many to a side, which fill about one word of a row.
+const SQUARE_CELLS: i32 = 8;
 const MAX_SPANS: usize = 4_000_000;
 /// How far from a ledge the air counts. A player beyond that is not culled.
 const LEAP_M: f32 = 2.0;
@@ -135,13 +139,17 @@ fn group(spans: &mut [Span], ways: &[(u32, u32)], width: i32) -> bool {
             leaders[one.max(other) as usize] = one.min(other);
         }
     }
-    let mut count = 0;
-    for index in 0..spans.len() {
-        let leader = leader_of(&mut leaders, index as u32) as usize;
-        spans[index].cell = if leader == index { count as u16 } else { spans[leader].cell };
-        count += usize::from(leader == index);
+    let mut firsts: Vec<_> = (0..spans.len()).filter(|&index| leaders[index] as usize == index).collect();
+    if firsts.len() > MAX_CELLS {
+        return false;
     }
-    count <= MAX_CELLS
+    let side = SQUARE_CELLS * width;
+    firsts.sort_by_key(|&index| (spans[index].x / side, spans[index].z / side, spans[index].low));
+    (0..).zip(firsts).for_each(|(cell, index)| spans[index].cell = cell);
+    for index in 0..spans.len() {
+        spans[index].cell = spans[leader_of(&mut leaders, index as u32) as usize].cell;
+    }
+    true
 }
 
 /// Finds the spans. Heights and distances are in points.

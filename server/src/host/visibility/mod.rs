@@ -7,6 +7,7 @@ mod cells;
 mod lattice;
 mod light;
 mod room;
+mod row;
 mod sight;
 #[cfg(test)]
 mod tests;
@@ -186,8 +187,8 @@ impl Watcher {
         for cell in cells {
             if !self.looked_from.contains(cell) {
                 let Some(row) = sight.row(*cell) else { return self.seen.clear() };
-                self.seen.resize(row.len(), 0);
-                self.seen.iter_mut().zip(row).for_each(|(seen, more)| *seen |= more);
+                self.seen.resize(sight.cells.count().div_ceil(64), 0);
+                row.add_to(&mut self.seen);
                 self.looked_from.push(*cell);
             }
         }

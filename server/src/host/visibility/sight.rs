@@ -14,6 +14,7 @@ use boresight_shared::math::sin_cos_deg;
 use super::cells::{Cells, Span};
 use super::lattice::{COLUMN_POINTS, Lattice, X, Y, Z, run_of_bits};
 use super::light::Light;
+use super::row::Row;
 
 const FIRST_SHEETS: usize = 32;
 /// About as many as one body covers.
@@ -27,8 +28,8 @@ const GOLDEN_RATIO: f32 = 0.618_034;
 pub struct Sight {
     pub lattice: Lattice,
     pub cells: Cells,
-    /// For each cell, a bit for each cell. A row is made when it is first needed.
-    rows: Vec<OnceLock<Box<[u64]>>>,
+    /// For each cell, those that can be seen from it. A row is made when it is first needed.
+    rows: Vec<OnceLock<Row>>,
     /// How many rows a survey has taken on.
     surveyed: AtomicUsize,
 }
@@ -57,20 +58,20 @@ impl Sight {
     }
 
     /// The cells that can be seen from `cell`, unless a survey has yet to come to it.
-    pub fn row(&self, cell: u16) -> Option<&[u64]> {
+    pub fn row(&self, cell: u16) -> Option<&Row> {
         let row = &self.rows[usize::from(cell)];
         let made = || (self.surveyed.load(Ordering::Relaxed) == 0).then(|| row.get_or_init(|| self.look_around(cell)));
-        Some(row.get().or_else(made)?)
+        row.get().or_else(made)
     }
 
-    fn look_around(&self, cell: u16) -> Box<[u64]> {
+    fn look_around(&self, cell: u16) -> Row {
         let (eye, (lowest, highest)) = (self.cells.span_of(cell, 0).lowest_eye, self.cells.heights);
         let floor = (eye - COLUMN_POINTS / 2).min(highest + 1 - COLUMN_POINTS).max(lowest);
         let mut fan = Fan { sight: self, cell, floor, sheets: 0, row: vec![0; self.cells.count().div_ceil(64)].into() };
         // A word of light is only so tall. What lies further above or below is never ruled out.
         let is_beyond = |span: &Span| !(floor..floor + COLUMN_POINTS).contains(&span.low.midpoint(span.high));
         if is_beyond(self.cells.span_of(cell, 0)) {
-            return vec![u64::MAX; fan.row.len()].into();
+            return Row::new(&vec![u64::MAX; fan.row.len()]);
         }
         self.cells.samples().filter(|span| is_beyond(span)).for_each(|span| fan.mark(span.cell, true));
         let gap_deg = 360.0 / FIRST_SHEETS as f32;
@@ -79,7 +80,7 @@ impl Sight {
         for (index, &reach) in reaches.iter().enumerate() {
             fan.fill_in(first_deg + index as f32 * gap_deg, gap_deg, [reach, reaches[(index + 1) % FIRST_SHEETS]]);
         }
-        fan.row
+        Row::new(&fan.row)
     }
 }
 

@@ -19,6 +19,7 @@ use super::limits::Permit;
 use super::playing::Playing;
 use super::router::{Line, Packet};
 use super::seating::Seat;
+use super::socket::Outgoing;
 use crate::host::Outbox;
 
 /// Level pieces are added to a stream only while less than this waits in it.
@@ -46,6 +47,7 @@ pub struct Turn<'a> {
     /// When the match clock read zero.
     pub epoch: Instant,
     pub buffer: &'a mut Vec<u8>,
+    pub outgoing: &'a mut Outgoing,
     /// Connections that were closed here, and still have to tell their clients why.
     pub parting: &'a mut Vec<(Pipe, Line)>,
 }
@@ -93,9 +95,10 @@ impl Table {
         for Connection { pipe, .. } in self.connections.iter_mut().flatten() {
             pipe.transmit(turn.now, turn.buffer, |to, packet| {
                 bytes_sent += packet.len() as u64;
-                turn.shared.router.socket.send(to, packet);
+                turn.outgoing.push(&turn.shared.router.socket, to, packet);
             });
         }
+        turn.outgoing.flush(&turn.shared.router.socket);
         turn.shared.stats.bytes_sent.add(bytes_sent);
         let is_due = (turn.tick.0 + self.index as u64).is_multiple_of(hz);
         if is_due {
