@@ -18,9 +18,9 @@ use super::row::Row;
 
 const FIRST_SHEETS: usize = 32;
 /// About as many as one body covers.
-const CELLS_BETWEEN_SHEETS: i32 = 2;
+const CELLS_BETWEEN_SHEETS: f32 = 1.5;
 /// The share of a step by which a sheet may swerve round a corner. A slit between two corners is found more surely.
-const LEEWAY: f32 = 0.2;
+const LEEWAY: f32 = 0.3;
 /// Wider cells send fewer sheets, so those need more.
 const LEEWAY_OF_WIDE_CELLS: f32 = 1.0;
 const GOLDEN_RATIO: f32 = 0.618_034;
@@ -102,7 +102,7 @@ impl Fan<'_> {
 
     /// Sends sheets between two that came as far as `reaches`, until no body fits between neighbours.
     fn fill_in(&mut self, yaw_deg: f32, gap_deg: f32, reaches: [f32; 2]) {
-        if reaches[0].max(reaches[1]) * gap_deg.to_radians() > (CELLS_BETWEEN_SHEETS * self.sight.cells.width) as f32 {
+        if reaches[0].max(reaches[1]) * gap_deg.to_radians() > CELLS_BETWEEN_SHEETS * self.sight.cells.width as f32 {
             let (half_deg, reach) = (gap_deg / 2.0, self.send(yaw_deg + gap_deg / 2.0));
             self.fill_in(yaw_deg, half_deg, [reaches[0], reach]);
             self.fill_in(yaw_deg + half_deg, half_deg, [reach, reaches[1]]);
