@@ -34,8 +34,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     config.listen.set_port(0);
     (config.max_players, config.replays) = (arguments.bots.bots as usize, Some(arguments.out.clone()));
     let mut server = Server::start(config)?;
-    let plan =
+    let mut plan =
         swarm::plan(server.address(), Trust::fingerprint(server.fingerprint())?, &arguments.bots, &arguments.link)?;
+    let sources = arguments.content.sources();
+    if sources.rules.is_none() && sources.weapons.is_none() {
+        // Bots that carry both weapons seldom draw the marksman rifle, and a short match should show it too.
+        let fair = plan.bots.iter_mut().map(|role| &mut role.spec).filter(|spec| spec.cheat.is_none());
+        fair.skip(1).step_by(2).for_each(|spec| _ = spec.weapon.get_or_insert("marksman".into()));
+    }
     let duration = humantime::format_duration(plan.duration());
     writeln!(
         io::stderr(),
