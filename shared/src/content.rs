@@ -72,7 +72,7 @@ impl Content {
         if rules.loadouts.is_empty() {
             rules.loadouts = weapons.iter().map(|weapon| Loadout::new(weapon.name(), &[weapon.name()])).collect();
         }
-        rules.check().map_err(|(_, cause)| TextError::whole(cause))?;
+        rules.check().map_err(TextError::whole)?;
         let skeleton = Skeleton::new(&rules.hitboxes);
         let content = Self { rules, weapons: weapons.into_iter().map(Arc::new).collect(), level, skeleton };
         for loadout in &content.rules.loadouts {

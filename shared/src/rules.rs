@@ -208,7 +208,10 @@ impl Rules {
     /// On an unknown key or an impossible value, with its line.
     pub fn from_toml(text: &str) -> Result<Self, TextError> {
         let rules: Self = toml_file::parse(text)?;
-        rules.check().map_err(|(path, cause)| toml_file::error_at_key(text, &path, cause))?;
+        rules.check_values().map_err(|(path, cause)| toml_file::error_at_key(text, &path, cause))?;
+        rules.check_loadouts().map_err(|(index, key, cause)| {
+            toml_file::error_at_key(text, &["loadout", &index.to_string(), key], cause)
+        })?;
         Ok(rules)
     }
 
@@ -226,7 +229,12 @@ impl Rules {
         }
     }
 
-    pub(crate) fn check(&self) -> Result<(), Fault> {
+    pub(crate) fn check(&self) -> Result<(), String> {
+        self.check_values().map_err(|(_, cause)| cause)?;
+        self.check_loadouts().map_err(|(.., cause)| cause)
+    }
+
+    fn check_values(&self) -> Result<(), Fault> {
         if self.version != FORMAT_VERSION {
             let cause = format!("this release reads rules of version {FORMAT_VERSION}, not {}", self.version);
             return Err((vec!["version"], cause));
@@ -266,20 +274,21 @@ impl Rules {
                 return Err((key.split('.').collect(), format!("`{key}` is {least} to {most}, not {value}")));
             }
         }
-        self.assist.check()?;
-        self.check_loadouts().map_err(|cause| (vec!["loadout"], cause))
+        self.assist.check()
     }
 
-    fn check_loadouts(&self) -> Result<(), String> {
+    /// A fault comes with its loadout's place in the list, and its key.
+    fn check_loadouts(&self) -> Result<(), (usize, &'static str, String)> {
         if self.loadouts.len() > MAX_LOADOUTS {
-            return Err(format!("there are more than {MAX_LOADOUTS} loadouts"));
+            return Err((MAX_LOADOUTS, "name", format!("there are more than {MAX_LOADOUTS} loadouts")));
         }
         for (index, Loadout { name, weapons }) in self.loadouts.iter().enumerate() {
             if !(1..=MAX_SLOTS).contains(&weapons.len()) {
-                return Err(format!("loadout {name:?} has {} weapons, and needs 1 to {MAX_SLOTS}", weapons.len()));
+                let cause = format!("loadout {name:?} has {} weapons, and needs 1 to {MAX_SLOTS}", weapons.len());
+                return Err((index, "weapons", cause));
             }
             if self.loadouts[..index].iter().any(|other| other.name.eq_ignore_ascii_case(name)) {
-                return Err(format!("two loadouts are named {name:?}"));
+                return Err((index, "name", format!("two loadouts are named {name:?}")));
             }
         }
         Ok(())
@@ -306,7 +315,8 @@ mod tests {
             ("tick_rate = 500", 1, "20 to 128"),
             ("version = 9", 1, "version 1"),
             ("health = 1\nHEALTH = 2", 1, "twice"),
-            ("\n[[loadout]]\nname = 'x'\nweapons = []", 2, "1 to 4"),
+            ("\n[[loadout]]\nname = 'x'\nweapons = []", 4, "1 to 4"),
+            ("[[loadout]]\nname = 'x'\nweapons = ['a']\n[[loadout]]\nname = 'X'\nweapons = ['a']", 5, "two loadouts"),
         ] {
             let error = Rules::from_toml(text).unwrap_err();
             assert!(error.line == Some(line) && error.cause.contains(cause), "{text:?} gave {error}");

@@ -15,16 +15,22 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, TextError> {
 }
 
 /// An error on the line that sets the key at `path`, or else on the line of the nearest table around it.
+/// A number in the path picks an item of an array.
 pub fn error_at_key(text: &str, path: &[&str], cause: impl Into<String>) -> TextError {
     let Ok(root) = document(text) else { return TextError::whole(cause) };
-    let mut table = Some(root.get_ref());
-    let mut offset = None;
+    let (mut within, mut offset) = (&DeValue::Table(root.into_inner()), None);
     for name in path {
-        let Some((key, value)) = table.and_then(|table| table.iter().find(|(key, _)| key.get_ref() == name)) else {
-            break;
+        let found = match within {
+            DeValue::Table(table) => {
+                table.iter().find(|(key, _)| key.get_ref() == name).map(|(key, value)| (key.span().start, value))
+            }
+            DeValue::Array(items) => {
+                name.parse::<usize>().ok().and_then(|index| items.get(index)).map(|item| (item.span().start, item))
+            }
+            _ => None,
         };
-        offset = Some(key.span().start);
-        table = value.get_ref().as_table();
+        let Some((start, value)) = found else { break };
+        (offset, within) = (Some(start), value.get_ref());
     }
     match offset {
         Some(offset) => TextError::at(text, offset, cause),

@@ -35,7 +35,7 @@ const MAX_RULES_BYTES: u64 = 1 << 20;
 pub struct Sources {
     /// A rules file.
     pub rules: Option<PathBuf>,
-    /// A level in glTF, GLB or OBJ.
+    /// A level in glTF, GLB or OBJ, or `arena` for the built-in one.
     pub map: Option<PathBuf>,
     /// Metres in one unit of the level; 1 if unset.
     pub map_scale: Option<f32>,
@@ -69,8 +69,11 @@ impl Sources {
             Some(path) => read_level(path, self.map_scale.unwrap_or(1.0), &rules)?.playable(path)?,
             None => arena(),
         };
+        let is_known = |name: &String| weapons.iter().any(|weapon| weapon.name().eq_ignore_ascii_case(name));
+        let faulty = rules.loadouts.iter().position(|loadout| !loadout.weapons.iter().all(is_known));
         Content::new(rules, weapons, Arc::new(level)).map_err(|error| {
-            let path = if error.cause.starts_with("loadout") { &["loadout"][..] } else { &[] };
+            let index = faulty.unwrap_or_default().to_string();
+            let path = if error.cause.starts_with("loadout") { &["loadout", &index, "weapons"][..] } else { &[] };
             ContentError::new(rules_path, toml_file::error_at_key(&text, path, error.cause))
         })
     }

@@ -58,6 +58,11 @@ pub fn read_level(path: &Path, scale: f32, rules: &Rules) -> Result<LevelFile, C
     if !(1e-6..=1e6).contains(&scale) {
         return Err(ContentError::new(path, format_args!("the scale has to be above zero, not {scale}")));
     }
+    if path.as_os_str().eq_ignore_ascii_case("arena") {
+        let level = super::arena();
+        let (triangles, bounds) = (level.triangles().len(), level.bounds());
+        return Ok(LevelFile { level, triangles, bounds, has_named_spawns: true });
+    }
     let bytes = read_limited(path, MAX_FILE_BYTES)?;
     let name = text::printable(&path.file_stem().unwrap_or_default().to_string_lossy());
     let mut scene = Scene { builder: LevelBuilder::new(&name), scale, triangles: 0, bounds: None, markers: Vec::new() };
