@@ -44,6 +44,14 @@ fn maps_rotate_with_their_players_and_each_replay_verifies() {
 }
 
 #[test]
+fn a_client_that_is_refused_its_loadout_starts_no_match() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut server = serve("", |config| config.replays = Some(folder.path().into()));
+    Guest::knock(server.address(), with("a", |profile| profile.loadout = Some("nosuch".into()))).is_told("nosuch");
+    assert!(server.stop().is_empty());
+}
+
+#[test]
 fn a_failure_ends_only_its_own_match() {
     let server = serve("", |config| (config.matches, config.workers) = (2, 1));
     let join = |name, room: &str| Guest::join(server.address(), with(name, |profile| profile.room = Some(room.into())));

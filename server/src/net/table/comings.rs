@@ -19,7 +19,8 @@ const DRAINED: &str = "the server is shutting down, now that the match is over";
 impl Table {
     pub fn admit(&mut self, Arrival { connection, hello }: Arrival, turn: &mut Turn) {
         let (address, identity) = (connection.pipe.peer(), &connection.seat.identity);
-        tracing::info!(%address, identity, name = hello.tidy_name(), "match" = self.index + 1, "a client came");
+        let room = self.room_for(&connection.seat);
+        tracing::info!(%address, identity, name = hello.tidy_name(), "match" = room, "a client came");
         self.take_over(&connection.seat, turn);
         self.seat(connection, hello, turn.tick - 1, turn);
     }
@@ -92,8 +93,9 @@ impl Table {
     /// `last_tick` is where a match starts, if one has to.
     fn seat(&mut self, mut connection: Connection, mut hello: Hello, last_tick: Tick, turn: &mut Turn) {
         let is_carried_over = last_tick == turn.tick;
+        let wish = hello.loadout.as_deref().filter(|_| !is_carried_over);
         let admitted =
-            self.playing(&connection.seat, last_tick, turn).and_then(|Playing { host, stand_ins, .. }| {
+            self.playing(&connection.seat, wish, last_tick, turn).and_then(|Playing { host, stand_ins, .. }| {
                 // A loadout that the new match lacks is no reason to send a player away.
                 hello.loadout.take_if(|wish| is_carried_over && host.game().content().deal(Some(wish), 0).is_err());
                 stand_ins.make_room(host, &hello);
@@ -115,13 +117,25 @@ impl Table {
         }
     }
 
-    fn playing(&mut self, first: &Seat, last_tick: Tick, turn: &Turn) -> Result<&mut Playing, String> {
+    fn room_for(&self, seat: &Seat) -> String {
+        seat.private.clone().unwrap_or_else(|| (self.index + 1).to_string())
+    }
+
+    /// The running match, or a new one if that offers the loadout which its first client asks for.
+    fn playing(
+        &mut self,
+        first: &Seat,
+        loadout: Option<&str>,
+        last_tick: Tick,
+        turn: &Turn,
+    ) -> Result<&mut Playing, String> {
+        let room = self.room_for(first);
         match &mut self.playing {
             Some(playing) => Ok(playing),
             vacant => {
-                let room = first.private.clone().unwrap_or_else(|| (self.index + 1).to_string());
                 let venues = turn.shared.control.venues();
                 let at = self.next_venue % venues.len();
+                venues[at].content().deal(loadout, 0)?;
                 let playing = Playing::begin(turn.shared, &venues[at], &room, last_tick)?;
                 self.next_venue = at + 1;
                 Ok(vacant.insert(playing))
