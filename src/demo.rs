@@ -1,6 +1,6 @@
 //! `boresight demo`: a server and a swarm on loopback, and then a look at the replay.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,7 +10,7 @@ use boresight_server::net::{Config, Server};
 
 use crate::flags::{BotFlags, LinkFlags, MatchFlags};
 use crate::replay::{self, Summary};
-use crate::{check, swarm};
+use crate::{check, swarm, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
     let duration = humantime::format_duration(plan.duration());
     writeln!(
-        io::stderr(),
+        terminal::stderr(),
         "{} bots play on {level} for {duration}, over QUIC at {}",
         plan.bots.len(),
         server.address()
@@ -54,15 +54,15 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let path = server.stop().into_iter().next();
     let status = swarm::print(&report, false)?;
     let path = path.with_context(|| format!("{}: no replay was written", arguments.out.display()))?;
-    writeln!(io::stdout(), "kills by   {}", Summary::read(&path)?.kills_by_weapon())?;
-    write!(io::stdout(), "\nreplay     {}\n           ", path.display())?;
+    writeln!(terminal::stdout(), "kills by   {}", Summary::read(&path)?.kills_by_weapon())?;
+    write!(terminal::stdout(), "\nreplay     {}\n           ", path.display())?;
     let verified = replay::verify(&path, false)?;
 
-    writeln!(io::stdout(), "\ncheat checks")?;
+    writeln!(terminal::stdout(), "\ncheat checks")?;
     let html = Some(path.with_extension("html"));
     let mut checked = check::run(&check::Arguments { files: vec![path], html, ..Default::default() })?;
     if arguments.bots.light && checked == ExitCode::FAILURE {
-        writeln!(io::stdout(), "light bots aim like machines, so flags on them do not count")?;
+        writeln!(terminal::stdout(), "light bots aim like machines, so flags on them do not count")?;
         checked = ExitCode::SUCCESS;
     }
     Ok([status, verified].into_iter().find(|&code| code != ExitCode::SUCCESS).unwrap_or(checked))

@@ -9,6 +9,7 @@ mod map;
 #[cfg(target_os = "linux")]
 mod measure;
 mod memory;
+mod output;
 mod replay;
 mod serve;
 mod simulate;
@@ -90,7 +91,7 @@ fn main() -> ExitCode {
         Command::Play { .. } => Err(anyhow::anyhow!("this program has no window. {TO_PLAY}")),
     };
     result.unwrap_or_else(|error| {
-        // A reader such as `head` that has had enough is no failure.
+        // A reader such as `head` that has had enough of a table is no failure.
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }

@@ -1,11 +1,11 @@
 //! `boresight simulate`: a match of bots in virtual time.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use boresight::simulation::{self, Simulation};
 use boresight_replay::{Batcher, Writer};
 use boresight_server::host::Venue;
@@ -73,7 +73,12 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             .and_then(|()| writer.finish())
             .with_context(unwritable)?;
     }
-    crate::swarm::print(&simulation.report(), arguments.json)
+    simulation.deliver_last_news();
+    let report = simulation.report();
+    let status = crate::swarm::print(&report, arguments.json)?;
+    let is_unexplained = report.connected == 0 && report.attempted > 0 && report.errors.is_empty();
+    ensure!(!is_unexplained, "no bot got into the match: give it more time, or a better link");
+    Ok(status)
 }
 
 fn soak(venue: &Venue, matches: u32, arguments: &Arguments) -> anyhow::Result<ExitCode> {
@@ -85,11 +90,11 @@ fn soak(venue: &Venue, matches: u32, arguments: &Arguments) -> anyhow::Result<Ex
         if let Err(fault) = outcome {
             failed += 1;
             writeln!(
-                io::stdout(),
+                terminal::stdout(),
                 "seed {seed}: {fault}\n  to play it again: --soak 1 --seed {seed}, with the same other flags"
             )?;
         }
     }
-    writeln!(io::stdout(), "{} of {matches} matches kept every invariant", matches - failed)?;
+    writeln!(terminal::stdout(), "{} of {matches} matches kept every invariant", matches - failed)?;
     Ok(ExitCode::from(u8::from(failed > 0)))
 }

@@ -19,9 +19,36 @@ pub fn asked_log_level() -> Option<Level> {
     std::env::var("BORESIGHT_LOG").ok()?.parse().ok()
 }
 
+/// A stream that drops what it is given once its reader has gone, so that `| head` cannot change a verdict's status.
+pub struct Unfailing<W>(W);
+
+impl<W: Write> Write for Unfailing<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_unread(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_unread(self.0.flush(), ())
+    }
+}
+
+fn unless_unread<T>(result: io::Result<T>, otherwise: T) -> io::Result<T> {
+    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(otherwise) } else { Err(error) })
+}
+
+/// Stdout, for a command whose exit status is a verdict.
+pub fn stdout() -> Unfailing<io::Stdout> {
+    Unfailing(io::stdout())
+}
+
+/// Stderr, for such a command.
+pub fn stderr() -> Unfailing<io::Stderr> {
+    Unfailing(io::stderr())
+}
+
 /// Prints one JSON value on one line.
 pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
-    Ok(writeln!(io::stdout(), "{}", serde_json::to_string(value)?)?)
+    Ok(writeln!(stdout(), "{}", serde_json::to_string(value)?)?)
 }
 
 /// A bar for `duration` of play, in milliseconds. It shows only on a terminal.

@@ -23,7 +23,7 @@ pub fn answer(route: &str, answer: &Value) -> io::Result<()> {
             format!("banned {}", text::printable(&targets.into_iter().flatten().collect::<Vec<_>>().join(" and ")))
         }
         "unban" => format!("bans lifted: {}", field("lifted")),
-        "map" => format!("the next map is {}", field("map")),
+        "map" => format!("new matches begin on {}", field("map")),
         "reload" => format!("reloaded for the next match; the maps are {}", field("maps")),
         _ => format!("draining; matches still running: {}", field("matches")),
     };

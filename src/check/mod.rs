@@ -3,8 +3,8 @@
 mod files;
 mod print;
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -15,6 +15,7 @@ use boresight_audit::{Audit, PlayerReport, Report, SourceError};
 
 use self::files::{examine_in_order, gather};
 use self::print::{MOST_LISTED, print, printable};
+use crate::{output, terminal};
 
 #[derive(Debug, Default, clap::Args)]
 pub struct Arguments {
@@ -42,9 +43,10 @@ struct Checked {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    arguments.html.as_deref().map(output::ensure_fit_for_page).transpose()?;
     let checked = Checked::of(arguments)?;
     let report = &checked.report;
-    let mut out = io::stdout().lock();
+    let mut out = terminal::stdout();
     if arguments.json {
         writeln!(out, "{}", serde_json::to_string(report)?)?;
     } else if !report.players.is_empty() {
@@ -59,6 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 
 /// `replay view`: the page for one file, whatever its verdicts.
 pub fn view(file: PathBuf, page: &Path, from: Duration) -> Result<ExitCode> {
+    output::ensure_fit_for_page(page)?;
     let checked = Checked::of(&Arguments { files: vec![file], ..Arguments::default() })?;
     if checked.report.problems.iter().any(|problem| problem.unreadable) {
         return Ok(ExitCode::from(2));
@@ -79,13 +82,13 @@ impl Checked {
         });
         ensure!(!paths.is_empty(), "{}: no replay or aim trace is there", arguments.files[0].display());
         if paths.len() < inputs.len() {
-            writeln!(io::stderr(), "files of other kinds skipped: {}", inputs.len() - paths.len())?;
+            writeln!(terminal::stderr(), "files of other kinds skipped: {}", inputs.len() - paths.len())?;
         }
 
         let mut report = audit.report();
         for problem in &report.problems {
             let level = if problem.unreadable { "error" } else { "warning" };
-            writeln!(io::stderr(), "{level}: {}: {}", printable(&problem.source), printable(&problem.message))?;
+            writeln!(terminal::stderr(), "{level}: {}: {}", printable(&problem.source), printable(&problem.message))?;
         }
         match &arguments.player {
             Some(wanted) if !report.players.is_empty() => {
@@ -105,13 +108,10 @@ impl Checked {
 
     /// Where a file is too long for the page, its play is kept from `from_s` on.
     fn write_page(&self, page: &Path, from_s: f64) -> Result<()> {
-        let existing = fs::canonicalize(page).ok();
-        let is_input = existing.is_some() && self.paths.iter().any(|path| fs::canonicalize(path).ok() == existing);
-        ensure!(!is_input, "{}: is one of the files to read; give the page another name", page.display());
         let open = |source: usize| File::open(&self.paths[source]);
         File::create(page)
             .and_then(|file| boresight_audit::page::write(&self.report, from_s, open, BufWriter::new(file)))
             .with_context(|| format!("{}: cannot write the page", page.display()))?;
-        Ok(writeln!(io::stderr(), "wrote {}", page.display())?)
+        Ok(writeln!(terminal::stderr(), "wrote {}", page.display())?)
     }
 }

@@ -128,7 +128,9 @@ struct Export<W: Write> {
 
 impl<W: Write> Export<W> {
     fn write_all(mut self, reader: &mut Reader<impl Read>, what: What, every: u64) -> io::Result<()> {
+        let mut last_s = 0.0;
         for frame in reader {
+            last_s = self.header.seconds_at(frame.tick.end());
             if self.header.seconds_at(frame.tick.moment(0)) >= self.span_s.end {
                 break;
             }
@@ -139,6 +141,9 @@ impl<W: Write> Export<W> {
                 What::Links => self.links(&frame)?,
                 _ => (0..frame.events.len()).try_for_each(|place| self.event(&frame, place, what))?,
             }
+        }
+        if last_s < self.span_s.start {
+            writeln!(io::stderr(), "warning: --from is after the end of the match, at {last_s:.1} s")?;
         }
         self.table.finish()
     }

@@ -58,7 +58,7 @@ pub enum Command {
 pub fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Info { file, json: true } => terminal::print_json(&Summary::read(&file)?)?,
-        Command::Info { file, json: false } => write!(io::stdout(), "{}", Summary::read(&file)?)?,
+        Command::Info { file, json: false } => write!(terminal::stdout(), "{}", Summary::read(&file)?)?,
         Command::Export(arguments) => return export::run(&arguments),
         Command::Explain(arguments) => return explain::run(&arguments),
         Command::View { file, html, from } => return crate::check::view(file, &html, from),
@@ -75,7 +75,7 @@ pub fn open(path: &Path) -> anyhow::Result<Reader<BufReader<File>>> {
 
 /// Says on stderr where a replay that has been read through is damaged.
 pub fn warn_of_damage(path: &Path, reader: &Reader<impl Read>) -> io::Result<()> {
-    reader.damage().iter().try_for_each(|damage| writeln!(io::stderr(), "warning: {}: {damage}", path.display()))
+    reader.damage().iter().try_for_each(|damage| writeln!(terminal::stderr(), "warning: {}: {damage}", path.display()))
 }
 
 pub fn verify(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
@@ -97,11 +97,11 @@ pub fn verify(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
         }
         Some((tick, what)) => {
             let seconds = reader.header().seconds_at(tick.end());
-            writeln!(io::stdout(), "does not verify: at tick {}, {seconds:.3} s into the match, {what}", tick.0)?;
+            writeln!(terminal::stdout(), "does not verify: at tick {}, {seconds:.3} s into the match, {what}", tick.0)?;
         }
         None => {
             let ending = if reader.is_complete() { "" } else { "; the recording breaks off there" };
-            writeln!(io::stdout(), "verified: {ticks} ticks {how}, state {state_hash}{ending}")?;
+            writeln!(terminal::stdout(), "verified: {ticks} ticks {how}, state {state_hash}{ending}")?;
         }
     }
     Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -104,6 +104,11 @@ impl<P: Pilot> Simulation<P> {
         }
     }
 
+    /// Hands each client what is still on its way to it, such as the kill that ended the match. Nobody plays on.
+    pub fn deliver_last_news(&mut self) {
+        self.participants.iter_mut().for_each(Participant::receive_last_snapshots);
+    }
+
     fn due_us(&self) -> i64 {
         self.host.header().tick_rate.end_us(self.host.tick() + 1)
     }

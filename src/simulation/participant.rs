@@ -92,16 +92,27 @@ impl<P: Pilot> Participant<P> {
         }
     }
 
+    /// The snapshots on their way. The stream stays unread, since a client takes none after it has told of the end.
+    pub(super) fn receive_last_snapshots(&mut self) {
+        if !self.is_gone {
+            self.receive_datagrams(i64::MAX);
+        }
+    }
+
+    fn receive_datagrams(&mut self, now_us: i64) {
+        while let Some((arrival_us, datagram)) = self.down.receive(now_us) {
+            self.bytes_received += (datagram.len() + QUIC_BYTES) as u64;
+            self.client.receive_datagram(self.local(arrival_us), &datagram);
+        }
+    }
+
     fn wake(&mut self, now_us: i64) -> Result<(), Error> {
         while let Some((_, bytes)) = self.streams[1].pop_front_if(|(at_us, _)| *at_us <= now_us) {
             self.bytes_received += bytes.len() as u64;
             self.client.receive_stream(&bytes)?;
         }
+        self.receive_datagrams(now_us);
         let now = self.local(now_us);
-        while let Some((arrival_us, datagram)) = self.down.receive(now_us) {
-            self.bytes_received += (datagram.len() + QUIC_BYTES) as u64;
-            self.client.receive_datagram(self.local(arrival_us), &datagram);
-        }
         self.pilot.act(&mut self.client, now);
         let stream = self.client.take_stream();
         if !stream.is_empty() {

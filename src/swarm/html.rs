@@ -13,6 +13,7 @@ use super::plots::{self, Plot};
 use super::summary::{self, Table, heading};
 
 pub fn save(path: &Path, report: &SwarmReport) -> anyhow::Result<()> {
+    crate::output::ensure_fit_for_page(path)?;
     std::fs::write(path, page(report)?).with_context(|| unwritable(path))
 }
 

@@ -105,6 +105,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
     // A long run must not end with nowhere to put its page.
     if let Some(path) = &arguments.output.html {
+        crate::output::ensure_fit_for_page(path)?;
         let opened = OpenOptions::new().append(true).create(true).open(path);
         let is_empty = opened.and_then(|file| file.metadata()).with_context(|| html::unwritable(path))?.len() == 0;
         if is_empty && path.symlink_metadata().is_ok_and(|found| found.is_file()) {
@@ -128,18 +129,14 @@ impl Output {
     fn conclude(&self, mut report: SwarmReport, thresholds: &[Threshold]) -> anyhow::Result<ExitCode> {
         report.check(thresholds);
         let page = self.html.as_deref().map(|path| html::save(path, &report));
-        let printed = if self.json { terminal::print_json(&report) } else { summary::print(&report) };
-        // A reader that has had enough must not turn a missed threshold into success.
-        if !printed.as_ref().is_err_and(is_broken_pipe) {
-            printed?;
-        }
+        if self.json { terminal::print_json(&report) } else { summary::print(&report) }?;
         page.transpose()?;
 
         for notice in summary::notices(&report) {
-            writeln!(io::stderr(), "warning: {notice}")?;
+            writeln!(terminal::stderr(), "warning: {notice}")?;
         }
         for check in report.thresholds.iter().filter(|check| self.json && !check.ok) {
-            writeln!(io::stderr(), "missed: {}: {}", check.threshold, summary::found(check))?;
+            writeln!(terminal::stderr(), "missed: {}: {}", check.threshold, summary::found(check))?;
         }
         let may_fail = thresholds.iter().any(Threshold::bounds_failures)
             && report.runs.iter().all(|run| run.ended != Ending::ServerLost);
@@ -150,10 +147,6 @@ impl Output {
             ExitCode::from(u8::from(report.thresholds.iter().any(|check| !check.ok)))
         })
     }
-}
-
-fn is_broken_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Every run's bots are new people, so that several swarms can share a server.
@@ -190,12 +183,12 @@ pub fn print(report: &Report, json: bool) -> anyhow::Result<ExitCode> {
     if json {
         terminal::print_json(report)?;
     } else {
-        write!(io::stdout(), "{report}")?;
+        write!(terminal::stdout(), "{report}")?;
     }
     print_failures(report, "error")?;
     Ok(if report.errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(2) })
 }
 
 fn print_failures(report: &Report, level: &str) -> io::Result<()> {
-    summary::failures(report).try_for_each(|failure| writeln!(io::stderr(), "{level}: {failure}"))
+    summary::failures(report).try_for_each(|failure| writeln!(terminal::stderr(), "{level}: {failure}"))
 }

@@ -8,6 +8,8 @@ use boresight_client_sim::report::threshold::Check;
 use boresight_client_sim::report::{Report, share};
 use boresight_shared::text::printable;
 
+use crate::terminal;
+
 /// The most groups or servers in the summary. The page and the JSON have all.
 const PARTS_SHOWN: usize = 6;
 
@@ -16,7 +18,7 @@ pub type Table = Vec<Vec<String>>;
 
 /// Prints the summary, which fits one screen.
 pub fn print(report: &SwarmReport) -> anyhow::Result<()> {
-    let mut out = io::stdout().lock();
+    let mut out = terminal::stdout();
     for (heading, line) in report.totals.lines().into_iter().chain([("swarm", own_state(report))]) {
         writeln!(out, "{heading:<10} {line}")?;
     }

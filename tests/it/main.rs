@@ -22,6 +22,7 @@ mod operating;
 mod replay_explain;
 mod replay_export;
 mod replay_fixture;
+mod slips;
 mod stage;
 mod swarm;
 mod transport;

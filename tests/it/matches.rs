@@ -20,6 +20,32 @@ fn a_seed_decides_the_whole_match() {
 }
 
 #[test]
+fn the_report_holds_the_kill_that_ends_the_match() {
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join("rules.toml"), "score_limit = 2").unwrap();
+    let flags = "--rules rules.toml --no-culling --bots 6 --duration 60s --rtt 100ms --replay m.replay";
+    let report = json_in(dir.path(), &format!("simulate {flags} --json"));
+    let recorded = json_in(dir.path(), "replay info m.replay --json");
+    assert_eq!((&report["kills"], &report["shots"]["fired"]), (&recorded["kills"], &recorded["shots"]));
+    assert!(report["bots"].as_array().unwrap().iter().any(|bot| bot["kills"] == 2));
+}
+
+#[test]
+fn a_simulation_that_nobody_got_into_is_an_error() {
+    let output = run_in(Path::new("."), "simulate --map arena --no-culling --bots 2 --duration 2s --loss 100%");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("no bot got into the match"));
+    assert_eq!(output.status.code(), Some(2));
+}
+
+#[test]
+fn a_loadout_with_an_unknown_weapon_is_refused_with_its_line() {
+    let dir = tempfile::tempdir().unwrap();
+    let rules = "[[loadout]]\nname = 'a'\nweapons = ['Rifle']\n\n[[loadout]]\nname = 'b'\nweapons = ['rifel']\n";
+    fs::write(dir.path().join("rules.toml"), rules).unwrap();
+    assert_refused_in(dir.path(), "simulate --rules rules.toml", &["rules.toml: line 7", "rifel"]);
+}
+
+#[test]
 fn random_networks_and_clients_break_no_invariant() {
     for hz in [20, 128] {
         let printed =

@@ -37,6 +37,9 @@ pub(super) const NAMES: [&str; 13] = [
 /// How many of the first `NAMES` every trace has.
 const REQUIRED: usize = 4;
 
+/// How the tables of `replay export` begin. They share some columns with a trace, and are not a broken one.
+const EXPORT_START: &[u8] = b"tick,time_s,utc,player,";
+
 pub(super) const NO_HEADER: &str = "not a replay, and no header names an aim trace's";
 
 /// Where the header is, and what it says.
@@ -58,6 +61,7 @@ fn is_named(cell: &[u8], name: &str) -> bool {
 
 impl Header {
     /// The first line of `start` that names the required columns. Titles and notes may come before it.
+    /// A line with two of them or more is taken for a faulty header.
     pub fn find(start: &[u8]) -> Result<Self, (Option<u64>, String)> {
         let mut fewest_missing = (None, NAMES[..REQUIRED].to_vec());
         let mut bytes = 0;
@@ -81,7 +85,7 @@ impl Header {
                         return Err((Some(lines), "target_yaw_deg and target_pitch_deg must come together".into()));
                     }
                     return Ok(Self { bytes, lines, delimiter, width: cells.len(), places });
-                } else if missing.len() < fewest_missing.1.len() {
+                } else if missing.len() < fewest_missing.1.len().min(REQUIRED - 1) && !line.starts_with(EXPORT_START) {
                     fewest_missing = (Some(lines), missing);
                 }
             }

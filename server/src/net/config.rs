@@ -93,6 +93,9 @@ impl Config {
         if self.rotation.iter().any(|venue| rate(venue) != rate(&self.venue)) {
             return Err(StartError::TickRates);
         }
+        if let Some(file) = self.replays.as_ref().filter(|folder| folder.is_file()) {
+            return Err(StartError::Replays(file.clone(), io::ErrorKind::NotADirectory.into()));
+        }
         if let Some((chain, key)) = &self.tls {
             super::tls::Certificate::read(chain, key)?.quic_config(self.timeout)?;
         }

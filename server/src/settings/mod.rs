@@ -109,6 +109,7 @@ impl Settings {
             let unit = match key {
                 "server.timeout" | "server.reconnect" => " seconds",
                 "match.maps" => " maps",
+                "server.max_spectators" => ", since a match holds 128 with its players",
                 _ => "",
             };
             return Err((key, format!("`{key}` is {least} to {most}{unit}, not {value}")));

@@ -215,6 +215,10 @@ impl From<ConnectionError> for Closed {
             {
                 Self::ByPeer("too many handshakes have come from this address; try again shortly".to_owned())
             }
+            ConnectionError::TransportError(error) if !error.reason.is_empty() => {
+                // rustls puts these words before a verifier's own.
+                Self::Failed(crate::text::printable(error.reason.trim_start_matches("unexpected error: ")))
+            }
             other => Self::Failed(crate::text::printable(&other.to_string())),
         }
     }
