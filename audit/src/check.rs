@@ -174,7 +174,7 @@ impl Check {
                 scale: Scale::Share,
                 honest: [0.0, 0.3],
                 from_people: false,
-                review: 0.22,
+                review: 0.06,
                 cheating: None,
                 headline: "Follows enemies through walls",
                 figure: "the crosshair stayed with a moving enemy who could be neither seen nor heard in {}",

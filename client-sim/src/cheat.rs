@@ -85,9 +85,8 @@ impl Kind {
     /// The weakest strength that lifts a bot's kills by half, or else 1. docs/cheat-checks.md has the measurements.
     pub fn default_strength(self) -> f32 {
         match self {
-            Self::Snap => 0.4,
-            Self::Smooth | Self::Silent => 0.5,
-            Self::Trigger => 0.8,
+            Self::Snap | Self::Silent => 0.6,
+            Self::Smooth => 0.7,
             _ => 1.0,
         }
     }

@@ -2,6 +2,8 @@
 //!
 //! Only moments with such an enemy ahead are counted, so a crowded match accuses no more than an empty one.
 
+use std::ops::Range;
+
 use boresight_shared::math::wrap_deg;
 
 use crate::check::Check;
@@ -12,9 +14,9 @@ const MOMENT_S: f64 = 0.25;
 /// An enemy who crosses the view more slowly can be covered by a resting crosshair.
 const SLOWEST_DPS: f32 = 4.0;
 /// The crosshair is on the enemy within this much yaw, on average.
-const NEAR_DEG: f32 = 7.0;
-/// The share of the enemy's own movement that the look must take up.
-const FOLLOWED_SHARE: f32 = 0.4;
+const NEAR_DEG: f32 = 4.0;
+/// The share of the enemy's own movement that the look must take up. A faster look only sweeps past it.
+const FOLLOWED_SHARE: Range<f32> = 0.4..2.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Walls {
@@ -49,7 +51,8 @@ impl Walls {
         if sums.span_s >= MOMENT_S {
             let Sums { span_s, error_deg_s, own_turn_deg, slip_deg } = std::mem::take(sums);
             if own_turn_deg.abs() >= SLOWEST_DPS * span_s as f32 {
-                let followed = error_deg_s < NEAR_DEG * span_s as f32 && 1.0 - slip_deg / own_turn_deg > FOLLOWED_SHARE;
+                let followed =
+                    error_deg_s < NEAR_DEG * span_s as f32 && FOLLOWED_SHARE.contains(&(1.0 - slip_deg / own_turn_deg));
                 evidence.mark(Check::Walls, followed, sample.time_s - span_s, sample.time_s);
             }
         }
