@@ -162,7 +162,7 @@ impl Check {
             },
             Self::Recoil => Standard {
                 scale: Scale::Chance,
-                honest: [-0.15, 0.17],
+                honest: [-0.15, 0.14],
                 from_people: false,
                 review: 0.04,
                 cheating: Some(0.25),
@@ -172,9 +172,9 @@ impl Check {
             },
             Self::Walls => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.3],
+                honest: [0.0, 0.15],
                 from_people: false,
-                review: 0.06,
+                review: 0.07,
                 cheating: None,
                 headline: "Follows enemies through walls",
                 figure: "the crosshair stayed with a moving enemy who could be neither seen nor heard in {}",
@@ -182,7 +182,7 @@ impl Check {
             },
             Self::ViewTime => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.04],
+                honest: [0.0, 0.03],
                 from_people: false,
                 review: 0.1,
                 cheating: Some(0.3),

@@ -12,11 +12,11 @@ use crate::sample::{Sample, Target};
 
 const MOMENT_S: f64 = 0.25;
 /// An enemy who crosses the view more slowly can be covered by a resting crosshair.
-const SLOWEST_DPS: f32 = 4.0;
+const SLOWEST_DPS: f32 = 8.0;
 /// The crosshair is on the enemy within this much yaw, on average.
 const NEAR_DEG: f32 = 4.0;
 /// The share of the enemy's own movement that the look must take up. A faster look only sweeps past it.
-const FOLLOWED_SHARE: Range<f32> = 0.4..2.0;
+const FOLLOWED_SHARE: Range<f32> = 0.4..2.5;
 
 #[derive(Debug, Default)]
 pub(super) struct Walls {
