@@ -53,7 +53,7 @@ fn each_kind_of_cheat_is_found_by_its_own_check_and_nobody_else_is_flagged() {
         ("rapid-fire", "hoarding"),
     ];
     let cheats: String = kinds.iter().map(|(kind, _)| format!(" --cheat {kind}=1")).collect();
-    printed_in(dir.path(), &format!("simulate --bots 11 --duration 4m --rtt 40ms --no-culling --replay m{cheats}"));
+    printed_in(dir.path(), &format!("simulate --bots 11 --duration 5m --rtt 40ms --no-culling --replay m{cheats}"));
     let (status, report, _) = check(dir.path(), "m");
     assert_eq!(status, 1);
     for (number, (kind, check)) in (3..).zip(kinds) {
