@@ -57,22 +57,22 @@ fn full_and_light_bots_kill_with_every_built_in_weapon() {
 #[test]
 #[ignore = "needs the real data"]
 fn real_imported_weapons_kill_too() {
-    for folder in ["weapon-files", "spray-tables"] {
-        let mut open = vec![data(folder)];
-        let mut tried = 0;
-        while let Some(path) = open.pop() {
-            if path.is_dir() {
-                open.extend(std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-            } else if let Ok(loaded) = weapon_files::load_weapon(&path) {
-                let spec = loaded.weapon.spec();
-                if spec.damage.near > 0.0 || spec.projectile.is_some_and(|projectile| projectile.blast.is_some()) {
-                    assert_deadly(&loaded.weapon);
-                    tried += 1;
-                }
+    let (mut open, mut tried) = (vec![data("weapon-files")], 0);
+    while let Some(path) = open.pop() {
+        if path.is_dir() {
+            open.extend(std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if let Ok(loaded) = weapon_files::load_weapon(&path) {
+            let spec = loaded.weapon.spec();
+            if spec.damage.near > 0.0 || spec.projectile.is_some_and(|projectile| projectile.blast.is_some()) {
+                assert_deadly(&loaded.weapon);
+                tried += 1;
             }
         }
-        println!("{folder}: {tried} weapons");
-        assert!(tried > 0);
+    }
+    assert!(tried >= 18, "{tried}");
+    for table in ["ak47.csv", "negev.csv"] {
+        let import = format!("weapon import {table} --columns pitch,yaw --up negative --left positive");
+        assert_deadly(&Weapon::from_toml(&crate::command::printed_in(&data("spray-tables"), &import)).unwrap());
     }
 }
 
