@@ -1,6 +1,6 @@
 //! The figures by which bots' aim is compared with people's, taken at one rate from any samples.
 
-use boresight_shared::math::{Angles, wrap_deg};
+use boresight_shared::math::{Angles, Limit, wrap_deg};
 
 use crate::sample::Sample;
 
@@ -97,7 +97,7 @@ fn steps(segment: &[Sample]) -> Vec<Angles> {
     for pair in segment.windows(2) {
         // The slack keeps a trace that is already on the grid from being blended by rounding.
         while next_s <= pair[1].time_s + 1e-6 {
-            let share = ((next_s - pair[0].time_s) / (pair[1].time_s - pair[0].time_s)).min(1.0) as f32;
+            let share = ((next_s - pair[0].time_s) / (pair[1].time_s - pair[0].time_s)).at_most(1.0) as f32;
             let mut look = pair[0].look + pair[0].look.turn_to(pair[1].look) * share;
             look.yaw = wrap_deg(look.yaw);
             steps.push(last.turn_to(look));

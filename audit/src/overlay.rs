@@ -1,5 +1,7 @@
 //! Lays assistance over a person's samples, to measure what the checks catch on real play.
 
+use boresight_shared::math::Limit;
+
 use crate::sample::Sample;
 
 /// A kind of help, with its strength from 0 to 1.
@@ -33,8 +35,8 @@ impl Assistance {
                 for sample in &mut helped {
                     let next = shots_s.partition_point(|&shot_s| shot_s < sample.time_s);
                     let around = shots_s.iter().skip(next.saturating_sub(1)).take(2);
-                    let apart_s = around.map(|shot_s| (shot_s - sample.time_s).abs()).fold(f64::INFINITY, f64::min);
-                    pull(sample, share * ease(1.0 - (apart_s / ease_s.max(1e-9)) as f32));
+                    let apart_s = around.map(|shot_s| (shot_s - sample.time_s).abs()).fold(f64::INFINITY, f64::at_most);
+                    pull(sample, share * ease(1.0 - (apart_s / ease_s.at_least(1e-9)) as f32));
                 }
             }
             Self::Follow(share) => {

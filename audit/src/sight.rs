@@ -2,6 +2,7 @@
 
 use boresight_replay::{Angles, Header, History, PlayerId, PlayerSet, ShownPose, Team, Vec3, ViewTime};
 use boresight_shared::level::Surface;
+use boresight_shared::math::Limit;
 
 use crate::sample::Target;
 
@@ -70,7 +71,7 @@ impl Sight {
                 continue;
             }
             let Visibility { is_visible, seen_s, .. } = self.visibility(world, gaze, enemy, &pose);
-            let known_s = seen_s.max(world.fired_s[enemy.index()]);
+            let known_s = seen_s.at_least(world.fired_s[enemy.index()]);
             if is_visible && closeness > visible.0 {
                 visible = (closeness, Some((enemy, pose)));
             } else if gaze.time_s - known_s > REMEMBERED_S && distance_m > EARSHOT_M && closeness > unseen.0 {
@@ -109,7 +110,7 @@ fn target(world: &World, gaze: Gaze, ahead: Vec3, enemy: PlayerId, pose: &ShownP
     let feet_at = |tick| Some(world.history.at(tick)?.get(enemy).filter(|then| then.life == pose.life)?.shown().feet);
     let tick = gaze.view.moment().last_tick();
     let stride = feet_at(tick + 1).or(feet_at(tick)).zip(feet_at(tick)).map_or(Vec3::ZERO, |(to, from)| to - from);
-    let turn_rad = (towards.z * stride.x - towards.x * stride.z) / towards.flat().dot(towards).max(0.01);
+    let turn_rad = (towards.z * stride.x - towards.x * stride.z) / towards.flat().dot(towards).at_least(0.01);
     Target {
         id: u32::from(enemy.0) << 8 | u32::from(pose.life),
         angles: Angles::towards(towards),

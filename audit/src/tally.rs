@@ -1,5 +1,7 @@
 //! Scores added up, and the confidence bounds that turn them into a verdict.
 
+use boresight_shared::math::Limit;
+
 use crate::check::{Scale, Standard};
 use crate::verdict::Verdict;
 
@@ -35,7 +37,7 @@ impl Tally {
     /// The mean as `scale` counts it.
     pub(crate) fn level(self, scale: Scale) -> f64 {
         match scale {
-            Scale::Chance => self.sum / (self.count as f64 * self.squares).sqrt().max(1e-9),
+            Scale::Chance => self.sum / (self.count as f64 * self.squares).sqrt().at_least(1e-9),
             _ => self.mean(),
         }
     }

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use boresight_shared::math::Limit;
+
 use crate::check::{Check, Scale};
 use crate::evidence::{Evidence, Moment};
 use crate::tally::Tally;
@@ -93,7 +95,7 @@ impl Evidence {
 
     /// Orders players of one verdict: higher is more suspect.
     pub fn suspicion(&self) -> f64 {
-        Check::ALL.iter().map(|&check| self.judged(check).1.excess(&check.standard())).fold(f64::MIN, f64::max)
+        Check::ALL.iter().map(|&check| self.judged(check).1.excess(&check.standard())).fold(f64::MIN, f64::at_least)
     }
 
     /// The scores that speak for a check: all of them, unless one source alone is graver.

@@ -7,7 +7,7 @@ use boresight_shared::ballistics::Flight;
 use boresight_shared::content::{Content, WeaponId};
 use boresight_shared::hitscan::Beam;
 use boresight_shared::ids::{BodyPart, PlayerId};
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 use boresight_shared::pose::ShownPose;
 use boresight_shared::weapon::Weapon;
 
@@ -78,7 +78,7 @@ impl Bullet {
         let bounce = self.weapon.projectile()?.bounce;
         let mut left_s = elapsed.as_secs_f32();
         while left_s > 0.0 && self.seconds_left > 0.0 {
-            let (origin, step_s) = (self.flight.position, left_s.min(self.content.rules().tick_rate.tick_s()));
+            let (origin, step_s) = (self.flight.position, left_s.at_most(self.content.rules().tick_rate.tick_s()));
             left_s -= step_s;
             self.fly(step_s);
             let way = self.flight.position - origin;

@@ -4,7 +4,7 @@ use parry3d::query::{Ray, RayCast};
 
 use crate::ids::BodyPart;
 use crate::level::vector;
-use crate::math::{Vec3, sin_cos_deg};
+use crate::math::{Limit, Vec3, sin_cos_deg};
 use crate::pose::ShownPose;
 use crate::rules::HitboxRules;
 
@@ -28,10 +28,10 @@ impl Hitbox {
     /// The shortest way from the hitbox's segment to a ray.
     #[doc(hidden)]
     pub fn offset_to_ray(&self, origin: Vec3, direction: Vec3) -> Vec3 {
-        let beside = |point: Vec3| (point - origin) - direction * (point - origin).dot(direction).max(0.0);
+        let beside = |point: Vec3| (point - origin) - direction * (point - origin).dot(direction).at_least(0.0);
         let (from, to) = (beside(self.ends[0]), beside(self.ends[1]));
         let edge = to - from;
-        let share = (-from.dot(edge) / edge.dot(edge).max(1e-12)).clamp(0.0, 1.0);
+        let share = (-from.dot(edge) / edge.dot(edge).at_least(1e-12)).clamp(0.0, 1.0);
         -from.lerp(to, share)
     }
 }
@@ -108,9 +108,9 @@ impl Skeleton {
     pub fn from_bones(bones: Vec<Bone>) -> Self {
         let reach = |bone: &Bone| {
             let ends = bone.standing.ends.iter().chain(&bone.crouched);
-            ends.map(|end| end.distance(CENTRE)).fold(0.0, f32::max) + bone.standing.radius_m
+            ends.map(|end| end.distance(CENTRE)).fold(0.0, f32::at_least) + bone.standing.radius_m
         };
-        Self { bound_m: bones.iter().map(reach).fold(0.0, f32::max) + 0.01, bones }
+        Self { bound_m: bones.iter().map(reach).fold(0.0, f32::at_least) + 0.01, bones }
     }
 
     /// The hitboxes in both stances.
@@ -140,7 +140,7 @@ impl Skeleton {
             return None;
         }
         // Starting next to the player keeps far shots as precise as near ones.
-        let skipped_m = (along_m - self.bound_m).max(0.0);
+        let skipped_m = (along_m - self.bound_m).at_least(0.0);
         let (sin, cos) = sin_cos_deg(-pose.look.yaw);
         let start = turned(origin - pose.feet + direction * skipped_m, sin, cos);
         let ray = Ray::new(vector(start), vector(turned(direction, sin, cos)));
@@ -189,7 +189,7 @@ mod tests {
             let pose = ShownPose { look: Angles::new(yaw, 0.0), crouch, ..ShownPose::default() };
             let origin = Vec3::new(3.0, 4.0, -20.0);
             let direction = (Vec3::new(x, y, 0.0) - origin).normalized();
-            let clearance = skeleton.hitboxes(&pose).map(|hitbox| hitbox.clearance_m(origin, direction)).fold(9.0, f32::min);
+            let clearance = skeleton.hitboxes(&pose).map(|hitbox| hitbox.clearance_m(origin, direction)).fold(9.0, f32::at_most);
             prop_assume!(clearance.abs() > 1e-4);
             prop_assert_eq!(skeleton.ray(&pose, origin, direction, 100.0).is_some(), clearance < 0.0);
         }

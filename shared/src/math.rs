@@ -6,6 +6,33 @@ use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
 use serde::{Deserialize, Serialize};
 
+/// `min` and `max` for floats. Given 0.0 and -0.0, the standard ones return either, by platform and optimisation.
+pub trait Limit {
+    /// The greater of the two: `least` if they are equal, and the number if one is NaN.
+    fn at_least(self, least: Self) -> Self;
+    /// The lesser of the two, in the same way.
+    fn at_most(self, most: Self) -> Self;
+}
+
+macro_rules! limit {
+    ($float:ty) => {
+        impl Limit for $float {
+            #[inline]
+            fn at_least(self, least: Self) -> Self {
+                if self > least || least.is_nan() { self } else { least }
+            }
+
+            #[inline]
+            fn at_most(self, most: Self) -> Self {
+                if self < most || most.is_nan() { self } else { most }
+            }
+        }
+    };
+}
+
+limit!(f32);
+limit!(f64);
+
 /// A point or a direction, in metres. Y is up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Vec3 {
@@ -85,13 +112,13 @@ impl Vec3 {
     /// The lesser of each part.
     #[inline]
     pub fn min(self, other: Self) -> Self {
-        Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
+        Self::new(self.x.at_most(other.x), self.y.at_most(other.y), self.z.at_most(other.z))
     }
 
     /// The greater of each part.
     #[inline]
     pub fn max(self, other: Self) -> Self {
-        Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
+        Self::new(self.x.at_least(other.x), self.y.at_least(other.y), self.z.at_least(other.z))
     }
 
     /// Whether no part is infinite or NaN.
@@ -207,4 +234,18 @@ pub fn wrap_deg(degrees: f32) -> f32 {
 #[inline]
 pub fn lerp(from: f32, to: f32, share: f32) -> f32 {
     from + (to - from) * share
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn limits_choose_between_zeros_alike_and_pass_over_nan() {
+        for (one, other) in [(0.0f32, -0.0f32), (-0.0, 0.0)] {
+            assert_eq!([one.at_least(other), one.at_most(other)].map(f32::to_bits), [other.to_bits(); 2]);
+        }
+        let nan = f32::NAN;
+        assert_eq!([nan.at_least(1.0), 1.0.at_least(nan), nan.at_most(1.0), 1.0.at_most(nan)], [1.0; 4]);
+    }
 }

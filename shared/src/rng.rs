@@ -7,6 +7,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::PlayerId;
+use crate::math::Limit;
 
 /// What a draw is for. The numbers are part of the simulation revision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +86,7 @@ impl Draws {
 
     /// Uniform between two ends, given in either order.
     pub fn between(&mut self, one: f32, other: f32) -> f32 {
-        crate::math::lerp(one.min(other), one.max(other), self.unit())
+        crate::math::lerp(one.at_most(other), one.at_least(other), self.unit())
     }
 
     /// Uniform in `0..count`, or 0 if that is empty.

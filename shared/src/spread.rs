@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ids::PlayerId;
-use crate::math::{Angles, lerp};
+use crate::math::{Angles, Limit, lerp};
 use crate::rng::{Purpose, Seed};
 use crate::weapon::check::{Check, Checked};
 use crate::weapon::spec::is_default;
@@ -110,8 +110,8 @@ impl Spread {
     pub(crate) fn cone_deg(&self, now: &Steadiness) -> f32 {
         let standing = lerp(self.hip.width_deg(now), self.ads.width_deg(now), now.ads_share);
         let moving =
-            self.moving.map_or(0.0, |moving| (now.speed_mps - moving.threshold_mps).max(0.0) * moving.deg_per_mps);
-        (standing + moving + if now.airborne { self.air_deg } else { 0.0 }).min(WIDEST_CONE_DEG)
+            self.moving.map_or(0.0, |moving| (now.speed_mps - moving.threshold_mps).at_least(0.0) * moving.deg_per_mps);
+        (standing + moving + if now.airborne { self.air_deg } else { 0.0 }).at_most(WIDEST_CONE_DEG)
     }
 
     pub(crate) fn check(&self, check: &Check) -> Checked {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use boresight_replay::{Event, Frame, Moment, PlayerSet, Poses, Reason, Shot};
 use boresight_server::content::Content;
 use boresight_shared::ids::MAX_PLAYERS;
+use boresight_shared::math::Limit;
 
 /// Rounding of two poses, and the gap that a wall keeps.
 const STRIDE_ALLOWANCE_M: f32 = 0.03;
@@ -70,7 +71,7 @@ impl Invariants {
 
     fn check_strides(&mut self, poses: &Poses) -> Result<(), String> {
         let rules = self.content.rules();
-        let top_mps = rules.movement.run_mps.max(rules.movement.walk_mps).max(rules.movement.crouch_mps);
+        let top_mps = rules.movement.run_mps.at_least(rules.movement.walk_mps).at_least(rules.movement.crouch_mps);
         for (player, pose) in poses.iter() {
             let Some(last) = self.last_poses.get(player).filter(|last| last.life == pose.life) else { continue };
             let stride_m = (pose.shown().feet - last.shown().feet).flat().length();

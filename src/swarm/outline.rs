@@ -7,6 +7,7 @@ use boresight_client::{Conditions, Device};
 use boresight_client_sim::bot::Spec;
 use boresight_client_sim::report::threshold::Threshold;
 use boresight_client_sim::swarm::{Plan, Stage};
+use boresight_shared::math::Limit;
 use boresight_shared::text::printable;
 use humantime::format_duration as time;
 
@@ -42,7 +43,7 @@ pub fn print(plan: &Plan, thresholds: &[Threshold]) -> io::Result<()> {
 fn players(specs: &[&Spec]) -> Vec<String> {
     let mut words = vec![format!("{} bots", specs.len())];
     let skills = || specs.iter().map(|spec| spec.skill.level());
-    words.extend(skills().reduce(f32::min).zip(skills().reduce(f32::max)).map(|(least, most)| {
+    words.extend(skills().reduce(f32::at_most).zip(skills().reduce(f32::at_least)).map(|(least, most)| {
         if least == most { format!("skill {least:.2}") } else { format!("skill {least:.2} to {most:.2}") }
     }));
     words.extend(specs.iter().any(|spec| spec.device == Device::Controller).then(|| "controller".to_owned()));

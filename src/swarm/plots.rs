@@ -4,6 +4,7 @@ use anyhow::anyhow;
 use boresight_client_sim::report::distribution::{Measure, Percentiles};
 use boresight_client_sim::report::swarm::SwarmReport;
 use boresight_client_sim::report::timeline::{Counts, Point};
+use boresight_shared::math::Limit;
 use plotters::prelude::*;
 
 const FONT: &str = "sans-serif";
@@ -31,7 +32,7 @@ pub fn all(report: &SwarmReport) -> Vec<Plot> {
     // A point stands in the middle of its step. The last step can be cut short, and a sliver is left out.
     let line = |value: &dyn Fn(&Point, f64) -> Option<f64>| -> Vec<_> {
         let place = |point: &Point| {
-            let span_s = Some(step_s.min(end_s - point.at_s as f64)).filter(|&span_s| span_s > 0.25)?;
+            let span_s = Some(step_s.at_most(end_s - point.at_s as f64)).filter(|&span_s| span_s > 0.25)?;
             Some((point.at_s as f64 + span_s / 2.0, value(point, span_s).filter(|value| value.is_finite())?))
         };
         report.timeline.points.iter().filter_map(place).collect()
@@ -79,12 +80,12 @@ impl Plot {
     fn draw(&self, backend: SVGBackend, report: &SwarmReport) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
         let values = self.lines.iter().flat_map(|(_, points)| points).map(|point| point.1);
         let (low, high) = if self.is_share {
-            let depth = 100.0 - values.fold(99.0, f64::min);
-            (100.0 - (depth * 1.1).min(100.0), 100.0 + depth * 0.05)
+            let depth = 100.0 - values.fold(99.0, f64::at_most);
+            (100.0 - (depth * 1.1).at_most(100.0), 100.0 + depth * 0.05)
         } else {
-            (0.0, values.fold(0.1, f64::max).min(1e15) * 1.1)
+            (0.0, values.fold(0.1, f64::at_least).at_most(1e15) * 1.1)
         };
-        let (end_s, step_s) = (report.duration_s().max(1.0), report.timeline.step_s as f64);
+        let (end_s, step_s) = (report.duration_s().at_least(1.0), report.timeline.step_s as f64);
         let (unit_s, unit) =
             [(3600.0, "h"), (60.0, "min")].into_iter().find(|(unit_s, _)| end_s > 5.0 * unit_s).unwrap_or((1.0, "s"));
         // Shares are drawn as their distance from 100%, since rounding can cost an axis the tick at any end but zero.
@@ -111,7 +112,7 @@ impl Plot {
             .draw()?;
         let behind = report.timeline.points.iter().filter(|point| point.behind_s > BEHIND_SHADED * step_s);
         chart.draw_series(behind.map(|point| {
-            let [from, to] = [0.0, step_s].map(|after_s| (point.at_s as f64 + after_s).min(end_s) / unit_s);
+            let [from, to] = [0.0, step_s].map(|after_s| (point.at_s as f64 + after_s).at_most(end_s) / unit_s);
             Rectangle::new([(from, low), (to, high)], BEHIND.filled())
         }))?;
         // The first line matters most, so it is drawn last.

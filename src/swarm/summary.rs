@@ -6,6 +6,7 @@ use boresight_client_sim::report::distribution::Percentiles;
 use boresight_client_sim::report::swarm::{Ending, Part, Run, SwarmReport};
 use boresight_client_sim::report::threshold::Check;
 use boresight_client_sim::report::{Report, share};
+use boresight_shared::math::Limit;
 use boresight_shared::text::printable;
 
 use crate::terminal;
@@ -52,7 +53,7 @@ pub fn own_state(report: &SwarmReport) -> String {
     let runs = if report.runs.len() > 1 { format!("{} runs, ", report.runs.len()) } else { String::new() };
     let cores = report.runs.iter().map(|run| run.cpu_cores).sum::<Option<f64>>();
     let cores = cores.map(|cores| format!(" on {cores:.2} cores")).unwrap_or_default();
-    let behind_s = report.runs.iter().map(|run| run.behind_s).fold(0.0, f64::max);
+    let behind_s = report.runs.iter().map(|run| run.behind_s).fold(0.0, f64::at_least);
     format!("{runs}{:.1} s{cores}, behind for {behind_s:.1} s", report.duration_s())
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use boresight_shared::hands::{Hands, HandsInput, Holder};
 use boresight_shared::ids::PlayerId;
-use boresight_shared::math::Angles;
+use boresight_shared::math::{Angles, Limit};
 use boresight_shared::recoil::Curve;
 use boresight_shared::rng::Seed;
 use boresight_shared::spread::{ShotSeed, Spread};
@@ -194,6 +194,6 @@ impl Moments {
     }
 
     pub fn deviation(&self) -> f64 {
-        (self.squares / self.count.max(1.0)).sqrt()
+        (self.squares / self.count.at_least(1.0)).sqrt()
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use boresight_shared::ids::BodyPart;
+use boresight_shared::math::Limit;
 use boresight_shared::weapon::{FireMode, Spec, Weapon};
 use serde::Serialize;
 
@@ -96,7 +97,7 @@ pub fn shots_per_minute(weapon: &Weapon) -> f32 {
     let ammo = &weapon.spec().ammo;
     if ammo.magazine == 1 {
         let around_shell_s = ammo.shells.map_or(0.0, |shells| shells.start_s + shells.end_s);
-        return 60.0 / weapon.shot_interval_s().max(ammo.reload_empty_s.unwrap_or(ammo.reload_s) + around_shell_s);
+        return 60.0 / weapon.shot_interval_s().at_least(ammo.reload_empty_s.unwrap_or(ammo.reload_s) + around_shell_s);
     }
     let shots = f32::from(weapon.spec().fire.burst_shots.unwrap_or(1));
     60e6 * shots / ((shots - 1.0) * weapon.wait_after_shot_us(false) as f32 + weapon.wait_after_shot_us(true) as f32)

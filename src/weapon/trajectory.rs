@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use boresight_shared::ballistics::{Drag, DragModel, Projectile};
+use boresight_shared::math::Limit;
 
 use super::flight_path::{FlightPath, Passing};
 use super::plot::{self, TrajectoryPlot};
@@ -60,7 +61,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     let reach_m = path().reach_m();
     // A flag's decimal value is meant, and not the nearest `f32`.
     let metres = |flag: f32| (f64::from(flag) * 1e3).round() / 1e3;
-    let to_m = options.to.map_or(reach_m.min(USUAL_TO_M), metres);
+    let to_m = options.to.map_or(reach_m.at_most(USUAL_TO_M), metres);
     let step_m = options.step.map_or(round_step_m(to_m), metres);
     let steps = (to_m / step_m + 1e-9).floor();
     ensure!(steps < MAX_ROWS, "--to {to_m} in steps of {step_m} makes more than the limit of {MAX_ROWS} rows");
@@ -77,7 +78,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
         write_csv(&rows, out)?;
     }
     if let Some(file) = &options.plot {
-        let points = follow(PLOT_POINTS, to_m.min(reach_m) / f64::from(PLOT_POINTS));
+        let points = follow(PLOT_POINTS, to_m.at_most(reach_m) / f64::from(PLOT_POINTS));
         plot::save(file, &TrajectoryPlot { title, points })?;
     } else if !options.csv {
         writeln!(out, "{title}")?;

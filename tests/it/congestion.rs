@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use boresight_client::Conditions;
 use boresight_replay::Tick;
+use boresight_shared::math::Limit;
 
 use crate::stage::{LASER, Script, Set, Stage, bad_link, gun, link};
 
@@ -31,7 +32,7 @@ impl Watch {
         let (before, end_s) = (stage.red().client.stats().snapshots, stage.at_s() + seconds);
         while stage.at_s() < end_s {
             let now = stage.step().tick;
-            oldest_ms = oldest_ms.max(stage.ms(now.end().since(self.newest_snapshot.get().end())));
+            oldest_ms = oldest_ms.at_least(stage.ms(now.end().since(self.newest_snapshot.get().end())));
         }
         let rate = (stage.red().client.stats().snapshots - before) as f32 / seconds;
         println!("until {end_s} s: {rate} snapshots a second, up to {oldest_ms} ms old");

@@ -7,6 +7,7 @@ use std::time::Duration;
 use boresight_client::{Buttons, Client, ShownPose, Vec3};
 use boresight_client_sim::cheat::{Cheat, Cheater, Kind};
 use boresight_replay::{Command, Reason, Tick, ViewTime};
+use boresight_shared::math::Limit;
 use boresight_shared::protocol::bits::BitWriter;
 use boresight_shared::protocol::commands::CommandPacket;
 use boresight_shared::rng::Seed;
@@ -47,7 +48,7 @@ fn a_backtracked_shot_misses_and_is_recorded() {
         let honest = shot_at_the_past(rtt_ms, |_, _| 0.0);
         assert_eq!(honest.refusals(|_| true), 0);
         let at_once = shot_at_the_past(rtt_ms, |_, command| if command.press.is_some() { 150.0 } else { 0.0 });
-        let by_stealth = shot_at_the_past(rtt_ms, |at_s, _| (at_s * 50.0).max(0.0));
+        let by_stealth = shot_at_the_past(rtt_ms, |at_s, _| (at_s * 50.0).at_least(0.0));
         let gained_ms = [&at_once, &by_stealth].map(|stage| rewind_ms(stage) - rewind_ms(&honest));
         println!("round trip {rtt_ms} ms: rewind {:.0} ms; backtracking adds {gained_ms:.1?} ms", rewind_ms(&honest));
         for stage in [at_once, by_stealth] {
@@ -68,8 +69,8 @@ fn sudden_fake_latency_grows_the_rewind_slowly_and_never_past_the_cap() {
     let shots = stage.shots(RED);
     let (before_ms, added_at) = (stage.rewind_ms(shots[50]), stage.frames[127].tick.end());
     for shot in &shots {
-        let since_s = stage.ms(shot.moment.since(added_at)).max(0.0) / 1000.0;
-        assert!(stage.rewind_ms(shot) <= (before_ms + 25.0 + 80.0 * since_s).min(251.3), "after {since_s} s");
+        let since_s = stage.ms(shot.moment.since(added_at)).at_least(0.0) / 1000.0;
+        assert!(stage.rewind_ms(shot) <= (before_ms + 25.0 + 80.0 * since_s).at_most(251.3), "after {since_s} s");
     }
     assert!(stage.rewind_ms(shots[shots.len() - 1]) > 245.0 && stage.refusals(Reason::moves_view) > 500);
 }

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use boresight_replay::{Frame, Header, Reader, Recorder};
+use boresight_shared::math::Limit;
 use serde_json::Value;
 
 use crate::command::{assert_refused_in, json, json_in, number, printed_in, run_in};
@@ -132,7 +133,7 @@ fn rules_set_teams_loadouts_and_the_score_limit() {
         let players = info["players"].as_array().unwrap().iter();
         players.filter(|player| player["team"] == team).map(|player| number(&player["kills"])).sum()
     };
-    assert_eq!((kills_of("red").max(kills_of("blue")), number(&info["tick_rate"])), (10.0, 64.0));
+    assert_eq!((kills_of("red").at_least(kills_of("blue")), number(&info["tick_rate"])), (10.0, 64.0));
     assert_refused_in(dir.path(), "simulate --rules rules.toml --weapon launcher", &["launcher", "breacher"]);
 }
 

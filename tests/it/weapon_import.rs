@@ -2,6 +2,7 @@
 
 use boresight_server::content::weapon_files::{load_folder, load_weapon};
 use boresight_shared::ids::BodyPart;
+use boresight_shared::math::Limit;
 use boresight_shared::weapon::{FireMode, Weapon};
 use proptest::prelude::*;
 use tempfile::TempDir;
@@ -228,8 +229,8 @@ fn real_call_of_duty_files_import_with_their_values() {
         for (key, actual) in in_their_terms(&imported, is_black_ops) {
             let Ok(raw) = row[key].trim().trim_end_matches('d').parse::<f32>() else { continue };
             let expected = match key {
-                "shotCount" => raw.max(1.0),
-                "minDamageRange" => raw.max(row["maxDamageRange"].parse().unwrap()),
+                "shotCount" => raw.at_least(1.0),
+                "minDamageRange" => raw.at_least(row["maxDamageRange"].parse().unwrap()),
                 "adsGunKickReducedKickPercent" if row["adsGunKickReducedKickBullets"] == "0" => 0.0,
                 _ => raw,
             };

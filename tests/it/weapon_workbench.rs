@@ -6,6 +6,8 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
+use boresight_shared::math::Limit;
+
 /// Runs `boresight weapon` in `dir`, with arguments that hold no spaces.
 pub fn weapon(dir: &Path, arguments: &str) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_boresight"));
@@ -191,10 +193,10 @@ fn trajectories_match_the_tables_of_an_independent_solver() {
             let (actual, expected): (f64, f64) = (ours[key].parse().unwrap(), expected.parse().unwrap());
             let least = if key.ends_with("_m") { 0.002 } else { 1e-9 };
             assert!(
-                (actual - expected).abs() <= (0.003 * expected).max(least),
+                (actual - expected).abs() <= (0.003 * expected).at_least(least),
                 "{flags}: {key} {actual}, not {expected}"
             );
-            worst_share = worst_share.max((actual - expected).abs() / expected.max(0.01));
+            worst_share = worst_share.at_least((actual - expected).abs() / expected.at_least(0.01));
         }
     }
     println!("the largest difference is {:.3}%", worst_share * 100.0);

@@ -1,5 +1,7 @@
 //! Groups shots into encounters, and scores each for precision, snapping, silent aim and cancelled recoil.
 
+use boresight_shared::math::Limit;
+
 use super::history::History;
 use super::jumps;
 use super::recoil::Recoil;
@@ -22,7 +24,7 @@ const ERROR_RATIOS: [f32; 2] = [0.1, 2.0];
 ///
 /// Below 15°/s it is cut to less than those traces show, because in slower games people take time to aim.
 fn usual_error_deg(target_speed_dps: f32, flight: Flight) -> f32 {
-    let direct_deg = (0.9 * libm::cbrtf(target_speed_dps)).min(0.15 * target_speed_dps);
+    let direct_deg = (0.9 * libm::cbrtf(target_speed_dps)).at_most(0.15 * target_speed_dps);
     match flight {
         Flight::Direct => direct_deg,
         Flight::Led => 1.3 * direct_deg,

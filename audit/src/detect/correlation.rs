@@ -1,5 +1,7 @@
 //! The correlation about zero of two series, in constant space.
 
+use boresight_shared::math::Limit;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Correlation {
     pub count: u32,
@@ -23,6 +25,6 @@ impl Correlation {
 
     /// From −1 to 1, and 0 if either series is still.
     pub fn get(&self) -> f32 {
-        self.products / (self.cause_squares * self.effect_squares).sqrt().max(1e-9)
+        self.products / (self.cause_squares * self.effect_squares).sqrt().at_least(1e-9)
     }
 }

@@ -1,6 +1,6 @@
 //! Two shapes of the look around a shot that a hand, having mass, seldom makes: a lone step, and a spike.
 
-use boresight_shared::math::Angles;
+use boresight_shared::math::{Angles, Limit};
 
 use super::history::History;
 
@@ -44,7 +44,7 @@ fn step_speed_dps(history: &History, index: usize) -> f32 {
         since -= 1;
     }
     // A press can come an instant after a tick, carrying a whole frame's movement.
-    step_deg / (now.time_s - samples[since].time_s).max(1.0 / 128.0) as f32
+    step_deg / (now.time_s - samples[since].time_s).at_least(1.0 / 128.0) as f32
 }
 
 /// Whether a lone step towards the enemy came just before the shot at `index`. `None` if there is no telling.
@@ -88,10 +88,11 @@ fn lurched(history: &History, index: usize) -> Option<bool> {
     let neighbours =
         [(towards_deg(previous), span_s(earlier.next()?, previous)), (towards_deg(next), span_s(index, next))];
     // A longer frame makes a longer step.
-    let [one, other] = neighbours.map(|(deg, span_s)| deg.max(deg * step_s / span_s));
-    let (excess_deg, largest_deg) = (step_deg - one.max(other), neighbours[0].0.abs().max(neighbours[1].0.abs()));
-    let stands_out = excess_deg > (LEAST_EXCESS_DEG + EXCESS_SHARE * largest_deg).max(0.1 * error_deg.abs());
-    Some(stands_out && step_deg < ABOUT_TURN_DEG.min(2.0 * error_deg.abs() + largest_deg))
+    let [one, other] = neighbours.map(|(deg, span_s)| deg.at_least(deg * step_s / span_s));
+    let (excess_deg, largest_deg) =
+        (step_deg - one.at_least(other), neighbours[0].0.abs().at_least(neighbours[1].0.abs()));
+    let stands_out = excess_deg > (LEAST_EXCESS_DEG + EXCESS_SHARE * largest_deg).at_least(0.1 * error_deg.abs());
+    Some(stands_out && step_deg < ABOUT_TURN_DEG.at_most(2.0 * error_deg.abs() + largest_deg))
 }
 
 /// Whether the look at the shot at `index` lies off a path that is smooth without it. `None` if there is no telling.

@@ -4,7 +4,7 @@
 //! goes into a score is older than the draw or blind to it. So an honest score is zero on average, whoever plays, and
 //! each shot is a trial of its own.
 
-use boresight_shared::math::Angles;
+use boresight_shared::math::{Angles, Limit};
 
 use super::history::History;
 
@@ -33,7 +33,7 @@ impl Recoil {
         let kick = history.samples[index].shot?.random_kick.filter(|kick| kick.size() >= LEAST_KICK_DEG)?;
         let (before, after) = steps_around(history, index)?;
         let bend = after - before - self.usual_bend;
-        self.usual_bend += bend * (LEARNING_SHARE / bend.size().max(1.0));
+        self.usual_bend += bend * (LEARNING_SHARE / bend.size().at_least(1.0));
         let axis = |bend_deg: f32, kick_deg: f32, step_deg: f32| {
             let noise_deg = NOISE_DEG + NOISE_PER_STEP * step_deg.abs();
             let (bend, kick) = (bend_deg / (1.5 * noise_deg), kick_deg / FULL_KICK_DEG);

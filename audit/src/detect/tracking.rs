@@ -2,7 +2,7 @@
 //!
 //! A person matches a steady crossing with no lag at all, so only changes of speed count: those take a reaction time.
 
-use boresight_shared::math::{lerp, wrap_deg};
+use boresight_shared::math::{Limit, lerp, wrap_deg};
 
 use super::correlation::Correlation;
 use crate::check::Check;
@@ -92,7 +92,7 @@ impl Tracking {
         let bends = std::mem::take(&mut self.bends);
         if bends.count >= FEWEST_STEPS && bends.cause_size() >= LEAST_BEND_DEG {
             let start_s = self.next_grid_s - f64::from(bends.count + 4) * GRID_S;
-            evidence.score(Check::Tracking, bends.get(), start_s.max(0.0), self.next_grid_s);
+            evidence.score(Check::Tracking, bends.get(), start_s.at_least(0.0), self.next_grid_s);
         }
     }
 

@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 
 use serde::Serialize;
 
+use boresight_shared::math::Limit;
+
 use crate::sample::Sample;
 
 /// The page draws the look from this long before a shot to this long after it.
@@ -70,7 +72,8 @@ impl Looks {
             while self.shots_s.front().is_some_and(|&shot_s| shot_s < time_s - AFTER_SHOT_S) {
                 self.shots_s.pop_front();
             }
-            let to_shot_s = self.shots_s.iter().take(16).map(|shot_s| (shot_s - time_s).abs()).fold(f64::MAX, f64::min);
+            let to_shot_s =
+                self.shots_s.iter().take(16).map(|shot_s| (shot_s - time_s).abs()).fold(f64::MAX, f64::at_most);
             let step_s = if to_shot_s <= BEFORE_SHOT_S { FINE_STEP_S } else { COARSE_STEP_S };
             if to_shot_s <= AT_SHOT_S || self.kept_s.is_none_or(|kept_s| time_s - kept_s >= step_s) {
                 let enemy = target.or(unseen);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
 use boresight_replay::{Angles, Entrant, Event, Frame, Header, Hit, Level, Reader, Shot, Skeleton, Vec3};
+use boresight_shared::math::Limit;
 use boresight_shared::rules::HitboxRules;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -113,7 +114,7 @@ impl Scene {
 
     fn reach(&mut self, time_s: f64) {
         self.start_s.get_or_insert(time_s);
-        self.end_s = self.end_s.max(time_s);
+        self.end_s = self.end_s.at_least(time_s);
     }
 
     fn record_trace(&mut self, samples: impl Iterator<Item = Sample>, id: &str, room: &mut Room) {

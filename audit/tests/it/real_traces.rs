@@ -12,6 +12,7 @@ use boresight_audit::overlay::Assistance;
 use boresight_audit::sample::Sample;
 use boresight_audit::trace::TraceReader;
 use boresight_audit::{Check, Verdict};
+use boresight_shared::math::Limit;
 
 struct Trace {
     file: String,
@@ -68,7 +69,7 @@ fn checks_from_people() -> impl Iterator<Item = Check> {
 fn range<'a>(check: Check, traces: impl Iterator<Item = &'a Trace>) -> [f64; 2] {
     let means =
         traces.map(|trace| trace.evidence.tally(check)).filter(|tally| tally.count >= 30).map(|tally| tally.mean());
-    means.fold([f64::MAX, f64::MIN], |[least, greatest], mean| [least.min(mean), greatest.max(mean)])
+    means.fold([f64::MAX, f64::MIN], |[least, greatest], mean| [least.at_most(mean), greatest.at_least(mean)])
 }
 
 #[test]
@@ -110,7 +111,7 @@ fn real_the_ranges_that_reports_quote_are_the_measured_ones() {
     for check in checks_from_people() {
         let (standard, measured) = (check.standard(), range(check, humans()));
         let bounds = humans().filter_map(|trace| trace.evidence.tally(check).review_bound(&standard));
-        let highest_bound = bounds.fold(f64::MIN, f64::max);
+        let highest_bound = bounds.fold(f64::MIN, f64::at_least);
         println!(
             "{}: means {measured:.3?}, highest bound {highest_bound:.3}, ceiling {}",
             check.name(),
@@ -131,7 +132,7 @@ fn real_ceilings_set_on_other_people_flag_nobody() {
             let ceiling = range(check, humans().filter(|trace| trace.person != person))[1] + margin / 2.0;
             for trace in humans().filter(|trace| trace.person == person) {
                 let bound = trace.evidence.tally(check).review_bound(&check.standard());
-                closest = closest.min(ceiling - bound.unwrap_or(f64::MIN));
+                closest = closest.at_most(ceiling - bound.unwrap_or(f64::MIN));
             }
         }
         println!("{}: the closest of {} people left out stays {closest:.3} under", check.name(), people().len());

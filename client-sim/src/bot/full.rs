@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use boresight_client::{Angles, Buttons, Client, Device, Event, Input, PlayerId, Vec3};
 use boresight_shared::assist::body::HALF_WIDTH_M;
+use boresight_shared::math::Limit;
 use boresight_shared::rng::Draws;
 
 use super::assisted::Assisted;
@@ -135,7 +136,7 @@ impl Full {
         let (eye, assist) = (scene.camera.eye, scene.camera.sights.assist);
         if let Some(target) = &self.senses.target {
             let offset = target.point(scene) + self.gun.lead.unwrap_or_default() - eye;
-            let radius_deg = (HALF_WIDTH_M / offset.length().max(0.5)).to_degrees();
+            let radius_deg = (HALF_WIDTH_M / offset.length().at_least(0.5)).to_degrees();
             return Focus::Enemy { id: target.id, angles: Angles::towards(offset) - assist, radius_deg };
         }
         if let Some((_, direction)) = self.assisted.aids.nearest_enemy {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use boresight_client::{Buttons, Input, Vec3, Weapon};
 use boresight_shared::assist::lead::{Mark, lead_point};
-use boresight_shared::math::lerp;
+use boresight_shared::math::{Limit, lerp};
 use boresight_shared::rng::Draws;
 
 use super::Scene;
@@ -27,7 +27,9 @@ const SWITCH_PAUSE: Duration = Duration::from_secs(3);
 /// The distances at which a weapon is at its best.
 fn best_range_m(weapon: &Weapon) -> (f32, f32) {
     match weapon.projectile().map(|projectile| (projectile.blast, projectile.speed_mps)) {
-        Some((Some(blast), speed_mps)) => (blast.radius_m + 1.0, (0.6 * speed_mps).min(25.0).max(blast.radius_m + 5.0)),
+        Some((Some(blast), speed_mps)) => {
+            (blast.radius_m + 1.0, (0.6 * speed_mps).at_most(25.0).at_least(blast.radius_m + 5.0))
+        }
         _ if weapon.pellets() > 1 => (0.0, 7.0),
         _ if weapon.shot_interval_s() > DELIBERATE_S => (26.0, 35.0),
         _ => (2.5, 9.0),
@@ -50,7 +52,7 @@ pub fn lead(scene: &Scene, weapon: &Weapon, feet: Vec3, point: Vec3, velocity: V
 pub fn best_slot(scene: &Scene, in_hand: u8, is_spent: impl Fn(u8) -> bool, distance_m: f32) -> u8 {
     let unfitness = |(slot, &id): (u8, _)| {
         let (nearest_m, farthest_m) = scene.content.weapon(id).map_or((0.0, 0.0), |weapon| best_range_m(weapon));
-        let outside_m = (nearest_m - distance_m).max(0.2 * (distance_m - farthest_m)).max(0.0);
+        let outside_m = (nearest_m - distance_m).at_least(0.2 * (distance_m - farthest_m)).at_least(0.0);
         (outside_m + if is_spent(slot) { 1e6 } else { 0.0 } + if slot == in_hand { 0.0 } else { 3.0 }, slot)
     };
     let slots = (0..).zip(scene.client.weapons()).map(unfitness);
@@ -135,7 +137,7 @@ impl Gun {
         let is_deliberate = weapon.shot_interval_s() > DELIBERATE_S;
         let wants_sights = self.distance_m.is_some_and(|distance_m| distance_m > ADS_FROM_M) && !camera.is_reloading;
         let blast_m = weapon.projectile().and_then(|projectile| projectile.blast).map_or(0.0, |blast| blast.radius_m);
-        let is_safe = self.distance_m.is_none_or(|distance_m| distance_m > 0.6 * blast_m.min(10.0));
+        let is_safe = self.distance_m.is_none_or(|distance_m| distance_m > 0.6 * blast_m.at_most(10.0));
         let is_in_reach = self.distance_m.is_none() || self.lead.is_some();
         let wants_fire = aim.wants_fire && is_safe && is_in_reach && camera.rounds > 0;
         let is_settled = !is_deliberate || (aim.on_target && (!wants_sights || camera.ads_share > 0.7));
@@ -159,12 +161,12 @@ impl Gun {
         let (held_s, cycle_s) = if weapon.is_automatic() {
             let distance_m = self.distance_m.unwrap_or(self.usual_distance_m);
             let shots = (3000.0 / (distance_m * distance_m)).clamp(2.0, 20.0) * draws.between(0.7, 1.4);
-            let held_s = (shots * weapon.shot_interval_s()).min(2.0);
+            let held_s = (shots * weapon.shot_interval_s()).at_most(2.0);
             let beyond_m = (distance_m - SPRAY_WITHIN_M).clamp(0.0, 20.0);
             (held_s, held_s + draws.between(0.07, 0.16) + PAUSE_PER_M * beyond_m)
         } else {
             let burst_s = f32::from(weapon.spec().fire.burst_shots.unwrap_or(1) - 1) * weapon.shot_interval_s();
-            let ready_s = (burst_s + weapon.wait_after_shot_us(true) as f32 / 1e6).max(FASTEST_CLICK_S);
+            let ready_s = (burst_s + weapon.wait_after_shot_us(true) as f32 / 1e6).at_least(FASTEST_CLICK_S);
             (draws.between(0.05, 0.09), ready_s + draws.between(0.0, lerp(0.16, 0.06, self.skill.level())))
         };
         self.pull = (scene.now + Duration::from_secs_f32(held_s), scene.now + Duration::from_secs_f32(cycle_s));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use boresight_client::{Angles, Device, Input, Vec3};
-use boresight_shared::math::sin_cos_deg;
+use boresight_shared::math::{Limit, sin_cos_deg};
 use boresight_shared::rng::Draws;
 
 use super::Scene;
@@ -95,8 +95,8 @@ impl Legs {
     pub fn gaze(&self, feet: Vec3) -> Option<Angles> {
         let (mut point, mut left_m) = (feet, LOOK_AHEAD_M);
         for &corner in self.corners.iter().rev() {
-            let length_m = point.distance(corner).max(1e-3);
-            point = point.lerp(corner, (left_m / length_m).min(1.0));
+            let length_m = point.distance(corner).at_least(1e-3);
+            point = point.lerp(corner, (left_m / length_m).at_most(1.0));
             left_m -= length_m;
             if left_m <= 0.0 {
                 break;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use boresight_client::{Angles, Event, PlayerId, ShownPose, Vec3};
 use boresight_shared::assist::body;
 use boresight_shared::assist::select::{Candidate, Choice, Selector, Weights};
+use boresight_shared::math::Limit;
 use boresight_shared::rng::Draws;
 
 use super::Scene;
@@ -138,7 +139,7 @@ impl Senses {
         let point = body::open_point(scene.content.level(), scene.camera.eye, &pose).unwrap_or(pose.chest());
         let before = self.target.filter(|target| target.id == id && target.pose.life == pose.life);
         let velocity = before.map_or(Vec3::ZERO, |before| {
-            let elapsed_s = (scene.now - before.seen_at).as_secs_f32().max(1e-3);
+            let elapsed_s = (scene.now - before.seen_at).as_secs_f32().at_least(1e-3);
             before.velocity.lerp((pose.feet - before.pose.feet).flat() * (1.0 / elapsed_s), 0.4)
         });
         Some(Target { id, pose, open_height_m: point.y - pose.feet.y, velocity, seen_at: scene.now, is_in_sight: true })

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use boresight_client::{Angles, Camera, Client};
+use boresight_shared::math::Limit;
 use boresight_shared::time::{Tick, ViewTime};
 
 #[derive(Debug, Default)]
@@ -25,7 +26,7 @@ impl Backtrack {
             let players = client.view_at(*time).into_iter().flat_map(|view| view.iter());
             let enemies = players.filter(|(_, pose)| pose.is_enemy_of(client.team()));
             let misses = enemies.map(|(_, pose)| (pose.chest() - camera.eye).normalized().distance(direction));
-            misses.fold(f32::MAX, f32::min).to_bits()
+            misses.fold(f32::MAX, f32::at_most).to_bits()
         };
         self.claimed = self.recent_views.iter().rev().copied().min_by_key(miss).filter(|&best| best != present);
     }

@@ -1,6 +1,7 @@
 //! Picks the enemy that a cheat works on.
 
 use boresight_client::{Angles, Camera, Client, PlayerId, Vec3};
+use boresight_shared::math::Limit;
 
 /// An aimbot takes enemies within 20° of the aim: this is the cosine.
 const REACH_COS: f32 = 0.94;
@@ -18,7 +19,7 @@ pub struct Enemy {
 
 impl Enemy {
     pub fn radius_deg(&self) -> f32 {
-        (0.25 / self.distance_m.max(0.3)).to_degrees()
+        (0.25 / self.distance_m.at_least(0.3)).to_degrees()
     }
 }
 

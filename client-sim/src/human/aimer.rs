@@ -1,7 +1,7 @@
 //! One player's aim, stepped once a drawn frame.
 
 use boresight_shared::ids::PlayerId;
-use boresight_shared::math::{Angles, wrap_deg};
+use boresight_shared::math::{Angles, Limit, wrap_deg};
 use boresight_shared::rng::{Draws, Seed};
 
 use super::device::{Device, Input, PITCH_LIMIT_DEG};
@@ -216,7 +216,7 @@ impl Aimer {
         let misjudged = self.misjudgement * (traits.misjudgement_deg + MISJUDGEMENT_S * speed_dps);
         let goal = sight.angles + self.carried + lead - sight.drift + misjudged;
         if is_stroke_due {
-            self.stroke_towards(goal, 0.5 * radius_deg.min(2.0), [-0.03, 0.09]);
+            self.stroke_towards(goal, 0.5 * radius_deg.at_most(2.0), [-0.03, 0.09]);
         }
 
         // A stick that is still on its way round leaves the look behind the hand, which the player can see.

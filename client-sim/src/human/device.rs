@@ -1,6 +1,6 @@
 //! Turns where the hand wants to look into what a mouse or a stick can report.
 
-use boresight_shared::math::{Angles, wrap_deg};
+use boresight_shared::math::{Angles, Limit, wrap_deg};
 use boresight_shared::rng::Draws;
 
 /// Games stop the look just short of straight up and down.
@@ -46,7 +46,7 @@ impl Input {
         let step = |gap_deg: f32| match self.device {
             Device::Mouse => libm::truncf(gap_deg / unit_deg) * unit_deg,
             Device::Stick => {
-                let deflection = (gap_deg / THUMB_S.max(elapsed_s) / unit_deg).clamp(-1.0, 1.0);
+                let deflection = (gap_deg / THUMB_S.at_least(elapsed_s) / unit_deg).clamp(-1.0, 1.0);
                 libm::truncf(deflection * STICK_STEPS) / STICK_STEPS * unit_deg * elapsed_s
             }
         };

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use boresight_shared::math::Angles;
+use boresight_shared::math::{Angles, Limit};
 
 /// Frames closer together than this add nothing. With the longest delay it bounds the queue at about 50.
 const SPACING_S: f64 = 0.004;
@@ -39,7 +39,7 @@ impl Eye {
             Some(last) if time_s - last.time_s >= SPACING_S => {
                 let elapsed_s = (time_s - last.time_s) as f32;
                 let mut now = last.angles.turn_to(angles) * (1.0 / elapsed_s);
-                now = now * (FASTEST_DPS / now.size().max(FASTEST_DPS));
+                now = now * (FASTEST_DPS / now.size().at_least(FASTEST_DPS));
                 let velocity = last.velocity + (now - last.velocity) * (elapsed_s / (SPEED_SMOOTHING_S + elapsed_s));
                 self.sights.push_back(Sight { time_s, angles, velocity, drift });
             }

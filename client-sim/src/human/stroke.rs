@@ -1,6 +1,6 @@
 //! One movement of the hand. Once begun it runs its course, with the bell-shaped speed of least jerk.
 
-use boresight_shared::math::Angles;
+use boresight_shared::math::{Angles, Limit};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stroke {
@@ -23,7 +23,7 @@ impl Stroke {
     /// The turn made in the next `elapsed_s`.
     pub fn advance(&mut self, elapsed_s: f32) -> Angles {
         let before = self.progress;
-        self.progress = (before + elapsed_s / self.duration_s.max(1e-6)).min(1.0);
+        self.progress = (before + elapsed_s / self.duration_s.at_least(1e-6)).at_most(1.0);
         self.turn * (share_covered(self.progress) - share_covered(before))
     }
 

@@ -1,6 +1,6 @@
 //! What differs from one player to the next.
 
-use boresight_shared::math::lerp;
+use boresight_shared::math::{Limit, lerp};
 use boresight_shared::rng::Draws;
 
 /// How well a bot aims, from 0 for a novice to 1 for a professional.
@@ -17,7 +17,7 @@ impl Skill {
 
     /// The skill nearest to `level`. NaN is a novice.
     pub fn new(level: f32) -> Self {
-        Self(if level > 0.0 { level.min(1.0) } else { 0.0 })
+        Self(if level > 0.0 { level.at_most(1.0) } else { 0.0 })
     }
 
     /// From 0 to 1.

@@ -1,7 +1,7 @@
 //! Turns a level's triangles into convex polygons to walk on, with Recast.
 
 use boresight_shared::level::Level;
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 use boresight_shared::movement::{RADIUS_M, STANDING_HEIGHT_M};
 use rerecast::{Aabb3d, AreaType, BuildContoursFlags, Contour, ContourSet, HeightfieldBuilder, PolygonNavmesh};
 
@@ -38,8 +38,9 @@ pub(super) fn polygons(level: &Level, step_m: f32) -> Option<Vec<Polygon>> {
 fn recast(level: &Level, step_m: f32) -> Option<PolygonNavmesh> {
     let (least, most) = bounds(level)?;
     let size = most - least;
-    let cell_size = CELL_M.max((size.x * size.z / MOST_COLUMNS).sqrt()).max(size.x.max(size.z) / MOST_CELLS_ACROSS);
-    let cell_height = CELL_HEIGHT_M.max(size.y / MOST_CELLS_ACROSS);
+    let cell_size =
+        CELL_M.at_least((size.x * size.z / MOST_COLUMNS).sqrt()).at_least(size.x.at_least(size.z) / MOST_CELLS_ACROSS);
+    let cell_height = CELL_HEIGHT_M.at_least(size.y / MOST_CELLS_ACROSS);
     let height = libm::ceilf(STANDING_HEIGHT_M / cell_height) as u16;
     let climb = ((step_m / cell_height + 0.01) as u16).max(1);
 

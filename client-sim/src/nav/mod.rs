@@ -9,7 +9,7 @@ mod route;
 use std::collections::BTreeMap;
 
 use boresight_shared::level::Level;
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 
 pub use self::cache::SharedMesh;
 use self::polygon::{Polygon, leftness};
@@ -116,7 +116,7 @@ impl NavMesh {
 
     fn index_squares(&mut self) {
         let sizes = self.polygons.iter().map(Polygon::bounds).map(|(least, most)| most - least);
-        self.square_m = LEAST_SQUARE_M.max((sizes.map(|size| size.x * size.z).sum::<f32>() / MOST_SQUARES).sqrt());
+        self.square_m = LEAST_SQUARE_M.at_least((sizes.map(|size| size.x * size.z).sum::<f32>() / MOST_SQUARES).sqrt());
         for (index, polygon) in self.polygons.iter().enumerate() {
             let (least, most) = polygon.bounds();
             for square in squares_within(least - Vec3::splat(NEAR_M), most + Vec3::splat(NEAR_M), self.square_m) {

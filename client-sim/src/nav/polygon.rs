@@ -1,6 +1,6 @@
 //! One convex piece of floor.
 
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 
 pub(super) const MOST_CORNERS: usize = 6;
 
@@ -21,7 +21,7 @@ pub(super) fn leftness(from: Vec3, to: Vec3, point: Vec3) -> f32 {
 /// Seen from above, the point of a segment that is nearest to `point`.
 pub(super) fn nearest_on(from: Vec3, to: Vec3, point: Vec3) -> Vec3 {
     let edge = (to - from).flat();
-    from.lerp(to, ((point - from).dot(edge) / edge.dot(edge).max(1e-9)).clamp(0.0, 1.0))
+    from.lerp(to, ((point - from).dot(edge) / edge.dot(edge).at_least(1e-9)).clamp(0.0, 1.0))
 }
 
 impl Polygon {

@@ -1,6 +1,6 @@
 //! The way between two places: a search over the polygons, pulled taut around the corners.
 
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 
 use super::polygon::leftness;
 use super::{NavMesh, Place};
@@ -40,7 +40,7 @@ impl NavMesh {
 }
 
 fn narrowed((right, left): Gate) -> Gate {
-    let share = (BERTH_M / right.distance(left).max(1e-3)).min(0.45);
+    let share = (BERTH_M / right.distance(left).at_least(1e-3)).at_most(0.45);
     (right.lerp(left, share), left.lerp(right, share))
 }
 

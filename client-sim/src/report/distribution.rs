@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use hdrhistogram::Histogram;
 use serde::{Deserialize, Serialize};
 
+use boresight_shared::math::Limit;
+
 use super::rounded;
 
 /// Values are kept to within 1%.
@@ -128,7 +130,7 @@ impl Samples {
     /// Adds a sample, in the measure's unit.
     pub fn record(&mut self, measure: Measure, value: f64) {
         // The histogram grows to hold any value up to the greatest, so this cannot fail.
-        _ = self.0[measure as usize].record((value * measure.unit().steps() + 0.5).min(GREATEST_STEPS) as u64);
+        _ = self.0[measure as usize].record((value * measure.unit().steps() + 0.5).at_most(GREATEST_STEPS) as u64);
     }
 
     /// Adds all of `other`.
@@ -168,10 +170,10 @@ impl Percentiles {
     /// The greater of each.
     pub fn worse(self, other: Self) -> Self {
         Self {
-            p50: self.p50.max(other.p50),
-            p95: self.p95.max(other.p95),
-            p99: self.p99.max(other.p99),
-            max: self.max.max(other.max),
+            p50: self.p50.at_least(other.p50),
+            p95: self.p95.at_least(other.p95),
+            p99: self.p99.at_least(other.p99),
+            max: self.max.at_least(other.max),
         }
     }
 }

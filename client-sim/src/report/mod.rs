@@ -15,6 +15,7 @@ pub mod timeline;
 use std::fmt;
 
 use boresight_client::Stats;
+use boresight_shared::math::Limit;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::bot::Bot;
@@ -305,7 +306,7 @@ pub fn share(part: u64, whole: u64) -> String {
 
 /// The mean of two sets, from the mean and the size of each.
 fn mean_of_both(one: (f64, u64), other: (f64, u64)) -> f64 {
-    one.0 + (other.0 - one.0) * (other.1 as f64 / (one.1 as f64 + other.1 as f64).max(1.0))
+    one.0 + (other.0 - one.0) * (other.1 as f64 / (one.1 as f64 + other.1 as f64).at_least(1.0))
 }
 
 fn rounded<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {

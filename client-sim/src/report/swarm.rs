@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use boresight_shared::math::Limit;
+
 use super::distribution::{Distribution, Measure};
 use super::threshold::{Check, Threshold};
 use super::timeline::Timeline;
@@ -138,7 +140,7 @@ impl SwarmReport {
         let (Commands { sent, on_time, skipped }, run) = (self.totals.commands, &mut self.runs[0]);
         let spoiled = sent.saturating_sub(on_time) + skipped;
         run.cpu_cores = run.cpu_cores.map(|cores| (cores * 1000.0).round() / 1000.0);
-        run.behind_s = self.timeline.points.iter().fold(0.0, |sum, point| sum + point.behind_s).min(run.duration_s);
+        run.behind_s = self.timeline.points.iter().fold(0.0, |sum, point| sum + point.behind_s).at_most(run.duration_s);
         run.commands_delayed = self.timeline.total().commands_delayed.min(spoiled);
         let is_to_blame = run.commands_delayed * 2 > spoiled
             && run.commands_delayed as f64 > (sent + skipped) as f64 * BOTTLENECK_COMMAND_SHARE;
@@ -157,7 +159,7 @@ impl SwarmReport {
         self.runs
             .iter()
             .map(|run| (run.started_unix_ms - start_ms) as f64 / 1000.0 + run.duration_s)
-            .fold(0.0, f64::max)
+            .fold(0.0, f64::at_least)
     }
 
     /// Checks thresholds, in place of any that were checked before.

@@ -17,6 +17,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use boresight_client::{Error, LevelCache};
+use boresight_shared::math::Limit;
 
 pub use self::load::{Burst, Churn, Load, Stage};
 use self::member::Member;
@@ -103,7 +104,7 @@ pub fn run(plan: &Plan, live: &Live) -> Result<SwarmReport, CannotJoin> {
         duration_s: elapsed.min(plan.duration()).as_secs_f64(),
         ended,
         threads,
-        cpu_cores: cpu.map(|cpu| cpu.as_secs_f64() / elapsed.as_secs_f64().max(1e-3)),
+        cpu_cores: cpu.map(|cpu| cpu.as_secs_f64() / elapsed.as_secs_f64().at_least(1e-3)),
         ..Run::default()
     });
     report.groups = plan.groups.iter().map(|group| Part::named(&group.name)).collect();

@@ -9,7 +9,7 @@ use boresight_shared::content::WeaponId;
 use boresight_shared::hitscan::Beam;
 use boresight_shared::ids::{BodyPart, PlayerId};
 use boresight_shared::level::Surface;
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 use boresight_shared::pose::View;
 use boresight_shared::time::{MOMENTS_PER_TICK, Tick, ViewTime};
 use boresight_shared::weapon::Weapon;
@@ -89,7 +89,7 @@ impl Match {
     fn fly(&mut self, missile: &mut Missile, tick: Tick) -> bool {
         let rules = self.content.rules();
         let share = tick.end().since(missile.time.moment()) as f32 / MOMENTS_PER_TICK as f32;
-        let (dt_s, start) = ((rules.tick_rate.tick_s() * share).min(missile.seconds_left), missile.flight.position);
+        let (dt_s, start) = ((rules.tick_rate.tick_s() * share).at_most(missile.seconds_left), missile.flight.position);
         missile.flight.step(&missile.kind, rules.wind_mps.into(), dt_s);
         missile.seconds_left -= dt_s;
 
@@ -125,7 +125,7 @@ impl Match {
             }
             (None, Some(wall), Some(kept)) => {
                 missile.flight.position =
-                    self.stand_off(end - beam.direction * trace.distance_m.min(1e-3), wall.normal);
+                    self.stand_off(end - beam.direction * trace.distance_m.at_most(1e-3), wall.normal);
                 missile.flight.bounce(wall.normal, kept);
             }
             (None, None, _) => {}
@@ -161,7 +161,7 @@ impl Match {
                 relative.length() * (1.0 - skipped),
             )?;
             let counts = player != shooter && self.can_be_hit(player, missile.time.from, team);
-            counts.then(|| (at_m * way.length() / relative.length().max(1e-6), player, part))
+            counts.then(|| (at_m * way.length() / relative.length().at_least(1e-6), player, part))
         });
         met.min_by(|one, other| one.0.total_cmp(&other.0))
     }
@@ -203,7 +203,7 @@ impl Match {
                 distance_m < blast.radius_m
                     && level.ray(centre, (point - centre).normalized(), distance_m, Surface::meets_bullets).is_none()
             });
-            Some((player, blast.damage_at(open.map(|(_, distance_m)| distance_m).reduce(f32::min)?)))
+            Some((player, blast.damage_at(open.map(|(_, distance_m)| distance_m).reduce(f32::at_most)?)))
         });
         reached.collect()
     }

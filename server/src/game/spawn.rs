@@ -2,7 +2,7 @@
 
 use boresight_replay::Event;
 use boresight_shared::ids::{PlayerId, Team};
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 use boresight_shared::player::PlayerState;
 use boresight_shared::rng::Purpose;
 
@@ -48,9 +48,9 @@ impl Match {
         let kept_for =
             [team, None].into_iter().find(|&owner| team.is_some() && spawns.iter().any(|spawn| spawn.team == owner));
         let allowed = spawns.iter().filter(|spawn| kept_for.is_none_or(|owner| spawn.team == owner));
-        let room_m = |feet: Vec3| enemies.iter().map(|enemy| enemy.distance(feet)).fold(1e6, f32::min);
+        let room_m = |feet: Vec3| enemies.iter().map(|enemy| enemy.distance(feet)).fold(1e6, f32::at_most);
         let mut choices: Vec<_> = allowed.map(|spawn| (spawn.feet, room_m(spawn.feet))).collect();
-        let most_room_m = choices.iter().map(|choice| choice.1).fold(0.0, f32::max);
+        let most_room_m = choices.iter().map(|choice| choice.1).fold(0.0, f32::at_least);
         choices.retain(|choice| choice.1 >= most_room_m * GOOD_ENOUGH);
         let drawn = self.seed.draws(player, self.lives[player.index()], Purpose::Spawn).below(choices.len());
         choices[drawn].0

@@ -5,6 +5,7 @@
 //! the effect of the last change has been acknowledged.
 
 use boresight_shared::extreme::{LatestMin, RecentMax};
+use boresight_shared::math::Limit;
 use boresight_shared::time::{Tick, TickRate};
 
 use super::deliveries::Delivery;
@@ -103,13 +104,13 @@ impl Throttle {
         } else if is_queued || (has_heavy_loss && last.had_heavy_loss) {
             let carried = arrived / now.since(last.began).max(1) as f32;
             // The longer the queue, the more room is left for it to drain.
-            let kept = (0.8 - queue_us as f32 / DRAIN_WITHIN_US).max(0.25);
-            self.share = self.share.min(carried * kept).max(self.least_share());
+            let kept = (0.8 - queue_us as f32 / DRAIN_WITHIN_US).at_least(0.25);
+            self.share = self.share.at_most(carried * kept).at_least(self.least_share());
             if !std::mem::replace(&mut self.is_falling, true) {
                 self.changed_at = now;
             }
         } else if has_taken_effect {
-            (self.share, self.changed_at, self.is_falling) = ((self.share * 1.1 + 0.04).min(1.0), now, false);
+            (self.share, self.changed_at, self.is_falling) = ((self.share * 1.1 + 0.04).at_most(1.0), now, false);
         }
         self.round = Round {
             began: now,

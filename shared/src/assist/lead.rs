@@ -1,7 +1,7 @@
 //! Where to aim so that a projectile meets a moving target, with flight time, drop, drag and wind.
 
 use crate::ballistics::{Flight, Projectile};
-use crate::math::Vec3;
+use crate::math::{Limit, Vec3};
 use crate::weapon::Weapon;
 
 const MOST_TRIES: usize = 6;
@@ -39,7 +39,7 @@ pub fn lead_point(weapon: &Weapon, wind_mps: Vec3, origin: Vec3, mark: Mark) -> 
 /// From the projectile to the mark, at the moment when it has come as far as the mark is.
 fn miss_of(projectile: &Projectile, wind_mps: Vec3, origin: Vec3, aim: Vec3, mark: Mark) -> Option<Vec3> {
     let mut flight = Flight::launch(projectile, origin, aim - origin);
-    let step_s = (origin.distance(mark.position) / projectile.speed_mps / 3.0).max(1e-4);
+    let step_s = (origin.distance(mark.position) / projectile.speed_mps / 3.0).at_least(1e-4);
     let short_m = |target: Vec3, flight: &Flight| origin.distance(target) - origin.distance(flight.position);
     let (mut target, mut flown_s) = (mark.position, 0.0);
     for _ in 0..MOST_STEPS {
@@ -48,7 +48,7 @@ fn miss_of(projectile: &Projectile, wind_mps: Vec3, origin: Vec3, aim: Vec3, mar
         target += mark.velocity * step_s;
         let short_after_m = short_m(target, &flight);
         if short_after_m <= 0.0 {
-            let share = short_before_m / (short_before_m - short_after_m).max(1e-9);
+            let share = short_before_m / (short_before_m - short_after_m).at_least(1e-9);
             let in_time = flown_s + step_s * share <= projectile.lifetime_s;
             return in_time.then(|| gap_before.lerp(target - flight.position, share));
         }

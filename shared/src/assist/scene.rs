@@ -6,7 +6,7 @@ use super::select::{Candidate, Choice};
 use super::tuning::Tuning;
 use crate::content::Content;
 use crate::ids::PlayerId;
-use crate::math::{Angles, Vec3, sin_cos_deg};
+use crate::math::{Angles, Limit, Vec3, sin_cos_deg};
 use crate::player::Actor;
 use crate::pose::{ShownPose, View};
 use crate::time::ViewTime;
@@ -65,7 +65,7 @@ impl Scene<'_> {
             let offset =
                 Some(pose.chest() - self.eye).filter(|offset| offset.dot(ahead) >= least_cos * offset.length())?;
             let off = crosshair.turn_to(Angles::towards(offset));
-            let is_in_field = off.yaw.abs().max(off.pitch.abs()) <= rules.assist.field_deg;
+            let is_in_field = off.yaw.abs().at_least(off.pitch.abs()) <= rules.assist.field_deg;
             let exposure = is_in_field.then(|| body::exposure(self.content.level(), self.eye, &pose))?;
             let since_hit_s =
                 self.actor.hits.ticks_since(id, self.time.from).map(|ticks| ticks as f32 * rules.tick_rate.tick_s());

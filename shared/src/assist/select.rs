@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tuning::SwitchOrder;
 use crate::ids::PlayerId;
-use crate::math::{Angles, lerp};
+use crate::math::{Angles, Limit, lerp};
 
 /// How long a hit makes its victim more attractive.
 pub const HIT_MEMORY_S: f32 = 3.0;
@@ -209,7 +209,7 @@ impl Choice {
 
     /// Each criterion's score, from 0 to 1, in the order of [`Criterion::ALL`].
     pub fn scores(&self, candidate: &Candidate) -> [f32; 5] {
-        let staleness = candidate.since_hit_s.map_or(1.0, |since_s| (since_s / HIT_MEMORY_S).min(1.0));
+        let staleness = candidate.since_hit_s.map_or(1.0, |since_s| (since_s / HIT_MEMORY_S).at_most(1.0));
         let scores = [
             1.0 - candidate.off.size() / self.field_deg,
             HALF_SCORE_M / (HALF_SCORE_M + candidate.distance_m),

@@ -9,7 +9,7 @@ use super::scene::{Aids, Scene};
 use super::select::Candidate;
 use crate::command::{Buttons, Command};
 use crate::ids::PlayerId;
-use crate::math::{Angles, Vec3, wrap_deg};
+use crate::math::{Angles, Limit, Vec3, wrap_deg};
 use crate::pose::ShownPose;
 use crate::time::{Moment, Tick};
 use crate::weapon::Weapon;
@@ -229,10 +229,11 @@ impl Assist {
         let (pose, point) = scene.sight_of(target.id).filter(|(pose, _)| pose.life == target.life)?;
         let (origin, direction) = (scene.eye - target.lead.unwrap_or_default(), aim.direction());
         let hitboxes = scene.content.skeleton().hitboxes(&pose);
-        let miss_m = hitboxes.map(|hitbox| hitbox.clearance_m(origin, direction)).fold(f32::MAX, f32::min);
+        let miss_m = hitboxes.map(|hitbox| hitbox.clearance_m(origin, direction)).fold(f32::MAX, f32::at_most);
         let margin_m =
             cursor.margin_m + cursor.per_mps * target.velocity.length() + cursor.per_m * point.distance(scene.eye);
-        (miss_m > 0.0 && miss_m <= margin_m.min(cursor.most_m)).then(|| aim.turn_to(Angles::towards(point - origin)))
+        (miss_m > 0.0 && miss_m <= margin_m.at_most(cursor.most_m))
+            .then(|| aim.turn_to(Angles::towards(point - origin)))
     }
 }
 
@@ -243,7 +244,7 @@ fn goal(eye: Vec3, aim: Angles, (pose, point): (ShownPose, Vec3)) -> Goal {
     let is_level = (pitch_at(0.35)..=pitch_at(0.95)).contains(&aim.pitch);
     Goal {
         turn: if is_level { Angles::new(turn.yaw, 0.0) } else { turn },
-        half_width_deg: (HALF_WIDTH_M / point.distance(eye).max(1.0)).to_degrees(),
+        half_width_deg: (HALF_WIDTH_M / point.distance(eye).at_least(1.0)).to_degrees(),
     }
 }
 

@@ -4,7 +4,7 @@ mod drag_tables;
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::{Vec3, lerp};
+use crate::math::{Limit, Vec3, lerp};
 use crate::weapon::check::{Check, Checked};
 
 /// Standard gravity.
@@ -87,7 +87,7 @@ impl Blast {
     /// The damage at a distance from the centre, with nothing between.
     pub fn damage_at(&self, distance_m: f32) -> f32 {
         if distance_m <= self.radius_m {
-            lerp(self.inner_damage, self.outer_damage, distance_m.max(0.0) / self.radius_m)
+            lerp(self.inner_damage, self.outer_damage, distance_m.at_least(0.0) / self.radius_m)
         } else {
             0.0
         }
@@ -164,7 +164,8 @@ impl Flight {
             return;
         };
         // A light, fast pellet gets shorter substeps, so that none takes more than a fifth of its speed.
-        let substeps_per_s = (5.0 * drag.loss_per_s((self.velocity - wind_mps).length())).max(1.0 / LONGEST_SUBSTEP_S);
+        let substeps_per_s =
+            (5.0 * drag.loss_per_s((self.velocity - wind_mps).length())).at_least(1.0 / LONGEST_SUBSTEP_S);
         let substeps = libm::ceilf(dt_s * substeps_per_s).clamp(1.0, MAX_SUBSTEPS);
         for _ in 0..substeps as u32 {
             self.runge_kutta(dt_s / substeps, |velocity| {

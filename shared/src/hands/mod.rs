@@ -16,7 +16,7 @@ use self::gun::{Gun, Task, TaskKind};
 pub use self::sights::Sights;
 use self::trigger::Trigger;
 use crate::ids::PlayerId;
-use crate::math::Angles;
+use crate::math::{Angles, Limit};
 use crate::recoil::{NEGLIGIBLE_DEG, Recoil, Shot};
 use crate::rng::Seed;
 use crate::weapon::Weapon;
@@ -187,7 +187,8 @@ impl Hands {
         self.switch(holder, input.slot);
         let Some(weapon) = holder.weapon(self.slot) else { return };
         let duration_us = input.duration_us.min(LONGEST_STEP_US);
-        (self.speed_mps, self.crouched, self.airborne) = (input.speed_mps.max(0.0), input.crouched, input.airborne);
+        (self.speed_mps, self.crouched, self.airborne) =
+            (input.speed_mps.at_least(0.0), input.crouched, input.airborne);
 
         let unseen_press = (input.trigger_held && !self.trigger.held).then_some(0);
         let mut press_us = input.pressed_at_us.or(unseen_press).map(|at_us| at_us.min(duration_us.saturating_sub(1)));
@@ -224,7 +225,7 @@ impl Hands {
         let scale = holder.weapon(self.slot).map_or(1.0, |weapon| weapon.spec().handling.flinch_scale);
         let flinch = self.flinch + push * scale;
         if flinch.size().is_finite() {
-            self.flinch = flinch * (MAX_FLINCH_DEG / flinch.size()).min(1.0);
+            self.flinch = flinch * (MAX_FLINCH_DEG / flinch.size()).at_most(1.0);
         }
     }
 
@@ -333,7 +334,7 @@ impl Hands {
         };
         let random_kick = self.recoil.surprise(weapon, &shot);
         self.recoil.fire(weapon, &shot);
-        self.bloom = (self.bloom + weapon.spec().spread.bloom.per_shot).min(1.0);
+        self.bloom = (self.bloom + weapon.spec().spread.bloom.per_shot).at_most(1.0);
         self.shots_fired = number.wrapping_add(1);
         self.gun_mut().rounds -= 1;
         if self.rounds() == 0 {
@@ -361,9 +362,9 @@ impl Hands {
         let (spec, dt_s) = (weapon.spec(), dt_us as f32 / 1e6);
         // A time of zero, of either sign, makes the change instant.
         self.ads_share = if input.aim_down_sights {
-            (self.ads_share + dt_s / spec.handling.ads_in_s.abs()).min(1.0)
+            (self.ads_share + dt_s / spec.handling.ads_in_s.abs()).at_most(1.0)
         } else {
-            (self.ads_share - dt_s / spec.handling.ads_out_s.abs()).max(0.0)
+            (self.ads_share - dt_s / spec.handling.ads_out_s.abs()).at_least(0.0)
         };
         let turn_dps = input.turn.size() * 1e6 / input.duration_us as f32;
         self.bloom = spec.spread.bloom.after(self.bloom, dt_s, self.speed_mps, turn_dps);

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::Angles;
+use crate::math::{Angles, Limit};
 use crate::weapon::check::{Check, Checked};
 
 /// Yaw sways this much more slowly than pitch, so the aim wanders instead of circling.
@@ -62,7 +62,8 @@ impl Bob {
 
     pub(super) fn offset(&self, stride_share: f32, speed_mps: f32) -> Angles {
         let (sin, cos) = libm::sincosf(TAU * stride_share);
-        Angles::new(self.yaw_deg * sin, self.pitch_deg * 2.0 * sin * cos) * (speed_mps / self.full_speed_mps).min(1.0)
+        Angles::new(self.yaw_deg * sin, self.pitch_deg * 2.0 * sin * cos)
+            * (speed_mps / self.full_speed_mps).at_most(1.0)
     }
 
     pub(crate) fn check(&self, check: &Check) -> Checked {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Level, Spawn, Triangle};
-use crate::math::Vec3;
+use crate::math::{Limit, Vec3};
 use crate::movement::{Mover, Nearby, STANDING_HEIGHT_M};
 use crate::rules::MovementRules;
 
@@ -57,7 +57,7 @@ impl Region {
             && spawns.len() < SPAWNS_WANTED
         {
             spawns.push(Spawn { feet, team: None });
-            candidates.iter_mut().for_each(|(place, gap_m)| *gap_m = gap_m.min(place.distance(feet)));
+            candidates.iter_mut().for_each(|(place, gap_m)| *gap_m = gap_m.at_most(place.distance(feet)));
         }
         spawns
     }
@@ -66,7 +66,7 @@ impl Region {
 fn survey_where(level: &Level, rules: &MovementRules, is_floor: impl Fn(f32) -> bool) -> Vec<Region> {
     let floors = || level.triangles().filter(|triangle| is_floor(triangle.normal().y));
     let area_m2: f32 = floors().map(|Triangle { corners: [a, b, c], .. }| (b - a).cross(c - a).y.abs() / 2.0).sum();
-    let spacing_m = SPACING_M.max((area_m2 / MAX_PLACES).sqrt());
+    let spacing_m = SPACING_M.at_least((area_m2 / MAX_PLACES).sqrt());
     let mut heights = BTreeMap::new();
     floors().for_each(|floor| sample(&floor, spacing_m, &mut heights));
 

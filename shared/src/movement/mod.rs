@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::nearby::Nearby;
 use crate::command::{Buttons, Command};
 use crate::level::Level;
-use crate::math::{Vec3, lerp, sin_cos_deg};
+use crate::math::{Limit, Vec3, lerp, sin_cos_deg};
 use crate::rules::MovementRules;
 
 /// The radius of a body against the level.
@@ -124,8 +124,8 @@ impl Mover<'_> {
     fn brake(&self, body: &mut Body, dt_s: f32) {
         let speed = body.velocity.length();
         if body.grounded && speed > 0.0 {
-            let loss = speed.max(STOP_MPS) * self.rules.friction_per_s * dt_s;
-            body.velocity = body.velocity * ((speed - loss).max(0.0) / speed);
+            let loss = speed.at_least(STOP_MPS) * self.rules.friction_per_s * dt_s;
+            body.velocity = body.velocity * ((speed - loss).at_least(0.0) / speed);
         }
     }
 
@@ -137,13 +137,13 @@ impl Mover<'_> {
         let (forward, right) = (f32::from(command.forward) / 127.0, f32::from(command.right) / 127.0);
         let wish = Vec3::new(right * cos - forward * sin, 0.0, -right * sin - forward * cos);
         let upright = if command.buttons.has(Buttons::WALK) { self.rules.walk_mps } else { self.rules.run_mps };
-        let top = lerp(upright, self.rules.crouch_mps, body.crouch) * speed_scale * wish.length().min(1.0);
+        let top = lerp(upright, self.rules.crouch_mps, body.crouch) * speed_scale * wish.length().at_most(1.0);
         let rate = if body.grounded { self.rules.acceleration_mps2 } else { self.rules.air_acceleration_mps2 };
         let (direction, before) = (wish.normalized(), body.velocity.flat());
         let gain = (top - before.dot(direction)).clamp(0.0, rate * dt_s);
         let after = before + direction * gain;
         // Steering never adds speed beyond the top, or zigzags and hops would be faster than running.
-        let (speed, limit) = (after.length(), top.max(before.length()));
+        let (speed, limit) = (after.length(), top.at_least(before.length()));
         let after = if speed > limit { after * (limit / speed) } else { after };
         body.velocity = Vec3 { y: body.velocity.y, ..after };
     }
@@ -171,7 +171,7 @@ impl Mover<'_> {
 
     /// Climbs, descends, falls or lands. It is false if ground lies higher than the body can rise.
     fn follow_ground(&mut self, body: &mut Body, dt_s: f32) -> bool {
-        let speed_after = (body.velocity.y - self.rules.gravity_mps2 * dt_s).max(-FALL_LIMIT_MPS);
+        let speed_after = (body.velocity.y - self.rules.gravity_mps2 * dt_s).at_least(-FALL_LIMIT_MPS);
         let free_rise = (body.velocity.y + speed_after) * 0.5 * dt_s;
         let least_rise = if body.grounded { -self.step_m() } else { free_rise };
         let ground = self.nearby.ground(self.level, body.feet, body.feet.y + least_rise, body.feet.y + self.step_m());
@@ -195,7 +195,7 @@ impl Mover<'_> {
     /// Moves by `offset` and out of any wall, or stays put and returns false if there is no room nearby.
     fn shift(&mut self, body: &mut Body, offset: Vec3) -> bool {
         let (mut feet, mut velocity) = (body.feet + offset, body.velocity);
-        let mut allowance_m = (2.0 * offset.length() + 4.0 * SKIN_M).min(RADIUS_M - PIECE_M);
+        let mut allowance_m = (2.0 * offset.length() + 4.0 * SKIN_M).at_most(RADIUS_M - PIECE_M);
         for _ in 0..MAX_PUSHES {
             let Some(away) = self.wall(feet, body.height()) else {
                 (body.feet, body.velocity) = (feet, velocity);
@@ -207,7 +207,7 @@ impl Mover<'_> {
                 break;
             }
             feet += normal * depth_m;
-            velocity -= normal * velocity.dot(normal).min(0.0);
+            velocity -= normal * velocity.dot(normal).at_most(0.0);
         }
         false
     }

@@ -5,7 +5,7 @@
 
 use super::RADIUS_M;
 use crate::level::{Level, Triangle};
-use crate::math::Vec3;
+use crate::math::{Limit, Vec3};
 
 /// The cosine of the steepest slope that can be stood on, 46°.
 const LEAST_GROUND_NORMAL_Y: f32 = 0.694;
@@ -116,7 +116,7 @@ impl Facet {
         let (mut corners, mut count) = ([Vec3::ZERO; 6], 0);
         for side in 0..3 {
             let (from, to) = (self.corners[side], self.corners[(side + 1) % 3]);
-            if from.y.max(to.y) < lowest || from.y.min(to.y) > highest {
+            if from.y.at_least(to.y) < lowest || from.y.at_most(to.y) > highest {
                 continue;
             }
             let crossing = |height: f32| from.lerp(to, (height - from.y) / (to.y - from.y));
@@ -146,7 +146,7 @@ fn nearest_from_above(corners: &[Vec3], at: Vec3) -> Option<Vec3> {
         let (edge, offset) = ((to - from).flat(), (at - from).flat());
         let turn = edge.x * offset.z - edge.z * offset.x;
         (left, right, area) = (left | (turn > 0.0), right | (turn < 0.0), area + turn);
-        let share = (offset.dot(edge) / edge.dot(edge).max(1e-12)).clamp(0.0, 1.0);
+        let share = (offset.dot(edge) / edge.dot(edge).at_least(1e-12)).clamp(0.0, 1.0);
         let gap = offset - edge * share;
         if gap.dot(gap) < least_squared {
             (nearest, least_squared) = (from.lerp(to, share), gap.dot(gap));

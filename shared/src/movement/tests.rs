@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::command::Look;
 use crate::level::{LevelBuilder, Surface};
-use crate::math::Angles;
+use crate::math::{Angles, Limit};
 use crate::rng::Seed;
 
 const RATES: [u32; 3] = [20, 64, 128];
@@ -74,7 +74,7 @@ fn gentle_slopes_are_walked_and_steep_ones_are_not() {
 fn a_jump_is_as_high_at_every_tick_rate_and_needs_a_new_press() {
     for hz in RATES {
         let path = hold(&floor_with(|_| ()), Body::at(Vec3::ZERO), keys(0, Buttons::JUMP), hz, 1.0);
-        let top = path.iter().map(|body| body.feet.y).fold(0.0, f32::max);
+        let top = path.iter().map(|body| body.feet.y).fold(0.0, f32::at_least);
         assert!((top - 0.9).abs() < 0.01 && path.last().unwrap().grounded, "{top} at {hz} Hz");
     }
 }

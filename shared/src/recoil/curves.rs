@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Curve, Offsets, Shot};
-use crate::math::{Angles, lerp};
+use crate::math::{Angles, Limit, lerp};
 use crate::weapon::check::{Check, Checked};
 use crate::weapon::spec::is_default;
 
@@ -156,7 +156,7 @@ impl CurvesState {
     /// Counts a turn against the recoil as recovery, if the weapon allows it.
     pub fn pull(&mut self, curves: &Curves, turn: Angles) {
         if curves.recovery.is_some_and(|recovery| recovery.counts_pull) {
-            let against = |offset: f32, turn: f32| (-turn).max(offset.min(0.0)).min(offset.max(0.0));
+            let against = |offset: f32, turn: f32| (-turn).at_least(offset.at_most(0.0)).at_most(offset.at_least(0.0));
             let pulled = Angles::new(against(self.returning.yaw, turn.yaw), against(self.returning.pitch, turn.pitch));
             self.returning -= pulled;
             self.staying += pulled;

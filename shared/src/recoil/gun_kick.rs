@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::kick::{Axis, MAX_KICK_DPS};
+use crate::math::Limit;
 use crate::weapon::check::{Check, Checked};
 
 /// This near the centre and this slow, the gun snaps to rest.
@@ -73,10 +74,10 @@ impl GunKick {
             let leg;
             if outward > 0.0 {
                 let glide = Glide { speed_dps: outward, push_dps2: -f64::from(self.accel_dps2), drag_per_s };
-                leg = glide.until(dt_s, slower_dps, (bound_deg - offset).max(0.0));
+                leg = glide.until(dt_s, slower_dps, (bound_deg - offset).at_least(0.0));
                 (offset, outward) = if leg.arrived { (bound_deg, 0.0) } else { (offset + leg.way_deg, leg.speed_dps) };
             } else {
-                let push_dps2 = f64::from((self.accel_dps2 - self.static_decay_dps2).max(0.0));
+                let push_dps2 = f64::from((self.accel_dps2 - self.static_decay_dps2).at_least(0.0));
                 let mark_deg = if offset > SNAP_DEG { SNAP_DEG } else { 0.0 };
                 leg = Glide { speed_dps: -outward, push_dps2, drag_per_s }.until(dt_s, slower_dps, offset - mark_deg);
                 (offset, outward) = (if leg.arrived { mark_deg } else { offset - leg.way_deg }, -leg.speed_dps);
@@ -113,7 +114,7 @@ impl Glide {
         let duration_s = slowed_s.unwrap_or(dt_s);
         let (way_deg, speed_dps) = self.way_and_speed(duration_s);
         if way_deg < distance_deg {
-            let speed_dps = if slowed_s.is_some() { slower_dps } else { speed_dps.max(0.0) };
+            let speed_dps = if slowed_s.is_some() { slower_dps } else { speed_dps.at_least(0.0) };
             return Leg { duration_s, way_deg, speed_dps, arrived: false };
         }
         // The speed only rises or only falls, so Newton's method closes in from the faster end without overshooting.
@@ -127,7 +128,7 @@ impl Glide {
             duration_s += (distance_deg - way_deg) / speed_dps;
             reached = self.way_and_speed(duration_s);
         }
-        Leg { duration_s, way_deg: distance_deg, speed_dps: reached.1.max(0.0), arrived: true }
+        Leg { duration_s, way_deg: distance_deg, speed_dps: reached.1.at_least(0.0), arrived: true }
     }
 
     fn way_and_speed(&self, time_s: f64) -> (f64, f64) {

@@ -24,7 +24,7 @@ pub use self::spiral::Spiral;
 use self::spiral::SpiralState;
 pub use self::view_kick::ViewKick;
 use crate::ids::PlayerId;
-use crate::math::{Angles, lerp};
+use crate::math::{Angles, Limit, lerp};
 use crate::rng::{Draws, Purpose, Seed};
 use crate::weapon::Weapon;
 use crate::weapon::check::{Check, Checked};
@@ -175,7 +175,7 @@ impl Recoil {
             state.pull(curves, turn);
         }
         if self.sequence == 0 && self.settled != Angles::ZERO {
-            let share = if self.settled.size() > 0.01 { (HANDOVER_PER_S * dt_s).min(1.0) } else { 1.0 };
+            let share = if self.settled.size() > 0.01 { (HANDOVER_PER_S * dt_s).at_most(1.0) } else { 1.0 };
             self.handed_over += self.settled * share;
             self.settled -= self.settled * share;
         }
@@ -234,7 +234,7 @@ impl Recoil {
 
     pub fn visual(&self, weapon: &Weapon, ads_share: f32) -> f32 {
         let visual = &weapon.spec().visual_recoil;
-        let left = (1.0 - self.since_shot_us as f32 / 1e6 / visual.duration_s).max(0.0);
+        let left = (1.0 - self.since_shot_us as f32 / 1e6 / visual.duration_s).at_least(0.0);
         lerp(visual.hip, visual.ads, ads_share) * left * left
     }
 }

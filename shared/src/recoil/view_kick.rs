@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::kick::{Axis, MAX_KICK_DPS};
+use crate::math::Limit;
 use crate::weapon::check::{Check, Checked};
 
 const BOUND_DEG: f64 = 10.0;
@@ -33,11 +34,11 @@ impl ViewKick {
     pub fn recentre_chances(&self, interval_s: f32, scale: f32) -> [f32; 2] {
         let critical = self.critical_velocity_dps(interval_s);
         [self.yaw_dps, self.pitch_dps].map(|[one, other]| {
-            let (low, high) = (one.min(other) * scale, one.max(other) * scale);
+            let (low, high) = (one.at_most(other) * scale, one.at_least(other) * scale);
             if low == high {
                 return f32::from(low.abs() <= critical);
             }
-            (high.min(critical) - low.max(-critical)).max(0.0) / (high - low)
+            (high.at_most(critical) - low.at_least(-critical)).at_least(0.0) / (high - low)
         })
     }
 
@@ -61,7 +62,7 @@ impl ViewKick {
         let (side, mut offset, mut outward) = axis.unsigned();
         let pull = f64::from(self.centre_dps2);
         if outward > 0.0 {
-            let room = (BOUND_DEG - offset).max(0.0);
+            let room = (BOUND_DEG - offset).at_least(0.0);
             let speed_at_bound_squared = outward * outward - 2.0 * pull * room;
             let (turn_s, turn_deg) = if speed_at_bound_squared > 0.0 {
                 (2.0 * room / (outward + speed_at_bound_squared.sqrt()), BOUND_DEG)

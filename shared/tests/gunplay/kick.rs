@@ -1,7 +1,7 @@
 //! View kick and gun kick, against reference figures from an independent solver and against their rules.
 
 use boresight_shared::hands::Hands;
-use boresight_shared::math::Angles;
+use boresight_shared::math::{Angles, Limit};
 use boresight_shared::weapon::Weapon;
 use proptest::prelude::*;
 
@@ -162,7 +162,7 @@ proptest! {
         for _ in 0..30 {
             shooter.step(TICK_US);
             for _ in 0..TICK_US {
-                let pull = if angle * velocity > 0.0 { accel } else { (accel - static_decay).max(0.0) };
+                let pull = if angle * velocity > 0.0 { accel } else { (accel - static_decay).at_least(0.0) };
                 velocity -= (pull * angle.signum() + drag * velocity) * STEP_S;
                 angle += velocity * STEP_S;
                 if angle.abs() > bound {

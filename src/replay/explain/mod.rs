@@ -16,6 +16,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use boresight_replay::{Header, Moment};
+use boresight_shared::math::Limit;
 use serde::Serialize;
 
 use self::excerpt::Excerpt;
@@ -84,7 +85,7 @@ pub fn run(Arguments { file, player, at, window, json }: &Arguments) -> anyhow::
     let at_s = at.seconds_into(&header);
     let excerpt = Excerpt::read(&mut reader, &id, at_s - window_s..=at_s + at.span_s + window_s);
     super::warn_of_damage(file, &reader)?;
-    let (from_s, to_s) = (excerpt.span_s.start().max(0.0), excerpt.span_s.end().min(excerpt.match_end_s));
+    let (from_s, to_s) = (excerpt.span_s.start().at_least(0.0), excerpt.span_s.end().at_most(excerpt.match_end_s));
     ensure!(
         from_s <= to_s,
         "{}: that time is outside the match, which runs for {:.1} s from {} to {}. A time of day is in UTC unless it \

@@ -3,6 +3,7 @@
 use boresight_replay::{Angles, BodyPart, Hitbox, PlayerId, ShownPose, Team, Tick, Vec3, ViewTime};
 use boresight_shared::ballistics::{Flight, Projectile};
 use boresight_shared::level::Surface;
+use boresight_shared::math::Limit;
 use boresight_shared::time::MOMENTS_PER_TICK;
 
 use super::excerpt::Excerpt;
@@ -50,7 +51,7 @@ impl Course<'_> {
     /// The pass by the player whom the shot was most likely meant for.
     pub fn nearest(&self, direction: Vec3) -> Option<Pass> {
         let level = &self.excerpt.header.level;
-        let off_deg = |pass: &Pass| (pass.clearance_m / pass.distance_m.max(0.1)).to_degrees();
+        let off_deg = |pass: &Pass| (pass.clearance_m / pass.distance_m.at_least(0.1)).to_degrees();
         let rank = |pass: &Pass| {
             let in_sight =
                 [pass.pose.eye(), pass.pose.chest()].into_iter().any(|point| level.in_sight(self.origin, point));

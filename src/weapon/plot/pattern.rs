@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use boresight_shared::math::Angles;
+use boresight_shared::math::{Angles, Limit};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::colors::colormaps::ViridisRGB;
@@ -107,11 +107,11 @@ impl PatternPlot {
         let shots = self.panels.iter().flat_map(|panel| &panel.shots);
         let (mut x, mut y) = (-0.05_f64..0.05_f64, -0.05_f64..0.05_f64);
         for ((right, up), radius) in dots.chain(shots.map(|shot| (mean_point(shot), f64::from(shot.cone_deg)))) {
-            x = x.start.min(right - radius)..x.end.max(right + radius);
-            y = y.start.min(up - radius)..y.end.max(up + radius);
+            x = x.start.at_most(right - radius)..x.end.at_least(right + radius);
+            y = y.start.at_most(up - radius)..y.end.at_least(up + radius);
         }
         let (width, height) = (f64::from(self.wall_px().0), f64::from(self.wall_px().1));
-        let px_per_deg = 0.9 * (width / (x.end - x.start)).min(height / (y.end - y.start));
+        let px_per_deg = 0.9 * (width / (x.end - x.start)).at_most(height / (y.end - y.start));
         let widen = |range: Range<f64>, side_px: f64| {
             let (middle, half) = (range.start.midpoint(range.end), side_px / px_per_deg / 2.0);
             middle - half..middle + half
@@ -191,7 +191,7 @@ fn marked_shots<'a>(panel: &'a PatternPanel, window: &Window) -> Vec<(usize, &'a
     for (index, shot) in panel.shots.iter().enumerate() {
         let lies_clear = |&(_, other): &(usize, &ShotSummary)| {
             let ((x, y), (other_x, other_y)) = (mean_point(shot), mean_point(other));
-            (x - other_x).abs().max((y - other_y).abs()) * window.px_per_deg >= NUMBER_SPACING_PX
+            (x - other_x).abs().at_least((y - other_y).abs()) * window.px_per_deg >= NUMBER_SPACING_PX
         };
         if marked.iter().all(lies_clear) {
             marked.push((index, shot));

@@ -3,6 +3,8 @@
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use boresight_shared::math::Limit;
+
 use super::{Drawn, Figure, GRID, below_title, text_style, tick_label};
 use crate::weapon::flight_path::Passing;
 
@@ -38,8 +40,9 @@ impl TrajectoryPlot {
         value: fn(&Passing) -> f64,
     ) -> Drawn<B> {
         let line: Vec<_> = self.points.iter().map(|point| (point.distance_m, upward * value(point))).collect();
-        let far_m = line.iter().fold(0.001, |far_m: f64, &(distance_m, _)| far_m.max(distance_m));
-        let (low, high) = line.iter().fold((0.0, 0.0), |(low, high): (f64, f64), &(_, y)| (low.min(y), high.max(y)));
+        let far_m = line.iter().fold(0.001, |far_m: f64, &(distance_m, _)| far_m.at_least(distance_m));
+        let (low, high) =
+            line.iter().fold((0.0, 0.0), |(low, high): (f64, f64), &(_, y)| (low.at_most(y), high.at_least(y)));
         let margin = if high - low > 1e-6 { 0.04 * (high - low) } else { 1.0 };
         let mut chart = ChartBuilder::on(area)
             .margin(10)

@@ -3,6 +3,7 @@
 use boresight_client::assist::{Aids, Technique, Tuning};
 use boresight_client::{Angles, BodyPart, Buttons, Device, PlayerId, Surface, Vec3};
 use boresight_shared::ballistics::Flight;
+use boresight_shared::math::Limit;
 use proptest::prelude::*;
 
 use super::range::{Enemy, Range, enemy};
@@ -80,7 +81,7 @@ fn a_projectile_fired_at_the_lead_point_meets_a_running_target() {
             flight.step(&projectile, Vec3::ZERO, 0.001);
             flight.position.distance(chest + runner.velocity * (f32::from(ms) / 1000.0))
         });
-        gaps.fold(f32::MAX, f32::min)
+        gaps.fold(f32::MAX, f32::at_most)
     };
     assert!(miss_m(lead_point) < 0.15 && miss_m(chest) > 3.0, "{} {}", miss_m(lead_point), miss_m(chest));
     assert_eq!(range.crosshair(), 0.0);

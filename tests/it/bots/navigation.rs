@@ -6,6 +6,7 @@ use boresight_client::{Level, Vec3};
 use boresight_client_sim::nav::NavMesh;
 use boresight_server::content::{LevelBuilder, Surface, arena};
 use boresight_shared::level::walk::Region;
+use boresight_shared::math::Limit;
 use proptest::prelude::*;
 
 const STEP_M: f32 = 0.55;
@@ -87,7 +88,7 @@ proptest! {
         let mut at = from.point;
         for corner in mesh.route(from, to).unwrap() {
             // A leg can run up a ramp and on along its top, so it is tested at head height above the higher end.
-            let y = at.y.max(corner.y) + 1.5;
+            let y = at.y.at_least(corner.y) + 1.5;
             prop_assert!(level.in_sight(Vec3 { y, ..at }, Vec3 { y, ..corner }), "{at:?} to {corner:?}");
             at = corner;
         }

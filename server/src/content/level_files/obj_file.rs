@@ -4,7 +4,7 @@
 //! and drop material names when the material file is missing.
 
 use boresight_shared::level::Surface;
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 
 use super::Scene;
 use super::names::{Role, role_of};
@@ -97,7 +97,7 @@ fn triangulate(corners: &[Vec3]) -> Result<Vec<[Vec3; 3]>, String> {
         return Ok(triangles);
     }
     let [x, y, z] = normal.to_array().map(f32::abs);
-    let kept = if x > y.max(z) {
+    let kept = if x > y.at_least(z) {
         [1, 2]
     } else if y > z {
         [0, 2]

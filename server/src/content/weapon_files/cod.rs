@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use boresight_shared::ballistics::{Blast, MAX_LIFETIME_S, Projectile};
 use boresight_shared::hands::sway::Sway;
+use boresight_shared::math::Limit;
 use boresight_shared::recoil::{GunKick, Kick, ReducedKick, StanceKick, ViewKick};
 use boresight_shared::spread::{Bloom, Cone, Spread};
 use boresight_shared::text::TextError;
@@ -151,8 +152,8 @@ fn ammo(fields: &mut Fields) -> Imported<Ammo> {
         let reload_empty_s = optional(fields, "reloadEmptyTime", SECONDS)?.filter(|&empty_s| empty_s > 0.0);
         return Ok(Ammo { magazine, reserve, reload_s, reload_empty_s, shells: None });
     }
-    let at_once = or_zero(fields, "reloadAmmoAdd", AMOUNT)?.max(1.0);
-    let shell_s = (reload_s / at_once).max(Shells::LEAST_SHELL_S);
+    let at_once = or_zero(fields, "reloadAmmoAdd", AMOUNT)?.at_least(1.0);
+    let shell_s = (reload_s / at_once).at_least(Shells::LEAST_SHELL_S);
     if shell_s != reload_s {
         fields.note(format!("loads one round in {shell_s} s, in place of {at_once} in {reload_s} s"));
     }
@@ -170,13 +171,13 @@ fn damage(fields: &mut Fields) -> Imported<Damage> {
     let near_inches = fields.number("maxDamageRange", 0.0..=1e7)?;
     let far_inches = fields.number("minDamageRange", 0.0..=1e7)?;
     match (far, near_inches.unwrap_or(0.0), far_inches.unwrap_or(0.0)) {
-        (Some(far), near_inches, far_inches) if near_inches.max(far_inches) > 0.0 => {
+        (Some(far), near_inches, far_inches) if near_inches.at_least(far_inches) > 0.0 => {
             if far_inches < near_inches {
                 fields.note("minDamageRange is less than maxDamageRange, so the damage drops at once at the latter");
             }
             damage.far = Some(far);
             damage.near_m = rounded(near_inches * M_PER_INCH);
-            damage.far_m = Some(rounded(far_inches.max(near_inches) * M_PER_INCH));
+            damage.far_m = Some(rounded(far_inches.at_least(near_inches) * M_PER_INCH));
         }
         (Some(_), ..) => fields.note("ignored minDamage, which has no range"),
         (None, ..) => {}
@@ -205,7 +206,7 @@ fn handling(fields: &mut Fields) -> Imported<Handling> {
         fields.note("ignored aimDownSight 0: every weapon here can be aimed");
     }
     let ads_scale = fields.number("adsMoveSpeedScale", AMOUNT)?.filter(|&scale| scale > 0.0).unwrap_or(1.0);
-    let ads_move_scale = rounded((ads_scale * ADS_SPEED_SHARE).min(1.0));
+    let ads_move_scale = rounded((ads_scale * ADS_SPEED_SHARE).at_most(1.0));
     fields.note(format!("guessed that its carrier keeps {ads_move_scale} of the speed in ADS"));
     Ok(Handling {
         raise_s: optional(fields, "raiseTime", SECONDS)?.unwrap_or(usual.raise_s),
@@ -237,7 +238,7 @@ fn projectile(fields: &mut Fields) -> Imported<Option<Projectile>> {
     let speed_inches = fields.number("projectileSpeed", 4.0..=196_000.0)?;
     Ok(Some(Projectile {
         speed_mps: rounded(speed_inches.unwrap_or_else(|| guess(fields, "projectileSpeed", 1000.0)) * M_PER_INCH),
-        lifetime_s: lifetime_s.max(SERVER_FRAME_S) as f32,
+        lifetime_s: lifetime_s.at_least(SERVER_FRAME_S) as f32,
         gravity_mps2: if falls { rounded(GRAVITY_MPS2) } else { 0.0 },
         bounce: kept,
         drag: None,
@@ -264,7 +265,7 @@ fn spread(fields: &mut Fields) -> Imported<Spread> {
         first_shot_deg: None,
         least_deg,
         greatest_deg: optional(fields, "hipSpreadMax", least_deg.into()..=90.0)?,
-        crouched_scale: crouched_deg.map_or(1.0, |crouched| rounded((crouched / f64::from(least_deg)).min(10.0))),
+        crouched_scale: crouched_deg.map_or(1.0, |crouched| rounded((crouched / f64::from(least_deg)).at_most(10.0))),
     };
     let bloom = Bloom {
         per_shot: or_zero(fields, "hipSpreadFireAdd", AMOUNT)?,

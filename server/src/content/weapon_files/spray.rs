@@ -3,6 +3,7 @@
 //! Games disagree on signs and on the order of columns, and a mirrored spray looks as plausible as the true one.
 //! So a direction is never guessed.
 
+use boresight_shared::math::Limit;
 use boresight_shared::recoil::{Curve, Curves};
 use boresight_shared::text::TextError;
 use boresight_shared::weapon::spec::{Ammo, Damage, Fire};
@@ -142,7 +143,7 @@ fn guess_values(rows: &[[f64; 2]], notes: &mut Vec<String>) -> Option<Values> {
     const IMPLAUSIBLE_KICK_DEG: f64 = 4.0;
     const IMPLAUSIBLE_CLIMB_DEG: f64 = 45.0;
     let climb = |rows: &[[f64; 2]]| rows.iter().map(|row| row[1]).sum::<f64>().abs();
-    let peak_deg = rows.iter().map(|row| row[1].abs()).fold(0.0, f64::max);
+    let peak_deg = rows.iter().map(|row| row[1].abs()).fold(0.0, f64::at_least);
     let last_third = &rows[rows.len() * 2 / 3..];
     let stays_up = climb(last_third) > 0.5 * peak_deg * last_third.len() as f64;
     let (values, reason) = if stays_up && peak_deg > IMPLAUSIBLE_KICK_DEG && climb(rows) > IMPLAUSIBLE_CLIMB_DEG {

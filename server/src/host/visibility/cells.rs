@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 use boresight_shared::movement::{CROUCHED_HEIGHT_M, EYE_DROP_M, STANDING_HEIGHT_M};
 use boresight_shared::rules::MovementRules;
 
@@ -65,7 +65,7 @@ impl Cells {
             spawns.iter().filter_map(|&feet| flood.reach(lattice.nearest(feet + Vec3::UP), flood.leap)).collect();
         flood.spread()?;
         let (mut spans, ways) = without_traps(flood.spans, flood.ways, starts);
-        let least_width = ((spans.len() / MAX_CELLS) as f32).sqrt().max(2.0) as i32;
+        let least_width = ((spans.len() / MAX_CELLS) as f32).sqrt().at_least(2.0) as i32;
         let width = (least_width..64).find(|&width| group(&mut spans, &ways, width))?;
         spans.sort_by_key(|span| (span.x, span.z));
         let ([length, _, depth], mut members) = (lattice.size(), Vec::new());

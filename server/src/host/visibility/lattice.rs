@@ -4,7 +4,7 @@
 //! They are stored as columns of bits, so that light spreads through a whole column in a few instructions.
 
 use boresight_shared::level::Level;
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 
 const FINEST_SPACING_M: f32 = 0.25;
 /// Wider than this, windows and the point nearest to a body could lie in walls.
@@ -130,8 +130,9 @@ impl Lattice {
         if area.abs() < 1e-9 {
             return;
         }
-        let lines =
-            |axis: usize| a[axis].min(b[axis]).min(c[axis]).ceil() as i32..=a[axis].max(b[axis]).max(c[axis]) as i32;
+        let lines = |axis: usize| {
+            a[axis].at_most(b[axis]).at_most(c[axis]).ceil() as i32..=a[axis].at_least(b[axis]).at_least(c[axis]) as i32
+        };
         for (at_u, at_v) in lines(u).flat_map(|at_u| lines(v).map(move |at_v| (at_u, at_v))) {
             let (from_u, from_v) = (f64::from(at_u) - a[u], f64::from(at_v) - a[v]);
             let to_b = (from_u * (c[v] - a[v]) - from_v * (c[u] - a[u])) / area;

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use boresight_shared::content::Content;
 use boresight_shared::ids::{PlayerId, PlayerSet, Team};
-use boresight_shared::math::Vec3;
+use boresight_shared::math::{Limit, Vec3};
 use boresight_shared::movement::{Body, RADIUS_M};
 use boresight_shared::rules::Rules;
 use boresight_shared::time::{MOMENTS_PER_TICK, Tick};
@@ -114,7 +114,7 @@ impl Visibility {
             let (Some(body), Some(sight)) = (body, &self.sight) else { continue };
             living.insert(player);
             if has_just_spawned || tick >= watcher.next_turn {
-                let delay_s = (delay as f32 / MOMENTS_PER_TICK as f32 * tick_s).min(MAX_DELAY_S);
+                let delay_s = (delay as f32 / MOMENTS_PER_TICK as f32 * tick_s).at_most(MAX_DELAY_S);
                 let period =
                     rules.tick_rate.ticks_in((LOOKAHEAD_S - delay_s).clamp(SHORTEST_TURN_S, LONGEST_TURN_S)).max(1);
                 // Turns fall in different ticks for different slots.
@@ -122,7 +122,7 @@ impl Visibility {
                 // A snapshot stays on screen into the next tick, or further if that one's is lost.
                 flood_body_room(&mut self.room, sight, rules, body, (period + 1) as f32 * tick_s);
                 self.room.find_cells(&sight.cells, |span| span.low, &mut watcher.body_cells);
-                let lookahead_s = ((period - 1) as f32 * tick_s + delay_s).max(LEAST_LOOKAHEAD_S);
+                let lookahead_s = ((period - 1) as f32 * tick_s + delay_s).at_least(LEAST_LOOKAHEAD_S);
                 flood_eye_room(&mut self.room, sight, rules, body, lookahead_s);
                 self.room.find_cells(&sight.cells, |span| span.lowest_eye, &mut self.eye_cells);
                 watcher.look_from(sight, &self.eye_cells, has_just_spawned);
@@ -169,8 +169,8 @@ fn flood_eye_room(room: &mut Room, sight: &Sight, rules: &Rules, body: &Body, se
 fn flood_body_room(room: &mut Room, sight: &Sight, rules: &Rules, body: &Body, seconds: f32) {
     let ((least, most), sizes) = (reach(rules, body, seconds), &rules.hitboxes);
     let radius_m = RADIUS_M
-        .max(0.24 + sizes.arm_radius_m.max(sizes.leg_radius_m))
-        .max(0.1 + sizes.torso_radius_m.max(sizes.head_radius_m));
+        .at_least(0.24 + sizes.arm_radius_m.at_least(sizes.leg_radius_m))
+        .at_least(0.1 + sizes.torso_radius_m.at_least(sizes.head_radius_m));
     let (girth, waist) = (Vec3::new(radius_m, 0.0, radius_m), body.feet + Vec3::UP * 0.95);
     room.flood(&sight.lattice, waist, waist + least - girth - Vec3::UP * 0.6, body.eye() + most + girth);
 }
@@ -206,22 +206,22 @@ impl Watcher {
 /// The box of offsets that a body's feet can reach within `seconds`. Stairs need no room, as cells follow the floor.
 fn reach(rules: &Rules, body: &Body, seconds: f32) -> (Vec3, Vec3) {
     let moves = &rules.movement;
-    let top_mps = moves.run_mps.max(moves.walk_mps).max(moves.crouch_mps);
+    let top_mps = moves.run_mps.at_least(moves.walk_mps).at_least(moves.crouch_mps);
     let (piece_s, tick_s) = (seconds / REACH_PIECES as f32, rules.tick_rate.tick_s());
     let farthest = |speed_mps: f32| {
         let (distance_m, end_mps) = (0..REACH_PIECES).fold((0.0, speed_mps), |(distance_m, before_mps), _| {
             let push_mps2 =
-                (moves.acceleration_mps2 - moves.friction_per_s * before_mps).max(moves.air_acceleration_mps2);
-            let after_mps = (before_mps + push_mps2 * piece_s).min(top_mps.max(before_mps));
+                (moves.acceleration_mps2 - moves.friction_per_s * before_mps).at_least(moves.air_acceleration_mps2);
+            let after_mps = (before_mps + push_mps2 * piece_s).at_most(top_mps.at_least(before_mps));
             (distance_m + (before_mps + after_mps) / 2.0 * piece_s, after_mps)
         });
         // A tick moves a body at the speed that it has at the tick's end.
-        (distance_m + (end_mps - speed_mps) * tick_s / 2.0).max(0.0)
+        (distance_m + (end_mps - speed_mps) * tick_s / 2.0).at_least(0.0)
     };
     let Vec3 { x, y, z } = body.velocity;
     let jump_mps = (2.0 * moves.gravity_mps2 * moves.jump_m).sqrt();
-    let rising_s = seconds.min(jump_mps / moves.gravity_mps2);
+    let rising_s = seconds.at_most(jump_mps / moves.gravity_mps2);
     let jump_m = (jump_mps - moves.gravity_mps2 * rising_s / 2.0) * rising_s;
-    let fall_m = (moves.gravity_mps2 * seconds / 2.0 - y.min(0.0)) * seconds;
+    let fall_m = (moves.gravity_mps2 * seconds / 2.0 - y.at_most(0.0)) * seconds;
     (Vec3::new(-farthest(-x), -fall_m, -farthest(-z)), Vec3::new(farthest(x), jump_m, farthest(z)))
 }

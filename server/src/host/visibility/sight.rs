@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use boresight_shared::content::Content;
-use boresight_shared::math::sin_cos_deg;
+use boresight_shared::math::{Limit, sin_cos_deg};
 
 use super::cells::{Cells, Span};
 use super::lattice::{COLUMN_POINTS, Lattice, X, Y, Z, run_of_bits};
@@ -102,7 +102,8 @@ impl Fan<'_> {
 
     /// Sends sheets between two that came as far as `reaches`, until no body fits between neighbours.
     fn fill_in(&mut self, yaw_deg: f32, gap_deg: f32, reaches: [f32; 2]) {
-        if reaches[0].max(reaches[1]) * gap_deg.to_radians() > CELLS_BETWEEN_SHEETS * self.sight.cells.width as f32 {
+        if reaches[0].at_least(reaches[1]) * gap_deg.to_radians() > CELLS_BETWEEN_SHEETS * self.sight.cells.width as f32
+        {
             let (half_deg, reach) = (gap_deg / 2.0, self.send(yaw_deg + gap_deg / 2.0));
             self.fill_in(yaw_deg, half_deg, [reaches[0], reach]);
             self.fill_in(yaw_deg + half_deg, half_deg, [reach, reaches[1]]);
