@@ -3,7 +3,7 @@
 mod files;
 mod print;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -108,6 +108,9 @@ impl Checked {
 
     /// Where a file is too long for the page, its play is kept from `from_s` on.
     fn write_page(&self, page: &Path, from_s: f64) -> Result<()> {
+        let existing = fs::canonicalize(page).ok();
+        let is_input = existing.is_some() && self.paths.iter().any(|path| fs::canonicalize(path).ok() == existing);
+        ensure!(!is_input, "{}: is one of the files to read; give the page another name", page.display());
         let open = |source: usize| File::open(&self.paths[source]);
         File::create(page)
             .and_then(|file| boresight_audit::page::write(&self.report, from_s, open, BufWriter::new(file)))

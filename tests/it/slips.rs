@@ -20,6 +20,8 @@ fn a_page_overwrites_only_a_page() {
         assert_refused_in(dir.path(), command, &["a.replay: is not a page"]);
     }
     assert!(fs::read(dir.path().join("a.replay")).unwrap() == replay);
+    fs::write(dir.path().join("misnamed.html"), &replay).unwrap();
+    assert_refused_in(dir.path(), "replay view misnamed.html --html misnamed.html", &["one of the files to read"]);
     for _ in 0..2 {
         printed_in(dir.path(), "check a.replay --html page");
     }
