@@ -65,6 +65,15 @@ impl<P: Pilot> Simulation<P> {
         participant.is_gone = true;
     }
 
+    /// Cuts a client's connection, as a crash would. The host holds its slot.
+    pub fn drop_out(&mut self, index: usize) {
+        let participant = &mut self.participants[index];
+        if let Some(slot) = participant.slot.take() {
+            self.host.hold(slot);
+        }
+        participant.is_gone = true;
+    }
+
     /// The match clock at the last tick.
     pub fn now_us(&self) -> i64 {
         self.host.header().tick_rate.end_us(self.host.tick())

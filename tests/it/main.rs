@@ -19,6 +19,7 @@ mod live_gunplay;
 mod maps;
 mod matches;
 mod operating;
+mod pinned;
 mod replay_explain;
 mod replay_export;
 mod replay_fixture;

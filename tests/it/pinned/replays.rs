@@ -1,0 +1,129 @@
+//! Small matches of each simulation revision. Those of this one must re-simulate to their recorded hashes.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use boresight::simulation::Simulation;
+use boresight_client::{Conditions, Device};
+use boresight_client_sim::bot::{Bot, Spec};
+use boresight_replay::{Angles, Event, Phase, Reader, Recorder};
+use boresight_server::game::{Mode, verify};
+use boresight_shared::protocol::SIMULATION_REVISION;
+use boresight_shared::rng::Seed;
+
+use super::{pinned_folder, read_or_record, yard};
+use crate::stage::bad_link;
+
+/// A match of bots that is being recorded.
+struct Recording {
+    simulation: Simulation<Bot>,
+    recorder: Recorder<Vec<u8>>,
+}
+
+impl Recording {
+    fn new(rules: &str) -> Self {
+        let simulation = Simulation::new(&yard(rules), 1);
+        let recorder = Recorder::new(Vec::new(), simulation.host.header()).unwrap();
+        Self { simulation, recorder }
+    }
+
+    fn add(&mut self, number: u32, weapon: &str, device: Device, link: Conditions) -> usize {
+        let spec = Spec { weapon: Some(weapon.to_owned()), device, ..Spec::numbered(number, &Seed::from_number(1)) };
+        self.simulation.add_bot(spec, link)
+    }
+
+    fn play(&mut self, seconds: u64) {
+        self.simulation.run(Duration::from_secs(seconds), |frame| self.recorder.record(frame).unwrap());
+    }
+
+    fn play_out(mut self, seconds: u64) -> Vec<u8> {
+        self.play(seconds);
+        self.recorder.finish().unwrap()
+    }
+}
+
+/// Re-simulates the pinned replay of this name, and returns its events.
+fn resimulated(name: &str, record: impl FnOnce() -> Vec<u8>) -> Vec<Event> {
+    let file = read_or_record(&pinned_folder().join(format!("revision-{SIMULATION_REVISION}/{name}.replay")), record);
+    let verification = verify(&mut Reader::new(&file[..]).unwrap()).unwrap();
+    assert_eq!(verification.mode, Mode::Resimulated);
+    assert_eq!(verification.mismatch, None, "a tick computes something else now, so raise SIMULATION_REVISION");
+    Reader::new(&file[..]).unwrap().flat_map(|frame| frame.events).collect()
+}
+
+#[test]
+fn every_weapon() {
+    let weapons = boresight_shared::weapon::builtin();
+    let events = resimulated("every-weapon", || {
+        let mut recording = Recording::new("tick_rate = 32\nrespawn_s = 0.5\nhealth = 300\nwind_mps = [3, 0, 1]");
+        for (number, weapon) in (1..).zip(&weapons) {
+            recording.add(number, weapon.name(), Device::Mouse, bad_link(40, 0, 0.0));
+        }
+        recording.play_out(20)
+    });
+    let fired: BTreeSet<u8> = events
+        .iter()
+        .filter_map(|event| if let Event::Shot(shot) = event { Some(shot.weapon.0) } else { None })
+        .collect();
+    assert_eq!(fired.len(), weapons.len());
+    assert!(events.iter().any(|event| matches!(event, Event::Blast(_))));
+}
+
+#[test]
+fn rounds() {
+    let events = resimulated("rounds", || {
+        let mut recording = Recording::new(
+            "tick_rate = 32\nmode = 'team-deathmatch'\nfriendly_fire = true\n\
+             phases = { warmup_s = 2, rounds_to_win = 3, round_s = 8, round_pause_s = 1 }",
+        );
+        for number in 1..=4 {
+            recording.add(number, "rifle", Device::Mouse, Conditions::default());
+        }
+        recording.play_out(60)
+    });
+    assert!(events.iter().any(|event| matches!(event, Event::Phase(Phase::RoundOver(3, _)))));
+}
+
+#[test]
+fn aim_assist() {
+    let events = resimulated("aim-assist", || {
+        let mut recording = Recording::new(
+            "tick_rate = 64\n[assist.controller]\nmagnetism = true\narea_cursor = true\nprediction = true\n\
+             sticky_aim = true\ntarget_lock = true\nweapon_tracking = true",
+        );
+        for (number, weapon) in (1..).zip(["rifle", "marksman", "smg"]) {
+            recording.add(number, weapon, Device::Controller, bad_link(60, 0, 0.0));
+        }
+        recording.play_out(15)
+    });
+    assert!(events.iter().any(|event| matches!(event, Event::Shot(shot) if shot.assist != Angles::ZERO)));
+}
+
+#[test]
+fn a_lossy_link() {
+    let events = resimulated("lossy-link", || {
+        let mut recording = Recording::new("tick_rate = 128");
+        for (number, rtt_ms) in (1..).zip([60, 150, 400]) {
+            recording.add(number, "carbine", Device::Mouse, bad_link(rtt_ms, 40, 0.25));
+        }
+        recording.play_out(12)
+    });
+    assert!(events.iter().any(|event| matches!(event, Event::Refusal(refusal) if refusal.reason.moves_view())));
+}
+
+#[test]
+fn a_reconnect() {
+    let events = resimulated("reconnect", || {
+        let mut recording = Recording::new("tick_rate = 32\nmode = 'team-deathmatch'\nhealth = 200");
+        for number in 1..=4 {
+            recording.add(number, "rifle", Device::Mouse, Conditions::default());
+        }
+        recording.play(10);
+        recording.simulation.drop_out(0);
+        recording.play(2);
+        recording.add(1, "rifle", Device::Mouse, Conditions::default());
+        recording.play_out(8)
+    });
+    let joins = events.iter().filter(|event| matches!(event, Event::Joined(entrant) if entrant.name == "bot-1"));
+    assert_eq!(joins.count(), 2);
+}
