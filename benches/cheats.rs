@@ -74,7 +74,9 @@ fn main() -> Result<()> {
     fs::create_dir_all(folder)?;
     for run in &arguments.runs {
         let cheat = (run != "honest").then(|| run.parse::<Cheat>()).transpose().map_err(anyhow::Error::msg)?;
-        let (mut cheaters, mut honest, mut kills_without) = (Vec::new(), Vec::new(), 0);
+        let mut cheaters = Vec::new();
+        let mut honest = Vec::new();
+        let mut kills_without = 0;
         for seed in (arguments.seed..).take(arguments.matches.unwrap_or(cheat.map_or(100, |_| 8)) as usize) {
             let bots = bots(&arguments, seed, cheat);
             let path = replay(&arguments, folder, seed, cheat)?;
@@ -145,9 +147,12 @@ fn link(grade: usize, draws: &mut Draws) -> Conditions {
     ][grade];
     let mut link = Conditions::default();
     link.rtt = Duration::from_secs_f32(rtt_ms * draws.between(0.5, 1.0) / 1000.0);
-    (link.jitter, link.loss) = (Duration::from_secs_f32(jitter_ms / 1000.0), loss);
+    link.jitter = Duration::from_secs_f32(jitter_ms / 1000.0);
+    link.loss = loss;
     if grade >= 4 {
-        (link.loss_burst, link.reorder, link.duplicate) = (4.0, 0.02, 0.02);
+        link.loss_burst = 4.0;
+        link.reorder = 0.02;
+        link.duplicate = 0.02;
     }
     if grade == 5 {
         let after_s = draws.between(1.0, 20.0);
@@ -174,8 +179,9 @@ fn replay(arguments: &Arguments, folder: &Path, seed: u64, cheat: Option<Cheat>)
         simulation.add_bot(spec, link);
     }
     let header = simulation.host.header().clone();
-    let (mut writer, mut batcher, mut batches) =
-        (Writer::new(Vec::new(), &header)?, Batcher::new(header.tick_rate), Vec::new());
+    let mut writer = Writer::new(Vec::new(), &header)?;
+    let mut batcher = Batcher::new(header.tick_rate);
+    let mut batches = Vec::new();
     simulation.run(MATCH, |frame| batches.extend(batcher.push(frame)));
     batches.into_iter().chain(batcher.flush()).try_for_each(|batch| writer.write(&batch))?;
     fs::write(&path, writer.finish()?)?;
@@ -189,7 +195,8 @@ fn check(path: &Path) -> Result<BTreeMap<String, PlayerReport>> {
 }
 
 fn count_kills(path: &Path) -> Result<BTreeMap<String, u32>> {
-    let (mut names, mut kills) = (BTreeMap::new(), BTreeMap::new());
+    let mut names = BTreeMap::new();
+    let mut kills = BTreeMap::new();
     for event in Reader::new(BufReader::new(File::open(path)?))?.flat_map(|frame| frame.events) {
         match event {
             Event::Joined(entrant) => _ = names.insert(entrant.player, entrant.name),
@@ -222,7 +229,8 @@ fn print_ranges(players: &[Played]) {
         let mut figures: Vec<f64> = counted.map(|one| one.figure).collect();
         figures.sort_by(f64::total_cmp);
         if let [least, .., greatest] = figures[..] {
-            let (name, median) = (check.name(), figures[figures.len() / 2]);
+            let name = check.name();
+            let median = figures[figures.len() / 2];
             println!("  {name}, {} bots: {least:.3} to {greatest:.3}, median {median:.3}", figures.len());
         }
     }

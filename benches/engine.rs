@@ -29,16 +29,20 @@ fn busy_match() -> Simulation<Bot> {
     let mut simulation = Simulation::new(&Venue::new(sources.load(|_| ()).expect("the level loads")), 1);
     let mut link = Conditions::default();
     link.rtt = Duration::from_millis(50);
-    (1..=PLAYERS).for_each(|number| _ = simulation.add_bot(Spec::numbered(number, &Seed::from_number(1)), link));
+    for number in 1..=PLAYERS {
+        _ = simulation.add_bot(Spec::numbered(number, &Seed::from_number(1)), link);
+    }
     simulation.run(Duration::from_secs(5), |_| ());
     simulation
 }
 
 fn move_step(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
     let content = simulation.host.game().content();
-    let (level, rules) = (content.level(), content.rules());
+    let level = content.level();
+    let rules = content.rules();
     let mut mover = Mover { level, rules: &rules.movement, nearby: &mut Nearby::default() };
-    let (mut body, mut draws) = (Body::at(level.spawns()[0].feet), Seed::from_number(2).stream());
+    let mut body = Body::at(level.spawns()[0].feet);
+    let mut draws = Seed::from_number(2).stream();
     let mut command = Command { forward: 127, ..Command::default() };
     criterion.bench_function("move step", |bencher| {
         bencher.iter(|| {
@@ -71,7 +75,8 @@ fn rewound_shot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
 
 fn snapshot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
     let game = simulation.host.game();
-    let (tick, poses) = (game.tick(), &game.frame().poses);
+    let tick = game.tick();
+    let poses = &game.frame().poses;
     let baseline = game.history().at(tick - 7).expect("the history reaches back");
     let both = PlayerSet(poses.players().0 & baseline.players().0);
     let mut writer = SnapshotWriter::default();
@@ -87,7 +92,8 @@ fn snapshot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
         });
         writer.finish(std::iter::empty()).to_vec()
     };
-    let (bytes, mut read) = (write(), Snapshot::default());
+    let bytes = write();
+    let mut read = Snapshot::default();
     criterion.bench_function("snapshot of 64, written with no code shared", |bencher| bencher.iter(&mut write));
     criterion.bench_function("snapshot of 64, read", |bencher| {
         bencher.iter(|| read.read(black_box(&bytes), tick, |_| Some(baseline)).expect("it is well formed"));
@@ -114,8 +120,10 @@ fn whole_tick(criterion: &mut Criterion, simulation: &mut Simulation<Bot>) {
 /// The floor under any server: one plain `recv` and `send` for each client, on loopback.
 fn bare_udp(criterion: &mut Criterion) {
     let bind = || UdpSocket::bind("127.0.0.1:0").expect("loopback has a free port");
-    let (server, clients): (_, Vec<_>) = (bind(), (0..PLAYERS).map(|_| bind()).collect());
-    let (address, mut bytes) = (server.local_addr().expect("it is bound"), [0; 150]);
+    let server = bind();
+    let clients: Vec<_> = (0..PLAYERS).map(|_| bind()).collect();
+    let address = server.local_addr().expect("it is bound");
+    let mut bytes = [0; 150];
     let mut timed_tick = || -> std::io::Result<Duration> {
         clients.iter().try_for_each(|client| client.send_to(&bytes[..40], address).map(drop))?;
         let began = Instant::now();

@@ -41,7 +41,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
         if let Some(camera) = client.camera().filter(|_| frame % 60 == 0) {
             println!("camera at {:.1?}: health {}, rounds {}", camera.eye, camera.health, camera.rounds);
-            client.players().for_each(|(player, pose)| println!("  {player:?} at {:.1?}", pose.feet));
+            for (player, pose) in client.players() {
+                println!("  {player:?} at {:.1?}", pose.feet);
+            }
         }
         std::thread::sleep(Duration::from_millis(8));
     }

@@ -25,7 +25,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let path = std::env::args().nth(1).unwrap_or("duel.replay".into());
     let mut recorder = Recorder::new(File::create(&path)?, host.header())?;
 
-    let (mut clients, mut outbox) = (BTreeMap::new(), Vec::new());
+    let mut clients = BTreeMap::new();
+    let mut outbox = Vec::new();
     for (name, key) in [("host", [3; 32]), ("guest", [4; 32])] {
         let mut profile = Profile::new(name, key);
         profile.loadout = Some("rifle".into());
@@ -43,7 +44,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for (&player, client) in &mut clients {
             play(client, now);
             host.receive_stream(player, &client.take_stream(), &mut outbox);
-            client.take_datagram().into_iter().for_each(|bytes| host.receive_datagram(player, bytes, now_us));
+            for bytes in client.take_datagram() {
+                host.receive_datagram(player, bytes, now_us);
+            }
         }
 
         let frame = host.step(&mut outbox);
@@ -65,7 +68,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     recorder.finish()?;
-    host.scores().iter().for_each(|score| println!("{}: {} kills", score.name, score.kills));
+    for score in host.scores().iter() {
+        println!("{}: {} kills", score.name, score.kills);
+    }
     println!("the replay is {path}");
     Ok(())
 }

@@ -44,7 +44,8 @@ fn check(settings: &Settings) -> anyhow::Result<()> {
         Gate::Password(_) => "by password",
         _ => "by token",
     };
-    let (limits, hz) = (&config.limits, config.venue.content().rules().tick_rate.hz());
+    let limits = &config.limits;
+    let hz = config.venue.content().rules().tick_rate.hz();
     let exempt: Vec<String> = limits.exempt.iter().map(|&network| network.into()).collect();
     let size = config.retention.max_bytes.map(|bytes| format!(", up to {bytes} bytes"));
     let age = config.retention.max_age.map(|age| format!(", for {}", humantime::format_duration(age)));

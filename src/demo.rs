@@ -32,7 +32,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     boresight::survey::start(vec![venue.clone()], std::time::Duration::from_secs(5));
     let mut config = Config::new(venue);
     config.listen.set_port(0);
-    (config.max_players, config.replays) = (arguments.bots.bots as usize, Some(arguments.out.clone()));
+    config.max_players = arguments.bots.bots as usize;
+    config.replays = Some(arguments.out.clone());
     let mut server = Server::start(config)?;
     let mut plan =
         swarm::plan(server.address(), Trust::fingerprint(server.fingerprint())?, &arguments.bots, &arguments.link)?;
@@ -40,7 +41,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     if sources.rules.is_none() && sources.weapons.is_none() {
         // Bots that carry both weapons seldom draw the marksman rifle, and a short match should show it too.
         let fair = plan.bots.iter_mut().map(|role| &mut role.spec).filter(|spec| spec.cheat.is_none());
-        fair.skip(1).step_by(2).for_each(|spec| _ = spec.weapon.get_or_insert("marksman".into()));
+        for spec in fair.skip(1).step_by(2) {
+            _ = spec.weapon.get_or_insert("marksman".into());
+        }
     }
     let duration = humantime::format_duration(plan.duration());
     writeln!(

@@ -30,10 +30,12 @@ impl Recruiter for Bots {
     fn recruit(&self, venue: &Venue, number: u32, now_us: i64) -> (Hello, Box<dyn StandIn>) {
         let mut spec = Spec::numbered(number, &self.seed.derive(self.made.fetch_add(1, Ordering::Relaxed)));
         // It runs on the thread that steps the match, and nobody watches its frames.
-        (spec.skill, spec.frame_rate) = (self.skill.unwrap_or(spec.skill), 60.0);
+        spec.skill = self.skill.unwrap_or(spec.skill);
+        spec.frame_rate = 60.0;
         let levels = LevelCache::default();
         levels.add(venue.content().level().clone());
-        let (hello, mut client) = (Hello::new(spec.name.clone(), spec.seed), Client::new(spec.profile(&levels)));
+        let hello = Hello::new(spec.name.clone(), spec.seed);
+        let mut client = Client::new(spec.profile(&levels));
         // The host is handed the hello itself.
         client.take_stream();
         (

@@ -56,8 +56,10 @@ impl MatchFlags {
     /// The files that the flags name.
     pub fn sources(&self) -> Sources {
         let mut sources = Sources::default();
-        (sources.rules, sources.weapons) = (self.rules.clone(), self.weapons.clone());
-        (sources.map, sources.map_scale) = (self.map.clone(), self.map_scale);
+        sources.rules = self.rules.clone();
+        sources.weapons = self.weapons.clone();
+        sources.map = self.map.clone();
+        sources.map_scale = self.map_scale;
         sources
     }
 
@@ -163,10 +165,14 @@ pub struct LinkFlags {
 impl LinkFlags {
     pub fn conditions(&self) -> Conditions {
         let mut link = Conditions::default();
-        (link.rtt, link.jitter) = (self.rtt.unwrap_or_default(), self.jitter.unwrap_or_default());
-        (link.loss, link.loss_burst) = (self.loss.unwrap_or(0.0), self.loss_burst.unwrap_or(0).into());
-        (link.reorder, link.duplicate) = (self.reorder.unwrap_or(0.0), self.duplicate.unwrap_or(0.0));
-        (link.bandwidth_bps, link.outage) = (self.bandwidth, self.outage);
+        link.rtt = self.rtt.unwrap_or_default();
+        link.jitter = self.jitter.unwrap_or_default();
+        link.loss = self.loss.unwrap_or(0.0);
+        link.loss_burst = self.loss_burst.unwrap_or(0).into();
+        link.reorder = self.reorder.unwrap_or(0.0);
+        link.duplicate = self.duplicate.unwrap_or(0.0);
+        link.bandwidth_bps = self.bandwidth;
+        link.outage = self.outage;
         link
     }
 }

@@ -47,7 +47,8 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Info { level, json } => info(&read(&level)?, json)?,
         Command::Ray { level, rays } => {
-            let (level, mut out) = (read(&level)?.level, BufWriter::new(io::stdout()));
+            let level = read(&level)?.level;
+            let mut out = BufWriter::new(io::stdout());
             let rays = read_rays(&rays)?;
             writeln!(out, "distance")?;
             for (origin, direction) in rays {
@@ -61,7 +62,9 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
 }
 
 fn info(file: &LevelFile, json: bool) -> anyhow::Result<()> {
-    let (triangles, spawns, (least, most)) = (file.triangles, file.level.spawns().len(), file.bounds);
+    let triangles = file.triangles;
+    let spawns = file.level.spawns().len();
+    let (least, most) = file.bounds;
     if json {
         #[derive(serde::Serialize)]
         struct Info {
@@ -72,7 +75,8 @@ fn info(file: &LevelFile, json: bool) -> anyhow::Result<()> {
         }
         return terminal::print_json(&Info { triangles, min: least.to_array(), max: most.to_array(), spawns });
     }
-    let (size, point) = (most - least, |Vec3 { x, y, z }| format!("({x:.2}, {y:.2}, {z:.2})"));
+    let size = most - least;
+    let point = |Vec3 { x, y, z }| format!("({x:.2}, {y:.2}, {z:.2})");
     let origin = match (spawns, file.has_named_spawns) {
         (0, _) => "there is no floor with room to play; try --map-scale",
         (_, true) => "named in the file",
@@ -100,7 +104,8 @@ fn read_rays(path: &Path) -> Result<Vec<(Vec3, Vec3)>, ContentError> {
         [b'\t', b';'].into_iter().find(|&delimiter| head.clone().any(|byte| byte == delimiter)).unwrap_or(b',');
     let mut table = csv::ReaderBuilder::new();
     table.delimiter(delimiter).has_headers(false).flexible(true).comment(Some(b'#')).trim(csv::Trim::All);
-    let (mut columns, mut rays) = ([0, 1, 2, 3, 4, 5], Vec::new());
+    let mut columns = [0, 1, 2, 3, 4, 5];
+    let mut rays = Vec::new();
     for row in table.from_reader(text.as_bytes()).into_records() {
         let row = row.map_err(|error| ContentError::new(path, error))?;
         let fault = |cause: String| {
@@ -120,7 +125,8 @@ fn read_rays(path: &Path) -> Result<Vec<(Vec3, Vec3)>, ContentError> {
                     .filter(|number| number.abs() < 1e15)
                     .ok_or_else(|| fault(format!("{} is {cell:?}, not a number", COLUMNS[index])))
             });
-            let (origin, direction) = (Vec3::new(ox?, oy?, oz?), Vec3::new(dx?, dy?, dz?).normalized());
+            let origin = Vec3::new(ox?, oy?, oz?);
+            let direction = Vec3::new(dx?, dy?, dz?).normalized();
             rays.push(
                 (direction != Vec3::ZERO)
                     .then_some((origin, direction))

@@ -97,7 +97,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let mut config = Config::new(arguments.content.venue(|_| ())?);
     config.venue.survey();
     config.listen.set_port(0);
-    (config.matches, config.max_players) = (arguments.matches.into(), arguments.players.into());
+    config.matches = arguments.matches.into();
+    config.max_players = arguments.players.into();
     config.replays = Some(arguments.replays.clone().unwrap_or_else(|| scratch.path().into()));
     let mut server = Server::start(config)?;
 
@@ -107,7 +108,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let readings = watch(arguments, server.stats(), &mut swarm);
     // It may have gone already.
     _ = kill(Pid::from_raw(swarm.id() as i32), Signal::SIGINT);
-    let (report, readings) = (swarm.wait_with_output()?.stdout, readings?);
+    let report = swarm.wait_with_output()?.stdout;
+    let readings = readings?;
     let report = serde_json::from_slice(&report).context("the swarm gave no report")?;
     let replay_bytes = server.stop().iter().map(|path| Ok(path.metadata()?.len())).sum::<io::Result<u64>>()?;
     let figures = figures(readings, server.stats(), &report, replay_bytes)?;
@@ -139,7 +141,8 @@ fn start_swarm(arguments: &Arguments, server: &Server) -> io::Result<Child> {
 
 /// Waits for all bots, and returns the readings before and after the measured time.
 fn watch(arguments: &Arguments, stats: &Stats, swarm: &mut Child) -> anyhow::Result<[Reading; 2]> {
-    let (began, bots) = (Instant::now(), u64::from(arguments.players * arguments.matches));
+    let began = Instant::now();
+    let bots = u64::from(arguments.players * arguments.matches);
     while stats.joins.get() < bots {
         ensure!(
             began.elapsed() < JOIN_DEADLINE && swarm.try_wait()?.is_none(),
@@ -159,7 +162,8 @@ fn watch(arguments: &Arguments, stats: &Stats, swarm: &mut Child) -> anyhow::Res
 fn figures([first, last]: [Reading; 2], stats: &Stats, swarm: &Value, replay_bytes: u64) -> anyhow::Result<Value> {
     let [ticks, late, player_ticks, on_time, shots, kills, sent, received] =
         std::array::from_fn(|index| (last.counts[index] - first.counts[index]) as f64);
-    let (seconds, cpu_us) = ((last.at - first.at).as_secs_f64(), (last.cpu_us - first.cpu_us) as f64);
+    let seconds = (last.at - first.at).as_secs_f64();
+    let cpu_us = (last.cpu_us - first.cpu_us) as f64;
     let bots = swarm["bots"].as_array().map_or(&[][..], Vec::as_slice);
     let swarm_usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
     let swarm_cpu_us = (swarm_usage.user_time() + swarm_usage.system_time()).num_microseconds() as f64;

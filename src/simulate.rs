@@ -50,7 +50,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         || format!("{}: the replay cannot be written", arguments.replay.clone().unwrap_or_default().display());
     let header = simulation.host.header().clone();
     let writer = arguments.replay.as_ref().map(|path| Writer::new(File::create(path)?, &header));
-    let (mut writer, mut batcher) = (writer.transpose().with_context(unwritable)?, Batcher::new(header.tick_rate));
+    let mut writer = writer.transpose().with_context(unwritable)?;
+    let mut batcher = Batcher::new(header.tick_rate);
 
     let progress = terminal::play_progress(arguments.bots.duration);
     for _ in 0..simulation.ticks_in(arguments.bots.duration) {

@@ -10,7 +10,8 @@ use boresight_server::host::Venue;
 pub fn start(venues: Vec<Venue>, patience: Duration) {
     let (working, done) = mpsc::channel::<()>();
     for _ in 0..std::thread::available_parallelism().map_or(1, NonZero::get) {
-        let (venues, mut working) = (venues.clone(), Some(working.clone()));
+        let venues = venues.clone();
+        let mut working = Some(working.clone());
         // Without the thread, ticks do the work as it is needed.
         _ = std::thread::Builder::new().name("survey".into()).spawn(move || {
             for venue in venues {

@@ -95,7 +95,9 @@ impl Audit {
         if first != index {
             return note(format!("the same play as {}; counted once", self.sources[first]), false);
         }
-        examined.warnings.into_iter().for_each(|warning| note(warning, false));
+        for warning in examined.warnings {
+            note(warning, false);
+        }
         for (identity, (name, evidence)) in examined.players {
             let (id, name) =
                 identity.map_or_else(|| (source.to_owned(), file_stem(source)), |identity| (identity, name));

@@ -133,7 +133,9 @@ mod tests {
 
     fn added(matches: impl IntoIterator<Item = Evidence>) -> Evidence {
         let mut total = Evidence::default();
-        matches.into_iter().enumerate().for_each(|(source, one)| total.add_source(source, &one));
+        for (source, one) in matches.into_iter().enumerate() {
+            total.add_source(source, &one);
+        }
         total
     }
 

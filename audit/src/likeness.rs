@@ -49,7 +49,9 @@ impl Likeness {
 
     /// The figures of one player's samples. A figure of nothing is NaN.
     pub fn of(samples: &[Sample]) -> Self {
-        let (mut speeds_dps, mut products, mut squares) = (Vec::new(), 0.0, 0.0);
+        let mut speeds_dps = Vec::new();
+        let mut products = 0.0;
+        let mut squares = 0.0;
         for segment in samples.chunk_by(|one, next| one.segment == next.segment && next.time_s - one.time_s < 0.15) {
             let steps = steps(segment);
             speeds_dps.extend(steps.iter().map(|step| step.size() / STEP_S as f32));
@@ -93,7 +95,9 @@ impl Likeness {
 
 /// The look's steps on an even grid, blended between samples.
 fn steps(segment: &[Sample]) -> Vec<Angles> {
-    let (mut steps, mut next_s, mut last) = (Vec::new(), segment[0].time_s + STEP_S, segment[0].look);
+    let mut steps = Vec::new();
+    let mut next_s = segment[0].time_s + STEP_S;
+    let mut last = segment[0].look;
     for pair in segment.windows(2) {
         // The slack keeps a trace that is already on the grid from being blended by rounding.
         while next_s <= pair[1].time_s + 1e-6 {
@@ -101,7 +105,8 @@ fn steps(segment: &[Sample]) -> Vec<Angles> {
             let mut look = pair[0].look + pair[0].look.turn_to(pair[1].look) * share;
             look.yaw = wrap_deg(look.yaw);
             steps.push(last.turn_to(look));
-            (last, next_s) = (look, next_s + STEP_S);
+            last = look;
+            next_s = next_s + STEP_S;
         }
     }
     steps

@@ -46,7 +46,8 @@ impl Assistance {
                 }
             }
             Self::Trigger(delay_s) => {
-                let (mut arrived_s, mut ready_s) = (None, f64::MIN);
+                let mut arrived_s = None;
+                let mut ready_s = f64::MIN;
                 for sample in &mut helped {
                     let is_on = sample.target.is_some_and(|target| target.is_under(sample.look));
                     arrived_s = is_on.then(|| arrived_s.unwrap_or(sample.time_s));

@@ -9,7 +9,8 @@ use crate::sampler::SLOTS;
 /// The frames, with an entry made up for each player who has none. Its identity holds for this match alone.
 pub(crate) fn frames<R: Read>(reader: &mut Reader<R>) -> impl Iterator<Item = Frame> {
     let match_id = reader.header().match_id;
-    let (mut is_seated, mut made_up) = ([false; SLOTS], 0u32);
+    let mut is_seated = [false; SLOTS];
+    let mut made_up = 0u32;
     reader.map(move |mut frame| {
         for event in &frame.events {
             if let Event::Joined(entrant) = event {
@@ -23,7 +24,9 @@ pub(crate) fn frames<R: Read>(reader: &mut Reader<R>) -> impl Iterator<Item = Fr
             if !leaves(player) {
                 made_up = made_up.wrapping_add(1);
                 let mut entrant = Entrant::default();
-                (entrant.player, entrant.team, entrant.serial) = (player, pose.team, !made_up);
+                entrant.player = player;
+                entrant.team = pose.team;
+                entrant.serial = !made_up;
                 entrant.name = format!("unknown in slot {}", player.0);
                 entrant.identity = format!("unknown:{match_id}:{made_up}");
                 entries.push(Event::Joined(entrant));

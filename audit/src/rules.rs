@@ -146,7 +146,8 @@ impl Conduct {
             }
         }
         if is_press && now_s - std::mem::replace(&mut self.pressed_s, now_s) >= PRESS_PAUSE_S {
-            (self.open_press_s, self.first_press_s) = (Some(now_s), now_s);
+            self.open_press_s = Some(now_s);
+            self.first_press_s = now_s;
         }
     }
 }

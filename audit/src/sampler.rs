@@ -73,7 +73,8 @@ impl Sampler {
             let was_guessed = std::mem::replace(&mut seat.was_guessed, applied.guessed);
             seat.segment = seat.segment.wrapping_add(u32::from(was_guessed && applied.guessed));
             if let Some(pose) = frame.poses.get(applied.player).filter(|_| !applied.guessed) {
-                let (look, view) = (applied.command.look.angles(), applied.command.view);
+                let look = applied.command.look.angles();
+                let view = applied.command.view;
                 let sample = seat.sample(&world, Gaze { time_s: end_s, eye: pose.shown().eye(), look, view });
                 emit(&seat.entrant, &Sample { hit: hitters.contains(applied.player), ..sample }, None);
             }

@@ -59,7 +59,8 @@ impl Sight {
     pub fn targets(&mut self, world: &World, gaze: Gaze) -> (Option<Target>, Option<Target>) {
         let Some(view) = world.history.view(gaze.view) else { return (None, None) };
         let ahead = gaze.look.direction();
-        let (mut visible, mut unseen) = ((IN_VIEW_COS, None), (FOLLOWED_COS, None));
+        let mut visible = (IN_VIEW_COS, None);
+        let mut unseen = (FOLLOWED_COS, None);
         for enemy in PlayerSet(self.sent.0 & view.from.players().0).iter() {
             let Some(pose) = view.get(enemy).filter(|pose| enemy != self.player && pose.is_enemy_of(self.team)) else {
                 continue;
@@ -101,7 +102,8 @@ impl Sight {
 }
 
 fn target(world: &World, gaze: Gaze, ahead: Vec3, enemy: PlayerId, pose: &ShownPose) -> Target {
-    let (header, towards) = (world.header, pose.eye() - gaze.eye);
+    let header = world.header;
+    let towards = pose.eye() - gaze.eye;
     let distance_m = towards.length();
     let met = header.skeleton.ray(pose, gaze.eye, ahead, distance_m + 2.0);
     let is_open = |(along_m, _)| header.level.ray(gaze.eye, ahead, along_m, Surface::stops_sight).is_none();

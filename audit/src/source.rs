@@ -94,7 +94,8 @@ struct Stay {
 
 fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
     let header = reader.header().clone();
-    let (mut sampler, mut examined) = (Sampler::new(&header), Examined::default());
+    let mut sampler = Sampler::new(&header);
+    let mut examined = Examined::default();
     let mut stays: Vec<Option<Box<Stay>>> = (0..SLOTS).map(|_| None).collect();
     for frame in crate::roll::frames(&mut reader) {
         let now_s = header.seconds_at(frame.tick.end());
@@ -131,7 +132,9 @@ fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
         }
         examined.fingerprint = Some([header.match_id.0, header.started_unix_ms, frame.tick.0, frame.state_hash.into()]);
     }
-    stays.into_iter().for_each(|stay| examined.end_stay(stay));
+    for stay in stays {
+        examined.end_stay(stay);
+    }
     examined.warnings.extend(reader.damage().iter().map(ToString::to_string));
     if !reader.is_complete() {
         examined.warnings.push("incomplete; what is intact was checked".into());

@@ -48,7 +48,8 @@ impl Tally {
     }
 
     fn lower_bound(self, scale: Scale, errors: f64) -> Option<f64> {
-        let (count, mean) = (self.count as f64, self.level(scale));
+        let count = self.count as f64;
+        let mean = self.level(scale);
         (self.count >= FEWEST_TO_FLAG).then(|| match scale {
             // Wilson's bound, which holds near 0 and 1.
             Scale::Share => {

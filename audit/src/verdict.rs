@@ -100,7 +100,8 @@ impl Evidence {
 
     /// The scores that speak for a check: all of them, unless one source alone is graver.
     fn judged(&self, check: Check) -> (Option<usize>, Tally) {
-        let (scores, standard) = (self.scores(check), check.standard());
+        let scores = self.scores(check);
+        let standard = check.standard();
         match scores.worst {
             Some((source, worst)) if worst.accusation(&standard) > scores.total.accusation(&standard) => {
                 (Some(source), worst)

@@ -85,19 +85,27 @@ fn a_seed_gives_one_player_and_another_seed_another() {
 /// Five minutes of walking and of fights with an enemy who strafes at random.
 fn duels(seed: u64, skill: Skill, device: Device, frames_per_s: u32) -> Vec<Sample> {
     let mut aimer = Aimer::new(&Seed::from_number(seed), skill, device);
-    let (mut draws, elapsed_s) = (Seed::from_number(!seed).stream(), 1.0 / frames_per_s as f32);
-    let (mut yaw, mut speed_mps, mut wanted_mps, mut distance_m, mut ready_s) = (0.0, 0.0, 0.0, 15.0, 0.0);
+    let mut draws = Seed::from_number(!seed).stream();
+    let elapsed_s = 1.0 / frames_per_s as f32;
+    let mut yaw = 0.0;
+    let mut speed_mps = 0.0;
+    let mut wanted_mps = 0.0;
+    let mut distance_m = 15.0;
+    let mut ready_s = 0.0;
     let frame = |index: u32| {
-        let (time_s, round) = (f64::from(index) / f64::from(frames_per_s), index / (2 * frames_per_s));
+        let time_s = f64::from(index) / f64::from(frames_per_s);
+        let round = index / (2 * frames_per_s);
         if index.is_multiple_of(2 * frames_per_s) {
-            (yaw, distance_m) = (yaw + draws.between(-70.0, 70.0), draws.between(7.0, 25.0));
+            yaw = yaw + draws.between(-70.0, 70.0);
+            distance_m = draws.between(7.0, 25.0);
         }
         if draws.chance(elapsed_s / 0.45) {
             wanted_mps = 6.0 * (draws.below(3) as f32 - 1.0);
         }
         speed_mps += (wanted_mps - speed_mps).clamp(-50.0 * elapsed_s, 50.0 * elapsed_s);
         yaw = wrap_deg(yaw + (speed_mps * elapsed_s / distance_m).to_degrees());
-        let (angles, is_fight) = (Angles::new(yaw, 0.0), round % 3 == 0);
+        let angles = Angles::new(yaw, 0.0);
+        let is_fight = round % 3 == 0;
         let enemy = Focus::Enemy { id: PlayerId(1), angles, radius_deg: (0.3 / distance_m).to_degrees() };
         let focus = if is_fight { enemy } else { Focus::Heading(angles) };
         let aim = aimer.step(&Frame { elapsed_s, focus, ..enemy_at(0.0) });
@@ -118,7 +126,8 @@ fn every_skill_device_and_frame_rate_passes_for_a_person() {
         for device in [Device::Mouse, Device::Stick] {
             let errors_deg = [Skill::NOVICE, Skill::PROFESSIONAL].map(|skill| {
                 let samples = duels(seed, skill, device, frames_per_s);
-                let (evidence, likeness) = (examine(&samples), Likeness::of(&samples));
+                let evidence = examine(&samples);
+                let likeness = Likeness::of(&samples);
                 let who = format!("{skill:?} {device:?} at {frames_per_s}");
                 println!("{who}: {:.2?}", likeness.figures());
                 assert_eq!(evidence.verdict(), Verdict::Clear, "{who}: {:?}", evidence.findings());

@@ -78,11 +78,14 @@ impl Bullet {
         let bounce = self.weapon.projectile()?.bounce;
         let mut left_s = elapsed.as_secs_f32();
         while left_s > 0.0 && self.seconds_left > 0.0 {
-            let (origin, step_s) = (self.flight.position, left_s.at_most(self.content.rules().tick_rate.tick_s()));
+            let origin = self.flight.position;
+            let step_s = left_s.at_most(self.content.rules().tick_rate.tick_s());
             left_s -= step_s;
             self.fly(step_s);
             let way = self.flight.position - origin;
-            let (direction, range_m, thin_faces) = (way.normalized(), way.length(), self.thin_faces_left);
+            let direction = way.normalized();
+            let range_m = way.length();
+            let thin_faces = self.thin_faces_left;
             let players = if bounce.is_some() { &[] } else { players };
             let Some(impact) = self.cast(Beam { origin, direction, range_m, thin_faces }, players) else { continue };
             let Some(kept) = bounce else {

@@ -123,7 +123,8 @@ impl Client {
     #[doc(hidden)]
     pub fn restart(&mut self, profile: Profile) {
         let old = std::mem::replace(self, Self::new(profile));
-        (self.lasting, self.clock_speed) = (old.lasting, old.clock_speed);
+        self.lasting = old.lasting;
+        self.clock_speed = old.clock_speed;
     }
 
     /// Takes in bytes of the server's stream.
@@ -157,7 +158,8 @@ impl Client {
     /// Call it once a frame, or once for each input event, in order, with the event's own time.
     pub fn edit_input(&mut self, at: Duration, edit: impl FnOnce(&mut Input)) {
         self.advance(at);
-        let (before, input) = (self.lasting.input.buttons, &mut self.lasting.input);
+        let before = self.lasting.input.buttons;
+        let input = &mut self.lasting.input;
         edit(input);
         input.look = within_reach(input.look);
         if let Some(game) = &mut self.game {
@@ -273,8 +275,16 @@ impl Client {
         match message {
             ServerMessage::Welcome(welcome) => self.load(welcome)?,
             ServerMessage::LevelPiece(piece) => self.fetch(&piece)?,
-            ServerMessage::Start(tick) => self.game.iter_mut().for_each(|game| game.start = Some(tick)),
-            ServerMessage::Scores(lines) => lines.into_iter().for_each(|line| self.score(line)),
+            ServerMessage::Start(tick) => {
+                for game in self.game.iter_mut() {
+                    game.start = Some(tick);
+                }
+            }
+            ServerMessage::Scores(lines) => {
+                for line in lines {
+                    self.score(line);
+                }
+            }
             ServerMessage::Gone(player) => self.scores.retain(|line| line.player != player),
             ServerMessage::WeaponChanged(id, text) => self.change_weapon(id, text)?,
             ServerMessage::Standing(standing) => {
@@ -283,7 +293,9 @@ impl Client {
                 }
             }
             ServerMessage::Ended => {
-                self.game.iter_mut().for_each(Game::end);
+                if let Some(game) = &mut self.game {
+                    game.end();
+                }
                 self.lasting.events.push(Event::MatchEnded);
             }
         }
@@ -291,7 +303,9 @@ impl Client {
     }
 
     fn load(&mut self, welcome: Box<Welcome>) -> Result<(), Error> {
-        (self.game, self.fetching, self.standing) = (None, None, Standing::default());
+        self.game = None;
+        self.fetching = None;
+        self.standing = Standing::default();
         self.scores.clear();
         match self.levels.get(welcome.level_hash) {
             Some(level) => return self.begin(&welcome, level),
@@ -305,7 +319,9 @@ impl Client {
     }
 
     fn fetch(&mut self, piece: &[u8]) -> Result<(), Error> {
-        self.fetching.iter_mut().for_each(|(_, bytes)| bytes.extend_from_slice(piece));
+        for (_, bytes) in self.fetching.iter_mut() {
+            bytes.extend_from_slice(piece);
+        }
         let is_whole = |(welcome, bytes): &mut (Box<Welcome>, Vec<u8>)| bytes.len() >= welcome.level_bytes as usize;
         let Some((welcome, bytes)) = self.fetching.take_if(is_whole) else { return Ok(()) };
         if let Some(level) = self.levels.get(welcome.level_hash) {
@@ -366,7 +382,9 @@ impl Client {
 
     /// Does not send that packet. The next one carries its commands.
     pub fn withhold_packet(&mut self) {
-        self.game.iter_mut().for_each(|game| game.is_packet_due = false);
+        for game in self.game.iter_mut() {
+            game.is_packet_due = false;
+        }
     }
 
     /// Makes commands at `speed` times the true rate in every match that begins from now on, and ignores steering.

@@ -76,8 +76,11 @@ impl Prediction {
     pub fn reconcile(&mut self, content: &Content, shown: &Snapshots, tick: Tick, own: Option<&Own>) -> Outcome {
         while self.steps.len() > 1 && self.steps.pop_front_if(|step| step.tick < tick).is_some() {}
         let Some(own) = own else {
-            (self.state, self.wants_state) = (None, false);
-            self.steps.iter_mut().for_each(|step| step.check = None);
+            self.state = None;
+            self.wants_state = false;
+            for step in self.steps.iter_mut() {
+                step.check = None;
+            }
             return Outcome::Unchanged;
         };
         let Some(first) = self.steps.front_mut().filter(|first| first.tick <= tick) else {
@@ -87,7 +90,9 @@ impl Prediction {
         self.wants_state = first.tick != tick || first.check != Some(own.check);
         let Some(mut state) = own.state.filter(|_| self.wants_state) else { return Outcome::Unchanged };
         // If the client has fallen behind the server, it goes on from the server's tick.
-        (first.tick, first.check, self.wants_state) = (tick, Some(own.check), false);
+        first.tick = tick;
+        first.check = Some(own.check);
+        self.wants_state = false;
         for step in self.steps.iter_mut().skip(1) {
             self.actor.step(
                 content,

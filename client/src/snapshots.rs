@@ -20,7 +20,8 @@ pub struct Snapshots {
 impl Snapshots {
     /// Begins with the snapshot of `tick`, which is yet to be stored.
     pub fn new(rate: TickRate, tick: Tick) -> Self {
-        let (ring, ack) = (vec![(None, Poses::default()); KEPT_TICKS], Ack { newest: tick, earlier: 0 });
+        let ring = vec![(None, Poses::default()); KEPT_TICKS];
+        let ack = Ack { newest: tick, earlier: 0 };
         Self { ring, ack, view: ViewTime::at(tick), widest_blend: rate.widest_blend() }
     }
 
@@ -82,7 +83,8 @@ impl Snapshots {
 
     /// The view of `moment` from the nearest snapshots that are held.
     pub fn view_near(&self, moment: Moment) -> Option<View<'_>> {
-        let (tick, held) = (moment.last_tick(), |tick: &Tick| self.get(*tick).is_some());
+        let held = |tick: &Tick| self.get(*tick).is_some();
+        let tick = moment.last_tick();
         let from = (0..=self.widest_blend as u64).map(|back| tick - back).find(held)?;
         let to = (1..=self.widest_blend as u64).map(|ahead| tick + ahead).find(held).unwrap_or(from);
         self.view(ViewTime::between(from, to, moment))

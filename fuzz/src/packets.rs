@@ -30,7 +30,9 @@ pub fn run(input: &[u8]) -> Vec<Frame> {
         5 => return meddle(Table::new(), &mut tape),
         _ => {
             let mut table = Table::new();
-            (0..JOINING_TICKS).for_each(|_| table.step(1, |_, _| ()));
+            for _ in 0..JOINING_TICKS {
+                table.step(1, |_, _| ());
+            }
             return meddle(table, &mut tape);
         }
     }
@@ -41,7 +43,8 @@ pub fn run(input: &[u8]) -> Vec<Frame> {
 fn decode(bytes: &[u8]) {
     const NOW: Tick = Tick(1 << 32);
     let rewritten = |packet: &CommandPacket| {
-        let (mut bits, mut read) = (BitWriter::default(), CommandPacket::default());
+        let mut bits = BitWriter::default();
+        let mut read = CommandPacket::default();
         packet.write(&mut bits);
         read.read(bits.finish(), NOW).expect("a packet that was written can be read");
         read
@@ -54,7 +57,8 @@ fn decode(bytes: &[u8]) {
         assert_eq!(rewritten(&written), written);
     }
 
-    let (mut snapshot, mut baseline) = (Snapshot::default(), Poses::default());
+    let mut snapshot = Snapshot::default();
+    let mut baseline = Poses::default();
     baseline.set(boresight_client::PlayerId(3), Pose { feet: [i32::MAX, 0, i32::MIN], ..Pose::default() });
     _ = snapshot.read(bytes, NOW, |_| Some(&baseline));
     assert!(snapshot.notices.len() + snapshot.cues.len() <= bytes.len() * 8);
@@ -81,7 +85,8 @@ fn framed(body: &[u8]) -> Vec<u8> {
 
 /// Whatever one client sends or is sent, the other plays on, and the match's replay verifies.
 fn meddle(mut table: Table, tape: &mut Tape) -> Vec<Frame> {
-    let (keys, verifies) = (tape.byte(), tape.byte().is_multiple_of(4));
+    let keys = tape.byte();
+    let verifies = tape.byte().is_multiple_of(4);
     let mut keys = keys;
     for _ in 0..MAX_MOVES {
         if tape.is_empty() || table.frames.len() >= MAX_TICKS {
@@ -89,7 +94,9 @@ fn meddle(mut table: Table, tape: &mut Tape) -> Vec<Frame> {
         }
         make_move(&mut table, tape, &mut keys);
     }
-    (0..3).for_each(|_| table.step(keys, |_, _| ()));
+    for _ in 0..3 {
+        table.step(keys, |_, _| ());
+    }
 
     let bystander = &table.players[1];
     assert!(!bystander.is_gone && bystander.client.stats().malformed == 0);
@@ -102,7 +109,9 @@ fn meddle(mut table: Table, tape: &mut Tape) -> Vec<Frame> {
     }
     if verifies {
         let mut recorder = Recorder::new(Vec::new(), table.host.header()).unwrap();
-        table.frames.iter().for_each(|frame| recorder.record(frame).unwrap());
+        for frame in table.frames.iter() {
+            recorder.record(frame).unwrap();
+        }
         let file = recorder.finish().unwrap();
         let verification = game::verify(&mut Reader::new(&file[..]).unwrap()).unwrap();
         assert_eq!((verification.mismatch, verification.ticks), (None, table.frames.len() as u64));
@@ -111,11 +120,15 @@ fn meddle(mut table: Table, tape: &mut Tape) -> Vec<Frame> {
 }
 
 fn make_move(table: &mut Table, tape: &mut Tape, keys: &mut u8) {
-    let (slot, now, tick) = (table.players[0].slot, table.now(0), table.host.tick());
+    let slot = table.players[0].slot;
+    let now = table.now(0);
+    let tick = table.host.tick();
     match tape.byte() % 16 {
         0..=2 => {
             *keys = tape.byte();
-            (0..=tape.byte() % 16).for_each(|_| table.step(*keys, |_, _| ()));
+            for _ in 0..=tape.byte() % 16 {
+                table.step(*keys, |_, _| ());
+            }
         }
         choice @ 3..=6 => {
             let chosen = [Way::DatagramUp, Way::DatagramDown, Way::StreamUp, Way::StreamDown][usize::from(choice - 3)];
@@ -158,23 +171,37 @@ fn forge_commands(bytes: &mut Vec<u8>, now: Tick, tape: &mut Tape) {
     };
     match (tape.byte() % 8, packet.commands.last_mut()) {
         (0, _) => packet.newest = shifted(packet.newest, tape),
-        (1, _) => (packet.ack.newest, packet.ack.earlier) = (shifted(packet.ack.newest, tape), tape.long()),
+        (1, _) => {
+            packet.ack.newest = shifted(packet.ack.newest, tape);
+            packet.ack.earlier = tape.long();
+        }
         (2, Some(command)) => {
             command.view.from = shifted(command.view.from, tape);
-            (command.view.to, command.view.fraction) = (shifted(command.view.to, tape), tape.byte());
+            command.view.to = shifted(command.view.to, tape);
+            command.view.fraction = tape.byte();
         }
-        (3, Some(command)) => (command.look.yaw, command.look.pitch) = (tape.word() as i16, tape.word() as i16),
+        (3, Some(command)) => {
+            command.look.yaw = tape.word() as i16;
+            command.look.pitch = tape.word() as i16;
+        }
         (4, Some(command)) => {
-            (command.buttons.0, command.slot) = (tape.word(), tape.byte());
-            (command.forward, command.right) = (tape.byte() as i8, tape.byte() as i8);
+            command.buttons.0 = tape.word();
+            command.slot = tape.byte();
+            command.forward = tape.byte() as i8;
+            command.right = tape.byte() as i8;
         }
         (5 | 6, Some(command)) => {
             let press = command.press.get_or_insert_default();
-            (press.fraction, press.look.pitch) = (tape.byte(), tape.word() as i16);
+            press.fraction = tape.byte();
+            press.look.pitch = tape.word() as i16;
             press.view.from = shifted(command.view.from, tape);
-            (press.view.to, press.view.fraction) = (shifted(press.view.from, tape), tape.byte());
+            press.view.to = shifted(press.view.from, tape);
+            press.view.fraction = tape.byte();
         }
-        _ => (packet.number, packet.wants_state) = (tape.byte(), true),
+        _ => {
+            packet.number = tape.byte();
+            packet.wants_state = true;
+        }
     }
     let mut bits = BitWriter::default();
     packet.write(&mut bits);
@@ -187,8 +214,8 @@ fn forge_state(table: &mut Table, tape: &mut Tape) {
     let mut bytes = life.map(|life| stream::encode(&life.state)).unwrap_or_default();
     tape.mangle(&mut bytes);
     let Ok(state) = stream::decode::<PlayerState>(&bytes) else { return };
-    let (own, mut writer) =
-        (Own { health: 1, check: state.digest() as u16, state: Some(state) }, SnapshotWriter::default());
+    let own = Own { health: 1, check: state.digest() as u16, state: Some(state) };
+    let mut writer = SnapshotWriter::default();
     writer.head(&Head { tick: table.host.tick(), own: Some(own), ..Head::default() });
     writer.notices(0, [].iter());
     writer.poses(Default::default(), Default::default(), |_, _| Default::default());

@@ -49,13 +49,15 @@ pub fn run(input: &[u8]) -> Option<(usize, bool)> {
 
 /// The file that an input stands for. The empty input stands for the original.
 pub fn file_of(input: &[u8]) -> Vec<u8> {
-    let (mut tape, mut file) = (Tape(input), ORIGINAL_FILE.clone());
+    let mut tape = Tape(input);
+    let mut file = ORIGINAL_FILE.clone();
     match tape.byte() % 8 {
         0 => repeat(&mut tape, |tape| tape.mangle(&mut file)),
         1..=3 => {
             let mut chunks = unpack(&file);
             repeat(&mut tape, |tape| {
-                let (one, other) = (tape.below(chunks.len()), tape.below(chunks.len()));
+                let one = tape.below(chunks.len());
+                let other = tape.below(chunks.len());
                 match tape.byte() % 16 {
                     0 => chunks[one] = chunks[other].clone(),
                     1 => chunks[one].0 = tape.byte() % 5,
@@ -87,7 +89,8 @@ fn repeat(tape: &mut Tape, mut change: impl FnMut(&mut Tape)) {
 
 /// Changes one record, and keeps it well formed.
 fn forge(header: &mut Header, frames: &mut [Frame], tape: &mut Tape) {
-    let (choice, place) = (tape.byte() % 12, tape.below(frames.len()));
+    let choice = tape.byte() % 12;
+    let place = tape.below(frames.len());
     let events: Vec<_> = frames
         .iter()
         .enumerate()
@@ -111,35 +114,45 @@ fn forge(header: &mut Header, frames: &mut [Frame], tape: &mut Tape) {
                 5 => frames[place].events.extend(stream::decode::<Event>(tape.bytes(255))),
                 _ => {
                     tape.mangle(&mut bytes);
-                    stream::decode(&bytes).into_iter().for_each(|event| frames[at].events[index] = event);
+                    for event in stream::decode(&bytes) {
+                        frames[at].events[index] = event;
+                    }
                 }
             }
         }
         9 => {
             let player = boresight_replay::PlayerId(tape.byte() % 128);
             let mut pose = frames[place].poses.get(player).copied().unwrap_or_default();
-            (pose.feet[tape.below(3)], pose.yaw, pose.life) = (tape.long() as i32, tape.word() as i16, tape.byte() % 8);
+            pose.feet[tape.below(3)] = tape.long() as i32;
+            pose.yaw = tape.word() as i16;
+            pose.life = tape.byte() % 8;
             frames[place].poses.set(player, pose);
         }
         _ => {
             let Some(command) = frames[place].commands.first_mut().map(|applied| &mut applied.command) else { return };
-            (command.buttons.0, command.slot, command.look.pitch) = (tape.word(), tape.byte(), tape.word() as i16);
+            command.buttons.0 = tape.word();
+            command.slot = tape.byte();
+            command.look.pitch = tape.word() as i16;
             let mut shifted =
                 |tick: Tick| Tick(tick.0.saturating_add_signed(i64::from(tape.byte() as i8) << (tape.byte() % 24)));
-            (command.view.from, command.view.to) = (shifted(command.view.from), shifted(command.view.to));
+            command.view.from = shifted(command.view.from);
+            command.view.to = shifted(command.view.to);
         }
     }
 }
 
 fn recorded(header: &Header, frames: &[Frame]) -> Vec<u8> {
     let mut recorder = Recorder::new(Vec::new(), header).unwrap();
-    frames.iter().for_each(|frame| recorder.record(frame).unwrap());
+    for frame in frames.iter() {
+        recorder.record(frame).unwrap();
+    }
     recorder.finish().unwrap()
 }
 
 /// The kind and the plain body of each chunk of a sound file.
 fn unpack(file: &[u8]) -> Vec<(u8, Vec<u8>)> {
-    let (mut rest, mut chunks) = (&file[START_BYTES..], Vec::new());
+    let mut rest = &file[START_BYTES..];
+    let mut chunks = Vec::new();
     while let Some(head) = rest.split_off(..HEAD_BYTES) {
         let [packed, plain] = [5, 9].map(|at| u32::from_le_bytes(head[at..at + 4].try_into().unwrap()) as usize);
         chunks.push((head[4], zstd::bulk::decompress(rest.split_off(..packed).unwrap(), plain).unwrap()));
@@ -150,7 +163,8 @@ fn unpack(file: &[u8]) -> Vec<(u8, Vec<u8>)> {
 fn pack(start: &[u8], chunks: &[(u8, Vec<u8>)]) -> Vec<u8> {
     let mut file = start.to_vec();
     for (kind, plain) in chunks {
-        let (packed, mut head) = (zstd::bulk::compress(plain, 1).unwrap(), vec![0xB5, b'C', b'K', 0x1A, *kind]);
+        let packed = zstd::bulk::compress(plain, 1).unwrap();
+        let mut head = vec![0xB5, b'C', b'K', 0x1A, *kind];
         head.extend(
             [packed.len() as u32, plain.len() as u32, crc32fast::hash(&packed)].into_iter().flat_map(u32::to_le_bytes),
         );

@@ -55,8 +55,10 @@ impl Table {
     /// Both have been welcomed, and have yet to read that.
     pub fn new() -> Self {
         let mut setup = Setup::new([1; 32], [2; 32]);
-        (setup.start_tick, setup.max_players) = (START, 4);
-        let (mut host, mut mail) = (Host::new(&VENUE, &setup), Vec::new());
+        setup.start_tick = START;
+        setup.max_players = 4;
+        let mut host = Host::new(&VENUE, &setup);
+        let mut mail = Vec::new();
         let players =
             [("meddler", 1, Device::Controller), ("bystander", 2, Device::Mouse)].map(|(name, key, device)| {
                 let mut profile = Profile::new(name, [key; 32]);
@@ -77,7 +79,8 @@ impl Table {
     pub fn step(&mut self, keys: u8, mut meddle: impl FnMut(Way, &mut Vec<u8>)) {
         let mail = std::mem::take(&mut self.mail);
         for index in 0..2 {
-            let (now, arrival_us) = (self.now(index), self.host.next_step_us() - 1000);
+            let now = self.now(index);
+            let arrival_us = self.host.next_step_us() - 1000;
             let Player { client, slot, is_gone: is_gone @ false } = &mut self.players[index] else { continue };
             let mut carry = |way, bytes: &[u8]| {
                 let mut bytes = bytes.to_vec();
@@ -120,7 +123,8 @@ fn play(client: &mut Client, now: Duration, keys: u8) {
             .with(Buttons::AIM, keys & 2 != 0)
             .with(Buttons::JUMP, keys & 4 != 0)
             .with(Buttons::CROUCH | Buttons::RELOAD, keys & 8 != 0);
-        (input.right, input.slot) = ([0.0, 1.0, -1.0, 0.3][usize::from(keys >> 4 & 3)], keys >> 6);
+        input.right = [0.0, 1.0, -1.0, 0.3][usize::from(keys >> 4 & 3)];
+        input.slot = keys >> 6;
     });
     while client.poll_event().is_some() {}
     _ = (client.delays(), client.next_tick(), client.time_left());

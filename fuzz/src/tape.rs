@@ -33,11 +33,21 @@ impl<'a> Tape<'a> {
     /// Makes one to four changes to `bytes`.
     pub fn mangle(&mut self, bytes: &mut Vec<u8>) {
         for _ in 0..=self.byte() % 4 {
-            let (kind, at, new) = (self.byte(), self.below(bytes.len()), self.bytes(16));
+            let kind = self.byte();
+            let at = self.below(bytes.len());
+            let new = self.bytes(16);
             let end = (at + new.len()).min(bytes.len());
             match kind % 8 {
-                0..=2 => bytes[at..end].iter_mut().zip(new).for_each(|(byte, flip)| *byte ^= flip),
-                3 | 4 => bytes[at..end].iter_mut().zip(new).for_each(|(byte, new)| *byte = *new),
+                0..=2 => {
+                    for (byte, flip) in bytes[at..end].iter_mut().zip(new) {
+                        *byte ^= flip;
+                    }
+                }
+                3 | 4 => {
+                    for (byte, new) in bytes[at..end].iter_mut().zip(new) {
+                        *byte = *new;
+                    }
+                }
                 5 => _ = bytes.splice(at..at, new.iter().copied()),
                 6 => _ = bytes.drain(at..end),
                 _ => bytes.truncate(at),

@@ -40,7 +40,9 @@ pub struct App {
 
 impl App {
     pub fn new(session: Arc<Session>, arguments: &Arguments) -> anyhow::Result<Self> {
-        let (view, is_range, trace) = (&arguments.view, arguments.local.range, Trace { is_on: arguments.trace });
+        let view = &arguments.view;
+        let is_range = arguments.local.range;
+        let trace = Trace { is_on: arguments.trace };
         Ok(Self {
             session,
             renderer: Renderer::new()?,
@@ -61,7 +63,8 @@ impl App {
     fn take_mouse(&mut self, has_mouse: bool) {
         window::set_cursor_grab(has_mouse);
         window::show_mouse(!has_mouse);
-        (self.has_mouse, self.hud.panels.is_idle) = (has_mouse, !has_mouse);
+        self.has_mouse = has_mouse;
+        self.hud.panels.is_idle = !has_mouse;
         self.hud.panels.help &= !has_mouse;
         self.trace.say(if has_mouse { "mouse taken" } else { "mouse freed" });
         self.controls.release_all();

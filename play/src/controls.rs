@@ -85,7 +85,8 @@ impl Controls {
 
     /// Sets the movement and the buttons from what is held.
     pub fn apply(&self, input: &mut Input) {
-        (input.forward, input.right) = (self.axis(KeyCode::W, KeyCode::S), self.axis(KeyCode::D, KeyCode::A));
+        input.forward = self.axis(KeyCode::W, KeyCode::S);
+        input.right = self.axis(KeyCode::D, KeyCode::A);
         let held = BUTTONS.iter().filter(|(control, _)| self.held.contains(control));
         input.buttons = held.fold(Buttons::NONE, |all, &(_, button)| all | button);
     }
@@ -97,7 +98,8 @@ impl Controls {
 
     /// The turn that the arrow keys give in `elapsed_s`.
     pub fn arrow_turn(&self, elapsed_s: f32) -> Angles {
-        let (yaw, pitch) = (self.axis(KeyCode::Left, KeyCode::Right), self.axis(KeyCode::Up, KeyCode::Down));
+        let yaw = self.axis(KeyCode::Left, KeyCode::Right);
+        let pitch = self.axis(KeyCode::Up, KeyCode::Down);
         Angles::new(yaw, pitch) * (ARROW_TURN_DPS * elapsed_s)
     }
 
@@ -112,7 +114,8 @@ mod tests {
 
     #[test]
     fn a_button_with_two_keys_is_down_until_both_are_up() {
-        let (mut controls, mut input) = (Controls::new(1.0, false), Input::default());
+        let mut controls = Controls::new(1.0, false);
+        let mut input = Input::default();
         let mut is_crouched_after = |key, is_down| {
             controls.set(Control::Key(key), is_down);
             controls.apply(&mut input);

@@ -42,7 +42,8 @@ impl Viewpoint {
             return Lens::new(camera.eye, camera.angles, camera.sights.roll_deg, self.fov_deg, area).zoomed(self.zoom);
         }
         let first_spawn = frame.content.level().spawns().first().map_or(Vec3::ZERO, |spawn| spawn.feet);
-        let (eye, input) = (self.eye.get_or_insert(first_spawn + Vec3::UP * 1.7), &frame.input);
+        let eye = self.eye.get_or_insert(first_spawn + Vec3::UP * 1.7);
+        let input = &frame.input;
         let lens = Lens::new(*eye, input.look, 0.0, self.fov_deg, area);
         if self.can_fly {
             let rise = i8::from(input.buttons.has(Buttons::JUMP)) - i8::from(input.buttons.has(Buttons::CROUCH));

@@ -25,7 +25,8 @@ pub fn run<Handler: EventHandler + 'static>(
     make: impl FnOnce() -> anyhow::Result<Handler> + 'static,
 ) -> anyhow::Result<()> {
     let mut conf = Conf { window_title: "Boresight".into(), high_dpi: true, fullscreen, icon: None, ..Conf::default() };
-    (conf.window_width, conf.window_height) = (width.into(), height.into());
+    conf.window_width = width.into();
+    conf.window_height = height.into();
     conf.sample_count = if no_antialiasing { 1 } else { 4 };
     conf.platform.linux_wm_class = "boresight-play";
 

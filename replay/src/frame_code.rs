@@ -70,11 +70,14 @@ pub fn decode(batch: &[u8]) -> Option<Vec<Frame>> {
     let (count, rest) = rest.split_first_chunk()?;
     let (packed_bytes, rest) = rest.split_first_chunk()?;
     let (packed, events) = rest.split_at_checked(u32::from_le_bytes(*packed_bytes) as usize)?;
-    let (first_tick, count) = (u64::from_le_bytes(*first_tick), u32::from_le_bytes(*count) as usize);
+    let first_tick = u64::from_le_bytes(*first_tick);
+    let count = u32::from_le_bytes(*count) as usize;
     if first_tick > MAX_TICK || count > MAX_FRAMES {
         return None;
     }
-    let (mut bits, mut context, mut frames) = (BitReader::new(packed), Context::default(), Vec::with_capacity(count));
+    let mut bits = BitReader::new(packed);
+    let mut context = Context::default();
+    let mut frames = Vec::with_capacity(count);
     for index in 0..count {
         let blank = Frame { tick: Tick(first_tick + index as u64), ..Frame::default() };
         let mut frame = blank.clone();

@@ -78,7 +78,8 @@ impl<R: Read> Reader<R> {
             _ => Err("its checksum does not match".into()),
         };
         let header = header.map_err(OpenError::BadHeader)?;
-        let (frames, last_tick) = (Vec::new().into_iter(), header.start_tick);
+        let frames = Vec::new().into_iter();
+        let last_tick = header.start_tick;
         Ok(Self {
             source,
             header,
@@ -115,11 +116,15 @@ impl<R: Read> Reader<R> {
                         self.note(at_byte, "ticks are missing");
                     }
                     self.last_tick = frames[frames.len() - 1].tick;
-                    (self.frames, self.in_damage) = (frames.into_iter(), false);
+                    self.frames = frames.into_iter();
+                    self.in_damage = false;
                 }
                 _ => self.note(at_byte, "a chunk cannot be decoded"),
             },
-            Ok(Found::Chunk(Kind::End, _)) => (self.ended, self.exhausted) = (true, true),
+            Ok(Found::Chunk(Kind::End, _)) => {
+                self.ended = true;
+                self.exhausted = true;
+            }
             Ok(Found::Chunk(Kind::Header, _) | Found::Garbage) => self.note(at_byte, "a checksum does not match"),
             Ok(Found::Nothing) => self.exhausted = true,
             Err(error) => {

@@ -70,10 +70,13 @@ fn random_frame(tick: Tick, draws: &mut Draws) -> Frame {
 fn recorded(seed: u64, ticks: u64) -> (Vec<Frame>, Vec<u8>) {
     let mut draws = Seed::from_number(seed).stream();
     let frames: Vec<_> = (1..=ticks).map(|step| random_frame(START + step, &mut draws)).collect();
-    let (mut writer, mut batcher) = (Writer::new(Vec::new(), &header()).unwrap(), Batcher::new(TickRate::default()));
+    let mut writer = Writer::new(Vec::new(), &header()).unwrap();
+    let mut batcher = Batcher::new(TickRate::default());
     let mut batches: Vec<_> = frames.iter().filter_map(|frame| batcher.push(frame)).collect();
     batches.extend(batcher.flush());
-    batches.iter().for_each(|batch| writer.write(batch).unwrap());
+    for batch in batches.iter() {
+        writer.write(batch).unwrap();
+    }
     (frames, writer.finish().unwrap())
 }
 
@@ -125,7 +128,9 @@ proptest! {
         let mut batcher = Batcher::new(TickRate::default());
         batcher.push(&random_frame(START, &mut Seed::from_number(4).stream()));
         let mut batch = batcher.flush().unwrap().0;
-        changes.into_iter().for_each(|(at, byte)| *at.get_mut(&mut batch) = byte);
+        for (at, byte) in changes {
+            *at.get_mut(&mut batch) = byte;
+        }
         prop_assert!(frame_code::decode(&batch).is_none_or(|frames| frames.len() <= 128));
     }
 }

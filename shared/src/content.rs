@@ -77,7 +77,8 @@ impl Content {
         let content = Self { rules, weapons: weapons.into_iter().map(Arc::new).collect(), level, skeleton };
         for loadout in &content.rules.loadouts {
             if let Some(unknown) = loadout.weapons.iter().find(|name| content.weapon_named(name).is_none()) {
-                let (name, known) = (&loadout.name, content.weapon_names());
+                let name = &loadout.name;
+                let known = content.weapon_names();
                 return Err(TextError::whole(format!("loadout {name:?} names {unknown:?}; the weapons are {known}")));
             }
         }

@@ -24,7 +24,8 @@ impl RecentMax {
             let passed = bucket.saturating_sub(self.current).min(BUCKETS as i64) as usize;
             self.buckets.rotate_right(passed);
             self.buckets[..passed].fill(None);
-            (self.current, self.max) = (bucket, self.buckets.into_iter().max().flatten());
+            self.current = bucket;
+            self.max = self.buckets.into_iter().max().flatten();
         }
         self.buckets[0] = self.buckets[0].max(Some(sample));
         self.max = self.max.max(Some(sample));

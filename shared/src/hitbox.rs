@@ -29,7 +29,8 @@ impl Hitbox {
     #[doc(hidden)]
     pub fn offset_to_ray(&self, origin: Vec3, direction: Vec3) -> Vec3 {
         let beside = |point: Vec3| (point - origin) - direction * (point - origin).dot(direction).at_least(0.0);
-        let (from, to) = (beside(self.ends[0]), beside(self.ends[1]));
+        let from = beside(self.ends[0]);
+        let to = beside(self.ends[1]);
         let edge = to - from;
         let share = (-from.dot(edge) / edge.dot(edge).at_least(1e-12)).clamp(0.0, 1.0);
         -from.lerp(to, share)
@@ -84,7 +85,10 @@ impl Skeleton {
             ),
         ];
         for side in [-1.0, 1.0] {
-            let (shoulder, hand, hip, foot) = (0.26 * side, 0.19 * side, 0.11 * side, 0.14 * side);
+            let shoulder = 0.26 * side;
+            let hand = 0.19 * side;
+            let hip = 0.11 * side;
+            let foot = 0.14 * side;
             bones.extend([
                 bone(
                     BodyPart::Arm,
@@ -121,7 +125,8 @@ impl Skeleton {
 
     /// The hitboxes of a pose, in the level.
     pub fn hitboxes(&self, pose: &ShownPose) -> impl Iterator<Item = Hitbox> + '_ {
-        let (ShownPose { feet, crouch, .. }, (sin, cos)) = (*pose, sin_cos_deg(pose.look.yaw));
+        let ShownPose { feet, crouch, .. } = *pose;
+        let (sin, cos) = sin_cos_deg(pose.look.yaw);
         self.bones.iter().map(move |bone| {
             let hitbox = bone.in_stance(crouch);
             Hitbox { ends: hitbox.ends.map(|end| feet + turned(end, sin, cos)), ..hitbox }

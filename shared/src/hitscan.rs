@@ -53,7 +53,8 @@ impl Beam {
     /// Follows the beam through the level, up to the nearest player on it, if there is one.
     pub fn towards(&self, level: &Level, nearest: Option<(f32, PlayerId, BodyPart)>) -> Trace {
         let end_m = nearest.map_or(self.range_m, |(distance_m, ..)| distance_m);
-        let (mut done_m, mut faces_passed) = (0.0, 0);
+        let mut done_m = 0.0;
+        let mut faces_passed = 0;
         while done_m < end_m
             && let Some(hit) = level.ray(self.at(done_m), self.direction, end_m - done_m, Surface::meets_bullets)
         {

@@ -63,7 +63,8 @@ pub struct Conditioner {
 impl Conditioner {
     /// An empty link.
     pub fn new(conditions: Conditions, seed: &Seed) -> Self {
-        let (draws, in_flight) = (seed.stream(), BTreeMap::new());
+        let draws = seed.stream();
+        let in_flight = BTreeMap::new();
         Self { conditions, draws, in_flight, sent: 0, first_us: None, busy_until_us: i64::MIN, in_burst: false }
     }
 
@@ -138,7 +139,8 @@ mod tests {
 
     /// Sends a packet each millisecond, and returns the number and the delay of each that arrives.
     fn carry(conditions: Conditions) -> Vec<(u32, i64)> {
-        let (mut link, mut arrived) = (Conditioner::new(conditions, &Seed::from_number(1)), Vec::new());
+        let mut link = Conditioner::new(conditions, &Seed::from_number(1));
+        let mut arrived = Vec::new();
         for step in 0..COUNT + 1000 {
             if step < COUNT {
                 link.send(i64::from(step) * 1000, &step.to_le_bytes(), 97);

@@ -152,7 +152,8 @@ impl Actor {
 
     /// The body of `state` after `command`.
     pub fn moved(&mut self, content: &Content, state: &PlayerState, command: &Command) -> Body {
-        let (rules, mut body) = (content.rules(), state.body);
+        let rules = content.rules();
+        let mut body = state.body;
         let speed_scale = self.kit.in_slot(state.hands.slot()).1.move_speed_scale(state.hands.ads_share());
         let mut mover = Mover { level: content.level(), rules: &rules.movement, nearby: &mut self.nearby };
         mover.step(
@@ -223,7 +224,8 @@ impl Actor {
                 assist,
             });
         });
-        (state.look, state.view) = (command.look, command.view);
+        state.look = command.look;
+        state.view = command.view;
         if !content.rules().assist.grant(self.device).is_empty() {
             self.assist(
                 &self.scene(content, command.assist, eye_after, (command.view, shown(command.view))),
@@ -234,7 +236,8 @@ impl Actor {
     }
 
     fn assist(&self, scene: &assist::Scene, state: &mut PlayerState, step: (Tick, &Command)) {
-        let (sights, assist) = (state.hands.sights(&self.holder()), state.assist.get_or_insert_default());
+        let sights = state.hands.sights(&self.holder());
+        let assist = state.assist.get_or_insert_default();
         let handed_before = assist.handed_over();
         assist.step(
             scene,
@@ -288,7 +291,9 @@ struct Stance {
 
 impl Stance {
     fn blend(self, later: Self, at_us: u32) -> (Angles, ViewTime) {
-        let (look, part, whole) = (self.look.angles(), at_us - self.at_us, later.at_us - self.at_us);
+        let look = self.look.angles();
+        let part = at_us - self.at_us;
+        let whole = later.at_us - self.at_us;
         if part == 0 {
             return (look, self.view);
         }

@@ -176,7 +176,8 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// One player, if both ticks have it. Across a respawn the earlier pose is held.
     pub fn get(&self, player: PlayerId) -> Option<ShownPose> {
-        let (from, to) = (self.from.get(player)?.shown(), self.to.get(player)?.shown());
+        let from = self.from.get(player)?.shown();
+        let to = self.to.get(player)?.shown();
         if from.life != to.life {
             return Some(from);
         }
@@ -201,7 +202,8 @@ mod tests {
     use super::*;
 
     fn halfway(from: Pose, to: Pose) -> ShownPose {
-        let (mut earlier, mut later) = (Poses::default(), Poses::default());
+        let mut earlier = Poses::default();
+        let mut later = Poses::default();
         earlier.set(PlayerId(3), from);
         later.set(PlayerId(3), to);
         View { from: &earlier, to: &later, share: 0.5 }.get(PlayerId(3)).unwrap()

@@ -18,7 +18,8 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, TextError> {
 /// A number in the path picks an item of an array.
 pub fn error_at_key(text: &str, path: &[&str], cause: impl Into<String>) -> TextError {
     let Ok(root) = document(text) else { return TextError::whole(cause) };
-    let (mut within, mut offset) = (&DeValue::Table(root.into_inner()), None);
+    let mut within = &DeValue::Table(root.into_inner());
+    let mut offset = None;
     for name in path {
         let found = match within {
             DeValue::Table(table) => {
@@ -30,7 +31,8 @@ pub fn error_at_key(text: &str, path: &[&str], cause: impl Into<String>) -> Text
             _ => None,
         };
         let Some((start, value)) = found else { break };
-        (offset, within) = (Some(start), value.get_ref());
+        offset = Some(start);
+        within = value.get_ref();
     }
     match offset {
         Some(offset) => TextError::at(text, offset, cause),

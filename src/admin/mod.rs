@@ -167,8 +167,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 fn sign(settings: &Settings, arguments: &TokenArguments) -> anyhow::Result<ExitCode> {
     let secret = settings.token_secret()?.context("the config has no `token_secret` or `token_secret_file`")?;
     let mut claims = Claims::new(&arguments.identity, arguments.duration);
-    (claims.name, claims.room) = (arguments.name.clone(), arguments.room.clone());
-    (claims.loadout, claims.spectator) = (arguments.loadout.clone(), arguments.spectator);
+    claims.name = arguments.name.clone();
+    claims.room = arguments.room.clone();
+    claims.loadout = arguments.loadout.clone();
+    claims.spectator = arguments.spectator;
     claims.team = arguments.team.as_ref().map(|team| if team == "red" { Team::Red } else { Team::Blue });
     let claims = settings.join.token_audience.iter().fold(claims, |claims, audience| claims.for_audience(audience));
     writeln!(io::stdout(), "{}", claims.sign(secret.expose().as_bytes()))?;

@@ -16,7 +16,8 @@ impl Interval {
     /// Of the values that are numbers, if there are two or more.
     pub fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let values: Vec<_> = values.filter(|value| value.is_finite()).collect();
-        let (count, freedom) = (values.len() as f64, values.len().checked_sub(1)?);
+        let count = values.len() as f64;
+        let freedom = values.len().checked_sub(1)?;
         // Beyond the table, the first terms of t's series are right to within 0.002.
         let series = || 1.96 + 2.372 / freedom as f64 + 2.823 / (freedom * freedom) as f64;
         let t = T.get(freedom.checked_sub(1)?).copied().unwrap_or_else(series);

@@ -86,8 +86,11 @@ impl Arguments {
         let mut fault = None;
         let venue = self.content.venue(|rules| {
             let Rules { team_size, phases, .. } = Rules::default();
-            (rules.mode, rules.team_size, rules.phases) = (Mode::TeamDeathmatch, team_size, phases);
-            (rules.score_limit, rules.time_limit_s) = (0, 0.0);
+            rules.mode = Mode::TeamDeathmatch;
+            rules.team_size = team_size;
+            rules.phases = phases;
+            rules.score_limit = 0;
+            rules.time_limit_s = 0.0;
             let assist = &mut rules.assist;
             assist.selector = self.selector.unwrap_or(assist.selector);
             match self.weights.as_deref().map(|path| read_weights(path, assist.weights)).transpose() {

@@ -52,7 +52,8 @@ impl Moment {
             }
             simulation.step();
         }
-        let (assist, players) = (&venue.content().rules().assist, players_of(simulation.host.game()));
+        let assist = &venue.content().rules().assist;
+        let players = players_of(simulation.host.game());
         Self { at_s: simulation.now_us() as f64 / 1e6, selector: assist.selector, weights: assist.weights, players }
     }
 

@@ -25,9 +25,11 @@ impl Cast {
         let mut simulation = Simulation::new(venue, seed.stream().bits().into());
         let loadouts = &venue.content().rules().loadouts;
         for index in 0..self.bots {
-            let (pair, mut spec) = (index / 2, Spec::numbered(index + 1, &seed));
+            let pair = index / 2;
+            let mut spec = Spec::numbered(index + 1, &seed);
             let twin = Spec::numbered(2 * pair + 1, &seed);
-            (spec.skill, spec.frame_rate) = (self.skill.unwrap_or(twin.skill), twin.frame_rate);
+            spec.skill = self.skill.unwrap_or(twin.skill);
+            spec.frame_rate = twin.frame_rate;
             spec.weapon =
                 self.weapon.clone().or_else(|| Some(loadouts[(pair + number) as usize % loadouts.len()].name.clone()));
             // Teams are dealt in turn, so this changes ends from match to match.
@@ -61,13 +63,16 @@ struct Watch {
 
 /// Plays a match, and gives the tallies of the controllers and of the mice.
 pub fn play(mut simulation: Simulation<Bot>, duration: Duration) -> [Tally; 2] {
-    let (mut tallies, mut watches) = ([Tally::default(); 2], vec![Watch::default(); simulation.participants.len()]);
+    let mut tallies = [Tally::default(); 2];
+    let mut watches = vec![Watch::default(); simulation.participants.len()];
     for _ in 0..simulation.ticks_in(duration) {
         simulation.step();
-        let (game, now_us) = (simulation.host.game(), simulation.now_us());
+        let game = simulation.host.game();
+        let now_us = simulation.now_us();
         let side = |player| usize::from(game.seat(player).is_some_and(|seat| seat.entrant.device == Device::Mouse));
         for participant in &simulation.participants {
-            let (Some(slot), target) = (participant.slot, participant.pilot.target()) else { continue };
+            let Some(slot) = participant.slot else { continue };
+            let target = participant.pilot.target();
             let watch = &mut watches[slot.index()];
             if target.is_some() && !(watch.is_fighting && watch.fight.map(|fight| fight.0) == target) {
                 watch.fight = target.map(|target| (target, now_us));

@@ -66,13 +66,17 @@ impl Worth {
             progress.inc(duration.as_millis() as u64);
             pair
         };
-        let (numbers, cores) =
-            (Vec::from_iter(0..matches), std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
+        let numbers = Vec::from_iter(0..matches);
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let mut pairs = vec![Pair::default(); numbers.len()];
         let share = numbers.len().div_ceil(cores);
         std::thread::scope(|scope| {
             for (pairs, numbers) in pairs.chunks_mut(share).zip(numbers.chunks(share)) {
-                scope.spawn(|| pairs.iter_mut().zip(numbers.iter()).for_each(|(pair, number)| *pair = play(number)));
+                scope.spawn(|| {
+                    for (pair, number) in pairs.iter_mut().zip(numbers.iter()) {
+                        *pair = play(number);
+                    }
+                });
             }
         });
         progress.finish_and_clear();
@@ -94,7 +98,8 @@ impl Worth {
     }
 
     pub fn print(&self) -> io::Result<()> {
-        let (mut out, side) = (io::stdout().lock(), self.bots / 2);
+        let mut out = io::stdout().lock();
+        let side = self.bots / 2;
         let selector = format!("{:?}", self.selector).to_lowercase();
         writeln!(out, "{}, with the {selector} selector", self.techniques.join(", "))?;
         writeln!(

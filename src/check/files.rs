@@ -27,10 +27,9 @@ pub fn gather(path: &Path, depth: usize, inputs: &mut Vec<Input>) {
             let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
             paths.sort();
             // Opening a pipe or a device could wait for ever, and links to folders can form loops.
-            paths
-                .iter()
-                .filter(|path| path.is_file() || (path.is_dir() && !path.is_symlink()))
-                .for_each(|path| gather(path, depth + 1, inputs));
+            for path in paths.iter().filter(|path| path.is_file() || (path.is_dir() && !path.is_symlink())) {
+                gather(path, depth + 1, inputs);
+            }
         }
         _ => {
             let is_replay = path.extension().is_some_and(|extension| extension == "replay");
@@ -50,10 +49,12 @@ pub fn examine_in_order(
     let bytes = inputs.iter().filter_map(|input| fs::metadata(&input.path).ok()).map(|facts| facts.len()).sum();
     let style = ProgressStyle::with_template("checking {wide_bar} {msg} {eta}").unwrap_or(ProgressStyle::default_bar());
     let progress = ProgressBar::new(bytes).with_style(style);
-    let (next, (sender, results)) = (AtomicUsize::new(0), mpsc::sync_channel(jobs));
+    let next = AtomicUsize::new(0);
+    let (sender, results) = mpsc::sync_channel(jobs);
     std::thread::scope(|scope| {
         for sender in vec![sender; jobs] {
-            let (next, progress) = (&next, &progress);
+            let next = &next;
+            let progress = &progress;
             scope.spawn(move || {
                 let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
                 for (index, input) in indices.map_while(|index| Some((index, inputs.get(index)?))) {
@@ -65,7 +66,8 @@ pub fn examine_in_order(
                 }
             });
         }
-        let (mut early, mut taken) = (BTreeMap::new(), 0);
+        let mut early = BTreeMap::new();
+        let mut taken = 0;
         for (index, examined) in results {
             early.insert(index, examined);
             while let Some(examined) = early.remove(&taken) {

@@ -72,8 +72,11 @@ pub fn view(file: PathBuf, page: &Path, from: Duration) -> Result<ExitCode> {
 impl Checked {
     fn of(arguments: &Arguments) -> Result<Self> {
         let mut inputs = Vec::new();
-        arguments.files.iter().for_each(|path| gather(path, 0, &mut inputs));
-        let (mut audit, mut paths) = (Audit::default(), Vec::new());
+        for path in arguments.files.iter() {
+            gather(path, 0, &mut inputs);
+        }
+        let mut audit = Audit::default();
+        let mut paths = Vec::new();
         examine_in_order(&inputs, arguments.jobs, |input, examined| {
             if !(input.may_be_other && examined.as_ref().is_err_and(SourceError::is_other_kind)) {
                 audit.add(&input.path.to_string_lossy(), examined);
@@ -101,7 +104,11 @@ impl Checked {
                 }
                 report.players.retain(is_wanted);
             }
-            _ => report.players.iter_mut().for_each(|player| player.encounters.clear()),
+            _ => {
+                for player in report.players.iter_mut() {
+                    player.encounters.clear();
+                }
+            }
         }
         Ok(Self { report, paths })
     }

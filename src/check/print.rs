@@ -27,7 +27,9 @@ pub fn print(out: &mut impl Write, report: &Report, in_full: bool) -> io::Result
     };
     let is_listed = |player: &&PlayerReport| player.verdict.is_flagged() || report.players.len() <= MOST_LISTED;
     for player in report.players.iter().filter(is_listed) {
-        let (verdict, name, id) = (player.verdict.name(), printable(&player.name), printable(&player.id));
+        let verdict = player.verdict.name();
+        let name = printable(&player.name);
+        let id = printable(&player.id);
         writeln!(out, "{verdict:<15}  {name}  ({} hits of {} shots, id {id})", player.hits, player.shots)?;
         for finding in if in_full { &player.measures } else { &player.findings } {
             writeln!(out, "    {}: {}", finding.check.name(), finding.reason)?;

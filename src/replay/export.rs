@@ -109,7 +109,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             boresight_audit::trace::export(&mut reader, &player, sink).map(drop).map_err(table::io_error)
         }
         player => Table::new(what.columns(), *json, BufWriter::new(sink)).and_then(|table| {
-            let (header, roster) = (reader.header().clone(), Roster::default());
+            let header = reader.header().clone();
+            let roster = Roster::default();
             Export { header, roster, player, span_s, table }.write_all(&mut reader, *what, *every)
         }),
     };

@@ -83,7 +83,8 @@ pub fn verify(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
     let game::Verification { mode, ticks, mismatch, state_hash } = game::verify(&mut reader)
         .with_context(|| format!("{}: its rules or weapons cannot be read", path.display()))?;
     warn_of_damage(path, &reader)?;
-    let (ok, state_hash) = (mismatch.is_none(), format!("{state_hash:016x}"));
+    let ok = mismatch.is_none();
+    let state_hash = format!("{state_hash:016x}");
     let how = match mode {
         Mode::Resimulated => "played again",
         Mode::Recast => "of another simulation revision, so only their shots were cast again",

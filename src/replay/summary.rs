@@ -61,10 +61,12 @@ impl Summary {
         };
         for frame in reader.by_ref() {
             summary.ticks += 1;
-            frame.events.iter().for_each(|event| summary.count(event, &header));
+            for event in frame.events.iter() {
+                summary.count(event, &header);
+            }
         }
-        (summary.complete, summary.damage) =
-            (reader.is_complete(), reader.damage().iter().map(ToString::to_string).collect());
+        summary.complete = reader.is_complete();
+        summary.damage = reader.damage().iter().map(ToString::to_string).collect();
         Ok(summary)
     }
 
@@ -76,7 +78,8 @@ impl Summary {
     fn count(&mut self, event: &Event, header: &Header) {
         match event {
             Event::Joined(entrant) => {
-                let (id, name) = (entrant.identity.clone(), printable(&entrant.name));
+                let id = entrant.identity.clone();
+                let name = printable(&entrant.name);
                 self.players.push(Player {
                     id,
                     name,
@@ -89,7 +92,9 @@ impl Summary {
             }
             Event::Shot(shot) => {
                 self.shots += 1;
-                self.holder(shot.shooter).into_iter().for_each(|player| player.shots += 1);
+                for player in self.holder(shot.shooter) {
+                    player.shots += 1;
+                }
             }
             Event::Kill(kill) => {
                 let victim_team = self.holder(kill.victim).and_then(|victim| {
@@ -120,8 +125,8 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (seconds, state) =
-            (self.ticks as f64 / f64::from(self.tick_rate), if self.complete { "complete" } else { "incomplete" });
+        let seconds = self.ticks as f64 / f64::from(self.tick_rate);
+        let state = if self.complete { "complete" } else { "incomplete" };
         writeln!(out, "match      {} on {}, from {}", self.match_id, self.level, self.started)?;
         writeln!(out, "length     {seconds:.1} s: {} ticks at {} Hz, {state}", self.ticks, self.tick_rate)?;
         writeln!(out, "shots      {}\nkills      {}: {}", self.shots, self.kills, self.kills_by_weapon())?;

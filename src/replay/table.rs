@@ -18,7 +18,8 @@ pub enum Cell {
 impl Cell {
     /// A number, rounded to six decimals at most. One that is not finite, as from a damaged file, is empty.
     pub fn number(value: impl Into<f64>, decimals: usize) -> Self {
-        let (value, scale) = (value.into(), [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6][decimals]);
+        let value = value.into();
+        let scale = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6][decimals];
         if value.is_finite() { Self::Number((value * scale).round() / scale + 0.0) } else { Self::Empty }
     }
 

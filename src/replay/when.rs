@@ -90,7 +90,8 @@ fn offset_s(zone: &str) -> Option<f64> {
         None if digits.len() == 4 => digits.split_at_checked(2)?,
         None => (digits, "0"),
     };
-    let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok()?);
+    let hours = hours.parse::<u8>().ok()?;
+    let minutes = minutes.parse::<u8>().ok()?;
     let seconds = f64::from(hours) * 3600.0 + f64::from(minutes) * 60.0;
     (hours <= 14 && minutes < 60).then_some(if zone.starts_with('-') { -seconds } else { seconds })
 }

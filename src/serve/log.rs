@@ -28,7 +28,8 @@ pub struct Logger(Queue);
 
 pub fn start(Log { format, level }: Log) -> io::Result<Logger> {
     let queue = Queue::writing_to(io::stderr())?;
-    let (level, logger) = (crate::terminal::asked_log_level().unwrap_or(level), Logger(queue.clone()));
+    let level = crate::terminal::asked_log_level().unwrap_or(level);
+    let logger = Logger(queue.clone());
     let builder = tracing_subscriber::fmt().with_max_level(level).with_target(false).log_internal_errors(false);
     let builder = builder.with_writer(move || queue.clone());
     match format {
@@ -40,7 +41,8 @@ pub fn start(Log { format, level }: Log) -> io::Result<Logger> {
 
 impl Queue {
     fn writing_to(mut out: impl Write + Send + 'static) -> io::Result<Self> {
-        let ((jobs, waiting), dropped) = (sync_channel(MAX_WAITING_LINES), Arc::<AtomicU64>::default());
+        let (jobs, waiting) = sync_channel(MAX_WAITING_LINES);
+        let dropped = Arc::<AtomicU64>::default();
         let lost = dropped.clone();
         std::thread::Builder::new().name("log".into()).spawn(move || {
             for job in waiting {
@@ -87,7 +89,9 @@ mod tests {
     fn a_log_that_nobody_reads_drops_lines_instead_of_waiting() {
         let (_unread, pipe) = io::pipe().unwrap();
         let mut queue = Queue::writing_to(pipe).unwrap();
-        (0..2 * MAX_WAITING_LINES).for_each(|_| queue.write_all(&[b'x'; 1024]).unwrap());
+        for _ in 0..2 * MAX_WAITING_LINES {
+            queue.write_all(&[b'x'; 1024]).unwrap();
+        }
         assert!(queue.dropped.load(Ordering::Relaxed) > 0);
     }
 }

@@ -77,10 +77,12 @@ impl Arguments {
         bots.fill = self.fill.map_or(bots.fill, usize::from);
         bots.skill = self.skill.map(Skill::level).or(bots.skill);
         if let Some(address) = self.admin {
-            (admin.enabled, admin.listen) = (true, Some(Address(address)));
+            admin.enabled = true;
+            admin.listen = Some(Address(address));
         }
         if let Some(folder) = &self.replays {
-            (replays.enabled, replays.folder) = (true, folder.clone());
+            replays.enabled = true;
+            replays.folder = folder.clone();
         }
         let sources = self.content.sources();
         if let Some(file) = sources.map {
@@ -88,7 +90,9 @@ impl Arguments {
         }
         if sources.rules.is_some() {
             game.rules = sources.rules;
-            game.maps.iter_mut().for_each(|map| map.rules = None);
+            for map in game.maps.iter_mut() {
+                map.rules = None;
+            }
         }
         game.weapons = sources.weapons.or(game.weapons.take());
         Ok(settings)
@@ -96,7 +100,8 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let (settings, arguments) = (arguments.settings()?, Arc::new(arguments));
+    let settings = arguments.settings()?;
+    let arguments = Arc::new(arguments);
     crate::memory::fit_to(settings.server.matches);
     let _logger = log::start(settings.log)?;
     let mut config = settings.config(|rules| arguments.content.adjust(rules))?;
@@ -112,7 +117,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let agones = settings.agones.enabled.then(|| start_agones(&server, &settings)).transpose()?;
     announce(&server, admin.as_ref().map(Admin::address), arguments.json)?;
     runtime.block_on(async {
-        let (mut stop_requested, began) = (std::pin::pin!(stop_requested), Instant::now());
+        let mut stop_requested = std::pin::pin!(stop_requested);
+        let began = Instant::now();
         let is_over = || server.is_drained() || arguments.duration.is_some_and(|duration| began.elapsed() >= duration);
         while !is_over() && tokio::time::timeout(WATCH_PERIOD, &mut stop_requested).await.is_err() {}
     });
@@ -137,12 +143,14 @@ fn start_admin(server: &Server, settings: &Settings, arguments: Arc<Arguments>) 
 
 fn start_agones(server: &Server, settings: &Settings) -> anyhow::Result<Agones> {
     let port = std::env::var("AGONES_SDK_HTTP_PORT").map_or(Ok(AGONES_USUAL_PORT), |port| port.trim().parse());
-    let (port, agones) = (port.context("AGONES_SDK_HTTP_PORT is no port")?, settings.agones);
+    let port = port.context("AGONES_SDK_HTTP_PORT is no port")?;
+    let agones = settings.agones;
     Ok(Agones::start(server, AgonesOptions { port, idle: agones.idle.0, single_match: agones.single_match })?)
 }
 
 fn announce(server: &Server, admin: Option<SocketAddr>, json: bool) -> anyhow::Result<()> {
-    let (address, fingerprint) = (server.address(), server.fingerprint());
+    let address = server.address();
+    let fingerprint = server.fingerprint();
     if json {
         let event = json!({ "event": "listening", "address": address, "fingerprint": fingerprint, "admin": admin });
         return terminal::print_json(&event);
@@ -152,8 +160,10 @@ fn announce(server: &Server, admin: Option<SocketAddr>, json: bool) -> anyhow::R
 }
 
 fn sum_up(stats: &Stats, json: bool) -> anyhow::Result<()> {
-    let (ticks, late, player_ticks, on_time) =
-        (stats.ticks.get(), stats.ticks_late.get(), stats.player_ticks.get(), stats.commands_on_time.get());
+    let ticks = stats.ticks.get();
+    let late = stats.ticks_late.get();
+    let player_ticks = stats.player_ticks.get();
+    let on_time = stats.commands_on_time.get();
     if json {
         let event = json!({ "event": "stopped", "ticks": ticks, "ticks_late": late, "player_ticks": player_ticks, "commands_on_time": on_time });
         return terminal::print_json(&event);

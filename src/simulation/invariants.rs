@@ -47,7 +47,8 @@ impl Invariants {
     }
 
     fn check_shot(&mut self, shot: &Shot, frame: &Frame) -> Result<(), String> {
-        let (rules, slot) = (self.content.rules(), shot.shooter.0);
+        let rules = self.content.rules();
+        let slot = shot.shooter.0;
         if shot.moment.since(shot.view.moment()) > rules.rewind_cap() || shot.view.to >= frame.tick {
             return Err(format!("slot {slot} fired at {:?} into the view {:?}", shot.moment, shot.view));
         }
@@ -93,7 +94,8 @@ mod tests {
 
     fn shot_at(tick: u64, view: u64) -> Event {
         let mut shot = Shot::default();
-        (shot.moment, shot.view) = (Tick(tick).moment(0), ViewTime::at(Tick(view)));
+        shot.moment = Tick(tick).moment(0);
+        shot.view = ViewTime::at(Tick(view));
         Event::Shot(shot)
     }
 
@@ -101,11 +103,14 @@ mod tests {
     fn each_invariant_can_fail() {
         let content = Arc::new(Sources::default().load(|_| ()).unwrap());
         let check = |spoil: &dyn Fn(&mut Frame)| {
-            let (mut invariants, mut frame) = (Invariants::new(content.clone()), Frame::default());
-            (frame.tick, frame.events) = (Tick(100), vec![shot_at(100, 98)]);
+            let mut invariants = Invariants::new(content.clone());
+            let mut frame = Frame::default();
+            frame.tick = Tick(100);
+            frame.events = vec![shot_at(100, 98)];
             frame.poses.set(PlayerId(0), Pose::default());
             invariants.check(&frame, PlayerSet(1)).unwrap();
-            (frame.tick, frame.events) = (Tick(101), Vec::new());
+            frame.tick = Tick(101);
+            frame.events = Vec::new();
             spoil(&mut frame);
             invariants.check(&frame, PlayerSet(1)).err().unwrap_or_default()
         };
@@ -114,8 +119,9 @@ mod tests {
         assert!(check(&|frame| frame.commands = vec![Applied::default(); 2]).contains("two commands"));
         assert!(check(&|frame| frame.events.push(shot_at(101, 99))).contains("after a shot"));
         let mut other_gun = Shot::default();
-        (other_gun.moment, other_gun.view, other_gun.weapon) =
-            (Tick(101).moment(0), ViewTime::at(Tick(99)), WeaponId(1));
+        other_gun.moment = Tick(101).moment(0);
+        other_gun.view = ViewTime::at(Tick(99));
+        other_gun.weapon = WeaponId(1);
         assert!(check(&|frame| frame.events.push(Event::Shot(other_gun.clone()))).contains("of another gun"));
         assert!(check(&|frame| frame.events.push(shot_at(101, 50))).contains("into the view"));
         assert!(check(&|frame| frame.events.push(Event::Refusal(refusal))).contains("honest"));

@@ -47,7 +47,8 @@ impl<P: Pilot> Simulation<P> {
     pub fn with_setup(venue: &Venue, seed: u64, setup: &Setup) -> Self {
         let levels = LevelCache::default();
         levels.add(venue.content().level().clone());
-        let (seed, holders) = (Seed::from_number(seed).derive(0), vec![usize::MAX; setup.max_players]);
+        let seed = Seed::from_number(seed).derive(0);
+        let holders = vec![usize::MAX; setup.max_players];
         Self { host: Host::new(venue, setup), participants: Vec::new(), levels, seed, holders }
     }
 
@@ -61,7 +62,9 @@ impl<P: Pilot> Simulation<P> {
     /// Ends a client's connection.
     pub fn remove(&mut self, index: usize) {
         let participant = &mut self.participants[index];
-        participant.slot.take().into_iter().for_each(|slot| self.host.disconnect(slot));
+        for slot in participant.slot.take() {
+            self.host.disconnect(slot);
+        }
         participant.is_gone = true;
     }
 
@@ -93,13 +96,17 @@ impl<P: Pilot> Simulation<P> {
     /// The first half of [`Simulation::step`].
     pub fn play_clients(&mut self) {
         let due_us = self.due_us();
-        self.participants.iter_mut().for_each(|participant| participant.play_until(due_us));
+        for participant in self.participants.iter_mut() {
+            participant.play_until(due_us);
+        }
     }
 
     /// The second half of [`Simulation::step`].
     pub fn play_server(&mut self) -> &Frame {
         let now_us = self.due_us();
-        (0..self.participants.len()).for_each(|index| self.deliver(index, now_us));
+        for index in 0..self.participants.len() {
+            self.deliver(index, now_us);
+        }
         self.host.step(&mut Links { participants: &mut self.participants, holders: &self.holders, now_us })
     }
 
@@ -115,7 +122,9 @@ impl<P: Pilot> Simulation<P> {
 
     /// Hands each client what is still on its way to it, such as the kill that ended the match. Nobody plays on.
     pub fn deliver_last_news(&mut self) {
-        self.participants.iter_mut().for_each(Participant::receive_last_snapshots);
+        for participant in &mut self.participants {
+            participant.receive_last_snapshots();
+        }
     }
 
     fn due_us(&self) -> i64 {
@@ -127,7 +136,11 @@ impl<P: Pilot> Simulation<P> {
         let mut admitted = None;
         if let Some(hello) = participant.hello(now_us) {
             match hello.and_then(|hello| self.host.admit(hello)) {
-                Ok(slot) => (participant.slot, admitted, self.holders[slot.index()]) = (Some(slot), Some(slot), index),
+                Ok(slot) => {
+                    participant.slot = Some(slot);
+                    admitted = Some(slot);
+                    self.holders[slot.index()] = index;
+                }
                 Err(reason) => participant.close(&reason),
             }
         }
@@ -137,7 +150,9 @@ impl<P: Pilot> Simulation<P> {
         }
         let stream = participant.stream_up(now_us);
         let links = &mut Links { participants: &mut self.participants, holders: &self.holders, now_us };
-        admitted.into_iter().for_each(|slot| self.host.welcome(slot, links));
+        for slot in admitted {
+            self.host.welcome(slot, links);
+        }
         if !stream.is_empty() {
             self.host.receive_stream(slot, &stream, links);
         }

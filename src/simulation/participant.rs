@@ -67,7 +67,8 @@ impl<P: Pilot> Participant<P> {
 
     /// Changes both directions of its link.
     pub fn set_link(&mut self, link: Conditions) {
-        (self.up.conditions, self.down.conditions) = (link, link);
+        self.up.conditions = link;
+        self.down.conditions = link;
     }
 
     /// What its own clock reads at a time on the match clock.
@@ -79,7 +80,8 @@ impl<P: Pilot> Participant<P> {
         while !self.is_gone && self.wake_us.max(self.frozen_until_us) <= end_us {
             let now_us = self.wake_us.max(self.frozen_until_us);
             if let Err(error) = self.wake(now_us) {
-                (self.error, self.is_gone) = (Some(error.to_string()), true);
+                self.error = Some(error.to_string());
+                self.is_gone = true;
             }
             let on_match_clock =
                 |local: Duration| self.joined_us + (micros(local) as f64 / self.clock_speed).ceil() as i64;
@@ -145,6 +147,8 @@ impl<P: Pilot> Participant<P> {
     }
 
     pub(super) fn close(&mut self, reason: &str) {
-        (self.slot, self.is_gone, self.error) = (None, true, Some(Error::Closed(reason.to_owned()).to_string()));
+        self.slot = None;
+        self.is_gone = true;
+        self.error = Some(Error::Closed(reason.to_owned()).to_string());
     }
 }

@@ -37,16 +37,29 @@ impl Pilot for Visitor {
 
     fn act(&mut self, client: &mut Client, now: Duration) {
         self.bot.act(client, now);
-        let (Some(draws), Some(packet)) = (&mut self.vandal, client.outgoing_packet()) else { return };
-        let (newest, Some(command)) = (packet.newest, packet.commands.last_mut()) else { return };
+        let Some(draws) = &mut self.vandal else { return };
+        let Some(packet) = client.outgoing_packet() else { return };
+        let newest = packet.newest;
+        let Some(command) = packet.commands.last_mut() else { return };
         let mut near = || newest + 100 - draws.below(300) as u64;
-        let (one, other, bits) = (near(), near(), draws.bits());
+        let one = near();
+        let other = near();
+        let bits = draws.bits();
         match draws.below(20) {
             0 => packet.newest = one,
-            1 => (packet.ack.newest, packet.ack.earlier) = (one, bits),
+            1 => {
+                packet.ack.newest = one;
+                packet.ack.earlier = bits;
+            }
             2 => command.view = ViewTime { from: one, to: other, fraction: bits as u8 },
-            3 => (command.buttons, command.slot) = (Buttons(bits as u16), (bits >> 16) as u8),
-            4 => (command.look.pitch, command.forward) = (bits as i16, (bits >> 16) as i8),
+            3 => {
+                command.buttons = Buttons(bits as u16);
+                command.slot = (bits >> 16) as u8;
+            }
+            4 => {
+                command.look.pitch = bits as i16;
+                command.forward = (bits >> 16) as i8;
+            }
             5 => command.press.get_or_insert_default().fraction = bits as u8,
             _ => {}
         }
@@ -64,16 +77,22 @@ struct Soak {
 /// # Errors
 /// With the tick and the first invariant that did not hold.
 pub fn play(venue: &Venue, seed: u64, duration: Duration) -> Result<(), String> {
-    let (simulation, seed) = (Simulation::new(venue, seed), Seed::from_number(seed));
+    let simulation = Simulation::new(venue, seed);
+    let seed = Seed::from_number(seed);
     let header = simulation.host.header().clone();
-    let (upset_ticks, recovery_ticks) = (simulation.ticks_in(duration), simulation.ticks_in(RECOVERY));
+    let upset_ticks = simulation.ticks_in(duration);
+    let recovery_ticks = simulation.ticks_in(RECOVERY);
     let mut soak = Soak { simulation, draws: seed.derive(0).stream(), seed };
     let mut invariants = Invariants::new(venue.content().clone());
     let mut recorder = Recorder::new(Vec::new(), &header).map_err(said)?;
-    (0..MOST_PRESENT / 2).for_each(|_| soak.join());
+    for _ in 0..MOST_PRESENT / 2 {
+        soak.join();
+    }
     for count in 0..upset_ticks + recovery_ticks {
         if count == upset_ticks {
-            soak.simulation.participants.iter_mut().for_each(|visitor| visitor.set_link(Conditions::default()));
+            for visitor in soak.simulation.participants.iter_mut() {
+                visitor.set_link(Conditions::default());
+            }
         } else if count < upset_ticks && soak.draws.chance(UPSETS_PER_S * header.tick_rate.tick_s()) {
             soak.upset();
         }
@@ -100,9 +119,11 @@ impl Soak {
     }
 
     fn upset(&mut self) {
-        let (present, now_us) = (self.present(), self.simulation.now_us());
+        let present = self.present();
+        let now_us = self.simulation.now_us();
         let Some(&chosen) = present.get(self.draws.below(MOST_PRESENT)) else { return self.join() };
-        let (link, freeze_us) = (random_link(&mut self.draws), self.draws.below(2_000_000) as i64);
+        let link = random_link(&mut self.draws);
+        let freeze_us = self.draws.below(2_000_000) as i64;
         let visitor = &mut self.simulation.participants[chosen];
         match self.draws.below(5) {
             0 => self.simulation.remove(chosen),
@@ -113,7 +134,8 @@ impl Soak {
     }
 
     fn join(&mut self) {
-        let (draws, weapons) = (&mut self.draws, self.simulation.host.game().content());
+        let draws = &mut self.draws;
+        let weapons = self.simulation.host.game().content();
         let mut spec = Spec::numbered(self.simulation.participants.len() as u32 + 1, &self.seed);
         let weapon =
             weapons.weapon(boresight_client::WeaponId(draws.below(12) as u8)).map(|weapon| weapon.name().to_owned());
@@ -121,7 +143,8 @@ impl Soak {
         spec.light = draws.chance(0.5);
         spec.cheat = draws.chance(0.25).then(|| Cheat::new(Kind::ALL[draws.below(Kind::ALL.len())]));
         let vandal = draws.chance(0.2).then(|| spec.seed.derive(u32::MAX).stream());
-        let (profile, link) = (spec.profile(&self.simulation.levels), random_link(draws));
+        let profile = spec.profile(&self.simulation.levels);
+        let link = random_link(draws);
         let index = self.simulation.add(Visitor { bot: Bot::new(spec), vandal }, profile, link);
         self.simulation.participants[index].clock_speed = self.draws.between(0.9998, 1.0002).into();
     }
@@ -136,7 +159,9 @@ impl Soak {
                 return Err(format!("{} did not recover: {:?}", visitor.pilot.bot.spec().name, visitor.error));
             }
         }
-        self.present().into_iter().for_each(|index| self.simulation.remove(index));
+        for index in self.present() {
+            self.simulation.remove(index);
+        }
         match self.simulation.host.client_count() {
             0 => Ok(()),
             held => Err(format!("{held} slots are held after all have left")),
@@ -148,10 +173,15 @@ fn random_link(draws: &mut Draws) -> Conditions {
     // Each fault strikes about every other link, and is mostly mild.
     let mut up_to = |most: f32| if draws.chance(0.5) { most * draws.unit() * draws.unit() } else { 0.0 };
     let mut link = Conditions::default();
-    (link.rtt, link.jitter) = (Duration::from_secs_f32(up_to(0.8)), Duration::from_secs_f32(up_to(0.1)));
-    (link.loss, link.loss_burst, link.reorder, link.duplicate) = (up_to(0.4), up_to(20.0), up_to(0.3), up_to(0.3));
+    link.rtt = Duration::from_secs_f32(up_to(0.8));
+    link.jitter = Duration::from_secs_f32(up_to(0.1));
+    link.loss = up_to(0.4);
+    link.loss_burst = up_to(20.0);
+    link.reorder = up_to(0.3);
+    link.duplicate = up_to(0.3);
     link.bandwidth_bps = Some(up_to(2e6) as u64).filter(|&bps| bps > 20_000);
-    let (after, lasts) = (Duration::from_secs_f32(2.0 + up_to(20.0)), Duration::from_secs_f32(up_to(2.0)));
+    let after = Duration::from_secs_f32(2.0 + up_to(20.0));
+    let lasts = Duration::from_secs_f32(up_to(2.0));
     link.outage = Some(Outage { after, lasts });
     link
 }

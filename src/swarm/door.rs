@@ -69,7 +69,8 @@ pub struct DoorFlags {
 impl DoorFlags {
     /// The servers at `addresses`, known as the flags say.
     pub fn servers(&self, addresses: &[Address]) -> anyhow::Result<Vec<Server>> {
-        let (given, wanted) = (self.fingerprint.len(), addresses.len());
+        let given = self.fingerprint.len();
+        let wanted = addresses.len();
         ensure!(
             given <= 1 || given == wanted,
             "give one --fingerprint, or one for each of {wanted} servers, not {given}"
@@ -89,9 +90,12 @@ impl DoorFlags {
 
     /// Has the plan's bots ask and identify themselves as the flags say.
     pub fn apply(&self, plan: &mut Plan) -> anyhow::Result<()> {
-        let (spectators, bots) = (self.spectators, plan.load.steady_seats());
+        let spectators = self.spectators;
+        let bots = plan.load.steady_seats();
         ensure!(spectators <= bots, "--spectators asks for {spectators} bots, and there are only {bots}");
-        plan.bots[bots - spectators..bots].iter_mut().for_each(|role| role.is_spectator = true);
+        for role in plan.bots[bots - spectators..bots].iter_mut() {
+            role.is_spectator = true;
+        }
         plan.door.room = self.room.map(|room| room.to_string());
         if let Some(path) = &self.tokens {
             let tokens = read_tokens(path, plan.bots.len())?;
@@ -107,12 +111,15 @@ impl DoorFlags {
     fn signed_tokens(&self, path: &Path, plan: &Plan) -> anyhow::Result<Credentials> {
         let secret = text::decode(&read_limited(path, MAX_FILE_BYTES)?).trim().to_owned();
         TokenKey::from_secret(secret.as_bytes()).map_err(|cause| ContentError::new(path, cause))?;
-        let (run, audience) = (plan.id(), self.token_audience.clone());
+        let run = plan.id();
+        let audience = self.token_audience.clone();
         let watches: Vec<_> = plan.bots.iter().map(|role| role.is_spectator).collect();
         Ok(Arc::new(move |seat, name| {
             let mut claims = Claims::new(&format!("swarm-{run}-{name}"), TOKEN_LIFETIME);
             claims.spectator = watches[seat];
-            audience.iter().for_each(|audience| claims = claims.clone().for_audience(audience));
+            for audience in audience.iter() {
+                claims = claims.clone().for_audience(audience);
+            }
             Credential::Token(claims.sign(secret.as_bytes()))
         }))
     }

@@ -25,7 +25,8 @@ fn page(report: &SwarmReport) -> anyhow::Result<String> {
     let mut body = String::new();
     let servers: Vec<_> = report.servers.iter().take(4).map(|server| escaped(&server.name)).collect();
     let more = if report.servers.len() > servers.len() { " and more" } else { "" };
-    let (started, own_state) = (time_of_day(report.started_unix_ms()), summary::own_state(report));
+    let started = time_of_day(report.started_unix_ms());
+    let own_state = summary::own_state(report);
     writeln!(body, "<p class=muted>{}{more} · from {started} · {own_state}</p>", servers.join(", "))?;
     for failure in summary::failures(&report.totals) {
         writeln!(body, "<p class='notice bad'>{}</p>", escaped(&failure))?;
@@ -40,7 +41,8 @@ fn page(report: &SwarmReport) -> anyhow::Result<String> {
         writeln!(body, "<dt>{name}</dt><dd>{line}</dd>")?;
     }
     body.push_str("</dl><h2>Over time</h2>");
-    let (step_s, runs) = (report.timeline.step_s, report.runs.len());
+    let step_s = report.timeline.step_s;
+    let runs = report.runs.len();
     let worst = if step_s > 1 || runs > 1 { " Its percentiles are those of its worst second and swarm." } else { "" };
     writeln!(
         body,
@@ -68,7 +70,8 @@ fn write_thresholds(body: &mut String, report: &SwarmReport) -> std::fmt::Result
     body.push_str("<dl>");
     for check in &report.thresholds {
         let (class, word) = if check.ok { ("good", "ok") } else { ("bad", "missed") };
-        let (threshold, found) = (escaped(&check.threshold), escaped(&summary::found(check)));
+        let threshold = escaped(&check.threshold);
+        let found = escaped(&summary::found(check));
         writeln!(body, "<dt class={class}>{word}</dt><dd><code>{threshold}</code>: {found}</dd>")?;
     }
     writeln!(body, "</dl>")

@@ -19,13 +19,15 @@ const BEHIND_MARKED_S: f64 = 0.1;
 
 /// Runs a swarm until its time is up, Ctrl-C is pressed or `is_done` says so.
 pub fn watch(plan: &Plan, is_done: impl Fn() -> bool) -> anyhow::Result<SwarmReport> {
-    let (live, runtime) = (Live::default(), terminal::runtime()?);
+    let live = Live::default();
+    let runtime = terminal::runtime()?;
     let mut interrupted = std::pin::pin!(runtime.block_on(async { terminal::stop_requested() })?);
     let style = ProgressStyle::with_template("{bar:40} {pos} of {len} s\n{msg}")?;
     let panel = ProgressBar::new(plan.duration().as_secs()).with_style(style);
     panel.set_message("joining");
     let report = std::thread::scope(|scope| {
-        let (swarm, mut shown_s) = (scope.spawn(|| swarm::run(plan, &live)), None);
+        let swarm = scope.spawn(|| swarm::run(plan, &live));
+        let mut shown_s = None;
         while !swarm.is_finished() {
             let waited = runtime.block_on(async { tokio::time::timeout(POLL_PERIOD, &mut interrupted).await });
             if waited.is_ok() || is_done() {
@@ -45,14 +47,17 @@ pub fn watch(plan: &Plan, is_done: impl Fn() -> bool) -> anyhow::Result<SwarmRep
 }
 
 fn show(panel: &ProgressBar, Progress { latest, kills, failed }: &Progress) {
-    let (counts, played_s) = (&latest.counts, latest.at_s + 1);
+    let counts = &latest.counts;
+    let played_s = latest.at_s + 1;
     let on_time = share(counts.commands_on_time, counts.commands_sent);
     let spread = |measure: Measure| {
-        let (found, unit) = (latest.percentiles.get(&measure).copied().unwrap_or_default(), measure.unit().symbol());
+        let found = latest.percentiles.get(&measure).copied().unwrap_or_default();
+        let unit = measure.unit().symbol();
         format!("{} {unit}, p99 {} {unit}", figure(found.p50), figure(found.p99))
     };
     let behind = if latest.behind_s > BEHIND_MARKED_S { "; the swarm itself is behind" } else { "" };
-    let (bots, round_trip) = (counts.bots, spread(Measure::RoundTrip));
+    let bots = counts.bots;
+    let round_trip = spread(Measure::RoundTrip);
     if io::stderr().is_terminal() {
         let [down, up] = [counts.bytes_down, counts.bytes_up].map(|bytes| figure(bytes as f64 * 8e-6));
         let lines = [

@@ -32,7 +32,9 @@ struct Version {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let (mut reports, mut thresholds, mut sources) = (Vec::new(), Vec::new(), BTreeMap::new());
+    let mut reports = Vec::new();
+    let mut thresholds = Vec::new();
+    let mut sources = BTreeMap::new();
     for path in &arguments.files {
         let mut report = read(path)?;
         for run in &report.runs {
@@ -47,7 +49,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         }
         // Every swarm has a bot-1.
         if let ([run], [_, _, ..]) = (&report.runs[..], &arguments.files[..]) {
-            report.totals.bots.iter_mut().for_each(|bot| bot.name = format!("{}/{}", run.id, bot.name));
+            for bot in report.totals.bots.iter_mut() {
+                bot.name = format!("{}/{}", run.id, bot.name);
+            }
         }
         reports.push(report);
     }
@@ -55,7 +59,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn read(path: &Path) -> anyhow::Result<SwarmReport> {
-    let (text, name) = (text::decode(&read_limited(path, MAX_FILE_BYTES)?), path.display());
+    let text = text::decode(&read_limited(path, MAX_FILE_BYTES)?);
+    let name = path.display();
     let not_a_report = || format!("{name}: is not what `swarm --json` prints");
     let version = serde_json::from_str::<Version>(&text).with_context(not_a_report)?.format_version;
     let version = version.with_context(not_a_report)?;

@@ -157,14 +157,15 @@ fn random_seed() -> anyhow::Result<Seed> {
 }
 
 fn plan_of_flags(servers: Vec<Server>, bots: &BotFlags, load: &LoadFlags, link: &LinkFlags) -> anyhow::Result<Plan> {
-    let (seed, load) = (random_seed()?, load.load(bots)?);
+    let seed = random_seed()?;
+    let load = load.load(bots)?;
     let specs = bots.specs(&seed)?;
     // Bursts bring more of the same bots, but none that cheats unless all do.
     let honest = specs.iter().take_while(|spec| spec.cheat.is_none()).count();
     let more = specs[..if honest == 0 { specs.len() } else { honest }].iter().cycle();
     let seated = specs.iter().chain(more).take(load.seats()).map(|spec| (spec.clone(), 0));
-    let (bots, groups) =
-        (Role::spread(seated, 1, servers.len()), vec![Group { name: "all".into(), link: link.conditions() }]);
+    let bots = Role::spread(seated, 1, servers.len());
+    let groups = vec![Group { name: "all".into(), link: link.conditions() }];
     Ok(Plan { servers, groups, bots, load, door: Default::default(), timeout: DEFAULT_TIMEOUT, seed })
 }
 

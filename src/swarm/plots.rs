@@ -28,7 +28,8 @@ pub struct Plot {
 
 /// Every plot that has something to show.
 pub fn all(report: &SwarmReport) -> Vec<Plot> {
-    let (step_s, end_s) = (report.timeline.step_s as f64, report.duration_s());
+    let step_s = report.timeline.step_s as f64;
+    let end_s = report.duration_s();
     // A point stands in the middle of its step. The last step can be cut short, and a sliver is left out.
     let line = |value: &dyn Fn(&Point, f64) -> Option<f64>| -> Vec<_> {
         let place = |point: &Point| {
@@ -49,8 +50,10 @@ pub fn all(report: &SwarmReport) -> Vec<Plot> {
         plot(title, vec![("p50", rank(|all| all.p50)), ("p95", rank(|all| all.p95)), ("p99", rank(|all| all.p99))])
     };
     let playing = line(&|point, span_s| Some(point.counts.bots as f64 / span_s.ceil()));
-    let (joined, failed) = (rate(|counts| counts.joined, 1.0), rate(|counts| counts.failed, 1.0));
-    let (down, up) = (rate(|counts| counts.bytes_down, 8e-6), rate(|counts| counts.bytes_up, 8e-6));
+    let joined = rate(|counts| counts.joined, 1.0);
+    let failed = rate(|counts| counts.failed, 1.0);
+    let down = rate(|counts| counts.bytes_down, 8e-6);
+    let up = rate(|counts| counts.bytes_up, 8e-6);
     let plots = [
         plot("Bots", vec![("playing", playing), ("joining a second", joined), ("failing a second", failed)]),
         share("Commands on time (%)", |counts| (counts.commands_on_time, counts.commands_sent)),
@@ -85,12 +88,14 @@ impl Plot {
         } else {
             (0.0, values.fold(0.1, f64::at_least).at_most(1e15) * 1.1)
         };
-        let (end_s, step_s) = (report.duration_s().at_least(1.0), report.timeline.step_s as f64);
+        let end_s = report.duration_s().at_least(1.0);
+        let step_s = report.timeline.step_s as f64;
         let (unit_s, unit) =
             [(3600.0, "h"), (60.0, "min")].into_iter().find(|(unit_s, _)| end_s > 5.0 * unit_s).unwrap_or((1.0, "s"));
         // Shares are drawn as their distance from 100%, since rounding can cost an axis the tick at any end but zero.
         let base = if self.is_share { 100.0 } else { 0.0 };
-        let (low, high) = (low - base, high - base);
+        let low = low - base;
+        let high = high - base;
         let area = backend.into_drawing_area();
         let mut chart = ChartBuilder::on(&area)
             .margin(8)

@@ -166,7 +166,9 @@ impl Scenario {
         let mut servers =
             door.servers(&self.file.server.iter().map(|table| table.address.0.clone()).collect::<Vec<_>>())?;
         for (server, table) in servers.iter_mut().zip(&self.file.server) {
-            table.fingerprint.iter().for_each(|fingerprint| server.trust = fingerprint.0.clone());
+            for fingerprint in table.fingerprint.iter() {
+                server.trust = fingerprint.0.clone();
+            }
         }
         Ok(servers)
     }
@@ -207,8 +209,8 @@ impl File {
         }
         let mut seats = load.steady_seats();
         for table in &self.burst {
-            let (BurstTable { bots, at, stay }, here) =
-                (table.get_ref(), |cause| TextError::at(text, table.span().start, cause));
+            let here = |cause| TextError::at(text, table.span().start, cause);
+            let BurstTable { bots, at, stay } = table.get_ref();
             let burst = Burst { bots: bots.0, at: at.0, stay: stay.as_ref().map(|stay| stay.0) };
             load::comes_in_time(&burst, &load).map_err(here)?;
             seats += burst.bots;
@@ -230,8 +232,8 @@ impl File {
         }
         let given: Vec<_> =
             self.group.iter().map(|table| table.get_ref().share.as_ref().map(|share| f64::from(share.0))).collect();
-        let (sum, open): (f64, _) =
-            (given.iter().flatten().sum(), given.iter().filter(|share| share.is_none()).count());
+        let sum: f64 = given.iter().flatten().sum();
+        let open = given.iter().filter(|share| share.is_none()).count();
         let cause = match open {
             0 if (sum - 1.0).abs() > SHARE_SLACK => "and must make 100%",
             1.. if sum > 1.0 - 1e-6 => "which leaves nothing for the groups without one",
@@ -246,9 +248,12 @@ impl GroupTable {
         let share = |share: &Option<Share>| share.as_ref().map_or(0.0, |share| share.0);
         let delay = |delay: &Option<Delay>| delay.as_ref().map_or(Duration::ZERO, |delay| delay.0);
         let mut link = Conditions::default();
-        (link.rtt, link.jitter) = (delay(&self.rtt), delay(&self.jitter));
-        (link.loss, link.loss_burst) = (share(&self.loss), self.loss_burst.into());
-        (link.reorder, link.duplicate) = (share(&self.reorder), share(&self.duplicate));
+        link.rtt = delay(&self.rtt);
+        link.jitter = delay(&self.jitter);
+        link.loss = share(&self.loss);
+        link.loss_burst = self.loss_burst.into();
+        link.reorder = share(&self.reorder);
+        link.duplicate = share(&self.duplicate);
         link.bandwidth_bps = self.bandwidth.as_ref().map(|bandwidth| bandwidth.0);
         link.outage = self.outage.as_ref().map(|outage| outage.0);
         let name = self.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
@@ -263,7 +268,8 @@ impl GroupTable {
         }
         spec.weapon = earlier.checked_rem(self.weapons.len()).map(|turn| self.weapons[turn].trim().to_owned());
         spec.device = self.device.as_ref().map_or(spec.device, |device| device.0);
-        (spec.light, spec.cheat) = (self.light, self.cheat.as_ref().map(|cheat| cheat.0));
+        spec.light = self.light;
+        spec.cheat = self.cheat.as_ref().map(|cheat| cheat.0);
         spec
     }
 }

@@ -60,15 +60,18 @@ impl FlightPath {
             if self.time_s() > lifetime_s {
                 return None;
             }
-            (self.flight, self.ticks) = (next, self.ticks + 1);
+            self.flight = next;
+            self.ticks = self.ticks + 1;
         }
         // The distance falls within the next tick. Halving finds when, down to the precision of the step.
-        let (mut early_s, mut late_s) = (0.0, if short_of(&self.flight) { self.tick_s } else { 0.0 });
+        let mut early_s = 0.0;
+        let mut late_s = if short_of(&self.flight) { self.tick_s } else { 0.0 };
         for _ in 0..24 {
             let middle_s = (early_s + late_s) / 2.0;
             *(if short_of(&self.after(middle_s)) { &mut early_s } else { &mut late_s }) = middle_s;
         }
-        let (flight, time_s) = (self.after(late_s), self.time_s() + f64::from(late_s));
+        let flight = self.after(late_s);
+        let time_s = self.time_s() + f64::from(late_s);
         (time_s <= lifetime_s + 1e-4).then(|| Passing {
             distance_m,
             time_s,
@@ -81,7 +84,8 @@ impl FlightPath {
     /// About how far it gets in its lifetime.
     pub fn reach_m(mut self) -> f64 {
         while self.time_s() + f64::from(self.tick_s) <= f64::from(self.projectile.lifetime_s) {
-            (self.flight, self.ticks) = (self.after(self.tick_s), self.ticks + 1);
+            self.flight = self.after(self.tick_s);
+            self.ticks = self.ticks + 1;
         }
         self.flight.position.dot(AHEAD).into()
     }

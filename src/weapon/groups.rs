@@ -58,7 +58,8 @@ pub fn with_only(weapon: &Weapon, layers: &[Layer]) -> Weapon {
         if !has(Layer::Curves) {
             silence(&mut curves.yaw_deg);
             silence(&mut curves.pitch_deg);
-            (curves.origin_deg, curves.jitter_deg) = ([0.0; 2], [0.0; 2]);
+            curves.origin_deg = [0.0; 2];
+            curves.jitter_deg = [0.0; 2];
         }
         if !has(Layer::Spread) {
             silence(&mut curves.spread_deg);
@@ -68,7 +69,8 @@ pub fn with_only(weapon: &Weapon, layers: &[Layer]) -> Weapon {
     spec.sway = spec.sway.filter(|_| has(Layer::Sway));
     spec.bob = spec.bob.filter(|_| has(Layer::Bob));
     if !has(Layer::Spread) {
-        (spec.spread, spec.fire.pellets) = (Spread::default(), 1);
+        spec.spread = Spread::default();
+        spec.fire.pellets = 1;
     }
     Weapon::new(spec).expect("taking layers out of a weapon leaves it valid")
 }
@@ -167,13 +169,16 @@ pub struct ShotSummary {
 
 impl ShotSummary {
     pub fn add(&mut self, shot: Shot) {
-        (self.time_s, self.cone_deg) = (shot.time_us as f64 / 1e6, shot.cone_deg);
+        self.time_s = shot.time_us as f64 / 1e6;
+        self.cone_deg = shot.cone_deg;
         let add = |[yaw, pitch]: &mut [Moments; 2], angles: Angles| {
             yaw.add(angles.yaw.into());
             pitch.add(angles.pitch.into());
         };
         add(&mut self.aim, shot.aim);
-        shot.hits().for_each(|hit| add(&mut self.hits, hit));
+        for hit in shot.hits() {
+            add(&mut self.hits, hit);
+        }
     }
 }
 

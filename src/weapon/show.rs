@@ -134,7 +134,8 @@ pub fn recoil_kind(weapon: &Weapon) -> &'static str {
 }
 
 fn recentring(weapon: &Weapon) -> Vec<Recentring> {
-    let (kick, interval_s) = (weapon.spec().kick.unwrap_or_default(), weapon.shot_interval_s());
+    let kick = weapon.spec().kick.unwrap_or_default();
+    let interval_s = weapon.shot_interval_s();
     let of_stance = |(aim, aimed)| {
         let stance = kick.stance(aimed);
         let view = stance.view?;
@@ -176,7 +177,8 @@ fn kills(weapon: &Weapon, options: &Options) -> Vec<Kill> {
 /// The damage of a shot whose pellets all hit. Health is whole, so the server rounds each wound: a shot's rays
 /// make one, and each projectile and each blast its own.
 fn shot_damage(weapon: &Weapon, range_m: f32, part: BodyPart) -> f32 {
-    let (damage, pellets) = (weapon.damage_at(range_m, part), f32::from(weapon.pellets()));
+    let damage = weapon.damage_at(range_m, part);
+    let pellets = f32::from(weapon.pellets());
     match weapon.projectile().filter(|_| !ray_reaches(weapon, range_m)) {
         None => (damage * pellets).round(),
         Some(projectile) => {
@@ -204,7 +206,8 @@ fn arrival_s(weapon: &Weapon, range_m: f32) -> Option<f32> {
 fn write_values(weapon: &Weapon, report: &Report, out: &mut impl Write) -> Result<()> {
     let Spec { ammo, damage, cover, .. } = weapon.spec();
     writeln!(out, "{}", report.name)?;
-    let (rate, interval_s) = (report.shots_per_minute, report.shot_interval_s);
+    let rate = report.shots_per_minute;
+    let interval_s = report.shot_interval_s;
     writeln!(out, "  fire      {}, {rate:.0} shots a minute, at least {interval_s} s apart", mode_name(weapon))?;
 
     let reserve = ammo.reserve.map_or("unlimited".to_owned(), |rounds| rounds.to_string());

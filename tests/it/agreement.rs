@@ -40,6 +40,7 @@ fn agreement_comes_from_lag_compensation() {
         let shots = &json(&format!("simulate --bots 16 --duration 30s --rtt 100ms {flag} --json"))["shots"];
         number(&shots["agreed"]) / number(&shots["compared"])
     };
-    let (with, without) = (rate(""), rate("--no-lag-compensation"));
+    let with = rate("");
+    let without = rate("--no-lag-compensation");
     assert!(with >= 0.99 && without < 0.9, "{with} and {without}");
 }

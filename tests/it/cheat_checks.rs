@@ -113,7 +113,8 @@ fn a_damaged_replay_says_where_and_loses_no_player() {
     // The first second holds the players' entries.
     let mut rest = &MATCH[..];
     Reader::new(&mut rest).unwrap();
-    let (mut bytes, first_second) = (MATCH.clone(), MATCH.len() - rest.len());
+    let mut bytes = MATCH.clone();
+    let first_second = MATCH.len() - rest.len();
     bytes[first_second + 30] ^= 1;
     fs::write(dir.path().join("m"), &bytes[..bytes.len() - 100]).unwrap();
     let (status, report, stderr) = check(dir.path(), "m");
@@ -140,7 +141,8 @@ fn an_exported_trace_gets_the_verdict_of_its_replay() {
 #[test]
 fn an_old_replay_is_checked_alike_after_the_weapon_files_have_changed() {
     let dir = TempDir::new().unwrap();
-    let (rifle, file) = (boresight_shared::weapon::builtin_text("rifle").unwrap(), dir.path().join("guns/rifle.toml"));
+    let file = dir.path().join("guns/rifle.toml");
+    let rifle = boresight_shared::weapon::builtin_text("rifle").unwrap();
     fs::create_dir(dir.path().join("guns")).unwrap();
     fs::write(&file, rifle.replace("[-42, 42]", "[-90, 90]")).unwrap();
     printed_in(dir.path(), "simulate --bots 6 --duration 60s --weapons guns --replay m");

@@ -20,7 +20,9 @@ impl Watch {
         let newest_snapshot = Rc::new(Cell::new(Tick(0)));
         let noted = newest_snapshot.clone();
         let watcher = Script::still().tampering(move |_, client| {
-            client.outgoing_packet().into_iter().for_each(|packet| noted.set(packet.ack.newest))
+            for packet in client.outgoing_packet() {
+                noted.set(packet.ack.newest);
+            }
         });
         let stage = Set::new(10.0, gun(LASER), "").cast((watcher, link), (Script::strafing(0.5), link));
         Self { stage, newest_snapshot }
@@ -28,8 +30,10 @@ impl Watch {
 
     /// Plays on, and returns the snapshots that came each second, and the greatest age of the newest in milliseconds.
     fn rate_and_age(&mut self, seconds: f32) -> (f32, f32) {
-        let (stage, mut oldest_ms) = (&mut self.stage, 0f32);
-        let (before, end_s) = (stage.red().client.stats().snapshots, stage.at_s() + seconds);
+        let stage = &mut self.stage;
+        let mut oldest_ms = 0f32;
+        let before = stage.red().client.stats().snapshots;
+        let end_s = stage.at_s() + seconds;
         while stage.at_s() < end_s {
             let now = stage.step().tick;
             oldest_ms = oldest_ms.at_least(stage.ms(now.end().since(self.newest_snapshot.get().end())));

@@ -56,7 +56,8 @@ impl Tally {
     }
 
     fn judge_snapshots(&mut self, simulation: &Simulation<Bot>) {
-        let (content, frame) = (simulation.host.game().content(), simulation.host.game().frame());
+        let content = simulation.host.game().content();
+        let frame = simulation.host.game().frame();
         for event in &frame.events {
             if let Event::Spawned(player) = event {
                 self.spawned_at.insert(*player, frame.tick);
@@ -84,8 +85,11 @@ fn culling(map: Option<PathBuf>, is_on: bool, bots: u32, seconds: u64) -> (f64, 
     let mut sources = Sources::default();
     sources.map = map;
     let venue = Venue::new(sources.load(|rules| rules.netcode.culling = is_on).unwrap());
-    let (mut simulation, mut tally) = (Simulation::new(&venue, 1), Tally::default());
-    (1..=bots).for_each(|number| _ = simulation.add_bot(Spec::numbered(number, &Seed::from_number(1)), link(150)));
+    let mut simulation = Simulation::new(&venue, 1);
+    let mut tally = Tally::default();
+    for number in 1..=bots {
+        _ = simulation.add_bot(Spec::numbered(number, &Seed::from_number(1)), link(150));
+    }
     for _ in 0..simulation.ticks_in(Duration::from_secs(seconds)) {
         simulation.step();
         tally.judge_snapshots(&simulation);

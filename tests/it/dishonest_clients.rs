@@ -67,7 +67,8 @@ fn sudden_fake_latency_grows_the_rewind_slowly_and_never_past_the_cap() {
     stage.red().down.conditions = link(20 + 2 * 400);
     stage.play(8.0);
     let shots = stage.shots(RED);
-    let (before_ms, added_at) = (stage.rewind_ms(shots[50]), stage.frames[127].tick.end());
+    let before_ms = stage.rewind_ms(shots[50]);
+    let added_at = stage.frames[127].tick.end();
     for shot in &shots {
         let since_s = stage.ms(shot.moment.since(added_at)).at_least(0.0) / 1000.0;
         assert!(stage.rewind_ms(shot) <= (before_ms + 25.0 + 80.0 * since_s).at_most(251.3), "after {since_s} s");
@@ -78,7 +79,8 @@ fn sudden_fake_latency_grows_the_rewind_slowly_and_never_past_the_cap() {
 /// Runs in circles and holds the trigger.
 fn run_and_gun(now: &Moment, input: &mut boresight_client::Input) {
     input.look.yaw = now.at_s * 90.0;
-    (input.forward, input.buttons) = (f32::from(now.at_s > -1.0), Buttons::FIRE);
+    input.forward = f32::from(now.at_s > -1.0);
+    input.buttons = Buttons::FIRE;
 }
 
 fn distance_and_shots(stage: &Stage) -> (f32, usize) {
@@ -105,7 +107,8 @@ fn hoarded_commands_gain_no_distance_and_no_shots() {
         }
         (distance_and_shots(&stage), stage.refusals(|reason| reason == Reason::Late))
     };
-    let ((honest, _), (hoarded, late)) = (outcome(false), outcome(true));
+    let (honest, _) = outcome(false);
+    let (hoarded, late) = outcome(true);
     assert!(hoarded.0 <= honest.0 + 0.05 && hoarded.1 <= honest.1 && late >= 20, "{honest:?}, {hoarded:?}, {late}");
 }
 
@@ -115,9 +118,15 @@ fn cheating(cheat: Option<Cheat>, mut play: impl FnMut(&Moment, &mut boresight_c
     let in_frames = cheater.clone();
     let script = Script::new(move |now, input| {
         play(now, input);
-        in_frames.borrow_mut().iter_mut().for_each(|cheater| cheater.alter_input(now.client, now.camera, input));
+        for cheater in in_frames.borrow_mut().iter_mut() {
+            cheater.alter_input(now.client, now.camera, input);
+        }
     });
-    script.tampering(move |_, client| cheater.borrow_mut().iter_mut().for_each(|cheater| cheater.alter_client(client)))
+    script.tampering(move |_, client| {
+        for cheater in cheater.borrow_mut().iter_mut() {
+            cheater.alter_client(client);
+        }
+    })
 }
 
 #[test]
@@ -158,7 +167,8 @@ fn hit_rate(weapon: &str, rules: &str, lag_s: f32, cheat: Option<Cheat>) -> f32 
     let mut aimed = Vec3::ZERO;
     let play = move |now: &Moment, input: &mut boresight_client::Input| {
         aimed = now.enemy().map_or(aimed, |pose| aimed.lerp(pose.chest(), 1.0 / (1.0 + lag_s * 144.0)));
-        (input.look, input.buttons) = (now.look_at(aimed), Buttons::FIRE);
+        input.look = now.look_at(aimed);
+        input.buttons = Buttons::FIRE;
     };
     let mut stage =
         Set::new(20.0, gun(weapon), rules).cast((cheating(cheat, play), link(50)), (Script::strafing(0.6), link(0)));
@@ -192,12 +202,17 @@ fn impossible_fields_are_refused_and_counted_and_take_no_memory() {
     let mut draws = Seed::from_number(3).stream();
     let spoil = move |at_s: f32, client: &mut Client| {
         let Some(packet) = client.outgoing_packet().filter(|_| at_s > 0.0) else { return };
-        let (newest, command) = (packet.newest, packet.commands.last_mut().unwrap());
+        let newest = packet.newest;
+        let command = packet.commands.last_mut().unwrap();
         match draws.below(7) {
             0 => packet.newest = newest + 20_000,
             1 => packet.ack.newest = newest + 300,
             2 => packet.ack.newest = newest - 500,
-            3 => (command.forward, command.look.pitch, command.slot) = (i8::MIN, i16::MAX, u8::MAX),
+            3 => {
+                command.forward = i8::MIN;
+                command.look.pitch = i16::MAX;
+                command.slot = u8::MAX;
+            }
             4 => command.view = ViewTime::at(newest + 900_000),
             5 => command.view = ViewTime { from: Tick(0), to: newest + 900_000, fraction: 255 },
             _ => command.buttons = Buttons(u16::MAX),
@@ -208,15 +223,16 @@ fn impossible_fields_are_refused_and_counted_and_take_no_memory() {
     let mut noise = Seed::from_number(4).stream();
     let mut held_after = |stage: &mut Stage, ticks| {
         for _ in 0..ticks {
-            let (bytes, now_us): (Vec<_>, _) =
-                ((0..noise.below(60)).map(|_| noise.bits() as u8).collect(), stage.simulation.now_us());
+            let bytes: Vec<_> = (0..noise.below(60)).map(|_| noise.bits() as u8).collect();
+            let now_us = stage.simulation.now_us();
             stage.simulation.host.receive_datagram(RED, &bytes, now_us);
             stage.step();
         }
         // Each element of each collection in the host adds a comma.
         format!("{:?}", stage.simulation.host).matches(',').count()
     };
-    let (early, late) = (held_after(&mut stage, 1280), held_after(&mut stage, 6400));
+    let early = held_after(&mut stage, 1280);
+    let late = held_after(&mut stage, 6400);
     assert!(late < early + early / 20, "{early}, then {late}");
     for reason in
         [Reason::Malformed, Reason::Early, Reason::UnsentAck, Reason::StaleAck, Reason::BadField, Reason::ViewUnseen]
@@ -234,11 +250,16 @@ fn commands_before_joining_and_floods_are_refused() {
     while stage.simulation.participants[newcomer].slot.is_none() {
         stage.step();
     }
-    let (mut packet, mut bits) = (CommandPacket::default(), BitWriter::default());
-    (packet.newest, packet.commands) = (stage.simulation.host.tick() + 1, vec![Command::default()]);
+    let mut packet = CommandPacket::default();
+    let mut bits = BitWriter::default();
+    packet.newest = stage.simulation.host.tick() + 1;
+    packet.commands = vec![Command::default()];
     packet.write(&mut bits);
-    let (bytes, now_us) = (bits.finish(), stage.simulation.now_us());
-    (0..600).for_each(|_| stage.simulation.host.receive_datagram(RED, bytes, now_us));
+    let bytes = bits.finish();
+    let now_us = stage.simulation.now_us();
+    for _ in 0..600 {
+        stage.simulation.host.receive_datagram(RED, bytes, now_us);
+    }
     assert!(stage.step().poses.get(RED).is_none());
     assert_eq!([Reason::NotReady, Reason::Flood].map(|reason| stage.refusals(|given| given == reason)), [512, 88]);
 }

@@ -91,7 +91,8 @@ fn assert_intact_but_incomplete(dir: &Path, replay: &str) {
 #[test]
 fn a_killed_server_leaves_the_seconds_that_it_played() {
     let dir = TempDir::new().unwrap();
-    let (bytes, playing) = (few_seconds_bytes(dir.path()), Match::start(dir.path(), ""));
+    let bytes = few_seconds_bytes(dir.path());
+    let playing = Match::start(dir.path(), "");
     let replay = await_replay(dir.path(), bytes);
     playing.kill();
     assert_intact_but_incomplete(dir.path(), &replay);

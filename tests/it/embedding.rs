@@ -13,7 +13,8 @@ fn host_for_one() -> Host {
 
 #[test]
 fn a_hello_may_come_in_pieces_and_a_full_match_says_so() {
-    let (mut host, mut sent) = (host_for_one(), Vec::new());
+    let mut host = host_for_one();
+    let mut sent = Vec::new();
     let profile = Profile::new("first", [3; 32]);
     profile.levels.add(host.venue().content().level().clone());
     let mut client = Client::new(profile);
@@ -37,7 +38,8 @@ proptest! {
 
     #[test]
     fn what_is_no_hello_is_refused_and_takes_no_slot(body in prop::collection::vec(any::<u8>(), 0..200)) {
-        let (mut host, mut sent) = (host_for_one(), Vec::new());
+        let mut host = host_for_one();
+        let mut sent = Vec::new();
         prop_assert!(host.connect(&[&(body.len() as u32).to_le_bytes()[..], &body].concat(), &mut sent).is_err());
         prop_assert!(host.connect(&[&[0xff; 4][..], &body].concat(), &mut sent).is_err());
         prop_assert_eq!((host.client_count(), sent.len()), (0, 0));

@@ -24,13 +24,18 @@ fn checked() -> (TempDir, String) {
     let mut simulation = Simulation::new(&Venue::new(Sources::default().load(|_| ()).unwrap()), 1);
     for (number, name) in (1..).zip(NAMES) {
         let mut spec = Spec::numbered(number, &Seed::from_number(1));
-        (spec.name, spec.cheat) = (name.to_owned(), (number == 1).then_some(Cheat { kind: Kind::Snap, strength: 1.0 }));
+        spec.name = name.to_owned();
+        spec.cheat = (number == 1).then_some(Cheat { kind: Kind::Snap, strength: 1.0 });
         simulation.add_bot(spec, link(30));
     }
     let header = simulation.host.header().clone();
-    let (mut writer, mut batcher) = (Writer::new(Vec::new(), &header).unwrap(), Batcher::new(header.tick_rate));
-    simulation
-        .run(Duration::from_secs(120), |frame| batcher.push(frame).iter().for_each(|it| writer.write(it).unwrap()));
+    let mut writer = Writer::new(Vec::new(), &header).unwrap();
+    let mut batcher = Batcher::new(header.tick_rate);
+    simulation.run(Duration::from_secs(120), |frame| {
+        for it in batcher.push(frame).iter() {
+            writer.write(it).unwrap();
+        }
+    });
 
     let dir = TempDir::new().unwrap();
     fs::write(dir.path().join("m.replay"), writer.finish().unwrap()).unwrap();

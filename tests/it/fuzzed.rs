@@ -43,7 +43,8 @@ proptest! {
 
 #[test]
 fn the_packet_target_meddles_with_a_real_fight() {
-    let (fight, forged_view) = ([0, 0, 15], [7, 2, 200, 0, 200, 0, 0]);
+    let fight = [0, 0, 15];
+    let forged_view = [7, 2, 200, 0, 200, 0, 0];
     let frames = packets::run(&[&[6, 0, 0][..], &fight, &forged_view, &fight].concat());
     let has = |is: fn(&Event) -> bool| frames.iter().flat_map(|frame| &frame.events).any(is);
     assert!(has(|event| matches!(event, Event::Kill(_))));

@@ -20,7 +20,8 @@ const BULLET: &str = "fire = { mode = 'semi', time_s = 0.05 }\nammo = { magazine
 fn cover_to_last_hit_ms(rtt_ms: u64, rules: &str) -> f32 {
     let set = Set::new(10.0, gun(LASER), rules).with_block([0.05, 0.0, -8.9], [9.0, 3.0, -9.0], Surface::Solid);
     let shooter = Script::new(|now, input| {
-        (input.look, input.buttons) = (now.look_at(Vec3::new(0.0, 1.2, -10.0)), Buttons::FIRE);
+        input.look = now.look_at(Vec3::new(0.0, 1.2, -10.0));
+        input.buttons = Buttons::FIRE;
     });
     let runner = Script::new(|now, input| input.right = f32::from((1.0..2.0).contains(&now.at_s)));
     let mut stage = set.cast((shooter, link(rtt_ms)), (runner, link(0)));
@@ -121,7 +122,8 @@ fn the_fastest_runner_stays_hittable_at_every_tick_rate() {
             Set::new(20.0, gun(TAP_GUN), &rules).cast((tapping(), link(60)), (Script::strafing(1.0), link(20)));
         stage.play(6.0);
         assert!(stage.distance_m(BLUE) > 130.0);
-        let (shots, hits) = (stage.shots(RED).len(), stage.hits_on(BLUE).len());
+        let shots = stage.shots(RED).len();
+        let hits = stage.hits_on(BLUE).len();
         assert!(shots > 45 && hits == shots, "{hits} of {shots} at {hz} Hz");
     }
 }
@@ -148,7 +150,8 @@ fn the_rewound_poses_are_the_drawn_ones_while_the_delay_changes() {
     }
     let judged = std::mem::take(&mut stage.red().pilot.judged);
     let mut history = boresight_replay::History::default();
-    let (mut compared, mut rewinds_ms) = (0, BTreeSet::new());
+    let mut compared = 0;
+    let mut rewinds_ms = BTreeSet::new();
     for frame in &stage.frames {
         for event in &frame.events {
             let Event::Shot(shot) = event else { continue };
@@ -184,7 +187,8 @@ fn flinch_moves_the_shot_alike_at_both_ends() {
 fn damage_to_a_crosser(set: Set, rtt_ms: u64, aim: Vec3, lead_m: f32) -> u32 {
     let shooter = Script::new(move |now, input| {
         let is_due = now.at_s > 1.5 && now.enemy().is_some_and(|pose| (0.0..0.1).contains(&(pose.feet.x + lead_m)));
-        (input.look, input.buttons) = (now.look_at(aim), Buttons::AIM.with(Buttons::FIRE, is_due));
+        input.look = now.look_at(aim);
+        input.buttons = Buttons::AIM.with(Buttons::FIRE, is_due);
     });
     let crosser = Script::new(|now, input| {
         input.right = f32::from((1.5..6.0).contains(&now.at_s)) - f32::from((0.0..1.3).contains(&now.at_s));

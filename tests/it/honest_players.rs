@@ -49,11 +49,14 @@ impl Person {
     }
 
     fn attend(&mut self, focus: Focus, now: &Moment, input: &mut Input) -> Aim {
-        let (sights, elapsed_s) = (now.camera.sights, now.at_s - std::mem::replace(&mut self.last_s, now.at_s));
+        let sights = now.camera.sights;
+        let elapsed_s = now.at_s - std::mem::replace(&mut self.last_s, now.at_s);
         self.aimer.hand_over(self.look_set.turn_to(input.look));
-        let (pattern_offset, random_offset) = (sights.pattern, sights.random + sights.flinch + sights.assist);
+        let pattern_offset = sights.pattern;
+        let random_offset = sights.random + sights.flinch + sights.assist;
         let aim = self.aimer.step(&Frame { elapsed_s, focus, pattern_offset, random_offset });
-        (input.look, self.look_set) = (aim.look, aim.look);
+        input.look = aim.look;
+        self.look_set = aim.look;
         hold_fire(input, aim.wants_fire);
         aim
     }
@@ -73,9 +76,12 @@ fn duel(weapon: Weapon, red: Script) -> Stage {
 
 fn check_red(stage: &Stage) -> PlayerReport {
     let header = stage.simulation.host.header();
-    let (mut writer, mut batcher) = (Writer::new(Vec::new(), header).unwrap(), Batcher::new(header.tick_rate));
+    let mut writer = Writer::new(Vec::new(), header).unwrap();
+    let mut batcher = Batcher::new(header.tick_rate);
     let batches: Vec<_> = stage.frames.iter().filter_map(|frame| batcher.push(frame)).collect();
-    batches.into_iter().chain(batcher.flush()).for_each(|batch| writer.write(&batch).unwrap());
+    for batch in batches.into_iter().chain(batcher.flush()) {
+        writer.write(&batch).unwrap();
+    }
     let mut audit = Audit::default();
     audit.add("stage", boresight_audit::examine(&writer.finish().unwrap()[..]));
     // A stage keeps no frames from before the scene, so the players' entries are missing.
@@ -96,7 +102,8 @@ fn assert_cleared(stage: &Stage, checks: &[Check]) {
 #[test]
 fn respawning_face_to_face_and_killing_at_once() {
     let ambusher = |starts: bool| {
-        let (mut last_s, mut spawned_s) = (f32::MAX, if starts { 0.0 } else { f32::MIN });
+        let mut last_s = f32::MAX;
+        let mut spawned_s = if starts { 0.0 } else { f32::MIN };
         Script::new(move |now, input| {
             if now.at_s - std::mem::replace(&mut last_s, now.at_s) > 0.5 {
                 spawned_s = now.at_s;
@@ -139,10 +146,12 @@ fn spinning_at_very_high_sensitivity() {
 
 #[test]
 fn turning_about_in_one_step_and_then_hitting() {
-    let (mut draws, mut turns) = (Seed::from_number(1).stream(), 0);
+    let mut draws = Seed::from_number(1).stream();
+    let mut turns = 0;
     let mut delay_s = 0.0;
     let turner = Script::new(move |now, input| {
-        let (turn, since_s) = (now.at_s.floor() as i32, now.at_s.rem_euclid(1.0));
+        let turn = now.at_s.floor() as i32;
+        let since_s = now.at_s.rem_euclid(1.0);
         if std::mem::replace(&mut turns, turn) != turn {
             input.look = Angles::new(if turn % 2 == 0 { 0.0 } else { 175.0 } + 3.0 * draws.normal(), -8.0);
             delay_s = draws.between(0.0, 0.25);
@@ -195,7 +204,8 @@ fn commands_lost_in_mid_flick() {
 
 #[test]
 fn a_frame_rate_that_swings_between_20_and_80() {
-    let (mut person, mut next_s) = (Person::new(Device::Mouse), f32::MIN);
+    let mut person = Person::new(Device::Mouse);
+    let mut next_s = f32::MIN;
     let uneven = Script::new(move |now, input| {
         if now.at_s >= next_s {
             next_s = now.at_s + 1.0 / if person.draws.chance(0.4) { 20.0 } else { 80.0 };
@@ -208,12 +218,15 @@ fn a_frame_rate_that_swings_between_20_and_80() {
 
 /// Holds a turn key, and fires about when the enemy comes round. A cheat turns each shot this share towards it.
 fn turn_key(pull: f32) -> Script {
-    let (mut draws, mut early_deg, mut has_fired) = (Seed::from_number(1).stream(), 0.0, false);
+    let mut draws = Seed::from_number(1).stream();
+    let mut early_deg = 0.0;
+    let mut has_fired = false;
     Script::new(move |now, input| {
         input.look = Angles::new(now.at_s * 210.0, -2.0);
         let off = now.enemy().map_or(Angles::ZERO, |pose| input.look.turn_to(now.look_at(pose.chest())));
         if off.yaw > 90.0 {
-            (early_deg, has_fired) = (6.0 * draws.normal(), false);
+            early_deg = 6.0 * draws.normal();
+            has_fired = false;
         }
         let fires = off.yaw < early_deg && !std::mem::replace(&mut has_fired, true);
         input.look += off * if fires { pull } else { 0.0 };
@@ -232,7 +245,8 @@ fn turning_at_a_constant_rate_unless_it_hides_a_cheat() {
 #[test]
 fn a_view_moved_by_flinch_and_by_each_kind_of_recoil() {
     for name in ["rifle", "carbine", "smg", "spiral", "machine-gun"] {
-        let (red, blue) = (Person::new(Device::Mouse).script(), Script::tracking(|pose| pose.chest()));
+        let red = Person::new(Device::Mouse).script();
+        let blue = Script::tracking(|pose| pose.chest());
         let mut stage = Set::new(12.0, builtin(name), "").cast((red, link(60)), (blue, link(60)));
         assert!(stage.play(70.0).shots(RED).iter().any(|shot| shot.flinch != Angles::ZERO), "{name}");
         assert_cleared(&stage, &[Check::Trigger]);
@@ -257,7 +271,8 @@ fn a_view_moved_by_granted_aim_assist() {
 
 /// Sprays at a still enemy, taking all of the pattern, and this share of the random recoil, off the look at once.
 fn sprayer(name: &str, random_share: f32) -> Stage {
-    let (mut draws, mut hand) = (Seed::from_number(1).stream(), Angles::ZERO);
+    let mut draws = Seed::from_number(1).stream();
+    let mut hand = Angles::ZERO;
     let red = Script::new(move |now, input| {
         hand = hand * 0.98 + Angles::new(draws.normal(), draws.normal()) * 0.02;
         input.look = hand - now.camera.sights.pattern - now.camera.sights.random * random_share;
@@ -283,7 +298,8 @@ fn behind_a_wall(red: Script, blue: Script) -> Stage {
 
 #[test]
 fn aiming_at_a_corner_before_the_enemy_comes() {
-    let (mut draws, mut fires_s) = (Seed::from_number(1).stream(), None);
+    let mut draws = Seed::from_number(1).stream();
+    let mut fires_s = None;
     let holder = Script::new(move |now, input| {
         input.look = now.look_at(Vec3::new(6.6, 1.3, -16.0));
         let is_out = now.enemy().is_some_and(|pose| pose.feet.x > 5.6);

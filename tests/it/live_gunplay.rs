@@ -37,7 +37,9 @@ fn live_shots_land_where_pattern_says() {
         if let Some(curves) = &mut spec.curves {
             (curves.jitter_deg, curves.spread_deg) = Default::default();
         }
-        spec.spiral.iter_mut().for_each(|spiral| spiral.jitter_deg = [0.0; 2]);
+        for spiral in spec.spiral.iter_mut() {
+            spiral.jitter_deg = [0.0; 2];
+        }
         weapons.push(Weapon::new(spec).unwrap());
     }
     let dir = tempfile::tempdir().unwrap();
@@ -45,7 +47,9 @@ fn live_shots_land_where_pattern_says() {
         fs::write(dir.path().join("gun.toml"), weapon.to_toml()).unwrap();
         let plotted = pattern(dir.path(), "gun.toml --shots 25 --groups 1 --aim ads");
         assert!(plotted.iter().any(|hit| hit[0].abs() > 0.3), "{}", weapon.name());
-        [128, 64, 20].into_iter().for_each(|hz| assert_same_hits(&live_spray(weapon.clone(), hz, 25), &plotted, 0.01));
+        for hz in [128, 64, 20] {
+            assert_same_hits(&live_spray(weapon.clone(), hz, 25), &plotted, 0.01);
+        }
     }
 }
 
@@ -82,8 +86,8 @@ fn a_random_weapon_sprays_in_a_match_as_on_the_bench() {
 /// Red fires once at `point`, down the sights.
 fn one_shot(set: Set, point: [f32; 3]) -> Stage {
     let shooter = Script::new(move |now, input| {
-        (input.look, input.buttons) =
-            (now.look_at(point.into()), Buttons::AIM.with(Buttons::FIRE, (0.0..0.02).contains(&now.at_s)));
+        input.look = now.look_at(point.into());
+        input.buttons = Buttons::AIM.with(Buttons::FIRE, (0.0..0.02).contains(&now.at_s));
     });
     let mut stage = set.cast((shooter, link(50)), (Script::still(), link(0)));
     stage.play(3.0);
@@ -149,7 +153,9 @@ fn assert_bots_kill_with(dir: &Path, flags: &str) {
 #[test]
 fn bots_kill_with_every_built_in_weapon_and_the_replays_verify() {
     let dir = tempfile::tempdir().unwrap();
-    builtin_names().iter().for_each(|name| assert_bots_kill_with(dir.path(), &format!("--weapon {name}")));
+    for name in builtin_names().iter() {
+        assert_bots_kill_with(dir.path(), &format!("--weapon {name}"));
+    }
 }
 
 #[test]

@@ -84,17 +84,20 @@ fn a_real_match_verifies_and_one_changed_command_is_found_at_its_tick() {
     let dir = tempfile::tempdir().unwrap();
     let (printed, replay) = demo(dir.path(), "--bots 4 --duration 4s --light");
     assert!(printed.contains("verified"), "{printed}");
-    let (mut seen, mut changed_tick) = (0, None);
+    let mut seen = 0;
+    let mut changed_tick = None;
     let turn_once = |frame: &mut Frame| {
         let Some(applied) = frame.commands.iter_mut().find(|applied| !applied.guessed) else { return };
         seen += 1;
         if seen == 100 {
-            (applied.command.look.yaw, changed_tick) = (applied.command.look.yaw ^ 1, Some(frame.tick.0));
+            applied.command.look.yaw = applied.command.look.yaw ^ 1;
+            changed_tick = Some(frame.tick.0);
         }
     };
     rewrite(&replay, &dir.path().join("same"), |_| (), |_| ());
     rewrite(&replay, &dir.path().join("changed"), |_| (), turn_once);
-    let ((same_status, same), (status, changed)) = (verified(dir.path(), "same"), verified(dir.path(), "changed"));
+    let (same_status, same) = verified(dir.path(), "same");
+    let (status, changed) = verified(dir.path(), "changed");
     assert_eq!(
         (same_status, &same["mode"], &same["first_mismatch_tick"]),
         (Some(0), &"resimulated".into(), &Value::Null)

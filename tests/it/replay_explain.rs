@@ -28,7 +28,9 @@ fn recorded(stage: &mut Stage) -> TempDir {
     stage.play(5.0 - stage.at_s());
     let file = std::fs::File::create(dir.path().join("scene.replay")).unwrap();
     let mut recorder = Recorder::new(file, stage.simulation.host.header()).unwrap();
-    stage.warm_up.iter().chain(&stage.frames).for_each(|frame| recorder.record(frame).unwrap());
+    for frame in stage.warm_up.iter().chain(&stage.frames) {
+        recorder.record(frame).unwrap();
+    }
     recorder.finish().unwrap();
     dir
 }

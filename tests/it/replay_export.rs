@@ -26,7 +26,8 @@ fn tables_hold_what_the_match_did_alike_in_both_forms() {
     let dir = tempfile::tempdir().unwrap();
     simulated(dir.path());
     let info = json_in(dir.path(), "replay info match.replay --json");
-    let (shots, kills) = (lines(dir.path(), "shots"), lines(dir.path(), "kills"));
+    let shots = lines(dir.path(), "shots");
+    let kills = lines(dir.path(), "kills");
     assert_eq!(info["shots"], shots.iter().filter(|shot| shot["pellet"] == 0).count());
     assert_eq!(
         info["kills"],
@@ -54,10 +55,8 @@ fn tables_hold_what_the_match_did_alike_in_both_forms() {
         assert!(sum.turn_to(part("")).size() < 0.001, "{shot}");
     }
     for table in ["shots", "hits", "kills", "poses --every 64", "links --every 64", "refusals"] {
-        let (json, csv) = (
-            lines(dir.path(), table),
-            records(&printed_in(dir.path(), &format!("replay export match.replay {table}"))),
-        );
+        let json = lines(dir.path(), table);
+        let csv = records(&printed_in(dir.path(), &format!("replay export match.replay {table}")));
         assert!(!json.is_empty() && json.len() == csv.len(), "{table}");
         for (object, row) in json.iter().zip(&csv) {
             assert_eq!(object.as_object().unwrap().len(), row.len());
@@ -89,7 +88,8 @@ fn rows_are_chosen_by_player_and_time() {
 fn names_stay_text_and_namesakes_are_told_apart() {
     let dir = tempfile::tempdir().unwrap();
     simulated(dir.path());
-    let (path, name) = (dir.path().join("match.replay"), "=1+1,\"x\"");
+    let path = dir.path().join("match.replay");
+    let name = "=1+1,\"x\"";
     let bytes = std::fs::read(&path).unwrap();
     let reader = Reader::new(&bytes[..]).unwrap();
     let mut recorder = Recorder::new(std::fs::File::create(&path).unwrap(), reader.header()).unwrap();

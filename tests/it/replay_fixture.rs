@@ -32,8 +32,12 @@ fn sums(path: &Path) -> BTreeMap<String, i64> {
     let point = |point: Vec3| point.to_array().map(f64::from);
     let header = reader.header().clone();
     add("header", &[header.started_unix_ms as f64, header.tick_rate.hz().into(), header.weapons.concat().len() as f64]);
-    header.level.data().vertices.iter().for_each(|&vertex| add("level", &point(vertex)));
-    header.skeleton.bones().iter().for_each(|bone| add("bones", &point(bone.crouched[1])));
+    for &vertex in header.level.data().vertices.iter() {
+        add("level", &point(vertex));
+    }
+    for bone in header.skeleton.bones().iter() {
+        add("bones", &point(bone.crouched[1]));
+    }
     for frame in reader.by_ref() {
         add("ticks", &[frame.tick.0 as f64, frame.state_hash.into()]);
         for applied in &frame.commands {
@@ -57,7 +61,9 @@ fn sums(path: &Path) -> BTreeMap<String, i64> {
                 Event::Shot(shot) => {
                     let parts = [shot.look, shot.pattern, shot.random, shot.flinch, shot.assist];
                     add("shots", &parts.map(|part| f64::from(part.yaw + part.pitch)));
-                    shot.pellets.iter().for_each(|pellet| add("pellets", &point(pellet.direction * pellet.distance_m)));
+                    for pellet in shot.pellets.iter() {
+                        add("pellets", &point(pellet.direction * pellet.distance_m));
+                    }
                 }
                 Event::Hit(hit) => add("hits", &[hit.damage.into(), (hit.part as u8).into(), hit.victim.0.into()]),
                 Event::Kill(kill) => add("kills", &[1.0, kill.by.map_or(0, |by| by.1.0).into()]),
@@ -129,14 +135,16 @@ fn store_a_replay_of_this_format() {
     let content = Content::new(rules, weapons.to_vec(), Arc::new(level.build().unwrap())).unwrap();
     let mut simulation = Simulation::new(&Venue::new(content), 1);
     for (number, name) in (1..).zip(names) {
-        let (weapon, device) = (Some(name.to_owned()), if number == 1 { Device::Controller } else { Device::Mouse });
+        let weapon = Some(name.to_owned());
+        let device = if number == 1 { Device::Controller } else { Device::Mouse };
         let spec = Spec { weapon, device, light: number > 2, ..Spec::numbered(number, &Seed::from_number(1)) };
         simulation.add_bot(spec, bad_link(40, 10, 0.02));
     }
 
     // No release has simulation revision 0, so the file stays valid however the simulation changes.
     let mut header = simulation.host.header().clone();
-    (header.simulation_revision, header.started_unix_ms) = (0, 1_773_522_240_000);
+    header.simulation_revision = 0;
+    header.started_unix_ms = 1_773_522_240_000;
     let mut recorder = Recorder::new(File::create_new(&path).unwrap(), &header).unwrap();
     let mut play = |simulation: &mut Simulation<_>, seconds| {
         simulation.run(Duration::from_secs(seconds), |frame| recorder.record(frame).unwrap());

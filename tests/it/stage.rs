@@ -24,7 +24,9 @@ pub fn link(rtt_ms: u64) -> Conditions {
 
 pub fn bad_link(rtt_ms: u64, jitter_ms: u64, loss: f32) -> Conditions {
     let mut link = Conditions::default();
-    (link.rtt, link.jitter, link.loss) = (Duration::from_millis(rtt_ms), Duration::from_millis(jitter_ms), loss);
+    link.rtt = Duration::from_millis(rtt_ms);
+    link.jitter = Duration::from_millis(jitter_ms);
+    link.loss = loss;
     link
 }
 
@@ -74,7 +76,9 @@ pub struct Script {
 
 impl Script {
     pub fn new(play: impl FnMut(&Moment, &mut Input) + 'static) -> Self {
-        let (play, tamper, frame) = (Box::new(play), Box::new(|_, _: &mut Client| ()), Duration::from_secs(1) / 144);
+        let play = Box::new(play);
+        let tamper = Box::new(|_, _: &mut Client| ());
+        let frame = Duration::from_secs(1) / 144;
         Self {
             judged: Vec::new(),
             timed_keys: VecDeque::new(),
@@ -121,7 +125,11 @@ impl Pilot for Script {
     fn act(&mut self, client: &mut Client, now: Duration) {
         let at_s = (now.as_secs_f64() - self.begins.as_secs_f64()) as f32;
         while let Some((at, forward, right, buttons)) = self.timed_keys.pop_front_if(|keys| keys.0 <= now) {
-            client.edit_input(at, |input| (input.forward, input.right, input.buttons) = (forward, right, buttons));
+            client.edit_input(at, |input| {
+                input.forward = forward;
+                input.right = right;
+                input.buttons = buttons;
+            });
         }
         client.advance(now);
         if now >= self.next_frame {
@@ -184,13 +192,16 @@ impl Set {
         setup.start_tick = self.start_tick;
         let mut simulation = Simulation::with_setup(&Venue::new(content), 1, &setup);
         let begins_us = simulation.now_us() + WARM_UP.as_micros() as i64;
-        let (mut prepare, mut warm_up) = (Some(prepare), Vec::new());
+        let mut prepare = Some(prepare);
+        let mut warm_up = Vec::new();
         for (number, (mut script, link)) in [red, blue].into_iter().enumerate() {
             script.begins = Duration::from_micros((begins_us - simulation.now_us()) as u64);
             let mut profile = Profile::new(["red", "blue"][number], [number as u8; 32]);
             profile.levels = simulation.levels.clone();
             let index = simulation.add(script, profile, link);
-            prepare.take().into_iter().for_each(|prepare| prepare(&mut simulation.participants[index]));
+            for prepare in prepare.take() {
+                prepare(&mut simulation.participants[index]);
+            }
             while simulation.participants[index].slot.is_none() {
                 warm_up.push(simulation.step().clone());
             }

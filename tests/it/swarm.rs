@@ -39,8 +39,8 @@ fn spawn_in(dir: &Path, arguments: &str) -> Child {
 
 /// Starts a swarm, and returns once `server` has had its bots play for a while.
 fn playing(server: &Server, arguments: &str) -> Child {
-    let (swarm, began) =
-        (spawn_in(Path::new("."), &format!("swarm {} --json {arguments}", server.address())), Instant::now());
+    let swarm = spawn_in(Path::new("."), &format!("swarm {} --json {arguments}", server.address()));
+    let began = Instant::now();
     while server.stats().player_ticks.get() < 500 {
         assert!(began.elapsed() < Duration::from_secs(60), "the bots never played");
         std::thread::sleep(Duration::from_millis(20));
@@ -65,7 +65,8 @@ fn over_time(report: &Value, key: &str) -> Vec<f64> {
 
 #[test]
 fn a_missed_threshold_exits_with_1_and_the_figures_add_up() {
-    let (dir, server) = (tempfile::tempdir().unwrap(), server(|_| ()));
+    let dir = tempfile::tempdir().unwrap();
+    let server = server(|_| ());
     let flags = "--bots 3 --light --duration 4s --rtt 60ms --threshold connected==3 --threshold round_trip.p50<30ms";
     let (status, report, stderr) =
         parts(&run_in(dir.path(), &format!("swarm {} {flags} --json --html page.html", server.address())));
@@ -85,7 +86,8 @@ fn a_missed_threshold_exits_with_1_and_the_figures_add_up() {
 
 #[test]
 fn a_scenario_mixes_groups_over_servers_and_shapes_the_load() {
-    let (dir, servers) = (tempfile::tempdir().unwrap(), [server(|_| ()), server(|_| ())]);
+    let dir = tempfile::tempdir().unwrap();
+    let servers = [server(|_| ()), server(|_| ())];
     let scenario = "\u{feff}Thresholds = ['connected >= 8']\r\n\
         [[stage]]\nbots = 4\nduration = '1s'\n[[stage]]\nduration = '6s'\n[[burst]]\nbots = 4\nat = '2s'\n\
         [[group]]\nname = 'near'\nshare = '75%'\nlight = true\nweapons = ['rifle', 'smg']\n\
@@ -119,7 +121,10 @@ fn churn_brings_new_players_with_tokens_of_their_own() {
 
 #[test]
 fn refused_bots_fail_the_run_unless_a_threshold_allows_them() {
-    let server = server(|config| (config.max_players, config.gate) = (2, Gate::Password(Secret::new("sesame"))));
+    let server = server(|config| {
+        config.max_players = 2;
+        config.gate = Gate::Password(Secret::new("sesame"));
+    });
     let swarm = format!("swarm {} --bots 3 --light --duration 3s --password sesame --json", server.address());
     let (status, report, stderr) = parts(&run_in(Path::new("."), &swarm));
     assert!(
@@ -148,8 +153,8 @@ fn ctrl_c_gives_the_report_and_a_stalled_swarm_blames_itself() {
 fn a_server_that_dies_ends_the_run_with_a_report_and_an_error() {
     let dir = tempfile::tempdir().unwrap();
     let mut server = spawn_in(dir.path(), "serve --listen 127.0.0.1:0 --duration 2m --no-culling --json");
-    let (mut events, mut logs) =
-        (BufReader::new(server.stdout.take().unwrap()).lines(), BufReader::new(server.stderr.take().unwrap()).lines());
+    let mut events = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut logs = BufReader::new(server.stderr.take().unwrap()).lines();
     let listening: Value = serde_json::from_str(&events.next().unwrap().unwrap()).unwrap();
     let address = listening["address"].as_str().unwrap();
     let swarm = spawn_in(dir.path(), &format!("swarm {address} --bots 2 --light --duration 10m --timeout 2s --json"));
@@ -259,6 +264,7 @@ fn browser_shows_the_swarm_page_and_keeps_names_as_text() {
     let dir = tempfile::tempdir().unwrap();
     two_reports(dir.path(), |second| second["groups"][0]["name"] = "<img src=x><b>".into());
     printed_in(dir.path(), "swarm merge a.json b.json --html page.html");
-    let (script, page) = (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/swarm_page.js"), dir.path().join("page.html"));
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/swarm_page.js");
+    let page = dir.path().join("page.html");
     assert!(Command::new("node").arg(script).arg(page).arg("<img src=x><b>").status().unwrap().success());
 }

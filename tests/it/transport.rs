@@ -51,7 +51,8 @@ fn play_until(connections: &mut [Connection], is_done: impl Fn(&Client) -> bool)
 
 #[test]
 fn under_loss_a_level_and_scores_arrive_while_snapshots_keep_their_rate() {
-    let (server, link) = (serve("", 50), bad_link(150, 0, 0.05));
+    let server = serve("", 50);
+    let link = bad_link(150, 0, 0.05);
     let mut connections = vec![connect(&server, 1, link)];
     play_until(&mut connections, |client| client.stats().commands_on_time > 0);
     assert!(connections[0].bytes_received() > 400_000);

@@ -21,7 +21,10 @@ impl Pilot for Sprayer {
     }
 
     fn act(&mut self, client: &mut Client, now: Duration) {
-        client.edit_input(now, |input| (input.buttons, input.look.pitch) = (Buttons::FIRE, 60.0));
+        client.edit_input(now, |input| {
+            input.buttons = Buttons::FIRE;
+            input.look.pitch = 60.0;
+        });
     }
 }
 
@@ -53,7 +56,8 @@ fn a_changed_weapon_is_fired_predicted_given_to_latecomers_and_verified() {
     simulation.run(SECOND, |frame| frames.push(frame.clone()));
 
     let mut spec = rifle_of(&simulation.participants[0].client).spec().clone();
-    (spec.fire.time_s, spec.ammo.magazine) = (0.05, 200);
+    spec.fire.time_s = 0.05;
+    spec.ammo.magazine = 200;
     let faster = Weapon::new(spec.clone()).unwrap();
     change(&mut simulation, &faster);
     let latecomer = join(&mut simulation);
@@ -68,11 +72,15 @@ fn a_changed_weapon_is_fired_predicted_given_to_latecomers_and_verified() {
 
     let mismatch = |frames: &[Frame]| {
         let mut recorder = Recorder::new(Vec::new(), simulation.host.header()).unwrap();
-        frames.iter().for_each(|frame| recorder.record(frame).unwrap());
+        for frame in frames.iter() {
+            recorder.record(frame).unwrap();
+        }
         verify(&mut Reader::new(&recorder.finish().unwrap()[..]).unwrap()).unwrap().mismatch
     };
     assert_eq!(mismatch(&frames), None);
-    frames.iter_mut().for_each(|frame| frame.events.retain(|event| !matches!(event, Event::WeaponChanged(..))));
+    for frame in frames.iter_mut() {
+        frame.events.retain(|event| !matches!(event, Event::WeaponChanged(..)));
+    }
     assert!(mismatch(&frames).is_some());
 
     spec.name = "stranger".into();

@@ -42,7 +42,8 @@ fn a_call_of_duty_file_reads_as_the_game_reads_it() {
     let dir = folder(&[("test_mp", &[COD.as_bytes(), b"\\author\\Andr\xE9"].concat())]);
     let output = weapon(dir.path(), "import test_mp");
     let imported = Weapon::from_toml(&String::from_utf8(output.stdout).unwrap()).unwrap();
-    let (spec, kick) = (imported.spec(), imported.spec().kick.unwrap());
+    let spec = imported.spec();
+    let kick = imported.spec().kick.unwrap();
     assert_eq!((imported.name(), spec.fire.time_s, spec.fire.burst_shots), ("test_mp", 0.08, Some(3)));
     assert_eq!((spec.ammo.magazine, spec.ammo.reserve, spec.ammo.reload_s), (24, Some(96), 2.0));
     assert_eq!([25.3, 25.5].map(|range_m| imported.damage_at(range_m, BodyPart::Head)), [35.0, 20.0]);
@@ -60,7 +61,8 @@ fn a_call_of_duty_file_reads_as_the_game_reads_it() {
 
 #[test]
 fn a_file_that_is_no_usable_weapon_is_told_why() {
-    let (nan, negative) = (COD.replace(".08s", "NaN"), COD.replace("\\24", "\\-24"));
+    let nan = COD.replace(".08s", "NaN");
+    let negative = COD.replace("\\24", "\\-24");
     for (bytes, message) in [
         (TURRET.as_bytes(), "file: this is a turret, not a hand weapon"),
         (b"WEAPONFILE\\weaponType\\binoculars", "not a hand weapon"),
@@ -154,7 +156,8 @@ fn curves_from_a_csv_file_are_inlined() {
 #[test]
 fn a_folder_gives_its_weapons_and_passes_over_the_rest() {
     let pistol = printed(".".as_ref(), "import pistol");
-    let (cod, pistol) = (COD.as_bytes(), pistol.as_bytes());
+    let cod = COD.as_bytes();
+    let pistol = pistol.as_bytes();
     let clutter: [(&str, &[u8]); 4] =
         [("README.md", b"Guns"), ("mp/turret_mp", TURRET.as_bytes()), (".git/x.toml", b"?"), ("mp/b_mp.bak", cod)];
     let dir = folder(&[&[("a.TOML", pistol), ("mp/b_mp", cod)], &clutter[..]].concat());
@@ -242,7 +245,8 @@ fn real_call_of_duty_files_import_with_their_values() {
 /// A weapon's values under Call of Duty's keys and in its units. What the weapon lacks is zero.
 fn in_their_terms(weapon: &Weapon, counts_magazines: bool) -> [(&'static str, f32); 21] {
     let spec = weapon.spec();
-    let (damage, ads) = (spec.damage, spec.kick.unwrap_or_default().ads);
+    let damage = spec.damage;
+    let ads = spec.kick.unwrap_or_default().ads;
     let (yaw, pitch, centre) =
         ads.view.map_or(([0.0; 2], [0.0; 2], 0.0), |it| (it.yaw_dps, it.pitch_dps, it.centre_dps2));
     let magazine = f32::from(spec.ammo.magazine);

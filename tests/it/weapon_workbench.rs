@@ -101,7 +101,9 @@ fn every_pattern_is_the_same_at_20_64_and_128_hz() {
     for name in builtin_names() {
         let at = |hz| pattern(here(), &format!("{name} --shots 45 --groups 20 --moving 4 --tick-rate {hz}"));
         let fine = at(128);
-        [20, 64].into_iter().for_each(|hz| assert_same_hits(&at(hz), &fine, 0.001));
+        for hz in [20, 64] {
+            assert_same_hits(&at(hz), &fine, 0.001);
+        }
     }
 }
 
@@ -184,13 +186,14 @@ fn trajectories_match_the_tables_of_an_independent_solver() {
             ["drag_model", "bc_lb_per_in2", "muzzle_speed_mps", "crosswind_mps", "max_distance_m"]
                 .map(|key| &cartridge[key]);
         let flags = format!("--drag {drag} --bc {bc} --speed {speed} --wind {wind} --to {to} --tick-rate {hz}");
-        let (ours, theirs) =
-            (records(&printed(&dir, &format!("trajectory {flags} --step 50 --csv"))), read(&cartridge["file"]));
+        let ours = records(&printed(&dir, &format!("trajectory {flags} --step 50 --csv")));
+        let theirs = read(&cartridge["file"]);
         assert_eq!(ours.len(), theirs.len());
         for (ours, (key, expected)) in
             ours.iter().zip(&theirs).flat_map(|(ours, row)| row.iter().map(move |cell| (ours, cell)))
         {
-            let (actual, expected): (f64, f64) = (ours[key].parse().unwrap(), expected.parse().unwrap());
+            let actual: f64 = ours[key].parse().unwrap();
+            let expected: f64 = expected.parse().unwrap();
             let least = if key.ends_with("_m") { 0.002 } else { 1e-9 };
             assert!(
                 (actual - expected).abs() <= (0.003 * expected).at_least(least),

@@ -60,7 +60,8 @@ impl History {
 
     /// How fast the target at `index` had been crossing the view, if it was the target all the while.
     pub fn target_speed_dps(&self, index: usize) -> Option<f32> {
-        let (first, target) = (self.before(index, SPEED_WINDOW_S)?, self.samples[index].target?);
+        let first = self.before(index, SPEED_WINDOW_S)?;
+        let target = self.samples[index].target?;
         let yaw_at =
             |at: usize| self.samples[at].target.filter(|then| then.id == target.id).map(|then| then.angles.yaw);
         let path_deg: f32 =

@@ -32,7 +32,8 @@ fn dot(one: Angles, other: Angles) -> f32 {
 /// The look's speed in the step that ends at `index`, taken over the time since it last moved.
 fn step_speed_dps(history: &History, index: usize) -> f32 {
     let samples = &history.samples;
-    let (now, mut since) = (&samples[index], index - 1);
+    let now = &samples[index];
+    let mut since = index - 1;
     let step_deg = samples[since].look.turn_to(now.look).size();
     if step_deg == 0.0 {
         return 0.0;
@@ -56,7 +57,8 @@ pub(super) fn snapped(history: &History, index: usize) -> Option<bool> {
     history.after(index, LONGEST_FRAME_S)?;
 
     let is_snap = |at: usize| -> Option<bool> {
-        let (from, to) = (samples[at - 1].look, samples[at].look);
+        let from = samples[at - 1].look;
+        let to = samples[at].look;
         let counts = samples[at].target.map_or(from.turn_to(to).size() >= SMALLEST_BLIND_STEP_DEG, |target| {
             let error_deg = |look: Angles| target.error(look + offset).yaw.abs();
             error_deg(from) - error_deg(to) >= SMALLEST_STEP_DEG && error_deg(to) <= ERROR_LEFT * error_deg(from)
@@ -76,21 +78,24 @@ pub(super) fn snapped(history: &History, index: usize) -> Option<bool> {
 fn lurched(history: &History, index: usize) -> Option<bool> {
     let samples = &history.samples;
     let has_moved = |&at: &usize| samples[at].look != samples[at - 1].look;
-    let (target, offset) = (samples[index].target?, samples[index].shot?.offset);
+    let target = samples[index].target?;
+    let offset = samples[index].shot?.offset;
     let mut earlier = (1..index).rev().filter(has_moved);
-    let (previous, next) = (earlier.next()?, (index + 1..samples.len()).find(has_moved)?);
+    let previous = earlier.next()?;
+    let next = (index + 1..samples.len()).find(has_moved)?;
     let error_deg = -target.error(samples[index - 1].look + offset).yaw;
     let towards_deg = |at: usize| samples[at - 1].look.turn_to(samples[at].look).yaw * error_deg.signum();
     let span_s =
         |from: usize, to: usize| (samples[to].time_s - samples[from].time_s).clamp(1.0 / 128.0, LONGEST_FRAME_S) as f32;
 
-    let (step_deg, step_s) = (towards_deg(index), span_s(previous, index));
+    let step_deg = towards_deg(index);
+    let step_s = span_s(previous, index);
     let neighbours =
         [(towards_deg(previous), span_s(earlier.next()?, previous)), (towards_deg(next), span_s(index, next))];
     // A longer frame makes a longer step.
     let [one, other] = neighbours.map(|(deg, span_s)| deg.at_least(deg * step_s / span_s));
-    let (excess_deg, largest_deg) =
-        (step_deg - one.at_least(other), neighbours[0].0.abs().at_least(neighbours[1].0.abs()));
+    let excess_deg = step_deg - one.at_least(other);
+    let largest_deg = neighbours[0].0.abs().at_least(neighbours[1].0.abs());
     let stands_out = excess_deg > (LEAST_EXCESS_DEG + EXCESS_SHARE * largest_deg).at_least(0.1 * error_deg.abs());
     Some(stands_out && step_deg < ABOUT_TURN_DEG.at_most(2.0 * error_deg.abs() + largest_deg))
 }
@@ -98,8 +103,10 @@ fn lurched(history: &History, index: usize) -> Option<bool> {
 /// Whether the look at the shot at `index` lies off a path that is smooth without it. `None` if there is no telling.
 pub(super) fn went_out_and_back(history: &History, index: usize) -> Option<bool> {
     let shot = &history.samples[index];
-    let (before, after) = (history.before(index, SPIKE_S)?, history.after(index, SPIKE_S)?);
-    let (earlier, later) = (history.before(before, SPIKE_S)?, history.after(after, SPIKE_S)?);
+    let before = history.before(index, SPIKE_S)?;
+    let after = history.after(index, SPIKE_S)?;
+    let earlier = history.before(before, SPIKE_S)?;
+    let later = history.after(after, SPIKE_S)?;
     let from_shot = |at: usize| shot.look.turn_to(history.samples[at].look);
     let path = (from_shot(before) + from_shot(after)) * 0.5;
     let wider_path = (from_shot(earlier) + from_shot(later)) * 0.5;

@@ -66,6 +66,8 @@ impl Detectors {
 /// The evidence in one player's samples.
 pub fn examine<'a>(samples: impl IntoIterator<Item = &'a Sample>) -> Evidence {
     let mut detectors = Detectors::default();
-    samples.into_iter().for_each(|sample| detectors.push(sample));
+    for sample in samples {
+        detectors.push(sample);
+    }
     detectors.finish()
 }

@@ -36,7 +36,8 @@ impl Recoil {
         self.usual_bend += bend * (LEARNING_SHARE / bend.size().at_least(1.0));
         let axis = |bend_deg: f32, kick_deg: f32, step_deg: f32| {
             let noise_deg = NOISE_DEG + NOISE_PER_STEP * step_deg.abs();
-            let (bend, kick) = (bend_deg / (1.5 * noise_deg), kick_deg / FULL_KICK_DEG);
+            let bend = bend_deg / (1.5 * noise_deg);
+            let kick = kick_deg / FULL_KICK_DEG;
             -bend.clamp(-1.0, 1.0) * kick.clamp(-1.0, 1.0) * NOISE_DEG / noise_deg
         };
         Some((axis(bend.yaw, kick.yaw, before.yaw) + axis(bend.pitch, kick.pitch, before.pitch)) / 2.0)
@@ -46,7 +47,8 @@ impl Recoil {
 /// The look's last step that cannot answer the shot at `index`, and its first that can. A kick starts more sharply
 /// than any hand does. Steps are counted in the player's frames, since ticks would cut those into uneven stairs.
 fn steps_around(history: &History, index: usize) -> Option<(Angles, Angles)> {
-    let (answer_s, mut last_look) = (history.samples[index].time_s + ANSWER_S, None);
+    let answer_s = history.samples[index].time_s + ANSWER_S;
+    let mut last_look = None;
     let ticks = history.samples.iter().filter(|sample| sample.shot.is_none());
     let frames: Vec<_> = ticks.filter(|tick| last_look.replace(tick.look) != Some(tick.look)).collect();
     let answer = frames.partition_point(|frame| frame.time_s < answer_s);

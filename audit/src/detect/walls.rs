@@ -43,7 +43,8 @@ impl Walls {
             self.open = Sums::default();
             return;
         };
-        let (sums, step_s) = (&mut self.open, sample.time_s - then_s);
+        let sums = &mut self.open;
+        let step_s = sample.time_s - then_s;
         sums.span_s += step_s;
         sums.error_deg_s += error_deg.abs() * step_s as f32;
         sums.own_turn_deg += enemy.own_yaw_dps.unwrap_or(0.0) * step_s as f32;

@@ -77,7 +77,8 @@ impl Looks {
             let step_s = if to_shot_s <= BEFORE_SHOT_S { FINE_STEP_S } else { COARSE_STEP_S };
             if to_shot_s <= AT_SHOT_S || self.kept_s.is_none_or(|kept_s| time_s - kept_s >= step_s) {
                 let enemy = target.or(unseen);
-                let (id, angles) = (enemy.map_or(0.0, |one| f64::from(one.id) + 1.0), enemy.unwrap_or_default().angles);
+                let id = enemy.map_or(0.0, |one| f64::from(one.id) + 1.0);
+                let angles = enemy.unwrap_or_default().angles;
                 let [yaw, pitch, enemy_yaw, enemy_pitch] =
                     [look.yaw, look.pitch, angles.yaw, angles.pitch].map(|degrees| f64::from(degrees) * 100.0);
                 self.rows.push([time_s * 1000.0, yaw, pitch, id, enemy_yaw, enemy_pitch]);

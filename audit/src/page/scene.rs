@@ -133,7 +133,8 @@ impl Scene {
                     rounded([feet.x, feet.y, feet.z, target.angles.yaw + 180.0, 0.0])
                 });
                 let aim = sample.look + shot.offset;
-                let (pellets, outcome) = (vec![pair(aim)], "no hit is recorded".to_owned());
+                let pellets = vec![pair(aim)];
+                let outcome = "no hit is recorded".to_owned();
                 seat.shots.push(ShotView {
                     pellets,
                     outcome,
@@ -143,7 +144,8 @@ impl Scene {
                 room.used += SHOT_BYTES;
             }
             if let Some(shot) = seat.shots.last_mut().filter(|_| sample.hit) {
-                (shot.hit, shot.outcome) = (true, "hit".to_owned());
+                shot.hit = true;
+                shot.outcome = "hit".to_owned();
             }
         }
         self.seats.push(seat);
@@ -157,7 +159,8 @@ impl Scene {
         let mut sampler = Sampler::new(&header);
         for frame in crate::roll::frames(&mut reader) {
             let now_s = header.seconds_at(frame.tick.end());
-            let (keeps, mut shots) = (room.keeps(now_s), Vec::new());
+            let keeps = room.keeps(now_s);
+            let mut shots = Vec::new();
             sampler.push(&frame, |entrant, sample, shot| {
                 if keeps && listed.contains(entrant.identity.as_str()) {
                     room.used += self.seat(entrant).looks.push(sample);
@@ -216,14 +219,16 @@ impl Scene {
 
     fn set_bones(&mut self, skeleton: &Skeleton) {
         let bones = skeleton.bones().iter().map(|bone| {
-            let (standing, crouched) = (bone.standing.ends.map(Vec3::to_array), bone.crouched.map(Vec3::to_array));
+            let standing = bone.standing.ends.map(Vec3::to_array);
+let crouched = bone.crouched.map(Vec3::to_array);
             json!({"part": bone.standing.part, "radius_m": bone.standing.radius_m, "standing": standing, "crouched": crouched})
         });
         self.bones = bones.collect();
     }
 
     fn set_level(&mut self, level: &Level) {
-        let (data, (least, greatest)) = (level.data(), level.bounds());
+        let data = level.data();
+        let (least, greatest) = level.bounds();
         self.bounds = [least, greatest].map(Vec3::to_array);
         let opaque = data.faces.iter().filter(|(_, surface)| surface.stops_sight());
         let mut triangles: Vec<_> = opaque.map(|(corners, _)| corners.map(|at| data.vertices[at as usize])).collect();

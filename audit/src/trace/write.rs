@@ -17,9 +17,13 @@ pub type ExportError = csv::Error;
 /// If writing fails.
 pub fn export(reader: &mut Reader<impl Read>, identity: &str, out: impl Write) -> Result<u64, ExportError> {
     let header = reader.header().clone();
-    let (mut sampler, mut rows) = (Sampler::new(&header), csv::Writer::from_writer(out));
+    let mut sampler = Sampler::new(&header);
+    let mut rows = csv::Writer::from_writer(out);
     rows.write_record(NAMES)?;
-    let (mut written, mut segment, mut last, mut pending) = (0, 0u32, None, Vec::new());
+    let mut written = 0;
+    let mut segment = 0u32;
+    let mut last = None;
+    let mut pending = Vec::new();
     for frame in crate::roll::frames(reader) {
         sampler.push(&frame, |entrant, sample, shot| {
             if entrant.identity == identity {
@@ -39,7 +43,8 @@ pub fn export(reader: &mut Reader<impl Read>, identity: &str, out: impl Write) -
 
 fn row(sample: &Sample, weapon: &str) -> [String; NAMES.len()] {
     let number = |value: Option<f32>| value.map(|value| format!("{value:.3}")).unwrap_or_default();
-    let (target, offset) = (sample.target, sample.shot.map(|shot| shot.offset));
+    let target = sample.target;
+    let offset = sample.shot.map(|shot| shot.offset);
     // A spreadsheet would run a name that begins like a formula.
     let guard = if weapon.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
     [

@@ -84,7 +84,8 @@ fn a_trace_ends_at_twenty_million_rows() {
 proptest! {
     #[test]
     fn any_numbers_give_finite_figures(rows in prop::collection::vec((0..3u8, prop::array::uniform5(-360.0..360.0f32), any::<bool>()), 0..400)) {
-        let (mut text, mut time_s) = (CLEAN.lines().next().unwrap().to_owned(), 0.0);
+        let mut text = CLEAN.lines().next().unwrap().to_owned();
+        let mut time_s = 0.0;
         for (step, [yaw, pitch, enemy_yaw, enemy_pitch, distance], fire) in rows {
             time_s += f64::from(step) * 0.02;
             text += &format!("\n{time_s},{yaw},{pitch},{fire},0,{enemy_yaw},{enemy_pitch},{}", (distance / 300.0).abs().floor());

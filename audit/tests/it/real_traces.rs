@@ -88,7 +88,9 @@ fn real_no_person_is_flagged_and_long_matches_are_clear() {
 fn real_no_person_is_flagged_when_all_their_matches_add_up() {
     for person in people() {
         let mut total = Evidence::default();
-        humans().filter(|trace| trace.person == person).for_each(|trace| total.add_source(0, &trace.evidence));
+        for trace in humans().filter(|trace| trace.person == person) {
+            total.add_source(0, &trace.evidence);
+        }
         assert_eq!(total.findings(), [], "{person}");
     }
 }
@@ -98,7 +100,9 @@ fn real_no_person_is_flagged_when_all_their_matches_add_up() {
 fn real_aimbot_is_cheating() {
     for trace in TRACES.iter().filter(|trace| !trace.is_human) {
         println!("{} ({} shots): {}", trace.file, trace.shots, trace.evidence.verdict().name());
-        trace.evidence.measures().iter().for_each(|finding| println!("    {}", finding.reason));
+        for finding in trace.evidence.measures().iter() {
+            println!("    {}", finding.reason);
+        }
     }
     let aimbot = TRACES.iter().find(|trace| !trace.is_human && trace.file.starts_with("quake")).unwrap();
     assert_eq!(aimbot.evidence.verdict(), Verdict::Cheating);
@@ -109,7 +113,8 @@ fn real_aimbot_is_cheating() {
 fn real_the_ranges_that_reports_quote_are_the_measured_ones() {
     let mut are_right = true;
     for check in checks_from_people() {
-        let (standard, measured) = (check.standard(), range(check, humans()));
+        let standard = check.standard();
+        let measured = range(check, humans());
         let bounds = humans().filter_map(|trace| trace.evidence.tally(check).review_bound(&standard));
         let highest_bound = bounds.fold(f64::MIN, f64::at_least);
         println!(
@@ -127,7 +132,8 @@ fn real_the_ranges_that_reports_quote_are_the_measured_ones() {
 #[ignore = "reads the real traces"]
 fn real_ceilings_set_on_other_people_flag_nobody() {
     for check in checks_from_people() {
-        let (mut closest, margin) = (f64::MAX, check.standard().review - check.standard().honest[1]);
+        let mut closest = f64::MAX;
+        let margin = check.standard().review - check.standard().honest[1];
         for person in people() {
             let ceiling = range(check, humans().filter(|trace| trace.person != person))[1] + margin / 2.0;
             for trace in humans().filter(|trace| trace.person == person) {

@@ -96,7 +96,8 @@ impl Full {
             let along_stride = self.stride.yaw.map(|yaw| Angles::new(yaw, 0.0));
             self.heading = self.tactics.legs.gaze(scene.camera.body.feet).or(along_stride).unwrap_or(self.heading);
         }
-        let (sights, last_frame) = (scene.camera.sights, std::mem::replace(&mut self.last_frame, scene.now));
+        let sights = scene.camera.sights;
+        let last_frame = std::mem::replace(&mut self.last_frame, scene.now);
         let settled = sights.handed_over - std::mem::replace(&mut self.recoil_settled, sights.handed_over);
         self.aimer.hand_over(settled);
         self.aimer.shift((self.look_set + settled).turn_to(input.look));
@@ -107,7 +108,9 @@ impl Full {
             pattern_offset: sights.pattern,
             random_offset: sights.random + sights.flinch,
         };
-        cheater.into_iter().for_each(|cheater| cheater.alter_frame(scene.client, scene.camera, &mut frame));
+        for cheater in cheater {
+            cheater.alter_frame(scene.client, scene.camera, &mut frame);
+        }
         let aim = self.aimer.step(&frame);
         input.look = aim.look;
         self.gun.handle(scene, weapon, &aim, input, &mut self.draws);
@@ -120,7 +123,8 @@ impl Full {
     }
 
     fn allow_for_step(&mut self, scene: &Scene) {
-        let (before, after) = (std::mem::replace(&mut self.last_eye, scene.camera.eye), scene.camera.eye);
+        let before = std::mem::replace(&mut self.last_eye, scene.camera.eye);
+        let after = scene.camera.eye;
         if let Some(point) = self
             .senses
             .target
@@ -133,7 +137,8 @@ impl Full {
 
     /// What assist has turned already, the hand need not.
     fn focus(&self, scene: &Scene) -> Focus {
-        let (eye, assist) = (scene.camera.eye, scene.camera.sights.assist);
+        let eye = scene.camera.eye;
+        let assist = scene.camera.sights.assist;
         if let Some(target) = &self.senses.target {
             let offset = target.point(scene) + self.gun.lead.unwrap_or_default() - eye;
             let radius_deg = (HALF_WIDTH_M / offset.length().at_least(0.5)).to_degrees();

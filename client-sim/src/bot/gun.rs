@@ -112,17 +112,20 @@ impl Gun {
         let camera = scene.camera;
         self.distance_m = target.map(|target| target.pose.chest().distance(camera.eye));
         if let Some(distance_m) = self.distance_m {
-            (self.usual_distance_m, self.last_fight) = (lerp(self.usual_distance_m, distance_m, 0.02), scene.now);
+            self.usual_distance_m = lerp(self.usual_distance_m, distance_m, 0.02);
+            self.last_fight = scene.now;
         }
         let is_in_hand = scene.client.weapons().get(usize::from(self.slot)) == Some(&camera.weapon);
         if is_in_hand && camera.rounds == 0 && camera.reserve == Some(0) {
-            (self.spent, self.next_switch) = (self.spent | 1 << self.slot, scene.now);
+            self.spent = self.spent | 1 << self.slot;
+            self.next_switch = scene.now;
         }
         if scene.now >= self.next_switch && !self.is_firing(scene.now) {
             let distance_m = self.distance_m.unwrap_or(self.usual_distance_m);
             let slot = best_slot(scene, self.slot, |slot| self.spent & 1 << slot != 0, distance_m);
             if slot != self.slot {
-                (self.slot, self.next_switch) = (slot, scene.now + SWITCH_PAUSE);
+                self.slot = slot;
+                self.next_switch = scene.now + SWITCH_PAUSE;
             }
         }
         self.liked_range_m = best_range_m(weapon);

@@ -60,12 +60,15 @@ impl Legs {
     }
 
     pub fn go_to(&mut self, goal: Place) {
-        (self.goal, self.has_strayed, self.times_blocked) = (Some(goal), true, 0);
+        self.goal = Some(goal);
+        self.has_strayed = true;
+        self.times_blocked = 0;
     }
 
     /// Notes that something else moves the bot for now.
     pub fn stray(&mut self) {
-        (self.has_strayed, self.progress) = (true, None);
+        self.has_strayed = true;
+        self.progress = None;
     }
 
     /// The next stride towards the goal, which is dropped once it is reached or proves out of reach.
@@ -93,7 +96,8 @@ impl Legs {
 
     /// The direction in which a walking player looks.
     pub fn gaze(&self, feet: Vec3) -> Option<Angles> {
-        let (mut point, mut left_m) = (feet, LOOK_AHEAD_M);
+        let mut point = feet;
+        let mut left_m = LOOK_AHEAD_M;
         for &corner in self.corners.iter().rev() {
             let length_m = point.distance(corner).at_least(1e-3);
             point = point.lerp(corner, (left_m / length_m).at_most(1.0));

@@ -103,7 +103,8 @@ impl Light {
 
     /// The enemy, its feet, and the point to aim at.
     fn nearest_in_sight(&mut self, scene: &Scene) -> Option<(PlayerId, Vec3, Vec3)> {
-        let (client, eye) = (scene.client, scene.camera.eye);
+        let client = scene.client;
+        let eye = scene.camera.eye;
         let enemies = client.players().filter(|(_, pose)| pose.is_enemy_of(client.team()));
         self.enemies.clear();
         self.enemies.extend(enemies.map(|(id, pose)| (pose.feet.distance(eye).to_bits(), id)));

@@ -135,7 +135,9 @@ impl Bot {
                 Mind::Full(full) => full.play(&scene, self.cheater.as_mut(), &mut input),
                 Mind::Light(light) => light.play(&scene, &mut input),
             }
-            self.cheater.iter_mut().for_each(|cheater| cheater.alter_input(client, &camera, &mut input));
+            for cheater in self.cheater.iter_mut() {
+                cheater.alter_input(client, &camera, &mut input);
+            }
         }
         client.edit_input(now, |current| *current = input);
         if let Mind::Full(full) = &mut self.mind {
@@ -172,6 +174,8 @@ impl Pilot for Bot {
             self.next_frame = (self.next_frame + period).max(now + period / 2);
             self.frame(client, now);
         }
-        self.cheater.iter_mut().for_each(|cheater| cheater.alter_client(client));
+        for cheater in self.cheater.iter_mut() {
+            cheater.alter_client(client);
+        }
     }
 }

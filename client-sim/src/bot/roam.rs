@@ -36,7 +36,8 @@ impl Roam {
 
 /// How far the way is open, or zero if it leads over a deep drop.
 fn open_m(level: &Level, body: &Body, yaw: f32) -> f32 {
-    let (waist, direction) = (body.feet + Vec3::UP * 1.2, Angles::new(yaw, 0.0).direction());
+    let waist = body.feet + Vec3::UP * 1.2;
+    let direction = Angles::new(yaw, 0.0).direction();
     let open_m = level.ray(waist, direction, LOOK_AHEAD_M, |_| true).map_or(LOOK_AHEAD_M, |hit| hit.distance_m);
     let has_floor = level.ray(waist + direction * open_m.at_most(2.0) * 0.95, -Vec3::UP, 5.0, |_| true).is_some();
     if has_floor { open_m } else { 0.0 }

@@ -100,7 +100,9 @@ impl Senses {
         let current = self.target.map(|target| target.id);
         let mut weights = Weights::default();
         // Turning to another enemy costs a person a reaction time, which assist does not have to pay.
-        (weights.stickiness, weights.stickiness_firing, weights.distance) = (3.0, 6.0, 2.0);
+        weights.stickiness = 3.0;
+        weights.stickiness_firing = 6.0;
+        weights.distance = 2.0;
         let choice = Choice { selector: Selector::Utility, weights, field_deg: FIELD_DEG, current, is_firing };
         let is_lost = !self.candidates.iter().any(|candidate| Some(candidate.id) == current);
         if let Some(target) = self.target.as_mut().filter(|_| is_lost) {
@@ -114,7 +116,9 @@ impl Senses {
     }
 
     fn list_candidates(&mut self, scene: &Scene) {
-        let (eye, crosshair, level) = (scene.camera.eye, scene.camera.angles, scene.content.level());
+        let eye = scene.camera.eye;
+        let crosshair = scene.camera.angles;
+        let level = scene.content.level();
         let ahead = crosshair.direction();
         let least_cos = boresight_shared::math::sin_cos_deg(FIELD_DEG).1;
         self.candidates.clear();
@@ -128,7 +132,8 @@ impl Senses {
             let exposure = body::exposure(level, eye, &pose);
             if exposure > 0.0 {
                 let since_hit_s = self.last_hit.filter(|hit| hit.0 == id).map(|hit| (scene.now - hit.1).as_secs_f32());
-                let (off, distance_m) = (crosshair.turn_to(Angles::towards(offset)), offset.length());
+                let off = crosshair.turn_to(Angles::towards(offset));
+                let distance_m = offset.length();
                 self.candidates.push(Candidate { id, off, distance_m, health: pose.health, exposure, since_hit_s });
             }
         }

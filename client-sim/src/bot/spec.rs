@@ -32,7 +32,8 @@ impl Spec {
     pub fn numbered(number: u32, run_seed: &Seed) -> Self {
         let seed = run_seed.derive(number);
         let mut draws = seed.stream();
-        let (skill, frame_rate) = (Skill::new(draws.unit()), if draws.chance(0.5) { 60.0 } else { 144.0 });
+        let skill = Skill::new(draws.unit());
+        let frame_rate = if draws.chance(0.5) { 60.0 } else { 144.0 };
         Self {
             name: format!("bot-{number}"),
             seed,
@@ -48,7 +49,9 @@ impl Spec {
     /// Its profile. Bots that share `levels` fetch a level only once.
     pub fn profile(&self, levels: &LevelCache) -> Profile {
         let mut profile = Profile::new(&self.name, self.seed.derive(0).0);
-        (profile.device, profile.loadout, profile.levels) = (self.device, self.weapon.clone(), levels.clone());
+        profile.device = self.device;
+        profile.loadout = self.weapon.clone();
+        profile.levels = levels.clone();
         profile
     }
 }

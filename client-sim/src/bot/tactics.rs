@@ -161,7 +161,8 @@ impl Tactics {
     }
 
     fn fight(&mut self, scene: &Scene, footing: Footing, target: &Target, gun: &Gun, draws: &mut Draws) -> Stride {
-        let (body, towards) = (scene.camera.body, target.pose.feet - scene.camera.body.feet);
+        let body = scene.camera.body;
+        let towards = target.pose.feet - scene.camera.body.feet;
         let (nearest_m, farthest_m) = gun.liked_range_m;
         if scene.now >= self.dodge.1 {
             let side = if self.dodge.0 == 0.0 { [-1.0, 1.0][draws.below(2)] } else { -self.dodge.0 };
@@ -184,7 +185,8 @@ impl Tactics {
         }
         self.legs.stray();
         self.is_crouching = self.dodge.0 == 0.0 && self.is_careful;
-        let (ahead, retreat) = (towards.flat().normalized(), if towards.length() < nearest_m { 1.0 } else { 0.0 });
+        let ahead = towards.flat().normalized();
+        let retreat = if towards.length() < nearest_m { 1.0 } else { 0.0 };
         for side in [self.dodge.0, -self.dodge.0] {
             let direction = (Vec3::UP.cross(ahead) * side - ahead * retreat).normalized();
             let has_room = footing.is_none_or(|(mesh, place)| mesh.walk(place, direction * DODGE_ROOM_M).is_some());
@@ -204,7 +206,8 @@ fn patch_of(point: Vec3) -> [i32; 3] {
 /// The place at `point` if that can be walked to, or else one that can and is near it.
 pub fn reachable_near(mesh: &NavMesh, from: Place, point: Vec3, draws: &mut Draws) -> Place {
     mesh.locate(point).filter(|&place| mesh.connects(from, place)).unwrap_or_else(|| {
-        let (spots, gap_m) = (mesh.spots_around(from), |spot: &Place| spot.point.distance(point));
+        let spots = mesh.spots_around(from);
+        let gap_m = |spot: &Place| spot.point.distance(point);
         let drawn = [(); 48].map(|()| spots[draws.below(spots.len())]);
         drawn.into_iter().min_by(|one, other| gap_m(one).total_cmp(&gap_m(other))).unwrap_or(from)
     })
@@ -223,7 +226,8 @@ fn cover_from(scene: &Scene, mesh: &NavMesh, from: Place, enemy: &Target, draws:
     (1..=COVER_TRIES).find_map(|attempt| {
         let reach_m = lerp(1.0, COVER_WITHIN_M, attempt as f32 / COVER_TRIES as f32);
         let place = mesh.locate(from.point + Angles::new(draws.between(-180.0, 180.0), 0.0).direction() * reach_m)?;
-        let (eye, head) = (enemy.pose.eye(), place.point + Vec3::UP * 1.2);
+        let eye = enemy.pose.eye();
+        let head = place.point + Vec3::UP * 1.2;
         let step = Vec3::UP.cross((head - eye).flat().normalized()) * ENEMY_STEP_M;
         let is_hidden = [eye, eye + step, eye - step].iter().all(|&eye| !scene.content.level().in_sight(eye, head));
         (is_hidden && mesh.connects(from, place) && is_near(place)).then_some(place)

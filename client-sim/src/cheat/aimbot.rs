@@ -16,7 +16,8 @@ pub struct Aimbot {
 impl Aimbot {
     /// Follows `goal`, an enemy and the turn onto it, or lets go without one. A snap takes an enemy at once.
     pub fn follow(&mut self, goal: Option<(PlayerId, Angles)>, snaps: bool, elapsed_s: f32) -> Angles {
-        let (enemy, turn) = (goal.map(|goal| goal.0), goal.map_or(Angles::ZERO, |goal| goal.1));
+        let enemy = goal.map(|goal| goal.0);
+        let turn = goal.map_or(Angles::ZERO, |goal| goal.1);
         if std::mem::replace(&mut self.enemy, enemy) != enemy {
             self.behind = if snaps && enemy.is_some() { Angles::ZERO } else { turn - self.offset };
         }

@@ -37,7 +37,9 @@ impl Backtrack {
         let Some(view) = self.claimed else { return };
         for command in packet.commands.iter_mut().rev().take(fresh) {
             command.view = view;
-            command.press.iter_mut().for_each(|press| press.view = view);
+            for press in command.press.iter_mut() {
+                press.view = view;
+            }
         }
     }
 }

@@ -40,7 +40,8 @@ impl Enemies {
     pub fn aimed_at(&mut self, client: &Client, camera: &Camera, aim: Angles, now_s: f64) -> Option<Enemy> {
         if now_s >= self.next_check_s {
             self.next_check_s = now_s + RECHECK_S;
-            let (level, ahead) = (client.content()?.level(), aim.direction());
+            let level = client.content()?.level();
+            let ahead = aim.direction();
             let closeness = |way: Vec3| way.normalized().dot(ahead);
             let rank =
                 |&(id, way): &(PlayerId, Vec3)| closeness(way) + if Some(id) == self.chosen { 0.01 } else { 0.0 };

@@ -16,7 +16,8 @@ impl Silent {
     pub fn alter(&mut self, client: &mut Client) -> Option<()> {
         let newest = client.outgoing_packet()?.newest;
         let fresh = newest.since(std::mem::replace(&mut self.altered_through, newest)).max(0) as usize;
-        let (camera, content) = (client.camera()?, client.content()?);
+        let camera = client.camera()?;
+        let content = client.content()?;
         let has_fired = std::mem::replace(&mut self.next_shot, camera.next_shot) != camera.next_shot;
         if has_fired {
             self.fired_in = newest;
@@ -28,7 +29,9 @@ impl Silent {
         for command in client.outgoing_packet()?.commands.iter_mut().rev().take(fresh) {
             if has_fired || (is_due && command.buttons.has(Buttons::FIRE)) {
                 command.look = (command.look.angles() + correction).into();
-                command.press.iter_mut().for_each(|press| press.look = (press.look.angles() + correction).into());
+                for press in command.press.iter_mut() {
+                    press.look = (press.look.angles() + correction).into();
+                }
             }
         }
         Some(())

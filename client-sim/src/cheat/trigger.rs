@@ -31,7 +31,8 @@ impl Trigger {
 }
 
 fn is_on_enemy(client: &Client, camera: &Camera, aim: Angles) -> bool {
-    let (Some(content), ahead) = (client.content(), aim.direction()) else { return false };
+    let Some(content) = client.content() else { return false };
+    let ahead = aim.direction();
     client
         .players()
         .filter(|(_, pose)| pose.is_enemy_of(client.team()))

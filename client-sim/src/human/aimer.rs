@@ -129,9 +129,11 @@ impl Aimer {
 
     /// Starts afresh from `look`, as after a respawn.
     pub fn reset(&mut self, look: Angles) {
-        (self.hand, self.input.look) = (look, look);
+        self.hand = look;
+        self.input.look = look;
         (self.pursuit, self.pull, self.strokes) = Default::default();
-        (self.enemy, self.fires_s) = (None, None);
+        self.enemy = None;
+        self.fires_s = None;
         self.next_stroke_s = self.now_s + f64::from(self.traits.reaction_s);
     }
 
@@ -192,7 +194,8 @@ impl Aimer {
     fn notice(&mut self, enemy: PlayerId) {
         if self.enemy.replace(enemy) != Some(enemy) {
             self.eye.forget();
-            (self.fires_s, self.carried) = (None, Angles::ZERO);
+            self.fires_s = None;
+            self.carried = Angles::ZERO;
             // Reaction times have a floor and a long tail.
             let reaction_s = self.traits.reaction_s * (0.6 + 0.4 * libm::expf(0.45 * self.draws.normal()));
             self.reacts_s = self.now_s + f64::from(reaction_s);

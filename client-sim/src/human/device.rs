@@ -42,7 +42,8 @@ impl Input {
 
     /// Moves the look as far towards `wanted` as the device goes in one frame.
     pub fn follow(&mut self, wanted: Angles, elapsed_s: f32) -> Angles {
-        let (gap, unit_deg) = (self.look.turn_to(wanted), self.unit_deg);
+        let gap = self.look.turn_to(wanted);
+        let unit_deg = self.unit_deg;
         let step = |gap_deg: f32| match self.device {
             Device::Mouse => libm::truncf(gap_deg / unit_deg) * unit_deg,
             Device::Stick => {

@@ -75,7 +75,8 @@ fn recast(level: &Level, step_m: f32) -> Option<PolygonNavmesh> {
 
 fn bounds(level: &Level) -> Option<(Vec3, Vec3)> {
     let spawns = || level.spawns().iter().map(|spawn| spawn.feet);
-    let ((least, most), margin) = (level.bounds(), Vec3::splat(0.5));
+    let (least, most) = level.bounds();
+    let margin = Vec3::splat(0.5);
     let least = least.max(spawns().reduce(Vec3::min)? - Vec3::splat(REACH_M)) - margin;
     let most = most.min(spawns().reduce(Vec3::max)? + Vec3::splat(REACH_M)) + margin + Vec3::UP * STANDING_HEIGHT_M;
     (least.min(most) == least).then_some((least, most))

@@ -34,7 +34,8 @@ impl PartialEq for SharedMesh {
 impl SharedMesh {
     /// The mesh for this level and these rules.
     pub fn of(content: &Content) -> Self {
-        let (level, step_m) = (content.level(), content.rules().movement.step_m);
+        let level = content.level();
+        let step_m = content.rules().movement.step_m;
         let hash = level.wire().0;
         let mut meshes = MESHES.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = meshes.iter().find(|known| known.0.hash == hash && known.0.step_m == step_m) {

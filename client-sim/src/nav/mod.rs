@@ -84,7 +84,8 @@ impl NavMesh {
     pub fn walk(&self, from: Place, offset: Vec3) -> Option<Place> {
         // From exactly on an edge, the line could be taken to leave by that edge.
         let start = from.point.lerp(self.polygons[from.polygon].centre, 0.02);
-        let (end, mut polygon) = (from.point + offset, from.polygon);
+        let end = from.point + offset;
+        let mut polygon = from.polygon;
         for _ in 0..MOST_CROSSED {
             if let Some(point) = self.polygons[polygon].under(end) {
                 return Some(Place { point, polygon });
@@ -143,6 +144,7 @@ fn square_of(point: Vec3, side_m: f32) -> (i32, i32) {
 }
 
 fn squares_within(least: Vec3, most: Vec3, side_m: f32) -> impl Iterator<Item = (i32, i32)> {
-    let (first, last) = (square_of(least, side_m), square_of(most, side_m));
+    let first = square_of(least, side_m);
+    let last = square_of(most, side_m);
     (first.0..=last.0).flat_map(move |x| (first.1..=last.1).map(move |z| (x, z)))
 }

@@ -44,7 +44,8 @@ impl Polygon {
 
     /// Its point straight above or below `point`, if it has one.
     pub fn under(&self, point: Vec3) -> Option<Vec3> {
-        let (mut weights, mut heights) = (0.0, 0.0);
+        let mut weights = 0.0;
+        let mut heights = 0.0;
         for (from, to, _) in self.edges() {
             if leftness(from, to, point) < -1e-4 {
                 return None;
@@ -53,9 +54,11 @@ impl Polygon {
             let edge_point = nearest_on(from, to, point);
             let gap = (edge_point - point).flat();
             let weight = 1.0 / (gap.dot(gap) + 1e-3);
-            (weights, heights) = (weights + weight, heights + weight * edge_point.y);
+            weights = weights + weight;
+            heights = heights + weight * edge_point.y;
         }
-        let ((least, most), slack) = (self.bounds(), 1e-3);
+        let (least, most) = self.bounds();
+        let slack = 1e-3;
         let is_within = (least.x - slack..=most.x + slack).contains(&point.x)
             && (least.z - slack..=most.z + slack).contains(&point.z);
         (is_within && weights > 0.0).then(|| Vec3 { y: heights / weights, ..point })

@@ -23,11 +23,14 @@ struct Run {
 
 /// Gives each walkable cell its region. It fails if Recast has too few numbers for them.
 pub(super) fn divide(field: &mut CompactHeightfield) -> Option<()> {
-    let (mut run_of, mut regions) = (vec![0; field.spans.len()], 0u16);
+    let mut run_of = vec![0; field.spans.len()];
+    let mut regions = 0u16;
     for z in 0..field.height {
         let runs = runs_in_row(field, z, &mut run_of);
         let mut heirs = BTreeMap::<u16, u32>::new();
-        runs.iter().flat_map(|run| &run.touches).for_each(|region| *heirs.entry(region.bits()).or_default() += 1);
+        for region in runs.iter().flat_map(|run| &run.touches) {
+            *heirs.entry(region.bits()).or_default() += 1;
+        }
         for run in runs {
             let region = match run.touches[..] {
                 [only] if heirs[&only.bits()] == 1 => only,
@@ -36,7 +39,9 @@ pub(super) fn divide(field: &mut CompactHeightfield) -> Option<()> {
                     RegionId::from(regions)
                 }
             };
-            run.cells.into_iter().for_each(|cell| field.spans[cell].region = region);
+            for cell in run.cells {
+                field.spans[cell].region = region;
+            }
         }
     }
     field.max_region = RegionId::from(regions + 1);

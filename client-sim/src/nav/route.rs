@@ -33,7 +33,8 @@ impl NavMesh {
                 Some(((node.1, beyond), centimetres(here, right.lerp(left, 0.5))))
             })
         };
-        let (start, left_to_go) = ((from.polygon, from.polygon), |&node: &_| centimetres(point(node), to.point));
+        let start = (from.polygon, from.polygon);
+        let left_to_go = |&node: &_| centimetres(point(node), to.point);
         let (nodes, _) = pathfinding::directed::astar::astar(&start, onwards, left_to_go, |node| node.1 == to.polygon)?;
         Some(nodes.into_iter().filter_map(gate).map(narrowed).collect())
     }
@@ -46,9 +47,13 @@ fn narrowed((right, left): Gate) -> Gate {
 
 /// The funnel algorithm. The last gate is the goal.
 fn pull_taut(start: Vec3, gates: &[Gate]) -> Vec<Vec3> {
-    let (mut corners, mut apex, mut first) = (Vec::new(), start, 0);
+    let mut corners = Vec::new();
+    let mut apex = start;
+    let mut first = 0;
     while first < gates.len() {
-        let (mut right, mut left, mut bend) = (first, first, None);
+        let mut right = first;
+        let mut left = first;
+        let mut bend = None;
         for (index, gate) in gates.iter().enumerate().skip(first + 1) {
             if leftness(apex, gates[left].1, gate.0) > 0.0 {
                 bend = Some((left, gates[left].1));
@@ -67,7 +72,8 @@ fn pull_taut(start: Vec3, gates: &[Gate]) -> Vec<Vec3> {
         }
         let (index, corner) = bend.unwrap_or((gates.len() - 1, gates[gates.len() - 1].0));
         corners.push(corner);
-        (apex, first) = (corner, index + 1);
+        apex = corner;
+        first = index + 1;
     }
     corners
 }

@@ -135,7 +135,9 @@ impl Samples {
 
     /// Adds all of `other`.
     pub fn absorb(&mut self, other: &Self) {
-        self.0.iter_mut().zip(&other.0).for_each(|(sum, part)| _ = sum.add(part));
+        for (sum, part) in self.0.iter_mut().zip(&other.0) {
+            _ = sum.add(part);
+        }
     }
 
     /// One measure's samples.
@@ -208,7 +210,8 @@ impl Distribution {
 
     /// The least value that `percent` of the samples do not exceed, if there are any.
     pub fn percentile(&self, percent: f64) -> Option<f64> {
-        let (wanted, mut seen) = (self.count as f64 * percent / 100.0, 0.0);
+        let wanted = self.count as f64 * percent / 100.0;
+        let mut seen = 0.0;
         let is_reached = |(_, count): &&(f64, u64)| {
             seen += *count as f64;
             seen >= wanted
@@ -230,7 +233,9 @@ mod tests {
 
     fn of(values: &[f64]) -> Distribution {
         let mut samples = Samples::default();
-        values.iter().for_each(|&value| samples.record(Measure::RoundTrip, value));
+        for &value in values.iter() {
+            samples.record(Measure::RoundTrip, value);
+        }
         samples.distribution(Measure::RoundTrip)
     }
 

@@ -168,7 +168,9 @@ impl Report {
     /// Adds outcomes up.
     pub fn new(outcomes: &[Outcome]) -> Self {
         let mut report = Self::default();
-        outcomes.iter().for_each(|outcome| report.absorb(Self::of(outcome)));
+        for outcome in outcomes.iter() {
+            report.absorb(Self::of(outcome));
+        }
         report
     }
 
@@ -237,8 +239,10 @@ impl Report {
         let Self { attempted, connected, kills, commands, shots, snapshots, corrections, .. } = self;
         let Shots { fired, compared, clamped, mean_rewind_ms, left_out, .. } = shots;
         let Snapshots { received, mean_bytes, mean_players } = snapshots;
-        let (on_time, hit) = (share(commands.on_time, commands.sent), share(shots.hits, *fired));
-        let (kills, corrections) = (counted(*kills, "kill"), counted(*corrections, "correction"));
+        let on_time = share(commands.on_time, commands.sent);
+        let hit = share(shots.hits, *fired);
+        let kills = counted(*kills, "kill");
+        let corrections = counted(*corrections, "correction");
         let skipped = if commands.skipped > 0 { format!(", {} skipped", commands.skipped) } else { String::new() };
         let left_out = left_out.died.saturating_add(left_out.withheld).saturating_add(left_out.unanswered);
         [

@@ -137,7 +137,8 @@ impl SwarmReport {
     pub(crate) fn finish(&mut self) {
         // Names are a word and a number, so this is the order of the numbers.
         self.totals.bots.sort_by(|one, other| (one.name.len(), &one.name).cmp(&(other.name.len(), &other.name)));
-        let (Commands { sent, on_time, skipped }, run) = (self.totals.commands, &mut self.runs[0]);
+        let Commands { sent, on_time, skipped } = self.totals.commands;
+        let run = &mut self.runs[0];
         let spoiled = sent.saturating_sub(on_time) + skipped;
         run.cpu_cores = run.cpu_cores.map(|cores| (cores * 1000.0).round() / 1000.0);
         run.behind_s = self.timeline.points.iter().fold(0.0, |sum, point| sum + point.behind_s).at_most(run.duration_s);

@@ -124,8 +124,8 @@ impl Figure {
         }
         let (base, statistic) = name.split_once('.').unwrap_or((name, ""));
         let Some(measure) = Measure::ALL.into_iter().find(|measure| measure.name() == base) else {
-            let (totals, measures) =
-                (TOTALS.map(|(name, _)| name).join(", "), Measure::ALL.map(Measure::name).join(", "));
+            let totals = TOTALS.map(|(name, _)| name).join(", ");
+            let measures = Measure::ALL.map(Measure::name).join(", ");
             return Err(format!("there is no figure {name:?}; there are {totals}, and percentiles of {measures}"));
         };
         let percent = statistic.strip_prefix('p').and_then(|percent| percent.parse().ok());
@@ -190,9 +190,13 @@ mod tests {
 
     fn holds(threshold: &str) -> bool {
         let mut samples = Samples::default();
-        (1..=1000).for_each(|step| samples.record(Measure::RoundTrip, f64::from(step)));
+        for step in 1..=1000 {
+            samples.record(Measure::RoundTrip, f64::from(step));
+        }
         let mut report = SwarmReport::new(Default::default(), samples.distributions(), Default::default());
-        (report.totals.commands.sent, report.totals.commands.on_time, report.totals.attempted) = (1000, 999, 4);
+        report.totals.commands.sent = 1000;
+        report.totals.commands.on_time = 999;
+        report.totals.attempted = 4;
         threshold.parse::<Threshold>().unwrap().check(&report).ok
     }
 

@@ -111,27 +111,34 @@ impl Timeline {
         }
         if self.points.len() > MAX_POINTS {
             self.step_s = self.step_s.saturating_mul(2);
-            std::mem::take(&mut self.points).into_iter().for_each(|point| self.push(point));
+            for point in std::mem::take(&mut self.points) {
+                self.push(point);
+            }
         }
     }
 
     /// Lays timelines over each other, each from so many seconds after the first began.
     pub fn merged<'a>(timelines: impl Iterator<Item = (u64, &'a Self)>) -> Self {
-        let (mut merged, mut points) = (Self::default(), Vec::new());
+        let mut merged = Self::default();
+        let mut points = Vec::new();
         for (from_s, timeline) in timelines {
             merged.step_s = merged.step_s.max(timeline.step_s);
             let shifted = |point: &Point| Point { at_s: point.at_s.saturating_add(from_s), ..point.clone() };
             points.extend(timeline.points.iter().map(shifted));
         }
         points.sort_by_key(|point| point.at_s);
-        points.into_iter().for_each(|point| merged.push(point));
+        for point in points {
+            merged.push(point);
+        }
         merged
     }
 
     /// All that was counted.
     pub fn total(&self) -> Counts {
         let mut total = Counts::default();
-        self.points.iter().for_each(|point| total.absorb(&point.counts));
+        for point in self.points.iter() {
+            total.absorb(&point.counts);
+        }
         total
     }
 }

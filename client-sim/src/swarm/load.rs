@@ -73,7 +73,8 @@ impl Load {
                 let change = (stage.bots as f64 - before as f64) * time.div_duration_f64(stage.duration);
                 return (before as f64 + change).ceil() as usize;
             }
-            (time, before) = (time - stage.duration, stage.bots);
+            time = time - stage.duration;
+            before = stage.bots;
         }
         before
     }
@@ -107,7 +108,8 @@ pub struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     pub fn new(load: &'a Load, seed: &Seed) -> Self {
-        let (mut planned, mut seats) = (BTreeSet::new(), load.steady_seats()..);
+        let mut planned = BTreeSet::new();
+        let mut seats = load.steady_seats()..;
         for burst in &load.bursts {
             for seat in seats.by_ref().take(burst.bots) {
                 planned.insert((burst.at, seat, true));
@@ -129,7 +131,8 @@ impl<'a> Schedule<'a> {
             return Some(Move::Leave { seat: self.steady });
         }
         while let Some(churn) = self.load.churn.filter(|_| self.next_churn <= time) {
-            let (at, present) = (self.next_churn, self.load.steady_at(self.next_churn));
+            let at = self.next_churn;
+            let present = self.load.steady_at(self.next_churn);
             self.next_churn += churn.every;
             if present > 0 {
                 let seat = self.draws.below(present);
@@ -168,8 +171,10 @@ mod tests {
 
     /// The bots present at each half second, and the numbers of all who joined.
     fn play(load: &Load) -> (Vec<usize>, Vec<u32>) {
-        let (mut schedule, mut taken) = (Schedule::new(load, &Seed::from_number(1)), BTreeSet::new());
-        let (mut present, mut numbers) = (Vec::new(), Vec::new());
+        let mut schedule = Schedule::new(load, &Seed::from_number(1));
+        let mut taken = BTreeSet::new();
+        let mut present = Vec::new();
+        let mut numbers = Vec::new();
         for step in 0..load.duration().as_millis() as u64 / 10 {
             while let Some(next) = schedule.next(Duration::from_millis(step * 10)) {
                 match next {

@@ -42,11 +42,14 @@ impl Member {
         let role = &plan.bots[seat];
         let Spec { name, seed, .. } = Spec::numbered(number, &plan.seed);
         let spec = Spec { name, seed, ..role.spec.clone() };
-        let (server, link, mut options) =
-            (&plan.servers[role.server], plan.groups[role.group].link, Options::default());
-        (options.trust, options.link) = (server.trust.clone(), link);
+        let server = &plan.servers[role.server];
+        let link = plan.groups[role.group].link;
+        let mut options = Options::default();
+        options.trust = server.trust.clone();
+        options.link = link;
         let mut profile = spec.profile(levels);
-        (profile.room, profile.is_spectator) = (plan.door.room.clone(), role.is_spectator);
+        profile.room = plan.door.room.clone();
+        profile.is_spectator = role.is_spectator;
         profile.credential = (plan.door.credential)(seat, &spec.name);
         let opened = Instant::now();
         Self {
@@ -92,7 +95,8 @@ impl Member {
     /// About how many commands miss their ticks if it is attended only at `now`, which is `lag` late.
     pub fn commands_missed(&self, lag: Duration) -> u64 {
         let Ok(client) = self.connection.as_ref().map(Connection::client) else { return 0 };
-        let (Some(delays), Some(content)) = (client.delays(), client.content()) else { return 0 };
+        let Some(delays) = client.delays() else { return 0 };
+        let Some(content) = client.content() else { return 0 };
         let overdue = lag.saturating_sub(delays.command_buffer);
         (overdue.as_secs_f32() * content.rules().tick_rate.hz() as f32).ceil() as u64
     }
@@ -115,9 +119,12 @@ impl Member {
     pub fn count(&mut self, now: Instant, second: &mut Second) {
         let (before, since) = std::mem::replace(&mut self.counted, (self.totals, self.is_playing.then_some(now)));
         let gain = |of: fn(&Totals) -> u64| of(&self.totals).saturating_sub(of(&before));
-        let (sent, on_time) = (gain(|all| all.stats.commands_sent), gain(|all| all.stats.commands_on_time));
-        let (down, up) = (gain(|all| all.bytes_received), gain(|all| all.bytes_sent));
-        let (counts, corrections) = (&mut second.counts, gain(|all| all.stats.corrections));
+        let sent = gain(|all| all.stats.commands_sent);
+        let on_time = gain(|all| all.stats.commands_on_time);
+        let down = gain(|all| all.bytes_received);
+        let up = gain(|all| all.bytes_sent);
+        let counts = &mut second.counts;
+        let corrections = gain(|all| all.stats.corrections);
         counts.commands_sent += sent;
         counts.commands_on_time += on_time;
         counts.corrections += corrections;

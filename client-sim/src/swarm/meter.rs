@@ -60,7 +60,8 @@ impl Meter {
         *handed_in += 1;
         sum.counts.absorb(&second.counts);
         sum.samples.absorb(&second.samples);
-        (sum.behind, sum.present) = (sum.behind.max(second.behind), sum.present + second.present);
+        sum.behind = sum.behind.max(second.behind);
+        sum.present = sum.present + second.present;
         if *handed_in == self.threads {
             self.close_oldest();
         }

@@ -79,9 +79,13 @@ pub fn run(plan: &Plan, live: &Live) -> Result<SwarmReport, CannotJoin> {
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let threads = plan.bots.len().div_ceil(BOTS_PER_THREAD).clamp(1, cores);
     *live.meter() = Meter::new(threads);
-    let (started, started_at, cpu_before) = (Instant::now(), SystemTime::now(), process::cpu_time());
+    let started = Instant::now();
+    let started_at = SystemTime::now();
+    let cpu_before = process::cpu_time();
     let mut workers: Vec<_> = (0..threads).map(|index| Worker::new(plan, &levels, live, (index, threads))).collect();
-    scouts.into_iter().enumerate().for_each(|(seat, scout)| workers[seat % threads].seat(seat, scout));
+    for (seat, scout) in scouts.into_iter().enumerate() {
+        workers[seat % threads].seat(seat, scout);
+    }
     let outcomes: Vec<_> = std::thread::scope(|scope| {
         let running: Vec<_> = workers.into_iter().map(|worker| scope.spawn(move || worker.run(started))).collect();
         running
@@ -109,14 +113,17 @@ pub fn run(plan: &Plan, live: &Live) -> Result<SwarmReport, CannotJoin> {
     });
     report.groups = plan.groups.iter().map(|group| Part::named(&group.name)).collect();
     report.servers = plan.servers.iter().map(|server| Part::named(&server.address.to_string())).collect();
-    outcomes.into_iter().for_each(|outcomes| outcomes.add_to(&mut report));
+    for outcomes in outcomes {
+        outcomes.add_to(&mut report);
+    }
     report.finish();
     Ok(report)
 }
 
 /// Has one bot join each server ahead of the run. So a wrong address shows at once, and a level is fetched only once.
 fn scout(plan: &Plan, levels: &LevelCache, live: &Live) -> Result<Vec<Member>, CannotJoin> {
-    let (began, seats) = (Instant::now(), 0..plan.servers.len().min(plan.load.steady_seats()));
+    let began = Instant::now();
+    let seats = 0..plan.servers.len().min(plan.load.steady_seats());
     let mut scouts: Vec<_> = seats.map(|seat| Member::join(plan, seat, seat as u32 + 1, levels)).collect();
     loop {
         for (scout, role) in scouts.iter_mut().zip(&plan.bots) {

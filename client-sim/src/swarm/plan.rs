@@ -84,7 +84,8 @@ pub struct Role {
 impl Role {
     /// Seats bots, each with its group, so that every server has as many as the others, and much the same mix.
     pub fn spread(bots: impl IntoIterator<Item = (Spec, usize)>, groups: usize, servers: usize) -> Vec<Self> {
-        let (mut totals, mut by_group) = (vec![0; servers], vec![vec![0; servers]; groups]);
+        let mut totals = vec![0; servers];
+        let mut by_group = vec![vec![0; servers]; groups];
         let seat = |(spec, group): (Spec, usize)| {
             let server = (0..servers).min_by_key(|&server| (totals[server], by_group[group][server])).unwrap_or(0);
             totals[server] += 1;
@@ -109,9 +110,12 @@ impl Plan {
 
 /// Places in `weights`, without end, such that every stretch from the start has each in about its proportion.
 pub fn mix(weights: &[f64]) -> impl Iterator<Item = usize> + '_ {
-    let (total, mut owed): (f64, _) = (weights.iter().sum(), vec![0.0; weights.len()]);
+    let total: f64 = weights.iter().sum();
+    let mut owed = vec![0.0; weights.len()];
     std::iter::from_fn(move || {
-        owed.iter_mut().zip(weights).for_each(|(owed, weight)| *owed += weight);
+        for (owed, weight) in owed.iter_mut().zip(weights) {
+            *owed += weight;
+        }
         let next = (0..owed.len()).rev().max_by(|&one, &other| f64::total_cmp(&owed[one], &owed[other]))?;
         owed[next] -= total;
         Some(next)

@@ -51,15 +51,20 @@ pub struct Outcomes {
 impl Outcomes {
     pub fn add_to(self, report: &mut SwarmReport) {
         report.totals.absorb(self.totals);
-        report.groups.iter_mut().zip(&self.groups).for_each(|(sum, part)| sum.absorb(part));
-        report.servers.iter_mut().zip(&self.servers).for_each(|(sum, part)| sum.absorb(part));
+        for (sum, part) in report.groups.iter_mut().zip(&self.groups) {
+            sum.absorb(part);
+        }
+        for (sum, part) in report.servers.iter_mut().zip(&self.servers) {
+            sum.absorb(part);
+        }
     }
 }
 
 impl<'a> Worker<'a> {
     pub fn new(plan: &'a Plan, levels: &'a LevelCache, live: &'a Live, (index, threads): (usize, usize)) -> Self {
         let seats = plan.bots.len().div_ceil(threads);
-        let (groups, servers) = (vec![Part::default(); plan.groups.len()], vec![Part::default(); plan.servers.len()]);
+        let groups = vec![Part::default(); plan.groups.len()];
+        let servers = vec![Part::default(); plan.servers.len()];
         Self {
             plan,
             levels,
@@ -77,11 +82,13 @@ impl<'a> Worker<'a> {
 
     pub fn seat(&mut self, seat: usize, member: Member) {
         let place = seat / self.threads;
-        (self.members[place], self.wakes[place]) = (Some(Box::new(member)), Some(Instant::now()));
+        self.members[place] = Some(Box::new(member));
+        self.wakes[place] = Some(Instant::now());
     }
 
     pub fn run(mut self, started: Instant) -> Outcomes {
-        let (mut schedule, duration) = (Schedule::new(&self.plan.load, &self.plan.seed), self.plan.duration());
+        let mut schedule = Schedule::new(&self.plan.load, &self.plan.seed);
+        let duration = self.plan.duration();
         loop {
             let began = Instant::now();
             let next_wake = self.attend_to_the_due(began);
@@ -98,8 +105,11 @@ impl<'a> Worker<'a> {
             }
         }
         let now = Instant::now();
-        let (playing, failed_before) = (self.playing(), self.second.counts.failed);
-        (0..self.members.len()).for_each(|place| _ = self.vacate(place, now));
+        let playing = self.playing();
+        let failed_before = self.second.counts.failed;
+        for place in 0..self.members.len() {
+            _ = self.vacate(place, now);
+        }
         self.second.counts.bots = playing.saturating_sub(self.second.counts.failed - failed_before);
         self.hand_in_second();
         self.outcomes
@@ -119,7 +129,8 @@ impl<'a> Worker<'a> {
     }
 
     fn attend(&mut self, place: usize, due: Instant, now: Instant) {
-        let (Some(member), lag) = (&mut self.members[place], now - due) else { return };
+        let Some(member) = &mut self.members[place] else { return };
+        let lag = now - due;
         if member.is_playing() {
             self.second.record_time(Measure::SwarmLag, lag);
             if lag > HARMLESS_LAG {
@@ -163,7 +174,8 @@ impl<'a> Worker<'a> {
         self.wakes[place] = None;
         let Some(mut member) = self.members[place].take() else { return false };
         member.count(now, &mut self.second);
-        let (role, mut outcome) = (&self.plan.bots[place * self.threads + self.index], member.leave(now));
+        let role = &self.plan.bots[place * self.threads + self.index];
+        let mut outcome = member.leave(now);
         self.second.counts.failed += u64::from(outcome.error.is_some());
         outcome.error = outcome.error.map(|cause| format!("{}: {cause}", self.plan.servers[role.server].address));
         let report = Report::of(&outcome);
@@ -179,7 +191,9 @@ impl<'a> Worker<'a> {
     }
 
     fn count_second(&mut self, now: Instant) {
-        self.members.iter_mut().flatten().for_each(|member| member.count(now, &mut self.second));
+        for member in self.members.iter_mut().flatten() {
+            member.count(now, &mut self.second);
+        }
         self.second.counts.bots = self.playing();
         self.hand_in_second();
     }

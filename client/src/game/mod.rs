@@ -146,7 +146,9 @@ impl Game {
 
     /// Stops the clocks, since no more snapshots will come.
     pub fn end(&mut self) {
-        (self.start, self.timeline, self.prediction.state) = (None, None, None);
+        self.start = None;
+        self.timeline = None;
+        self.prediction.state = None;
     }
 
     /// Makes the commands of the ticks that have ended, and moves the view on.
@@ -156,7 +158,8 @@ impl Game {
         }
         self.now_us = now_us;
         let Some(timeline) = &mut self.timeline else { return };
-        let (command_us, view_us) = (timeline.command_clock.read(now_us), timeline.view_clock.read(now_us));
+        let command_us = timeline.command_clock.read(now_us);
+        let view_us = timeline.view_clock.read(now_us);
         let last_ended = Moment(self.rate.moments_in_us(command_us)).last_tick();
         let is_settled = timeline.command_clock.is_settled();
         let is_far_behind = command_us - self.rate.end_us(timeline.next_tick) > MOST_CATCHING_UP_US;
@@ -164,7 +167,8 @@ impl Game {
             if !self.packet.commands.is_empty() {
                 lasting.stats.ticks_skipped += last_ended.since(timeline.next_tick) as u64;
             }
-            (timeline.next_tick, self.press) = (last_ended, None);
+            timeline.next_tick = last_ended;
+            self.press = None;
             self.packet.commands.clear();
         }
         for tick in (timeline.next_tick.0..=last_ended.0).map(Tick) {
@@ -173,7 +177,8 @@ impl Game {
                 timeline.snapshots.show(Moment(self.rate.moments_in_us(view_us - command_us + self.rate.end_us(tick))));
             timeline.command_clock.made(tick, now_us);
             timeline.next_tick = tick + 1;
-            (self.packet.newest, self.is_packet_due) = (tick, true);
+            self.packet.newest = tick;
+            self.is_packet_due = true;
             if is_settled {
                 self.play(tick, view, lasting);
             }
@@ -210,11 +215,13 @@ impl Game {
 
     pub fn camera(&mut self, input: &Input) -> Option<Camera> {
         let state = self.prediction.state?;
-        let (command, share) = (self.command(input, state.view), f32::from(self.fraction()) / MOMENTS_PER_TICK as f32);
+        let command = self.command(input, state.view);
+        let share = f32::from(self.fraction()) / MOMENTS_PER_TICK as f32;
         let actor = &mut self.prediction.actor;
         // The tick is not over, so its end is foreseen from the input as it stands.
         let eye = state.body.eye().lerp(actor.moved(&self.content, &state, &command).eye(), share);
-        let (hands, mut sights) = (state.hands, state.hands.sights(&actor.holder()));
+        let hands = state.hands;
+        let mut sights = state.hands.sights(&actor.holder());
         if let Some(assist) = &state.assist {
             sights.view += assist.view();
             sights.gun += assist.gun();
@@ -236,7 +243,8 @@ impl Game {
     }
 
     pub fn aids(&self, tuning: Tuning) -> Option<Aids> {
-        let (state, time) = (self.prediction.state.as_ref()?, self.timeline.as_ref()?.snapshots.view_time());
+        let state = self.prediction.state.as_ref()?;
+        let time = self.timeline.as_ref()?.snapshots.view_time();
         Some(state.assist?.aids(&self.prediction.actor.scene(
             &self.content,
             tuning,
@@ -247,8 +255,8 @@ impl Game {
 
     pub fn delays(&self) -> Option<Delays> {
         let Timeline { command_clock, view_clock, newest_came_us, .. } = self.timeline.as_ref()?;
-        let (now_us, span) =
-            (self.now_us.max(*newest_came_us), |micros: i64| Duration::from_micros(micros.max(0) as u64));
+        let now_us = self.now_us.max(*newest_came_us);
+        let span = |micros: i64| Duration::from_micros(micros.max(0) as u64);
         Some(Delays {
             rewind: span(command_clock.read(now_us) - view_clock.read(now_us)),
             command_buffer: span(command_clock.buffer_us(now_us)),
@@ -281,8 +289,10 @@ impl Game {
 
     fn play(&mut self, tick: Tick, view: ViewTime, lasting: &mut Lasting) {
         let command = Command { assist: lasting.tuning, ..self.command(&lasting.input, view) };
-        (self.press, self.tapped) = (None, Buttons::NONE);
-        let (player, Some(timeline)) = (self.player(), &self.timeline) else { return };
+        self.press = None;
+        self.tapped = Buttons::NONE;
+        let player = self.player();
+        let Some(timeline) = &self.timeline else { return };
         // A command is repeated for as long as it could still come in time, and once more so that the server sees it late.
         let repeats =
             (timeline.command_clock.buffer_us(self.now_us) / i64::from(self.rate.length_us(tick))) as usize + 3;

@@ -51,9 +51,9 @@ impl Tally {
 
     fn is_first_hit(&mut self, shot: u8) -> bool {
         // Shot numbers come round again, so one from half a round ago is forgotten.
-        self.hit_shots
-            .iter_mut()
-            .for_each(|known| _ = known.take_if(|known| (64..192).contains(&shot.wrapping_sub(*known))));
+        for known in self.hit_shots.iter_mut() {
+            _ = known.take_if(|known| (64..192).contains(&shot.wrapping_sub(*known)));
+        }
         let is_first = !self.hit_shots.contains(&Some(shot));
         if is_first {
             self.hit_shots.rotate_right(1);
@@ -78,31 +78,41 @@ impl Game {
     }
 
     fn take(&mut self, snapshot: &mut Snapshot, now_us: i64, lasting: &mut Lasting) {
-        let (tick, rate) = (snapshot.head.tick, self.rate);
+        let tick = snapshot.head.tick;
+        let rate = self.rate;
         lasting.stats.snapshots += 1;
         lasting.stats.snapshot_players += u64::from(snapshot.poses.players().count());
         if self.timeline.as_ref().is_some_and(|timeline| !timeline.snapshots.wants(tick)) {
             return;
         }
         self.read_notices(snapshot, lasting);
-        snapshot.cues.iter().filter_map(|cue| event_of(cue, snapshot)).for_each(|event| lasting.events.push(event));
+        for event in snapshot.cues.iter().filter_map(|cue| event_of(cue, snapshot)) {
+            lasting.events.push(event);
+        }
         let newest = self.timeline.as_ref().map_or(tick - 1, |timeline| timeline.snapshots.ack().newest);
         let timeline = self.timeline.get_or_insert_with(|| {
             let mut command_clock = CommandClock::new(rate, tick, now_us);
-            self.clock_speed.into_iter().for_each(|speed| command_clock.run_away(speed));
-            let (snapshots, view_clock) = (Snapshots::new(rate, tick), ViewClock::new(rate, tick, now_us));
+            for speed in self.clock_speed {
+                command_clock.run_away(speed);
+            }
+            let snapshots = Snapshots::new(rate, tick);
+            let view_clock = ViewClock::new(rate, tick, now_us);
             Timeline { snapshots, command_clock, view_clock, next_tick: tick, newest_came_us: now_us }
         });
         timeline.snapshots.store(tick, &mut snapshot.poses);
         self.packet.ack = timeline.snapshots.ack();
-        snapshot.head.timing.iter().for_each(|timing| timeline.command_clock.hear(timing, now_us));
+        for timing in snapshot.head.timing.iter() {
+            timeline.command_clock.hear(timing, now_us);
+        }
         if tick <= newest {
             return;
         }
         timeline.view_clock.hear(newest, tick, now_us);
         timeline.newest_came_us = now_us;
         lasting.stats.snapshot_ticks += tick.since(newest) as u64;
-        snapshot.head.timing.iter().for_each(|timing| self.tally.count_commands(tick, timing, &mut lasting.stats));
+        for timing in snapshot.head.timing.iter() {
+            self.tally.count_commands(tick, timing, &mut lasting.stats);
+        }
 
         self.health = snapshot.head.own.map_or(0, |own| own.health);
         match self.prediction.reconcile(&self.content, &timeline.snapshots, tick, snapshot.head.own.as_ref()) {
@@ -164,7 +174,8 @@ fn judge(
     lasting: &mut Lasting,
 ) {
     while let Some(judged) = ledger.judge(told_through, content, snapshots) {
-        let (stats, is) = (&mut lasting.stats, |agreement| u64::from(judged.agreement == agreement));
+        let stats = &mut lasting.stats;
+        let is = |agreement| u64::from(judged.agreement == agreement);
         stats.left_out_unanswered -= 1 - is(Agreement::Projectile);
         stats.shots_compared += is(Agreement::Agreed) + is(Agreement::Disagreed);
         stats.shots_agreed += is(Agreement::Agreed);

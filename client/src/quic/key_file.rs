@@ -22,7 +22,8 @@ impl Profile {
 }
 
 fn read(path: &Path) -> io::Result<[u8; 32]> {
-    let (mut bytes, mut key) = (Vec::new(), [0; 32]);
+    let mut bytes = Vec::new();
+    let mut key = [0; 32];
     fs::File::open(path)?.take(1024).read_to_end(&mut bytes)?;
     hex::decode_to_slice(boresight_shared::text::decode(&bytes).trim(), &mut key)
         .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "an identity key is 64 hex digits"))?;
@@ -30,7 +31,8 @@ fn read(path: &Path) -> io::Result<[u8; 32]> {
 }
 
 fn create(path: &Path) -> io::Result<[u8; 32]> {
-    let (mut key, mut options) = ([0; 32], OpenOptions::new());
+    let mut key = [0; 32];
+    let mut options = OpenOptions::new();
     getrandom::fill(&mut key).map_err(|error| io::Error::other(error.to_string()))?;
     path.parent().map(fs::create_dir_all).transpose()?;
     #[cfg(unix)]

@@ -55,19 +55,21 @@ impl Connection {
     /// # Errors
     /// If there is no socket to be had, or the server cannot be trusted as `options` say.
     pub fn open(server: SocketAddr, profile: Profile, options: &Options) -> Result<Self, Error> {
-        let (config, name) = (options.trust.quic_config(server)?, options.trust.server_name());
+        let config = options.trust.quic_config(server)?;
+        let name = options.trust.server_name();
         let local: SocketAddr =
             if server.is_ipv4() { (Ipv4Addr::UNSPECIFIED, 0).into() } else { (Ipv6Addr::UNSPECIFIED, 0).into() };
         let socket = UdpSocket::bind(local).map_err(failed)?;
         socket.connect(server).and_then(|()| socket.set_nonblocking(true)).map_err(failed)?;
-        let (opened, mut endpoint) =
-            (Instant::now(), Endpoint::new(Arc::new(EndpointConfig::default()), None, false, None));
+        let opened = Instant::now();
+        let mut endpoint = Endpoint::new(Arc::new(EndpointConfig::default()), None, false, None);
         let connection = endpoint.connect(opened, config, server, name).map_err(failed)?;
         let mut seed = Seed([0; 32]);
         getrandom::fill(&mut seed.0).map_err(failed)?;
         let link = (options.link != Conditions::default())
             .then(|| [0, 1].map(|way| Conditioner::new(options.link, &seed.derive(way))));
-        let (client, pipe) = (Client::new(profile.clone()), Pipe::new(endpoint, connection));
+        let client = Client::new(profile.clone());
+        let pipe = Pipe::new(endpoint, connection);
         Ok(Self {
             client,
             profile,
@@ -91,12 +93,15 @@ impl Connection {
     /// # Errors
     /// If there is no socket to be had.
     pub fn reconnect(&mut self, credential: Option<Credential>) -> Result<(), Error> {
-        credential.into_iter().for_each(|credential| self.profile.credential = credential);
+        for credential in credential {
+            self.profile.credential = credential;
+        }
         let mut next = Self::open(self.server, self.profile.clone(), &self.options)?;
         self.say_goodbye(RECONNECTING);
         std::mem::swap(&mut next.client, &mut self.client);
         next.client.restart(self.profile.clone());
-        (next.bytes_sent, next.earlier_bytes) = (self.bytes_sent, self.bytes_received());
+        next.bytes_sent = self.bytes_sent;
+        next.earlier_bytes = self.bytes_received();
         *self = next;
         Ok(())
     }
@@ -106,7 +111,8 @@ impl Connection {
     /// # Errors
     /// Once the connection has ended, with the cause.
     pub fn receive(&mut self) -> Result<Duration, Error> {
-        let (instant, mut bytes) = (Instant::now(), [0; 2048]);
+        let instant = Instant::now();
+        let mut bytes = [0; 2048];
         let now = instant - self.opened;
         for _ in 0..MAX_PACKETS_AT_ONCE {
             match (self.socket.recv(&mut bytes), &mut self.link) {
@@ -147,7 +153,8 @@ impl Connection {
 
     /// Sends what the client has to say.
     pub fn send(&mut self) {
-        let (instant, stream) = (Instant::now(), self.client.take_stream());
+        let instant = Instant::now();
+        let stream = self.client.take_stream();
         if !stream.is_empty() {
             self.pipe.write(instant, &stream);
         }

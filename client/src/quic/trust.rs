@@ -49,7 +49,8 @@ impl Trust {
     /// # Errors
     /// If it is not 64 hex digits.
     pub fn fingerprint(text: &str) -> Result<Self, Error> {
-        let (digits, mut bytes) = (text.trim().replace(':', ""), [0; 32]);
+        let digits = text.trim().replace(':', "");
+        let mut bytes = [0; 32];
         hex::decode_to_slice(digits, &mut bytes).map_err(|_| Error::Failed("a fingerprint is 64 hex digits".into()))?;
         Ok(Self::Fingerprint(bytes))
     }

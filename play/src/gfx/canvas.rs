@@ -25,12 +25,14 @@ impl Area {
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        let ([x, y], [other_x, other_y]) = (self.centre(), other.centre());
+        let [x, y] = self.centre();
+        let [other_x, other_y] = other.centre();
         2.0 * (x - other_x).abs() < self.width + other.width && 2.0 * (y - other_y).abs() < self.height + other.height
     }
 
     fn corners(&self) -> [[f32; 2]; 4] {
-        let (right, bottom) = (self.left + self.width, self.top + self.height);
+        let right = self.left + self.width;
+        let bottom = self.top + self.height;
         [[self.left, self.top], [right, self.top], [right, bottom], [self.left, bottom]]
     }
 }
@@ -99,7 +101,8 @@ impl Canvas {
             let mut pen = left;
             for letter in text.chars() {
                 let glyph = self.font.glyph(letter, size * self.em);
-                let (left, top) = (pen.round() + glyph.offset[0] + shift, y.round() + glyph.offset[1] + shift);
+                let left = pen.round() + glyph.offset[0] + shift;
+                let top = y.round() + glyph.offset[1] + shift;
                 let corners = |left, top| Area::new(left, top, glyph.size[0], glyph.size[1]).corners();
                 self.quad(corners(left, top), corners(glyph.texel[0], glyph.texel[1]), colour);
                 pen += glyph.advance;

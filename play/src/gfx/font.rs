@@ -35,7 +35,9 @@ impl Font {
     pub fn new() -> Self {
         let face = FontRef::try_from_slice(dejavu::sans::bold()).expect("the embedded font is valid");
         let mut atlas = vec![[255, 255, 255, 0]; ATLAS_PX * ATLAS_PX];
-        (0..SOLID_PX).for_each(|row| atlas[row * ATLAS_PX..][..SOLID_PX].fill([255; 4]));
+        for row in 0..SOLID_PX {
+            atlas[row * ATLAS_PX..][..SOLID_PX].fill([255; 4]);
+        }
         Self { face, glyphs: BTreeMap::new(), atlas, has_changed: true, next: [SOLID_PX + 1, 0], row_height: SOLID_PX }
     }
 
@@ -63,7 +65,8 @@ impl Font {
             self.atlas[(top + y as usize) * ATLAS_PX + left + x as usize][3] = (cover * 255.0) as u8;
         });
         self.has_changed = true;
-        let (size, offset) = ([bounds.width(), bounds.height()], [bounds.min.x, bounds.min.y]);
+        let size = [bounds.width(), bounds.height()];
+        let offset = [bounds.min.x, bounds.min.y];
         Glyph { texel: [left as f32, top as f32], size, offset, advance }
     }
 
@@ -76,7 +79,8 @@ impl Font {
             *self = Self::new();
         }
         let corner = self.next;
-        (self.next[0], self.row_height) = (corner[0] + width, self.row_height.max(height));
+        self.next[0] = corner[0] + width;
+        self.row_height = self.row_height.max(height);
         corner
     }
 }

@@ -19,9 +19,12 @@ pub struct Lens {
 impl Lens {
     /// `fov_deg` is vertical. A positive roll turns the camera anticlockwise.
     pub fn new(eye: Vec3, angles: Angles, roll_deg: f32, fov_deg: f32, area: Area) -> Self {
-        let (ahead, level_right) = (angles.direction(), Angles::new(angles.yaw - 90.0, 0.0).direction());
-        let (level_up, (sin, cos)) = (level_right.cross(ahead), roll_deg.to_radians().sin_cos());
-        let (right, up) = (level_right * cos + level_up * sin, level_up * cos - level_right * sin);
+        let ahead = angles.direction();
+        let level_right = Angles::new(angles.yaw - 90.0, 0.0).direction();
+        let level_up = level_right.cross(ahead);
+        let (sin, cos) = roll_deg.to_radians().sin_cos();
+        let right = level_right * cos + level_up * sin;
+        let up = level_up * cos - level_right * sin;
         Self { eye, right, up, ahead, area, focal_px: area.height / 2.0 / (fov_deg / 2.0).to_radians().tan() }
     }
 
@@ -31,7 +34,8 @@ impl Lens {
 
     /// The pixel of a point, if that is in front of the camera.
     pub fn project(&self, point: Vec3) -> Option<[f32; 2]> {
-        let (offset, [x, y]) = (point - self.eye, self.area.centre());
+        let offset = point - self.eye;
+        let [x, y] = self.area.centre();
         let scale = self.focal_px / offset.dot(self.ahead);
         (scale > 0.0 && scale.is_finite())
             .then(|| [x + offset.dot(self.right) * scale, y - offset.dot(self.up) * scale])

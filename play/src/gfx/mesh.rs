@@ -26,12 +26,16 @@ impl Mesh {
     /// A lit triangle.
     pub fn triangle(&mut self, corners: [Vec3; 3], colour: Colour) {
         let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalized();
-        corners.into_iter().for_each(|corner| self.vertex(corner, normal, colour));
+        for corner in corners {
+            self.vertex(corner, normal, colour);
+        }
     }
 
     /// An unlit triangle with a colour at each corner.
     pub fn glow(&mut self, corners: [(Vec3, Colour); 3]) {
-        corners.into_iter().for_each(|(corner, colour)| self.vertex(corner, Vec3::ZERO, colour));
+        for (corner, colour) in corners {
+            self.vertex(corner, Vec3::ZERO, colour);
+        }
     }
 
     /// A lit box between two corners, in the frame that `place` maps into the world.

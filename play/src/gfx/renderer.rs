@@ -71,13 +71,17 @@ impl Renderer {
         let atlas = square(ATLAS_PX as u32, TextureFormat::RGBA8);
         let [unused, shadow_map] = [TextureFormat::RGBA8, TextureFormat::Depth32].map(|it| square(SHADOW_MAP_PX, it));
         let shadow_pass = gl.new_render_pass(unused, Some(shadow_map));
-        let (walls, glass, bounds) = (Vec::new(), Vec::new(), [1.0; 4]);
+        let walls = Vec::new();
+        let glass = Vec::new();
+        let bounds = [1.0; 4];
         Ok(Self { gl, world, shadow, flat, indices, scratch, atlas, shadow_map, shadow_pass, walls, glass, bounds })
     }
 
     /// Takes the place of the last level. `bounds` are two opposite corners of a box around it.
     pub fn set_level(&mut self, walls: &Mesh, glass: &Mesh, (least, most): (Vec3, Vec3)) {
-        self.walls.iter().chain(&self.glass).for_each(|&(buffer, _)| self.gl.delete_buffer(buffer));
+        for &(buffer, _) in self.walls.iter().chain(&self.glass) {
+            self.gl.delete_buffer(buffer);
+        }
         [self.walls, self.glass] = [walls, glass].map(|mesh| {
             let upload = |batch: &[mesh::Vertex]| {
                 let source = BufferSource::slice(batch);
@@ -155,7 +159,8 @@ impl Renderer {
     }
 
     fn uniforms(&self, lens: &Lens, is_level: bool) -> WorldUniforms {
-        let (sun, [red, green, blue, _]) = (sun(), HAZE.shares());
+        let sun = sun();
+        let [red, green, blue, _] = HAZE.shares();
         let right = lens.right * (2.0 * lens.focal_px / lens.area.width);
         let up = lens.up * (2.0 * lens.focal_px / lens.area.height);
         let vectors = [lens.eye, right, up, lens.ahead, Vec3::new(red, green, blue), sun.ahead, sun.right, sun.up];
@@ -171,7 +176,9 @@ fn sun() -> Lens {
 fn sky(eye: Vec3, radius_m: f32) -> Mesh {
     let mut sky = Mesh::default();
     let horizon = |side: u8| (eye + Angles::new(f32::from(side) * 15.0, 0.0).direction() * radius_m, HAZE);
-    (0..24).for_each(|side| sky.glow([horizon(side), horizon(side + 1), (eye + Vec3::UP * (radius_m / 2.0), ZENITH)]));
+    for side in 0..24 {
+        sky.glow([horizon(side), horizon(side + 1), (eye + Vec3::UP * (radius_m / 2.0), ZENITH)]);
+    }
     sky
 }
 
@@ -197,11 +204,9 @@ fn pipelines(gl: &mut dyn RenderingBackend) -> anyhow::Result<[Pipeline; 3]> {
     let uniforms: Vec<_> = uniforms.map(|(name, kind)| UniformDesc::new(name, kind)).collect();
     let in_world = [("position", Float3), ("normal", Float3), ("colour", Byte4)];
     let on_canvas = [("position", Float2), ("texel", Float2), ("colour", Byte4)];
-    let (world, shadow, flat) = (
-        [include_str!("world.vert"), include_str!("world.frag")],
-        [include_str!("shadow.vert"), include_str!("shadow.frag")],
-        [include_str!("flat.vert"), include_str!("flat.frag")],
-    );
+    let world = [include_str!("world.vert"), include_str!("world.frag")];
+    let shadow = [include_str!("shadow.vert"), include_str!("shadow.frag")];
+    let flat = [include_str!("flat.vert"), include_str!("flat.frag")];
     Ok([
         pipeline(world, uniforms.clone(), Some("shadow_map"), in_world, true)?,
         pipeline(shadow, uniforms, None, in_world, true)?,

@@ -9,13 +9,18 @@ use crate::gfx::{Align, Area, Canvas, Colour, Lens};
 
 pub fn draw(frame: &Frame, lens: &Lens, canvas: &mut Canvas) {
     draw_switches(frame, canvas);
-    let (aids, em) = (frame.aids, canvas.em);
+    let aids = frame.aids;
+    let em = canvas.em;
     for (target, colour) in [(aids.highlighted, Colour::WHITE), (aids.locked, BAD)] {
-        target.into_iter().for_each(|target| draw_brackets(target, colour, frame, lens, canvas));
+        for target in target {
+            draw_brackets(target, colour, frame, lens, canvas);
+        }
     }
     if let Some([x, y]) = aids.lead_point.and_then(|point| lens.project(point)) {
         let corners = [[x - em / 3.0, y], [x, y - em / 3.0], [x + em / 3.0, y], [x, y + em / 3.0]];
-        (0..4).for_each(|side| canvas.line(corners[side], corners[(side + 1) % 4], 2.0, WARN));
+        for side in 0..4 {
+            canvas.line(corners[side], corners[(side + 1) % 4], 2.0, WARN);
+        }
     }
     let is_on_screen = |direction: Vec3| lens.project(lens.eye + direction).is_some_and(|at| lens.area.holds(at));
     if let Some((_, direction)) = aids.nearest_enemy.filter(|&(_, direction)| !is_on_screen(direction)) {
@@ -25,11 +30,13 @@ pub fn draw(frame: &Frame, lens: &Lens, canvas: &mut Canvas) {
 }
 
 fn draw_switches(frame: &Frame, canvas: &mut Canvas) {
-    let (em, keyed) = (canvas.em, (2..).zip(Technique::ALL));
+    let em = canvas.em;
+    let keyed = (2..).zip(Technique::ALL);
     for (row, (key, &technique)) in (0u8..).zip(keyed.filter(|(_, technique)| frame.grant.has(**technique))) {
         let area = Area::new(canvas.area.width - 13.0 * em, (10.5 + f32::from(row) * 1.3) * em, 12.0 * em, 1.3 * em);
         let (state, colour) = if frame.tuning.uses(technique) { ("on", GOOD) } else { ("off", DIM) };
-        let (name, y) = (format!("F{key}  {}", technique.name().replace('_', " ")), area.top + 0.95 * em);
+        let name = format!("F{key}  {}", technique.name().replace('_', " "));
+        let y = area.top + 0.95 * em;
         canvas.fill(area, PANEL);
         canvas.text(&name, [area.left + 0.5 * em, y], 0.85, Align::Left, colour);
         canvas.text(state, [area.left + area.width - 0.5 * em, y], 0.85, Align::Right, colour);
@@ -42,7 +49,8 @@ fn draw_brackets(target: PlayerId, colour: Colour, frame: &Frame, lens: &Lens, c
     let Some([x, y]) = lens.project(middle) else { return };
     let [half_width, half_height] = [0.5, pose.height() / 2.0 + 0.1].map(|metres| metres / lens.pixel_m(middle));
     for [side, end] in [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]] {
-        let (corner, arm) = ([x + side * half_width, y + end * half_height], half_width / 2.0);
+        let corner = [x + side * half_width, y + end * half_height];
+        let arm = half_width / 2.0;
         canvas.line(corner, [corner[0] - side * arm, corner[1]], 2.0, colour);
         canvas.line(corner, [corner[0], corner[1] - end * arm], 2.0, colour);
     }

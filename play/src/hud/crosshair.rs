@@ -38,7 +38,9 @@ impl Crosshair {
                 self.hit = Some(Hit { at: frame.now, colour, tally });
             }
             Event::Killed { by: Some((killer, _)), .. } if killer == frame.player => {
-                self.hit.iter_mut().for_each(|hit| hit.colour = BAD);
+                for hit in self.hit.iter_mut() {
+                    hit.colour = BAD;
+                }
             }
             Event::Hurt { from_yaw_deg, .. } => self.bearings.push((from_yaw_deg, frame.now, BAD)),
             Event::ShotHeard { from_yaw_deg, near: true, .. } => {
@@ -50,7 +52,8 @@ impl Crosshair {
     }
 
     pub fn draw(&mut self, frame: &Frame, lens: &Lens, canvas: &mut Canvas) {
-        let (centre, em) = (canvas.area.centre(), canvas.em);
+        let centre = canvas.area.centre();
+        let em = canvas.em;
         self.bearings.retain(|&(_, since, _)| frame.left_of(since, BEARING_S) > 0.0);
         for &(yaw_deg, since, colour) in &self.bearings {
             let bearing_deg = yaw_deg - Angles::towards(lens.ahead).yaw;
@@ -63,7 +66,8 @@ impl Crosshair {
             );
         }
         let Some(camera) = &frame.camera else { return };
-        let (gap, width) = (lens.pixels_in(camera.sights.cone_deg).max(1.0), (em / 9.0).round().max(1.0));
+        let gap = lens.pixels_in(camera.sights.cone_deg).max(1.0);
+        let width = (em / 9.0).round().max(1.0);
         for (margin, colour) in [(1.0, Colour::BLACK.faded(0.5)), (0.0, GOOD)] {
             for bearing_deg in [0.0, 90.0, 180.0, 270.0] {
                 canvas.spoke(

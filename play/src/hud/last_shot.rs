@@ -43,11 +43,14 @@ pub fn draw(shot: Option<&JudgedShot>, frame: &Frame, canvas: &mut Canvas) -> Ve
         let outcome = if shot.agreement == Agreement::Projectile { "at the launch".into() } else { outcome(hit) };
         caption(&outcome, area.left, area.top + area.height, canvas);
         let mut mesh = Mesh::default();
-        poses.iter().for_each(|(_, pose)| players::draw(&mut mesh, &frame.content, pose, players::colour(pose.team)));
+        for (_, pose) in poses.iter() {
+            players::draw(&mut mesh, &frame.content, pose, players::colour(pose.team));
+        }
         View { lens, has_level: true, mesh }
     });
     let views = views.collect();
-    let (seam, foot) = ((1.0 + PICTURE_EM) * em, (4.2 + PICTURE_EM) * em);
+    let seam = (1.0 + PICTURE_EM) * em;
+    let foot = (4.2 + PICTURE_EM) * em;
     canvas.line([seam, 2.6 * em], [seam, foot - 1.6 * em], 2.0, PANEL);
     canvas.fill(Area::new(em, foot, 2.0 * PICTURE_EM * em, 1.5 * em), PANEL);
     let (verdict, colour) = verdict(shot, target);

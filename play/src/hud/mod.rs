@@ -79,7 +79,9 @@ impl Hud {
 
     /// Draws on `canvas`, and adds the pictures of the last shot to `views`.
     pub fn draw(&mut self, frame: &Frame, lens: &Lens, canvas: &mut Canvas, views: &mut Vec<View>) {
-        frame.events.iter().for_each(|event| self.note(event, frame));
+        for event in frame.events.iter() {
+            self.note(event, frame);
+        }
         self.net_graph.sample(frame);
         self.draw_labels(frame, lens, canvas);
         assist::draw(frame, lens, canvas);
@@ -122,7 +124,8 @@ impl Hud {
             self.problem = problem;
         }
         let Some(problem) = &self.problem else { return };
-        let (em, width) = (canvas.em, canvas.area.width - 4.0 * canvas.em);
+        let em = canvas.em;
+        let width = canvas.area.width - 4.0 * canvas.em;
         let lines = problem.lines().flat_map(|line| canvas.wrap(line, 1.1, width - 2.0 * em));
         let lines: Vec<_> = lines.take(MAX_PROBLEM_LINES).collect();
         let area = Area::new(2.0 * em, 4.0 * em, width, (lines.len() as f32 * 1.4 + 1.0) * em);
@@ -142,7 +145,10 @@ impl Hud {
         self.crosshair.note(event, frame);
         self.feed.note(event, frame);
         match event {
-            Event::MatchBegan => (self.has_ended, self.last_shot) = (false, None),
+            Event::MatchBegan => {
+                self.has_ended = false;
+                self.last_shot = None;
+            }
             Event::MatchEnded => self.has_ended = true,
             Event::Phase(phase) => self.announce(scores::describe(*phase, frame), frame.now),
             Event::Judged(shot) => self.last_shot = Some(shot.clone()),
@@ -157,7 +163,8 @@ impl Hud {
     fn draw_labels(&self, frame: &Frame, lens: &Lens, canvas: &mut Canvas) {
         let mut taken: Vec<Area> = Vec::new();
         let mut label = |text: &str, feet: Vec3| {
-            let (place, em) = (feet + Vec3::UP * 2.0, canvas.em);
+            let place = feet + Vec3::UP * 2.0;
+            let em = canvas.em;
             let is_seen = |at: &[f32; 2]| canvas.area.holds(*at) && frame.content.level().in_sight(lens.eye, place);
             let Some([x, y]) = lens.project(place).filter(is_seen) else {
                 return;
@@ -172,17 +179,23 @@ impl Hud {
             canvas.text(text, [x, area.top + 0.87 * em], 0.8, Align::Centre, Colour::WHITE);
         };
         if self.is_range {
-            MARKS.iter().for_each(|mark| label(&mark.label(), mark.feet()));
+            for mark in MARKS.iter() {
+                label(&mark.label(), mark.feet());
+            }
         }
         let named = frame.others.iter().filter(|(_, pose)| self.is_spectator || !pose.is_enemy_of(frame.team));
-        named.for_each(|(player, pose)| label(frame.name_of(*player), pose.feet));
+        for (player, pose) in named {
+            label(frame.name_of(*player), pose.feet);
+        }
     }
 }
 
 /// Draws a panel of this size in ems in the middle of the window, and returns the area under its title.
 fn dialogue(canvas: &mut Canvas, title: &str, [width, height]: [f32; 2]) -> Area {
-    let (em, [x, y]) = (canvas.em, canvas.area.centre());
-    let (left, top) = (x - width * em / 2.0, y - (height + 4.0) * em / 2.0);
+    let em = canvas.em;
+    let [x, y] = canvas.area.centre();
+    let left = x - width * em / 2.0;
+    let top = y - (height + 4.0) * em / 2.0;
     canvas.fill(Area::new(left - em, top, (width + 2.0) * em, (height + 4.0) * em), PANEL);
     canvas.text(title, [x, top + 2.2 * em], 1.6, Align::Centre, WARN);
     Area::new(left, top + 3.0 * em, width * em, height * em)
@@ -191,7 +204,8 @@ fn dialogue(canvas: &mut Canvas, title: &str, [width, height]: [f32; 2]) -> Area
 fn draw_help(title: &str, canvas: &mut Canvas) {
     let area = dialogue(canvas, title, [29.0, HELP.len() as f32 * 1.4]);
     for (row, (keys, deed)) in (1u8..).zip(HELP) {
-        let (x, y) = (area.left + 12.5 * canvas.em, area.top + f32::from(row) * 1.4 * canvas.em);
+        let x = area.left + 12.5 * canvas.em;
+        let y = area.top + f32::from(row) * 1.4 * canvas.em;
         canvas.text(keys, [x, y], 1.0, Align::Right, Colour::WHITE);
         canvas.text(deed, [x + canvas.em, y], 1.0, Align::Left, DIM);
     }

@@ -58,7 +58,9 @@ impl NetGraph {
     }
 
     pub fn draw(&self, canvas: &mut Canvas) {
-        let (Some(first), Some(last), em) = (self.samples.front(), self.samples.back(), canvas.em) else { return };
+        let Some(first) = self.samples.front() else { return };
+        let Some(last) = self.samples.back() else { return };
+        let em = canvas.em;
         let late = missing(last.since(first, |it| it.commands_on_time), last.since(first, |it| it.commands_sent));
         let in_ms = |(name, time, colour): (_, Duration, _)| (name, format!("{} ms", time.as_millis()), colour);
         let rows = last.layers().map(in_ms).into_iter().chain([
@@ -83,7 +85,8 @@ impl NetGraph {
         let highest = self.samples.iter().map(|sample| sample.delays.rewind).fold(Duration::from_millis(40), Ord::max);
         let x_of = |at: Duration| area.left + area.width * (1.0 - (end - at).div_duration_f32(SPAN));
         for (earlier, sample) in self.samples.iter().zip(self.samples.iter().skip(1)) {
-            let (left, width) = (x_of(earlier.at), x_of(sample.at) - x_of(earlier.at));
+            let left = x_of(earlier.at);
+            let width = x_of(sample.at) - x_of(earlier.at);
             let mut top = area.top + area.height;
             for (_, time, colour) in sample.layers() {
                 let height = 0.7 * area.height * time.div_duration_f32(highest);

@@ -35,7 +35,8 @@ impl KillFeed {
     pub fn draw(&mut self, frame: &Frame, canvas: &mut Canvas) {
         self.0.retain(|(_, _, since)| frame.left_of(*since, FEED_S) > 0.0);
         for (row, (text, colour, _)) in self.0.iter().enumerate() {
-            let (em, width) = (canvas.em, canvas.width_of(text, 1.0) + canvas.em);
+            let em = canvas.em;
+            let width = canvas.width_of(text, 1.0) + canvas.em;
             let area = Area::new(canvas.area.width - em - width, (1.0 + row as f32 * 1.7) * em, width, 1.5 * em);
             canvas.fill(area, PANEL);
             canvas.text(text, [area.centre()[0], area.top + 1.05 * em], 1.0, Align::Centre, *colour);
@@ -73,7 +74,9 @@ pub fn draw_summary(frame: &Frame, canvas: &mut Canvas) {
     if let Some((place, own)) = ranking(frame).find(|(_, score)| score.player == frame.player) {
         parts.push(format!("kills {}   deaths {}   place {place} of {}", own.kills, own.deaths, frame.scores.len()));
     }
-    let (text, em, middle) = (parts.join("   |   "), canvas.em, canvas.area.centre()[0]);
+    let text = parts.join("   |   ");
+    let em = canvas.em;
+    let middle = canvas.area.centre()[0];
     if !text.is_empty() {
         let width = canvas.width_of(&text, 1.0) + 2.0 * em;
         canvas.fill(Area::new(middle - width / 2.0, 0.0, width, 1.8 * em), PANEL);

@@ -5,7 +5,8 @@ use crate::frame::Frame;
 use crate::gfx::{Align, Area, Canvas, Colour};
 
 pub fn draw(frame: &Frame, canvas: &mut Canvas) {
-    let (em, Area { width, height, .. }) = (canvas.em, canvas.area);
+    let em = canvas.em;
+    let Area { width, height, .. } = canvas.area;
     let Some(camera) = &frame.camera else {
         canvas.fill(canvas.area, Colour::BLACK.faded(0.35));
         return canvas.text("Waiting to spawn", [width / 2.0, height * 0.68], 1.4, Align::Centre, Colour::WHITE);
@@ -33,7 +34,8 @@ pub fn draw(frame: &Frame, canvas: &mut Canvas) {
     canvas.text(&rounds, [width - 1.8 * em, top + 2.3 * em], 2.2, Align::Right, colour);
     let widest =
         frame.weapons.iter().map(|&weapon| canvas.width_of(frame.weapon_name(weapon), 1.0)).fold(0.0, f32::max);
-    let (list_width, list_height) = ((widest + 3.0 * em).max(12.0 * em), (frame.weapons.len() as f32 * 1.3 + 0.6) * em);
+    let list_width = (widest + 3.0 * em).max(12.0 * em);
+    let list_height = (frame.weapons.len() as f32 * 1.3 + 0.6) * em;
     canvas.fill(Area::new(width - em - list_width, top - list_height, list_width, list_height), PANEL);
     for (slot, &weapon) in frame.weapons.iter().enumerate() {
         let y = top - ((frame.weapons.len() - slot) as f32 * 1.3 - 0.7) * em;

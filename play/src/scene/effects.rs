@@ -74,7 +74,9 @@ impl Effects {
             bullet.advance(elapsed, &[]);
             bullet.is_flying() && frame.left_of(*heard, MISSILE_UNHEARD_S) > 0.0
         });
-        frame.events.iter().for_each(|event| self.note(event, frame, muzzle));
+        for event in frame.events.iter() {
+            self.note(event, frame, muzzle);
+        }
         let mut flyers = std::mem::take(&mut self.flyers);
         flyers.retain_mut(|flyer| self.fly(flyer, frame.now, elapsed));
         self.flyers = flyers;
@@ -103,7 +105,8 @@ impl Effects {
         }
         for puff in &self.puffs {
             let left = frame.left_of(puff.since, puff.lasts_s);
-            let (radius_m, towards) = (puff.radius_m * (1.0 - left * 0.6), (lens.eye - puff.centre).normalized());
+            let radius_m = puff.radius_m * (1.0 - left * 0.6);
+            let towards = (lens.eye - puff.centre).normalized();
             let centre = puff.centre + towards * radius_m.min(puff.centre.distance(lens.eye) / 2.0);
             mesh.disc(centre, towards, radius_m, [puff.colour.faded(left), puff.colour.faded(0.0)]);
         }

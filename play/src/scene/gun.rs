@@ -28,7 +28,8 @@ const PARTS: [([[f32; 3]; 2], Colour); 6] = [
 
 /// Maps a point of the gun into the world.
 fn holding(camera: &Camera, lens: &Lens) -> impl Fn([f32; 3]) -> Vec3 {
-    let (lens, sights) = (*lens, camera.sights);
+    let lens = *lens;
+    let sights = camera.sights;
     let mut back = Vec3::from(AT_HIP).lerp(DOWN_SIGHTS.into(), camera.ads_share);
     back.z -= PUSH_BACK_M * sights.visual_recoil.min(2.0);
     back.y -= if camera.is_reloading { RELOAD_DROP_M } else { 0.0 };
@@ -48,7 +49,9 @@ pub fn mesh(frame: &Frame, lens: &Lens, last_shot: Option<Duration>) -> Mesh {
     let mut mesh = Mesh::default();
     let Some(camera) = &frame.camera else { return mesh };
     let place = holding(camera, lens);
-    PARTS.into_iter().for_each(|(ends, colour)| mesh.block(ends, &place, colour));
+    for (ends, colour) in PARTS {
+        mesh.block(ends, &place, colour);
+    }
     mesh.capsule([place([0.0, MUZZLE[1], 0.4]), place(MUZZLE)], 0.009, STEEL);
     if last_shot.is_some_and(|at| frame.left_of(at, FLASH_S) > 0.0) {
         let flash = [Colour::hex(0xfff6c8), Colour::hex(0xff9a2a).faded(0.0)];

@@ -43,7 +43,9 @@ impl Scene {
         if self.is_range {
             range_marks::draw(&mut mesh, lens);
         }
-        frame.others.iter().for_each(|(_, pose)| players::draw_shadow(&mut mesh, frame.content.level(), pose));
+        for (_, pose) in frame.others.iter() {
+            players::draw_shadow(&mut mesh, frame.content.level(), pose);
+        }
         self.effects.draw(&mut mesh, frame, lens);
         let gun = gun::mesh(frame, lens, self.effects.last_own_shot());
         vec![View { lens: *lens, has_level: true, mesh }, View { lens: *lens, has_level: false, mesh: gun }]

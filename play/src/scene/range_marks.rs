@@ -14,7 +14,8 @@ pub fn draw(mesh: &mut Mesh, lens: &Lens) {
     for feet in MARKS.iter().map(|mark| mark.feet()).chain([Vec3::ZERO]) {
         mesh.disc(feet + Vec3::UP * 0.01, Vec3::UP, 0.6, [MARK; 2]);
     }
-    let (left, right) = (-WALL_HALF_WIDTH_M, WALL_HALF_WIDTH_M);
+    let left = -WALL_HALF_WIDTH_M;
+    let right = WALL_HALF_WIDTH_M;
     let [a, b, c, d] = [[left, 0.0], [right, 0.0], [right, WALL_HEIGHT_M], [left, WALL_HEIGHT_M]]
         .map(|[x, y]| (Vec3::new(x, y, 0.004 - WALL_M), PAPER));
     mesh.glow([a, b, c]);

@@ -27,7 +27,8 @@ pub struct Armoury {
 
 impl Armoury {
     pub fn gather(arguments: &Arguments) -> anyhow::Result<Self> {
-        let (files, is_range) = (arguments.content.sources(), arguments.local.range);
+        let files = arguments.content.sources();
+        let is_range = arguments.local.range;
         let given = files.load(|rules| arguments.content.adjust(rules))?;
         let mut weapons: Vec<_> = given.weapons().map(|(_, weapon)| weapon.clone()).collect();
         let mut sources: Vec<_> = files.weapons.iter().cloned().map(Source::Folder).collect();

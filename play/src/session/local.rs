@@ -52,10 +52,12 @@ pub struct Local {
 
 impl Local {
     pub fn start(arguments: &Arguments) -> anyhow::Result<Self> {
-        let (Armoury { content, loadout, sources }, local) = (Armoury::gather(arguments)?, &arguments.local);
+        let Armoury { content, loadout, sources } = Armoury::gather(arguments)?;
+        let local = &arguments.local;
         let mut profile = Profile::new(&arguments.name, random_key()?);
         // The bots aim with mice, so a grant to controllers is the player's alone.
-        (profile.loadout, profile.device) = (loadout, if local.assist { Device::Controller } else { Device::Mouse });
+        profile.loadout = loadout;
+        profile.device = if local.assist { Device::Controller } else { Device::Mouse };
         profile.levels.add(content.level().clone());
         let plan = Plan {
             venue: Venue::new(content),
@@ -122,10 +124,12 @@ impl Plan {
 
 impl Bout {
     fn begin(plan: &Plan) -> anyhow::Result<Self> {
-        let (others, mut setup) = (plan.others(&plan.profile.levels)?, Setup::new(random_key()?, random_key()?));
+        let others = plan.others(&plan.profile.levels)?;
+        let mut setup = Setup::new(random_key()?, random_key()?);
         setup.max_players = others.len() + 1;
         setup.started_unix_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-        let (mut host, mut mail) = (Host::new(&plan.venue, &setup), Mail::new());
+        let mut host = Host::new(&plan.venue, &setup);
+        let mut mail = Mail::new();
         let player = Seat::take(&mut host, plan.profile.clone(), plan.link, &mut mail)?;
         let seat = |(profile, pilot)| Ok((Seat::take(&mut host, profile, Conditions::default(), &mut mail)?, pilot));
         let others = others.into_iter().map(seat).collect::<anyhow::Result<_>>()?;
@@ -147,7 +151,8 @@ impl Bout {
             let mut seats = others.iter_mut().map(|(seat, _)| seat).chain([&mut *player]);
             seats.find(|seat| seat.player == to).map_or(Ok(()), |seat| seat.deliver(&message, now))?;
         }
-        (self.now, self.ended_at) = (now, self.ended_at.or(self.host.is_over().then_some(now)));
+        self.now = now;
+        self.ended_at = self.ended_at.or(self.host.is_over().then_some(now));
         Ok(())
     }
 
@@ -186,7 +191,8 @@ mod tests {
     fn the_link_flags_delay_and_lose_the_players_packets() {
         let mut local = start(&["--range", "--rtt", "150ms", "--loss", "10%"]);
         play(&mut local, 8);
-        let (stats, delays) = (*local.client().stats(), local.client().delays().unwrap());
+        let stats = *local.client().stats();
+        let delays = local.client().delays().unwrap();
         assert!((145..160).contains(&delays.round_trip().as_millis()), "{delays:?}");
         assert!((0.8..0.97).contains(&(stats.snapshots as f64 / stats.snapshot_ticks as f64)), "{stats:?}");
     }
@@ -196,7 +202,8 @@ mod tests {
         let mut local = start(&["--range"]);
         play(&mut local, 2);
         let client = local.client();
-        let (eye, level) = (client.camera().unwrap().eye, client.content().unwrap().level().clone());
+        let eye = client.camera().unwrap().eye;
+        let level = client.content().unwrap().level().clone();
         assert_eq!(client.players().count(), range::MARKS.len());
         for ((_, pose), mark) in client.players().zip(range::MARKS).filter(|(_, mark)| !mark.runs) {
             assert!((pose.eye().distance(eye) - mark.distance_m).abs() < 0.02, "{pose:?}");

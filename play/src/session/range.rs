@@ -66,8 +66,12 @@ pub fn level() -> Level {
 
 /// Keeps what shapes a gun's feel, and takes out what would end or interrupt the practice.
 pub fn adjust(rules: &mut Rules) {
-    (rules.mode, rules.phases, rules.fixed_spawns) = (Mode::FreeForAll, Default::default(), true);
-    (rules.score_limit, rules.time_limit_s, rules.respawn_s) = (0, 0.0, 0.7);
+    rules.mode = Mode::FreeForAll;
+    rules.phases = Default::default();
+    rules.fixed_spawns = true;
+    rules.score_limit = 0;
+    rules.time_limit_s = 0.0;
+    rules.respawn_s = 0.7;
     rules.netcode.culling = false;
 }
 
@@ -100,6 +104,9 @@ impl Pilot for Target {
                 self.right = -self.right;
             }
         }
-        client.edit_input(now, |input| (input.look, input.right) = (look, self.right));
+        client.edit_input(now, |input| {
+            input.look = look;
+            input.right = self.right;
+        });
     }
 }

@@ -23,7 +23,8 @@ impl Remote {
         let server =
             boresight::flags::address(address).map_err(|cause| anyhow!("no server at {address:?}: {cause}"))?;
         let mut options = Options::default();
-        (options.trust, options.link) = (trust(&arguments.join, address, server)?, arguments.link.conditions());
+        options.trust = trust(&arguments.join, address, server)?;
+        options.link = arguments.link.conditions();
         let connection = Connection::open(server, profile(arguments)?, &options)?;
         let mut remote = Self { connection, is_rejoining: false };
         while remote.client().content().is_none() {
@@ -76,7 +77,9 @@ fn profile(Arguments { name, weapon, join, .. }: &Arguments) -> anyhow::Result<P
     let mut profile = Profile::with_key_file(name, &key)?;
     let token = join.token.as_ref().map(|token| Credential::Token(token.trim().to_owned()));
     profile.credential = token.or(join.password.clone().map(Credential::Password)).unwrap_or_default();
-    (profile.loadout, profile.room, profile.is_spectator) = (weapon.first().cloned(), join.room.clone(), join.spectate);
+    profile.loadout = weapon.first().cloned();
+    profile.room = join.room.clone();
+    profile.is_spectator = join.spectate;
     Ok(profile)
 }
 

@@ -23,7 +23,8 @@ pub struct Seat {
 impl Seat {
     /// Its datagrams suffer `link`. Its streams do not.
     pub fn take(host: &mut Host, profile: Profile, link: Conditions, mail: &mut Mail) -> anyhow::Result<Self> {
-        let (mut client, seed) = (Client::new(profile), Seed(super::random_key()?));
+        let mut client = Client::new(profile);
+        let seed = Seed(super::random_key()?);
         let player = host.connect(&client.take_stream(), mail)?.context("the hello was cut short")?;
         let [up, down] = [0, 1].map(|way| Conditioner::new(link, &seed.derive(way)));
         Ok(Self { client, player, up, down })

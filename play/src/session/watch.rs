@@ -106,7 +106,8 @@ mod tests {
     fn a_saved_file_is_news_and_a_broken_one_is_an_error_until_it_is_mended() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("gun.toml");
-        let (watch, sources) = (Watch::default(), [Source::File(path.clone(), "rifle".into())]);
+        let watch = Watch::default();
+        let sources = [Source::File(path.clone(), "rifle".into())];
         let mut last = vec![Ok(Vec::new())];
         let mut save = |text: &str| {
             std::fs::write(&path, text).unwrap();

@@ -36,14 +36,17 @@ fn dummy(server: &Server) -> Sender<()> {
     let mut profile = Profile::new("dummy", [1; 32]);
     profile.credential = Credential::Password(PASSWORD.into());
     let mut connection = Connection::open(server.address(), profile, &Options::default()).unwrap();
-    let ((keep, kept), (spawned, has_spawned)) = (channel(), channel());
+    let (keep, kept) = channel();
+    let (spawned, has_spawned) = channel();
     std::thread::spawn(move || {
         while kept.recv_timeout(Duration::from_millis(4)) == Err(RecvTimeoutError::Timeout)
             && let Ok(now) = connection.receive()
         {
             connection.client_mut().advance(now);
             connection.send();
-            connection.client_mut().camera().into_iter().for_each(|_| _ = spawned.send(()));
+            for _ in connection.client_mut().camera() {
+                _ = spawned.send(());
+            }
         }
     });
     has_spawned.recv_timeout(PATIENCE).unwrap();
@@ -55,7 +58,8 @@ fn dummy(server: &Server) -> Sender<()> {
 fn a_person_joins_moves_fires_and_hits_and_the_replay_verifies() {
     let replays = tempfile::tempdir().unwrap();
     let mut server = server(|config| config.replays = Some(replays.path().to_owned()));
-    let (_dummy, address) = (dummy(&server), server.address().to_string());
+    let _dummy = dummy(&server);
+    let address = server.address().to_string();
     let joining = [&address, "--fingerprint", server.fingerprint(), "--password", PASSWORD];
     let screen = Screen::play(&[&joining[..], &["--weapon", "rifle", "--rtt", "60ms"]].concat());
 
@@ -91,7 +95,10 @@ fn is_let_in(flags: &[&str]) -> bool {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_password_a_fingerprint_a_match_and_a_place_to_watch_are_passed_on() {
-    let server = server(|config| (config.matches, config.max_spectators) = (2, 1));
+    let server = server(|config| {
+        config.matches = 2;
+        config.max_spectators = 1;
+    });
     let address = server.address().to_string();
     assert!(failure(&[&address]).contains("needs a password"));
     assert!(failure(&[&address, "--password", "guess"]).contains("password is wrong"));
@@ -104,15 +111,20 @@ fn a_password_a_fingerprint_a_match_and_a_place_to_watch_are_passed_on() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_token_and_an_authority_are_passed_on() {
-    let (folder, secret) = (tempfile::tempdir().unwrap(), [b's'; 32]);
+    let folder = tempfile::tempdir().unwrap();
+    let secret = [b's'; 32];
     let made = rcgen::generate_simple_self_signed(["game.test".to_owned()]).unwrap();
     let [certificate, key] = ["certificate.pem", "key.pem"].map(|name| folder.path().join(name));
     std::fs::write(&certificate, made.cert.pem()).unwrap();
     std::fs::write(&key, made.signing_key.serialize_pem()).unwrap();
     let gate = Gate::Token(TokenKey::from_secret(&secret).unwrap());
-    let server = server(|config| (config.gate, config.tls) = (gate, Some((certificate.clone(), key))));
+    let server = server(|config| {
+        config.gate = gate;
+        config.tls = Some((certificate.clone(), key));
+    });
 
-    let (address, token) = (server.address().to_string(), Claims::new("account-1", PATIENCE).sign(&secret));
+    let address = server.address().to_string();
+    let token = Claims::new("account-1", PATIENCE).sign(&secret);
     let trusting = [&address, "--ca", certificate.to_str().unwrap(), "--server-name"];
     assert!(failure(&[&trusting[..], &["game.test"]].concat()).contains("needs a token"));
     assert!(failure(&[&trusting[..], &["other.test", "--token", &token]].concat()).contains("certificate"));

@@ -17,9 +17,14 @@ const TOLERANCE_DEG: f32 = 0.02;
 /// A built-in weapon without what is left to chance, so that two of its sprays can be compared shot by shot.
 fn save_steady(path: &Path, builtin: &str) {
     let mut spec = Weapon::from_toml(boresight_shared::weapon::builtin_text(builtin).unwrap()).unwrap().spec().clone();
-    (spec.name, spec.spread) = ("gun".into(), Default::default());
-    spec.spiral.iter_mut().for_each(|spiral| spiral.jitter_deg = [0.0; 2]);
-    spec.curves.iter_mut().for_each(|curves| curves.spread_deg = Default::default());
+    spec.name = "gun".into();
+    spec.spread = Default::default();
+    for spiral in spec.spiral.iter_mut() {
+        spiral.jitter_deg = [0.0; 2];
+    }
+    for curves in spec.curves.iter_mut() {
+        curves.spread_deg = Default::default();
+    }
     std::fs::write(path, Weapon::new(spec).unwrap().to_toml()).unwrap();
 }
 
@@ -45,8 +50,8 @@ fn assert_sprays(screen: &Screen, pattern: &[Angles]) {
     assert!(holes.iter().all(|hole| (hole[2] + 10.0).abs() < 1e-3), "{holes:?}");
     let holes: Vec<_> = holes.iter().map(|hole| Angles::towards(Vec3::new(hole[0], hole[1], hole[2]) - EYE)).collect();
     let errors = holes.iter().zip(pattern).map(|(&hole, &shot)| ((hole - holes[0]) - (shot - pattern[0])).size());
-    let (worst_deg, size_deg) =
-        (errors.fold(0.0, f32::max), pattern.iter().map(|shot| shot.size()).fold(0.0, f32::max));
+    let worst_deg = errors.fold(0.0, f32::max);
+    let size_deg = pattern.iter().map(|shot| shot.size()).fold(0.0, f32::max);
     println!("{} shots that reach {size_deg:.2}°: the worst is {worst_deg:.4}° from the pattern", pattern.len());
     assert!(worst_deg < TOLERANCE_DEG && size_deg > 1.0, "{holes:?}");
 }
@@ -54,7 +59,8 @@ fn assert_sprays(screen: &Screen, pattern: &[Angles]) {
 fn is_hole_at(pixel: &dyn Fn(usize, usize) -> [u8; 3], shot: Angles) -> bool {
     let direction = shot.direction();
     let scale = SIZE[1] as f32 / 2.0 / (FOV_DEG / 2.0).to_radians().tan() / -direction.z;
-    let (x, y) = (SIZE[0] as f32 / 2.0 + direction.x * scale, SIZE[1] as f32 / 2.0 - direction.y * scale);
+    let x = SIZE[0] as f32 / 2.0 + direction.x * scale;
+    let y = SIZE[1] as f32 / 2.0 - direction.y * scale;
     pixel(x as usize, y as usize).iter().all(|&part| part < 40)
 }
 
@@ -62,7 +68,8 @@ fn is_hole_at(pixel: &dyn Fn(usize, usize) -> [u8; 3], shot: Angles) -> bool {
 #[ignore = "needs Xvfb and xdotool"]
 fn sprays_have_the_plotted_shape_as_the_file_is_saved_broken_and_mended() {
     let folder = tempfile::tempdir().unwrap();
-    let (gun, replays) = (folder.path().join("gun.toml"), folder.path().join("replays"));
+    let gun = folder.path().join("gun.toml");
+    let replays = folder.path().join("replays");
     save_steady(&gun, "spiral");
     let paths = ["--weapon", gun.to_str().unwrap(), "--replays", replays.to_str().unwrap()];
     let screen = Screen::play(&[&["--range", "--fov", &FOV_DEG.to_string()][..], &paths].concat());

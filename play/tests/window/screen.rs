@@ -36,7 +36,8 @@ pub struct Screen {
 impl Screen {
     /// Starts the program, and clicks into its window once the player has spawned.
     pub fn play(flags: &[&str]) -> Self {
-        let (_turn, folder) = (TURN.lock().unwrap_or_else(PoisonError::into_inner), tempfile::tempdir().unwrap());
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let folder = tempfile::tempdir().unwrap();
         let size = format!("{}x{}", SIZE[0], SIZE[1]);
         let mut xvfb = Command::new("Xvfb");
         xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", &format!("{size}x24"), "-fbdir"]);
@@ -108,7 +109,8 @@ impl Screen {
 
 fn spawn(command: &mut Command) -> (Running, Receiver<String>) {
     let mut child = command.stdout(Stdio::piped()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let ((sender, lines), out) = (channel(), BufReader::new(child.stdout.take().unwrap()));
+    let (sender, lines) = channel();
+    let out = BufReader::new(child.stdout.take().unwrap());
     std::thread::spawn(move || out.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
     (Running(child), lines)
 }

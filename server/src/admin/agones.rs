@@ -52,7 +52,8 @@ impl Agones {
     /// # Errors
     /// If the system gives no thread.
     pub fn start(server: &Server, options: AgonesOptions) -> io::Result<Self> {
-        let (control, fingerprint) = (server.control.clone(), server.fingerprint().to_owned());
+        let control = server.control.clone();
+        let fingerprint = server.fingerprint().to_owned();
         if options.single_match {
             control.drain_after_a_match();
         }

@@ -57,7 +57,8 @@ pub fn head(status: u16, content_type: &str) -> String {
 
 pub async fn read(stream: &TcpStream) -> Result<Request, Response> {
     let whole = async {
-        let (mut bytes, mut length) = (vec![0; MAX_REQUEST_BYTES], 0);
+        let mut bytes = vec![0; MAX_REQUEST_BYTES];
+        let mut length = 0;
         loop {
             _ = stream.readable().await;
             match stream.try_read(&mut bytes[length..]) {

@@ -34,7 +34,9 @@ impl Page {
 }
 
 pub fn page(control: &Control) -> Response {
-    let (mut page, stats, reports) = (Page::default(), &control.stats, control.reports());
+    let mut page = Page::default();
+    let stats = &control.stats;
+    let reports = control.reports();
     let counters = [
         ("ticks", "Steps of matches.", &stats.ticks),
         ("ticks_late", "Steps whose snapshots left after the next tick was due.", &stats.ticks_late),

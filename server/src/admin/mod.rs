@@ -75,7 +75,8 @@ impl Admin {
             let _entered = runtime.enter();
             TcpListener::from_std(listener)?
         };
-        let ((stop, stopped), places) = (oneshot::channel(), Arc::new(Semaphore::new(MAX_CONNECTIONS as usize)));
+        let (stop, stopped) = oneshot::channel();
+        let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
         let thread = std::thread::Builder::new().name("admin".into()).spawn(move || {
             let accepting = runtime.spawn(accept(listener, api.clone(), places.clone()));
             runtime.block_on(async {
@@ -146,7 +147,8 @@ impl Api {
 
     /// Streams the events that follow `?since=N`, or else those from now on.
     async fn follow(&self, request: &Request, stream: &TcpStream) -> io::Result<()> {
-        let (journal, Ok(_place)) = (&self.control.journal, self.streams.try_acquire()) else {
+        let journal = &self.control.journal;
+        let Ok(_place) = self.streams.try_acquire() else {
             return Response::error(503, format!("{MAX_STREAMS} streams are open already")).send(stream).await;
         };
         let since = request.query.split('&').find_map(|pair| pair.strip_prefix("since="));
@@ -157,7 +159,8 @@ impl Api {
         seq = if seq > journal.last_seq() { 0 } else { seq };
         http::write(stream, (http::head(200, "application/x-ndjson") + "\r\n").as_bytes()).await?;
         while !http::has_hung_up(stream) {
-            let (is_last_call, entries) = (self.is_stopping.load(Ordering::Acquire), journal.after(seq));
+            let is_last_call = self.is_stopping.load(Ordering::Acquire);
+            let entries = journal.after(seq);
             let mut lines = Vec::new();
             for entry in &entries {
                 serde_json::to_writer(&mut lines, &**entry)?;

@@ -91,7 +91,8 @@ impl Api {
     }
 
     fn status(&self) -> Value {
-        let (control, reports) = (&self.control, self.control.reports());
+        let control = &self.control;
+        let reports = self.control.reports();
         json!({
             "version": env!("CARGO_PKG_VERSION"),
             "address": self.address,
@@ -125,7 +126,8 @@ impl Api {
     }
 
     fn kick(&self, Kick { player, reason }: Kick) -> Answer {
-        let (identity, reason) = (self.identify(&player)?, tidy(&reason)?);
+        let identity = self.identify(&player)?;
+        let reason = tidy(&reason)?;
         let words = if reason.is_empty() { "you were kicked".to_owned() } else { format!("you were kicked: {reason}") };
         self.order(Order::Expel(Ban { identity: Some(identity.clone()), ..Ban::default() }, words))?;
         Ok(json!({ "kicked": identity }))

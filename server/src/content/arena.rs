@@ -95,11 +95,15 @@ pub fn arena() -> Level {
         for (blocks, surface) in
             [(SOLID, Surface::Solid), (&stairs, Surface::Solid), (THIN, Surface::Thin), (&[GLASS], Surface::Glass)]
         {
-            blocks.iter().for_each(|&(one, other)| _ = level.block(turned(one), turned(other), surface));
+            for &(one, other) in blocks.iter() {
+                _ = level.block(turned(one), turned(other), surface);
+            }
         }
         level.ramp(turned(RAMP_TO_KEEP.0), turned(RAMP_TO_KEEP.1), turned([1.0, 0.0, 0.0]));
         for (spawns, team) in [(BASE_SPAWNS, Some(team)), (COMMON_SPAWNS, None)] {
-            spawns.iter().for_each(|&[x, z]| _ = level.spawn(turned([x, 0.0, z]), team));
+            for &[x, z] in spawns.iter() {
+                _ = level.spawn(turned([x, 0.0, z]), team);
+            }
         }
     }
     level.build().expect("the arena is within every limit")
@@ -115,7 +119,8 @@ mod tests {
 
     #[test]
     fn spawns_keep_and_balcony_connect_on_foot_and_the_lane_is_open() {
-        let (level, rules) = (arena(), MovementRules::default());
+        let level = arena();
+        let rules = MovementRules::default();
         let region = &Region::survey(&level, &rules)[0];
         let heights = [Vec3::new(-2.0, 2.5, 0.0), Vec3::new(16.0, 2.0, -13.0)];
         for feet in level.spawns().iter().map(|spawn| spawn.feet).chain(heights) {

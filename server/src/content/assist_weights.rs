@@ -50,7 +50,8 @@ fn parse(text: &str, mut weights: Weights) -> Result<Weights, TextError> {
         wide.flat_map(|row| &row.cells).filter(|cell| place_of(cell).is_some()).count()
     };
     let rows = tables.iter().rev().max_by_key(names_in).map_or(&[][..], Vec::as_slice);
-    let (ranges, mut given) = (weights.ranges(), [false; NAMES.len()]);
+    let ranges = weights.ranges();
+    let mut given = [false; NAMES.len()];
     let known = || ranges.map(|range| range.0).join(", ");
     for (name, cell, line) in entries(rows) {
         let error = |cause: String| TextError { line: Some(line), cause };
@@ -83,7 +84,8 @@ fn rows(text: &str, separator: u8) -> Vec<Row> {
     let text = without_space_before_quotes(text, separator.into());
     let mut reader =
         csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let (mut counted, mut line) = (0, 1);
+    let mut counted = 0;
+    let mut line = 1;
     let rows = reader.records().flatten().map(|record| {
         // The reader puts a record's start before the blank lines above it.
         let start = record.position().map_or(counted, |position| position.byte() as usize);

@@ -81,7 +81,9 @@ impl Sources {
     fn own_weapons(&self) -> Result<Vec<Weapon>, ContentError> {
         let loaded = self.weapons.as_deref().map(weapon_files::load_folder).transpose()?.unwrap_or_default();
         for weapon_files::LoadedWeapon { weapon, notes } in &loaded {
-            notes.iter().for_each(|note| tracing::debug!(weapon = weapon.name(), "{note}"));
+            for note in notes.iter() {
+                tracing::debug!(weapon = weapon.name(), "{note}");
+            }
         }
         Ok(loaded.into_iter().map(|loaded| loaded.weapon).collect())
     }

@@ -12,7 +12,8 @@ impl Match {
     pub fn assist_choice(&self, player: PlayerId) -> Option<(Choice, Vec<Candidate>)> {
         let seat = self.seat(player)?;
         let state = &seat.life.as_ref()?.state;
-        let (assist, sights) = (state.assist?, state.hands.sights(&seat.actor.holder()));
+        let assist = state.assist?;
+        let sights = state.hands.sights(&seat.actor.holder());
         let shown = (state.view, self.history.view(state.view));
         let scene = seat.actor.scene(&self.content, seat.command.assist, state.body.eye(), shown);
         let crosshair = state.look.angles() + sights.pattern + sights.random + sights.flinch + assist.follow();

@@ -43,10 +43,14 @@ impl Match {
         }
         let Source { shooter, shot, weapon, origin, .. } = *source;
         let mut hit = Hit::new(shooter, shot, weapon, victim, part);
-        (hit.damage, hit.push, hit.source) = (damage, flinch.push, origin);
+        hit.damage = damage;
+        hit.push = flinch.push;
+        hit.source = origin;
         self.frame.events.push(Event::Hit(hit));
         let tick = self.tick();
-        self.seat_mut(shooter).into_iter().for_each(|seat| seat.actor.hits.note(tick, victim));
+        for seat in self.seat_mut(shooter) {
+            seat.actor.hits.note(tick, victim);
+        }
         if is_fatal {
             self.kill(victim, Some(source));
         }
@@ -63,7 +67,8 @@ impl Match {
         let rules = self.content.rules();
         let respawn_at = self.tick() + rules.tick_rate.ticks_in(rules.respawn_s).max(1);
         let Some(seat) = self.seat_mut(victim) else { return };
-        (seat.life, seat.respawn_at) = (None, respawn_at);
+        seat.life = None;
+        seat.respawn_at = respawn_at;
         seat.deaths += 1;
         seat.flinches.clear();
         let victim_team = seat.entrant.team;

@@ -26,7 +26,8 @@ impl Match {
 
     /// The view that a shot is judged against. The host has checked it already; this keeps the cap whatever comes.
     fn rewind(&self, shot: &Shot) -> ViewTime {
-        let (rules, latest) = (self.content.rules(), self.tick() - 1);
+        let rules = self.content.rules();
+        let latest = self.tick() - 1;
         let oldest = shot.moment - rules.rewind_cap();
         if !rules.netcode.lag_compensation || shot.view.to > latest {
             ViewTime::at(latest)
@@ -38,7 +39,10 @@ impl Match {
     }
 
     fn fire(&mut self, shooter: PlayerId, shot: Shot) {
-        let (Some(seat), Some(weapon)) = (self.seat(shooter), self.content.weapon(shot.weapon).cloned()) else {
+        let Some(seat) = self.seat(shooter) else {
+            return;
+        };
+        let Some(weapon) = self.content.weapon(shot.weapon).cloned() else {
             return;
         };
         let number = shot.discharge.number;
@@ -57,7 +61,9 @@ impl Match {
                 beam.cast(self.content.level(), self.content.skeleton(), targets)
             });
             if let Some(Trace { distance_m, faces_passed, victim, .. }) = trace {
-                (pellet.distance_m, pellet.faces_passed, pellet.victim) = (distance_m, faces_passed, victim);
+                pellet.distance_m = distance_m;
+                pellet.faces_passed = faces_passed;
+                pellet.victim = victim;
             }
             if let Some((victim, part)) = pellet.victim {
                 let damage = through_cover(&weapon, weapon.damage_at(pellet.distance_m, part), pellet.faces_passed);
@@ -71,18 +77,30 @@ impl Match {
             record.pellets.push(pellet);
         }
         self.frame.events.push(Event::Shot(record));
-        wounds.into_iter().for_each(|(victim, part, damage)| self.wound(&source, victim, part, damage));
+        for (victim, part, damage) in wounds {
+            self.wound(&source, victim, part, damage);
+        }
     }
 }
 
 fn record_of(shooter: PlayerId, shot: &Shot, weapon: &Weapon, spread: ShotSeed) -> boresight_replay::Shot {
-    let (mut record, discharge) = (boresight_replay::Shot::default(), shot.discharge);
-    (record.shooter, record.number, record.weapon) = (shooter, discharge.number, shot.weapon);
-    (record.moment, record.view, record.origin, record.look) = (shot.moment, shot.view, shot.origin, shot.look);
-    (record.pattern, record.random, record.flinch) = (discharge.pattern, discharge.random, discharge.flinch);
+    let mut record = boresight_replay::Shot::default();
+    let discharge = shot.discharge;
+    record.shooter = shooter;
+    record.number = discharge.number;
+    record.weapon = shot.weapon;
+    record.moment = shot.moment;
+    record.view = shot.view;
+    record.origin = shot.origin;
+    record.look = shot.look;
+    record.pattern = discharge.pattern;
+    record.random = discharge.random;
+    record.flinch = discharge.flinch;
     record.assist = shot.assist;
     record.random_kick = discharge.random_kick;
-    (record.cone_deg, record.spread_seed) = (discharge.cone_deg, spread.0);
-    (record.ray_range_m, record.thin_faces) = (weapon.ray_range_m(), weapon.cover().surfaces);
+    record.cone_deg = discharge.cone_deg;
+    record.spread_seed = spread.0;
+    record.ray_range_m = weapon.ray_range_m();
+    record.thin_faces = weapon.cover().surfaces;
     record
 }

@@ -273,11 +273,13 @@ impl Match {
 
     /// Puts the living players' poses into the frame and the history.
     fn record_poses(&mut self) {
-        let (full_health, poses): (_, &mut Poses) = (f32::from(self.content.rules().health), &mut self.frame.poses);
+        let full_health = f32::from(self.content.rules().health);
+        let poses: &mut Poses = &mut self.frame.poses;
         poses.clear();
         for Seat { entrant, life, .. } in self.seats.iter().flatten() {
             if let Some(Life { state, health, .. }) = life {
-                let (health_share, life) = (f32::from(*health) / full_health, self.lives[entrant.player.index()]);
+                let health_share = f32::from(*health) / full_health;
+                let life = self.lives[entrant.player.index()];
                 poses.set(
                     entrant.player,
                     Pose::of(&state.body, state.facing(state.look), health_share, life, entrant.team),
@@ -312,7 +314,8 @@ impl Match {
             let [x, y, z] = missile.flight.position.to_array().map(|part| part.to_bits().into());
             mix([x, y, z, missile.flight.velocity.dot(Vec3::splat(1.0)).to_bits().into()]);
         }
-        (self.state_hash, self.frame.state_hash) = (hash, hash as u32);
+        self.state_hash = hash;
+        self.frame.state_hash = hash as u32;
         self.over |= self.has_reached_a_limit();
     }
 

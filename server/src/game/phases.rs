@@ -12,7 +12,8 @@ use super::{Match, Seat};
 
 /// Where a match stands before its first tick.
 pub fn opening(rules: &Rules, start_tick: Tick) -> Standing {
-    let (phases, mut standing) = (&rules.phases, Standing::default());
+    let phases = &rules.phases;
+    let mut standing = Standing::default();
     if phases.warmup_s > 0.0 || phases.min_players > 1 || phases.rounds_to_win > 0 {
         standing.phase = Phase::Warmup;
     } else {
@@ -93,7 +94,10 @@ impl Match {
         } else if is_due {
             (self.team_kills, self.play_began) = ([0; 2], self.tick());
             self.departed.clear();
-            self.seats.iter_mut().flatten().for_each(|seat| (seat.kills, seat.deaths) = (0, 0));
+            for seat in self.seats.iter_mut().flatten() {
+                seat.kills = 0;
+                seat.deaths = 0;
+            }
             self.begin(if rules.rounds_to_win > 0 { Phase::Round(1) } else { Phase::Play });
         } else if self.standing.ends_at.is_none() {
             self.standing.ends_at = Some(self.after(rules.warmup_s));
@@ -107,7 +111,9 @@ impl Match {
             return;
         }
         let mut survivors = BTreeMap::<Side, u32>::new();
-        living().for_each(|side| *survivors.entry(side).or_default() += 1);
+        for side in living() {
+            *survivors.entry(side).or_default() += 1;
+        }
         let winner = leader(survivors);
         if let Some(Side::Team(team)) = winner {
             self.standing.team_rounds[team as usize] += 1;
@@ -119,7 +125,8 @@ impl Match {
     }
 
     fn begin(&mut self, phase: Phase) {
-        let (rules, tick) = (self.content.rules(), self.tick());
+        let rules = self.content.rules();
+        let tick = self.tick();
         self.standing.ends_at = match phase {
             Phase::Round(_) => Some(self.after(rules.phases.round_s)),
             Phase::RoundOver(..) => Some(self.after(rules.phases.round_pause_s)),
@@ -132,7 +139,8 @@ impl Match {
             self.phase_began = tick;
             self.missiles.clear();
             for seat in self.seats.iter_mut().flatten() {
-                (seat.life, seat.respawn_at) = (None, tick + 1);
+                seat.life = None;
+                seat.respawn_at = tick + 1;
                 seat.flinches.clear();
             }
         }

@@ -89,11 +89,13 @@ impl Match {
     fn fly(&mut self, missile: &mut Missile, tick: Tick) -> bool {
         let rules = self.content.rules();
         let share = tick.end().since(missile.time.moment()) as f32 / MOMENTS_PER_TICK as f32;
-        let (dt_s, start) = ((rules.tick_rate.tick_s() * share).at_most(missile.seconds_left), missile.flight.position);
+        let dt_s = (rules.tick_rate.tick_s() * share).at_most(missile.seconds_left);
+        let start = missile.flight.position;
         missile.flight.step(&missile.kind, rules.wind_mps.into(), dt_s);
         missile.seconds_left -= dt_s;
 
-        let (way, flown_before_m) = (missile.flight.position - start, missile.flown_m);
+        let way = missile.flight.position - start;
+        let flown_before_m = missile.flown_m;
         let decided_m = (missile.counts_from_m - flown_before_m).clamp(0.0, way.length());
         let beam = Beam {
             origin: start + way.normalized() * decided_m,
@@ -148,8 +150,10 @@ impl Match {
         if missile.kind.bounce.is_some() || decided_m >= way.length() {
             return None;
         }
-        let (before, after) = (self.history.view(missile.time)?, self.history.at(tick)?);
-        let (Source { shooter, team, .. }, skipped) = (missile.source, decided_m / way.length());
+        let before = self.history.view(missile.time)?;
+        let after = self.history.at(tick)?;
+        let Source { shooter, team, .. } = missile.source;
+        let skipped = decided_m / way.length();
         let met = before.iter().filter_map(|(player, pose)| {
             let stride = after.get(player).filter(|later| later.life == pose.life)?.shown().feet - pose.feet;
             let relative = way - stride;
@@ -173,7 +177,8 @@ impl Match {
     }
 
     fn is_gone(&self, missile: &Missile) -> bool {
-        let ((least, most), Flight { position, velocity }) = (self.content.level().bounds(), missile.flight);
+        let (least, most) = self.content.level().bounds();
+        let Flight { position, velocity } = missile.flight;
         let outside = position - position.max(least).min(most);
         let is_leaving = outside.flat().length() > OUTSIDE_M && outside.flat().dot(velocity) > 0.0;
         missile.kind.blast.is_none() && (is_leaving || outside.y < -OUTSIDE_M)
@@ -195,7 +200,8 @@ impl Match {
         let others =
             others.filter(|&(player, _)| player != source.shooter && self.can_be_hit(player, tick, source.team));
         let own = self.frame.poses.get(source.shooter).map(|pose| (source.shooter, pose.shown()));
-        let (level, centre) = (self.content.level(), source.origin);
+        let level = self.content.level();
+        let centre = source.origin;
         let reached = others.chain(own).filter_map(|(player, pose)| {
             let points =
                 [pose.feet + Vec3::UP * 0.3, pose.chest(), pose.eye()].map(|point| (point, point.distance(centre)));

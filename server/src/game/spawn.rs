@@ -29,7 +29,9 @@ impl Match {
     }
 
     fn spawn(&mut self, player: PlayerId, team: Option<Team>) {
-        let (tick, health, feet) = (self.tick(), self.content.rules().health, self.choose_spawn(player, team));
+        let tick = self.tick();
+        let health = self.content.rules().health;
+        let feet = self.choose_spawn(player, team);
         self.lives[player.index()] = self.lives[player.index()].wrapping_add(1);
         let Some(seat) = self.seat_mut(player) else { return };
         let state = PlayerState::spawned(&seat.actor.kit, feet, tick, &seat.command, seat.shots_fired);

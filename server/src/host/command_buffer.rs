@@ -98,7 +98,9 @@ fn within_bounds(sent: &Command, refusals: &mut Refusals) -> Command {
         look: level(sent.look),
         ..*sent
     };
-    command.press.iter_mut().for_each(|press| press.look = level(press.look));
+    for press in command.press.iter_mut() {
+        press.look = level(press.look);
+    }
     if command != *sent {
         refusals.add(Reason::BadField);
     }

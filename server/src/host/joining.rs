@@ -27,10 +27,13 @@ impl Host {
         let identity = hello.identity();
         let held = self.held.iter().position(|held| held.identity == identity).map(|at| self.held.swap_remove(at));
         let mut entrant = held.filter(|_| !hello.is_spectator).map_or_else(|| self.place(&hello), Ok)?;
-        let (content, slot) = (&self.venue.content, entrant.player.index());
+        let content = &self.venue.content;
+        let slot = entrant.player.index();
         // New seeds, also for one who comes back: it has seen what the old ones draw.
         entrant.serial = self.entrants;
-        (entrant.identity, entrant.name, entrant.device) = (identity, hello.tidy_name(), hello.device);
+        entrant.identity = identity;
+        entrant.name = hello.tidy_name();
+        entrant.device = hello.device;
         self.entrants = self.entrants.wrapping_add(1);
         self.peers[slot] = Some(Peer::new(hello, entrant, content.rules(), self.game.tick()));
         Ok(PlayerId(slot as u8))
@@ -94,13 +97,15 @@ impl Host {
 
     fn read_messages(&mut self, from: PlayerId, bytes: &[u8], out: &mut impl Outbox) -> Result<(), Malformed> {
         let Some(Some(peer)) = self.peers.get_mut(from.index()) else { return Ok(()) };
-        let (this_match, now) = (self.header.match_id, self.game.tick());
+        let this_match = self.header.match_id;
+        let now = self.game.tick();
         peer.frames.push(bytes);
         while let Some(message) = peer.frames.next_message()? {
             match (message, peer.stage) {
                 (ClientMessage::WantLevel(id), Stage::Welcomed) if id == this_match => peer.stage = Stage::Fetching(0),
                 (ClientMessage::Ready(id), Stage::Welcomed | Stage::Fetching(_)) if id == this_match => {
-                    (peer.stage, peer.last_heard) = (Stage::Ready, now);
+                    peer.stage = Stage::Ready;
+                    peer.last_heard = now;
                     peer.throttle = Throttle::new(self.header.tick_rate, now);
                     let scores = self.game.seats().map(super::scoreboard::line).collect();
                     out.stream(
@@ -123,17 +128,20 @@ impl Host {
 
     /// Sends pieces of the level, and drops clients who have gone quiet.
     pub(super) fn serve_joiners(&mut self, out: &mut impl Outbox) {
-        let (now, rate) = (self.game.tick(), self.header.tick_rate);
+        let now = self.game.tick();
+        let rate = self.header.tick_rate;
         let mut pieces_left = LEVEL_BYTES_PER_S / LEVEL_PIECE_BYTES / rate.hz() as usize;
         for slot in 0..self.peers.len() {
-            let (player, Some(peer)) = (PlayerId(slot as u8), &mut self.peers[slot]) else { continue };
+            let player = PlayerId(slot as u8);
+            let Some(peer) = &mut self.peers[slot] else { continue };
             while let Stage::Fetching(sent) = peer.stage
                 && let Some(piece) = self.venue.content.level().wire().1[sent..].chunks(LEVEL_PIECE_BYTES).next()
                 && pieces_left > 0
                 && out.has_room(player)
             {
                 out.stream(player, &stream::frame(&ServerMessage::LevelPiece(piece.to_vec())));
-                (peer.stage, peer.last_heard) = (Stage::Fetching(sent + piece.len()), now);
+                peer.stage = Stage::Fetching(sent + piece.len());
+                peer.last_heard = now;
                 pieces_left -= 1;
             }
             if now > peer.last_heard + rate.ticks_in(PATIENCE_S) {
@@ -154,7 +162,8 @@ impl Host {
         let full = format!("the server is full ({} {who})", slots.len());
         let is_held = |slot: usize| self.held.iter().any(|held| held.player.index() == slot);
         let slot = slots.find(|&slot| self.peers[slot].is_none() && !is_held(slot)).ok_or(full)?;
-        let (content, mut entrant) = (&self.venue.content, Entrant::default());
+        let content = &self.venue.content;
+        let mut entrant = Entrant::default();
         if content.rules().mode == Mode::TeamDeathmatch && !hello.is_spectator {
             entrant.team = Some(self.team_for(hello.grant.as_ref().and_then(|grant| grant.team))?);
         }

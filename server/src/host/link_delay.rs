@@ -58,7 +58,9 @@ impl LinkDelay {
 
     /// Takes in a packet that came at `arrival_us`, when `now` was the last tick. Its acknowledgement is valid.
     pub fn measure(&mut self, now: Tick, arrival_us: i64, packet: &CommandPacket) {
-        let (at, arrival, ack) = (now.0 as i64, self.rate.moments_in_us(arrival_us), packet.ack.newest);
+        let at = now.0 as i64;
+        let arrival = self.rate.moments_in_us(arrival_us);
+        let ack = packet.ack.newest;
         let passed = now.since(std::mem::replace(&mut self.measured_at, now)).clamp(0, self.rate.hz().into());
         let held = self.newest_ack.unwrap_or(ack - 1);
         self.newest_ack = Some(held.max(ack));

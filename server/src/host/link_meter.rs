@@ -36,7 +36,8 @@ impl LinkMeter {
         if self.expected >= LOSS_SPAN {
             self.loss_percent = (100 * self.expected.saturating_sub(self.received)).div_ceil(self.expected) as u8;
             self.lossy_spans = if self.loss_percent > 0 { CLEAN_SPANS } else { self.lossy_spans.saturating_sub(1) };
-            (self.expected, self.received) = (0, 0);
+            self.expected = 0;
+            self.received = 0;
         }
     }
 

@@ -83,7 +83,9 @@ impl Venue {
     ///
     /// Without it, each place is worked out in the tick in which a player first comes near, which makes ticks late.
     pub fn survey(&self) {
-        self.sight.iter().for_each(|sight| sight.survey());
+        for sight in self.sight.iter() {
+            sight.survey();
+        }
     }
 
     /// The rules, weapons and level.
@@ -259,7 +261,8 @@ impl Host {
     }
 
     fn send_snapshots(&mut self, out: &mut impl Outbox) {
-        let (game, peers) = (&self.game, &self.peers);
+        let game = &self.game;
+        let peers = &self.peers;
         let subjects = game.seats().map(|Seat { entrant, life, .. }| Subject {
             player: entrant.player,
             team: entrant.team,

@@ -34,15 +34,20 @@ pub fn tell(game: &Match, peers: &mut [Option<Peer>]) {
                 tell_one(victim, &|_| Notice::Hurt { bearing, damage, push });
             }
             Event::Kill(kill) => {
-                peers
-                    .iter_mut()
-                    .flatten()
-                    .for_each(|peer| peer.tell(tick, Notice::Killed { victim: kill.victim, by: kill.by }));
+                for peer in peers.iter_mut().flatten() {
+                    peer.tell(tick, Notice::Killed { victim: kill.victim, by: kill.by });
+                }
             }
-            Event::Left(player) => peers.iter_mut().flatten().for_each(|peer| peer.tell(tick, Notice::Left(player))),
+            Event::Left(player) => {
+                for peer in peers.iter_mut().flatten() {
+                    peer.tell(tick, Notice::Left(player));
+                }
+            }
             // Shots that were under way at a fresh start are void, as at a death.
             Event::Phase(phase) if phase.is_fresh_start() => {
-                peers.iter_mut().flatten().for_each(|peer| peer.tell(tick, Notice::Left(peer.entrant.player)));
+                for peer in peers.iter_mut().flatten() {
+                    peer.tell(tick, Notice::Left(peer.entrant.player));
+                }
             }
             Event::Spawned(player) => {
                 if let Some(Some(peer)) = peers.get_mut(player.index()) {
@@ -87,7 +92,8 @@ impl Spectacle {
             missile.kind.blast.is_some() && (game.tick().0 + u64::from(missile.tag())).is_multiple_of(period)
         });
         self.cues.extend(due.map(|missile| {
-            let (position, velocity) = (missile.flight.position, missile.flight.velocity);
+            let position = missile.flight.position;
+            let velocity = missile.flight.velocity;
             (position, Cue::Missile { id: missile.tag(), weapon: missile.weapon(), position, velocity })
         }));
     }

@@ -104,7 +104,8 @@ impl Peer {
         if self.stage != Stage::Ready {
             return self.refusals.add(Reason::NotReady);
         }
-        (self.last_heard, self.wants_state) = (now, packet.wants_state);
+        self.last_heard = now;
+        self.wants_state = packet.wants_state;
         self.meter.add_packet(packet.number);
         self.commands.add(packet, arrival_us, now, &mut self.refusals);
         match self.deliveries.acknowledge(packet.ack) {
@@ -160,8 +161,8 @@ impl Peer {
         let link = &mut self.link;
         link.sent = self.deliveries.last_sent().players;
         if now.0.is_multiple_of(u64::from(self.rate.hz()) / LINK_FIGURES_PER_S) {
-            (link.rtt_ms, link.jitter_ms) =
-                ((self.meter.rtt_us() / 1000) as u16, (self.meter.jitter_us() / 1000) as u16);
+            link.rtt_ms = (self.meter.rtt_us() / 1000) as u16;
+            link.jitter_ms = (self.meter.jitter_us() / 1000) as u16;
             link.loss_percent = self.meter.loss_percent();
             link.lead_ticks = self.commands.newest().since(now).clamp(-30_000, 30_000) as i16;
         }

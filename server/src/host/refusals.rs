@@ -28,7 +28,8 @@ impl Refusals {
         let stands_alone = press.is_some() && self.entries.len() < MAX_ENTRIES;
         match self.entries.iter_mut().find(|entry| entry.reason == reason && !stands_alone) {
             Some(entry) => {
-                (entry.count, entry.off_by_us) = (entry.count.saturating_add(1), entry.off_by_us.max(off_by_us))
+                entry.count = entry.count.saturating_add(1);
+                entry.off_by_us = entry.off_by_us.max(off_by_us);
             }
             None => self.entries.push(Refusal::once(self.player, reason, off_by_us, press)),
         }

@@ -20,17 +20,23 @@ impl Scoreboard {
     /// The bytes that every client's stream gets for the last tick; mostly none.
     pub fn update(&mut self, game: &Match) -> Vec<u8> {
         let period = u64::from(game.content().rules().tick_rate.hz()) / UPDATES_PER_S;
-        let (mut bytes, mut is_due) = (Vec::new(), game.is_over() || game.tick().0.is_multiple_of(period));
+        let mut bytes = Vec::new();
+        let mut is_due = game.is_over() || game.tick().0.is_multiple_of(period);
         for event in &game.frame().events {
             match event {
                 Event::Joined(entrant) => {
                     self.changed.insert(entrant.player);
                     is_due = true;
                 }
-                Event::Phase(_) => (self.changed, is_due) = (PlayerSet(u128::MAX), true),
+                Event::Phase(_) => {
+                    self.changed = PlayerSet(u128::MAX);
+                    is_due = true;
+                }
                 Event::Left(player) => bytes.extend(stream::frame(&ServerMessage::Gone(*player))),
                 Event::Kill(kill) => {
-                    kill.by.iter().map(|by| by.0).chain([kill.victim]).for_each(|player| self.changed.insert(player))
+                    for player in kill.by.iter().map(|by| by.0).chain([kill.victim]) {
+                        self.changed.insert(player);
+                    }
                 }
                 _ => {}
             }
@@ -48,6 +54,8 @@ impl Scoreboard {
 
 pub fn line(seat: &Seat) -> Score {
     let mut score = Score::new(seat.entrant.player, seat.entrant.name.clone(), seat.entrant.team);
-    (score.kills, score.deaths, score.rounds) = (seat.kills, seat.deaths, seat.rounds);
+    score.kills = seat.kills;
+    score.deaths = seat.deaths;
+    score.rounds = seat.rounds;
     score
 }

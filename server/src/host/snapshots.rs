@@ -43,7 +43,9 @@ impl Snapshots {
 
     /// The snapshot for `peer`, who may be shown `allowed` and perceives from `eye`.
     pub fn write(&mut self, game: &Match, peer: &mut Peer, allowed: PlayerSet, eye: Option<Vec3>) -> &[u8] {
-        let (tick, player, poses) = (game.tick(), peer.entrant.player, &game.frame().poses);
+        let tick = game.tick();
+        let player = peer.entrant.player;
+        let poses = &game.frame().poses;
         let baseline = peer.deliveries.baseline(tick).copied();
         let life = game.seat(player).and_then(|seat| seat.life.as_ref());
         let own = life.map(|life| Own {
@@ -66,12 +68,13 @@ impl Snapshots {
         let sent = self.writer.poses(wanted, known, |other, is_known| {
             let codes = &mut self.codes[if is_known { age as usize } else { 0 }];
             if codes.tick != tick {
-                (codes.tick, codes.made) = (tick, PlayerSet::EMPTY);
+                codes.tick = tick;
+                codes.made = PlayerSet::EMPTY;
                 codes.by_slot.resize(MAX_PLAYERS - poses.players().0.leading_zeros() as usize, PoseCode::default());
             }
             if !codes.made.contains(other) {
-                let (blank, base) =
-                    (Pose::default(), base_poses.filter(|_| is_known).and_then(|poses| poses.get(other)));
+                let blank = Pose::default();
+                let base = base_poses.filter(|_| is_known).and_then(|poses| poses.get(other));
                 codes.by_slot[other.index()] =
                     PoseCode::new(base.unwrap_or(&blank), poses.get(other).unwrap_or(&blank));
                 codes.made.insert(other);

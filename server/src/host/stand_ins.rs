@@ -70,7 +70,8 @@ impl StandIns {
         self.recruit(host, out);
         self.now_us = host.next_step_us();
         for slot in 0..self.slots.len() {
-            let (player, Some(stand_in)) = (PlayerId(slot as u8), &mut self.slots[slot]) else { continue };
+            let player = PlayerId(slot as u8);
+            let Some(stand_in) = &mut self.slots[slot] else { continue };
             let stream = stand_in.play(self.now_us, &mut |at_us, bytes| host.receive_datagram(player, bytes, at_us));
             if !stream.is_empty() {
                 host.receive_stream(player, &stream, &mut self.before(out));

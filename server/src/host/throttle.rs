@@ -82,7 +82,8 @@ impl Throttle {
     pub fn hear(&mut self, now: Tick, newest: &Delivery, acknowledged: u64, rtt_us: i64, jitter_us: i64) {
         self.last_heard = now;
         self.base_rtt_negated.add(now.0 as i64, -rtt_us);
-        let (delay_us, last) = (self.latest_rtt.add(rtt_us), self.round);
+        let delay_us = self.latest_rtt.add(rtt_us);
+        let last = self.round;
         // An acknowledgement waits up to a tick for the client's next packet.
         let queue_us = delay_us + self.base_rtt_negated.get().unwrap_or(0) - i64::from(self.rate.length_us(now));
         let is_queued = queue_us > QUEUE_LIMIT_US + jitter_us.min(QUEUE_LIMIT_US);
@@ -98,7 +99,9 @@ impl Throttle {
         if self.steady_rounds > STEADY_ROUNDS {
             // The route has become longer.
             self.base_rtt_negated = RecentMax::new(self.rate.ticks_in(BASE_MEMORY_S) as i64);
-            (self.share, self.is_falling, self.steady_rounds) = (1.0, false, 0);
+            self.share = 1.0;
+            self.is_falling = false;
+            self.steady_rounds = 0;
         } else if is_queued && delay_us < last.delay_us - STEADY_US {
             // The queue is draining already.
         } else if is_queued || (has_heavy_loss && last.had_heavy_loss) {
@@ -110,7 +113,9 @@ impl Throttle {
                 self.changed_at = now;
             }
         } else if has_taken_effect {
-            (self.share, self.changed_at, self.is_falling) = ((self.share * 1.1 + 0.04).at_most(1.0), now, false);
+            self.share = (self.share * 1.1 + 0.04).at_most(1.0);
+            self.changed_at = now;
+            self.is_falling = false;
         }
         self.round = Round {
             began: now,

@@ -37,7 +37,8 @@ pub struct ViewGuard {
 
 impl ViewGuard {
     pub fn new(rules: &Rules) -> Self {
-        let (rate, cap) = (rules.tick_rate, rules.rewind_cap());
+        let rate = rules.tick_rate;
+        let cap = rules.rewind_cap();
         Self {
             link: LinkDelay::new(rate, cap),
             rate,
@@ -56,7 +57,8 @@ impl ViewGuard {
         deliveries: &Deliveries,
         refusals: &mut Refusals,
     ) -> bool {
-        let (explained, least_window) = (self.link.explained(), self.rate.moments_in_us(LEAST_WINDOW_US));
+        let explained = self.link.explained();
+        let least_window = self.rate.moments_in_us(LEAST_WINDOW_US);
         if tick.end().since(command.view.moment()).min(self.cap) > explained + least_window {
             self.distrusted_until = tick + self.rate.ticks_in(DISTRUST_S);
         }

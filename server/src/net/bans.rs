@@ -156,7 +156,8 @@ mod tests {
     #[test]
     fn two_servers_lose_none_of_each_others_bans() {
         let (folder, one) = bans_from("");
-        let (one, other) = (one.unwrap(), Bans::open(Some(StateFolder::new(folder.path()))).unwrap());
+        let one = one.unwrap();
+        let other = Bans::open(Some(StateFolder::new(folder.path()))).unwrap();
         one.change(|list| list.push(Ban { identity: Some("a".into()), ..Ban::default() })).unwrap();
         other.change(|list| list.push(Ban { identity: Some("b".into()), ..Ban::default() })).unwrap();
         assert!(one.refresh().unwrap());
@@ -166,7 +167,8 @@ mod tests {
     #[test]
     fn a_broken_file_is_reported_and_left_alone() {
         let (folder, bans) = bans_from(FORMAT_1);
-        let (bans, path) = (bans.unwrap(), folder.path().join(FILE_NAME));
+        let bans = bans.unwrap();
+        let path = folder.path().join(FILE_NAME);
         std::fs::write(&path, "\n[[bann]]").unwrap();
         assert!(bans.refresh().unwrap_err().to_string().contains("line 2"));
         assert!(bans.change(Vec::clear).is_err());

@@ -73,7 +73,8 @@ pub struct Journal(Mutex<VecDeque<Arc<Entry>>>);
 
 impl Journal {
     pub fn write(&self, place: Option<&Place>, news: News) {
-        let (unix_ms, mut entries) = (unix_now().as_millis() as u64, locked(&self.0));
+        let unix_ms = unix_now().as_millis() as u64;
+        let mut entries = locked(&self.0);
         let seq = entries.back().map_or(1, |last| last.seq + 1);
         if entries.len() >= MAX_ENTRIES {
             entries.pop_front();
@@ -99,7 +100,9 @@ mod tests {
     #[test]
     fn the_oldest_entries_give_way() {
         let journal = Journal::default();
-        (0..MAX_ENTRIES + 10).for_each(|_| journal.write(None, News::Draining));
+        for _ in 0..MAX_ENTRIES + 10 {
+            journal.write(None, News::Draining);
+        }
         assert_eq!(journal.after(0)[0].seq, 11);
         assert_eq!(journal.after(journal.last_seq() - 1).len(), 1);
     }

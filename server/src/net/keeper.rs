@@ -11,7 +11,8 @@ const RETENTION_PERIOD_S: u64 = 60;
 
 /// Runs until the sender of `stopped` is dropped.
 pub fn run(shared: &Shared, stopped: &Receiver<()>) {
-    let (config, control) = (&shared.config, &shared.control);
+    let config = &shared.config;
+    let control = &shared.control;
     let folder = config.replays.as_ref().filter(|_| config.retention != Retention::default());
     for second in 0u64.. {
         if let Some(folder) = folder.filter(|_| second.is_multiple_of(RETENTION_PERIOD_S)) {

@@ -117,7 +117,8 @@ impl Accounts {
             return true;
         }
         let cost = Duration::from_secs(1) / self.limits.handshakes_per_s.max(1);
-        let (allowance, account) = (cost * self.limits.handshake_burst, self.account(address, now));
+        let allowance = cost * self.limits.handshake_burst;
+        let account = self.account(address, now);
         let whole_at = account.whole_at.max(now) + cost;
         let is_allowed = whole_at <= now + allowance;
         if is_allowed {
@@ -127,7 +128,8 @@ impl Accounts {
     }
 
     pub fn permit(&mut self, address: IpAddr, now: Instant) -> Result<Permit, String> {
-        let (most, is_exempt) = (self.limits.connections, self.limits.exempts(address));
+        let most = self.limits.connections;
+        let is_exempt = self.limits.exempts(address);
         let permits = &self.account(address, now).permits;
         if is_exempt || Arc::strong_count(permits) <= most as usize {
             return Ok(Permit(permits.clone()));
@@ -187,8 +189,10 @@ mod tests {
 
     #[test]
     fn a_lan_party_gets_in_and_plays_within_the_defaults() {
-        let (now, router) = (Instant::now(), ip("192.0.2.1"));
-        let (mut accounts, mut meter) = (Accounts::new(Limits::default()), PacketMeter::new(Limits::default(), now));
+        let now = Instant::now();
+        let router = ip("192.0.2.1");
+        let mut accounts = Accounts::new(Limits::default());
+        let mut meter = PacketMeter::new(Limits::default(), now);
         assert!((0..256).all(|_| accounts.allows_handshake(router, now)));
         let mut permits: Vec<_> = (0..256).map(|_| accounts.permit(router, now).unwrap()).collect();
         assert!((0..256 * 128).all(|_| meter.allows(router)));
@@ -200,7 +204,8 @@ mod tests {
 
     #[test]
     fn handshakes_are_limited_for_a_whole_ipv6_subscriber_and_come_back_with_time() {
-        let (now, mut accounts) = (Instant::now(), Accounts::new(Limits::default()));
+        let now = Instant::now();
+        let mut accounts = Accounts::new(Limits::default());
         let mut allowed =
             |at| (0..1000).filter(|host| accounts.allows_handshake(ip(&format!("2001:db8::{host:x}")), at)).count();
         assert_eq!([allowed(now), allowed(now + Duration::from_secs(1))], [512, 16]);
@@ -219,7 +224,8 @@ mod tests {
 
     #[test]
     fn idle_addresses_are_forgotten() {
-        let (now, mut accounts) = (Instant::now(), Accounts::new(Limits::default()));
+        let now = Instant::now();
+        let mut accounts = Accounts::new(Limits::default());
         for host in 0..10_000 {
             accounts.allows_handshake(Ipv4Addr::from_bits(host).into(), now + Duration::from_millis(host.into()));
         }

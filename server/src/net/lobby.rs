@@ -64,7 +64,8 @@ impl Lobby {
     }
 
     pub async fn run(mut self) {
-        let (shared, mut timers_run) = (self.shared.clone(), Instant::now());
+        let shared = self.shared.clone();
+        let mut timers_run = Instant::now();
         loop {
             let period = if self.pending.is_empty() { Duration::from_secs(3600) } else { TIMER_PERIOD };
             _ = tokio::time::timeout(period, shared.router.lobby_has_mail.notified()).await;
@@ -81,7 +82,9 @@ impl Lobby {
             }
             if timers_run.elapsed() >= TIMER_PERIOD {
                 timers_run = Instant::now();
-                self.pending.keys().copied().collect::<Vec<_>>().into_iter().for_each(|line| self.attend(line));
+                for line in self.pending.keys().copied().collect::<Vec<_>>() {
+                    self.attend(line);
+                }
             }
             shared.stats.handshakes_pending.set(self.pending.len() as u64);
         }
@@ -116,7 +119,8 @@ impl Lobby {
             DatagramEvent::NewConnection(incoming) => match endpoint.accept(incoming, now, &mut self.buffer, None) {
                 Ok(accepted) => {
                     self.make_room();
-                    let (pipe, frames) = (Pipe::new(endpoint, accepted), Frames::new(MAX_CLIENT_FRAME_BYTES));
+                    let pipe = Pipe::new(endpoint, accepted);
+                    let frames = Frames::new(MAX_CLIENT_FRAME_BYTES);
                     self.pending.insert(number, Pending { pipe, line, frames, since: now, hello: None });
                     return Some(number);
                 }
@@ -131,7 +135,8 @@ impl Lobby {
 
     /// Lets a client in, or gives the reason why not.
     fn vet(&mut self, mut hello: Hello, address: IpAddr, now: Instant) -> Result<(Hello, Arc<Seat>, Permit), String> {
-        let (config, control) = (&self.shared.config, &self.shared.control);
+        let config = &self.shared.config;
+        let control = &self.shared.control;
         let private = config.gate.pass(&mut hello)?;
         if let Some(ban) = control.bans.find(&hello.identity(), address) {
             return Err(ban.words());
@@ -152,7 +157,8 @@ impl Lobby {
     }
 
     fn attend(&mut self, line: u16) {
-        let (now, Some(mut pending)) = (Instant::now(), self.pending.remove(&line)) else { return };
+        let now = Instant::now();
+        let Some(mut pending) = self.pending.remove(&line) else { return };
         pending.pipe.advance(now);
         let is_overdue = now > pending.since + HELLO_DEADLINE;
         if !pending.pipe.is_closed() {

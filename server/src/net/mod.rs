@@ -122,8 +122,10 @@ impl Server {
         let socket = Socket::bind(config.listen).map_err(unusable)?;
         let address = socket.address().map_err(unusable)?;
         let certificate = Certificate::of(&config)?;
-        let (fingerprint, quic) = (certificate.fingerprint(), certificate.quic_config(config.timeout)?);
-        let (stats, bans) = (Arc::new(Stats::default()), Bans::open(config.state.as_deref().map(StateFolder::new))?);
+        let fingerprint = certificate.fingerprint();
+        let quic = certificate.quic_config(config.timeout)?;
+        let stats = Arc::new(Stats::default());
+        let bans = Bans::open(config.state.as_deref().map(StateFolder::new))?;
         let start_recorder = |folder: &PathBuf| {
             Recorder::start(folder, stats.clone()).map_err(|error| StartError::Replays(folder.clone(), error))
         };
@@ -139,10 +141,11 @@ impl Server {
         let is_stopping = AtomicBool::new(false);
         let shared = Arc::new(Shared { config, control: control.clone(), router, recorder, stats, is_stopping });
 
-        let ((stop_lobby, lobby_stopped), (stop_keeper, keeper_stopped)) =
-            (oneshot::channel(), std::sync::mpsc::channel());
+        let (stop_lobby, lobby_stopped) = oneshot::channel();
+        let (stop_keeper, keeper_stopped) = std::sync::mpsc::channel();
         let mut server = Self { address, fingerprint, control, running: None };
-        let (stoppers, threads) = ((stop_lobby, stop_keeper), Vec::new());
+        let stoppers = (stop_lobby, stop_keeper);
+        let threads = Vec::new();
         let running =
             server.running.insert(Running { shared: shared.clone(), stoppers, threads, recorder: recorder_thread });
         // The recorder ends with the last owner of `shared`, so none may be left here if the server is dropped.
@@ -207,7 +210,9 @@ impl Server {
         shared.is_stopping.store(true, Ordering::Relaxed);
         drop((stoppers, shared));
         // A thread that panicked has said so already.
-        threads.into_iter().for_each(|thread| _ = thread.join());
+        for thread in threads {
+            _ = thread.join();
+        }
         recorder.and_then(|thread| thread.join().ok()).unwrap_or_default()
     }
 }
@@ -225,7 +230,9 @@ impl Running {
         orders: Vec<Receiver<Arc<Order>>>,
     ) -> Result<Vec<SyncSender<Box<Arrival>>>, StartError> {
         let tick = Duration::from_secs_f32(self.shared.config.venue.content().rules().tick_rate.tick_s());
-        let (started, workers, mut doors) = (Instant::now(), orders.len(), Vec::new());
+        let started = Instant::now();
+        let workers = orders.len();
+        let mut doors = Vec::new();
         for (index, orders) in orders.into_iter().enumerate() {
             let (door, arrivals) = sync_channel(MAX_WAITING);
             // Workers take turns at the socket instead of all coming at once.

@@ -31,8 +31,10 @@ impl Playing {
         getrandom::fill(keys.as_flattened_mut())
             .map_err(|error| format!("the server has no source of randomness: {error}"))?;
         let mut setup = Setup::new(keys[0], keys[1]);
-        (setup.max_players, setup.max_spectators) = (shared.config.max_players, shared.config.max_spectators);
-        (setup.start_tick, setup.started_unix_ms) = (start_tick, unix_now().as_millis() as u64);
+        setup.max_players = shared.config.max_players;
+        setup.max_spectators = shared.config.max_spectators;
+        setup.start_tick = start_tick;
+        setup.started_unix_ms = unix_now().as_millis() as u64;
         let host = Host::new(venue, &setup);
         let place = Place { room: room.into(), match_id: host.header().match_id.to_string().into() };
         let recording = shared.recorder.as_ref().map(|recorder| recorder.begin(host.header()));
@@ -66,7 +68,9 @@ impl Playing {
         self.stand_ins.play(&mut self.host, out);
         let frame = self.host.step(&mut self.stand_ins.before(out));
         shared.stats.count_frame(frame, rate);
-        self.recording.iter_mut().for_each(|recording| recording.push(frame));
+        for recording in self.recording.iter_mut() {
+            recording.push(frame);
+        }
         self.tell_events(shared, self.host.game().frame());
         if self.host.is_over() {
             self.end(shared, Ending::Limit);

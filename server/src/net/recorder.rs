@@ -45,7 +45,8 @@ impl Recorder {
     pub fn start(folder: &Path, stats: Arc<Stats>) -> io::Result<(Self, JoinHandle<Vec<PathBuf>>)> {
         std::fs::create_dir_all(folder)?;
         let (jobs, queue) = sync_channel(QUEUE_LENGTH);
-        let (folder, counted) = (folder.to_owned(), stats.clone());
+        let folder = folder.to_owned();
+        let counted = stats.clone();
         let thread = std::thread::Builder::new()
             .name("recorder".into())
             .spawn(move || write_replays(&folder, &queue, &counted))?;
@@ -89,7 +90,8 @@ impl Drop for Recording {
 }
 
 fn write_replays(folder: &Path, queue: &Receiver<(u64, Job)>, stats: &Stats) -> Vec<PathBuf> {
-    let (mut open, mut finished) = (BTreeMap::<u64, Tape>::new(), Vec::new());
+    let mut open = BTreeMap::<u64, Tape>::new();
+    let mut finished = Vec::new();
     for (id, job) in queue {
         match job {
             Job::Begin(header) => {
@@ -97,7 +99,9 @@ fn write_replays(folder: &Path, queue: &Receiver<(u64, Job)>, stats: &Stats) -> 
                 open.entry(id).or_insert(tape).write(stats, |_| Ok(()));
             }
             Job::Write(batch) => {
-                open.get_mut(&id).into_iter().for_each(|tape| tape.write(stats, |it| it.write(&batch)))
+                for tape in open.get_mut(&id) {
+                    tape.write(stats, |it| it.write(&batch));
+                }
             }
             Job::Finish => {
                 finished.extend(open.remove(&id).and_then(|tape| tape.finish(stats)));
@@ -168,8 +172,11 @@ mod tests {
     #[test]
     fn recording_resumes_once_the_disk_takes_it() {
         let host = Host::new(&Venue::new(Sources::default().load(|_| ()).unwrap()), &Setup::new([1; 32], [2; 32]));
-        let (dir, stats, header) = (tempfile::tempdir().unwrap(), Stats::default(), Box::new(host.header().clone()));
-        let (mut batcher, mut frame) = (Batcher::new(header.tick_rate), Frame::default());
+        let dir = tempfile::tempdir().unwrap();
+        let stats = Stats::default();
+        let header = Box::new(host.header().clone());
+        let mut batcher = Batcher::new(header.tick_rate);
+        let mut frame = Frame::default();
         frame.tick = header.start_tick;
         let mut next_batch = || loop {
             frame.tick = frame.tick + 1;

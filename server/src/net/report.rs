@@ -57,7 +57,8 @@ pub struct PlayerLine {
 
 impl PlayerLine {
     pub fn new(&Seat { ref entrant, kills, deaths, rounds, .. }: &Seat, left: bool) -> Self {
-        let (identity, name) = (entrant.identity.clone(), entrant.name.clone());
+        let identity = entrant.identity.clone();
+        let name = entrant.name.clone();
         Self { identity, name, team: entrant.team, kills, deaths, rounds, left }
     }
 }

@@ -35,7 +35,8 @@ impl Retention {
             }
         }
         replays.sort();
-        let (mut total_bytes, mut deleted) = (0, 0);
+        let mut total_bytes = 0;
+        let mut deleted = 0;
         for (age, bytes, path) in replays {
             total_bytes += bytes;
             let is_over =
@@ -62,7 +63,8 @@ mod tests {
 
     /// Which of four 100-byte replays, 0, 1, 2 and 3 hours old, are left. The last is pinned.
     fn survivors(max_bytes: Option<u64>, max_age_s: Option<u64>) -> Vec<u64> {
-        let (folder, now) = (tempfile::tempdir().unwrap(), SystemTime::now());
+        let folder = tempfile::tempdir().unwrap();
+        let now = SystemTime::now();
         let path = |hours: u64| folder.path().join(format!("20260101T000000Z-{hours:016x}.replay"));
         let own = folder.path().join("final.replay");
         for (path, hours) in (0..4).map(|hours| (path(hours), hours)).chain([(own.clone(), 9)]) {

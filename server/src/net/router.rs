@@ -88,7 +88,9 @@ impl Router {
     /// Drains the socket, and swaps the worker's inbox for `empty`.
     pub fn collect(&self, worker: usize, empty: &mut Vec<Packet>) {
         let Tables { meter, owners, lobby, workers, bags, block } = &mut *self.tables();
-        let (mut bytes_in, mut strays, mut limited) = (0, 0, 0);
+        let mut bytes_in = 0;
+        let mut strays = 0;
+        let mut limited = 0;
         meter.set_time(Instant::now());
         self.socket.drain(bags, MAX_PACKETS, |bytes, from, arrived| {
             bytes_in += bytes.len() as u64;

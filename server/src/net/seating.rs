@@ -92,7 +92,8 @@ impl Seating {
 
     /// The client's own seat if it has one, or else a new one.
     pub fn reserve(&mut self, wish: Wish) -> Result<Arc<Seat>, String> {
-        let (identity, is_spectator) = (wish.hello.identity(), wish.hello.is_spectator);
+        let identity = wish.hello.identity();
+        let is_spectator = wish.hello.is_spectator;
         if let Some(seat) = self.holders.get(&identity).and_then(Weak::upgrade) {
             let is_same = seat.is_spectator == is_spectator
                 && seat.private == wish.private
@@ -130,8 +131,8 @@ impl Seating {
         if hello.is_spectator && *capacity == 0 {
             return Err("this server takes no spectators".to_owned());
         }
-        let (rooms, who) =
-            (|| self.rooms.iter().enumerate(), if hello.is_spectator { "spectators" } else { "players" });
+        let rooms = || self.rooms.iter().enumerate();
+        let who = if hello.is_spectator { "spectators" } else { "players" };
         let has_room = |room: &Room| room.count(hello.is_spectator) < *capacity;
         let table = if private.is_some() {
             let named = rooms().find(|(_, room)| room.private == *private && !room.is_empty());

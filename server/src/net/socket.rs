@@ -89,7 +89,8 @@ mod many_at_once {
         /// The socket is read only once a tick. The kernel's time stamps still tell how early each command came, so
         /// clients' buffers need not be a whole tick longer.
         pub fn drain(&self, bags: &mut Mailbags, limit: usize, mut take: impl FnMut(&[u8], SocketAddr, Instant)) {
-            let (now, unix_now) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+            let now = Instant::now();
+            let unix_now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
             let mut found = Vec::with_capacity(PACKETS_PER_CALL);
             for _ in 0..limit.div_ceil(PACKETS_PER_CALL) {
                 // The kernel shortens the lengths in these, so they cannot be used twice.
@@ -115,9 +116,11 @@ mod many_at_once {
             let (addresses, parts): (Vec<_>, Vec<_>) = (outgoing.packets.iter())
                 .map(|(to, at)| (Some(SockaddrStorage::from(*to)), [IoSlice::new(&outgoing.bytes[at.clone()])]))
                 .unzip();
-            let (mut headers, mut next) = (MultiHeaders::preallocate(parts.len(), None), 0);
+            let mut headers = MultiHeaders::preallocate(parts.len(), None);
+            let mut next = 0;
             while next < parts.len() {
-                let (socket, flags) = (self.0.as_raw_fd(), MsgFlags::empty());
+                let socket = self.0.as_raw_fd();
+                let flags = MsgFlags::empty();
                 let sent = sendmmsg(socket, &mut headers, &parts[next..], &addresses[next..], [], flags);
                 // A call stops at a packet that cannot be sent. That one is lost, and must not hold up the others.
                 next += sent.map_or(0, Iterator::count).max(1);
@@ -160,7 +163,9 @@ impl Socket {
     }
 
     fn send_all(&self, outgoing: &Outgoing) {
-        outgoing.packets.iter().for_each(|(to, at)| self.send(*to, &outgoing.bytes[at.clone()]));
+        for (to, at) in outgoing.packets.iter() {
+            self.send(*to, &outgoing.bytes[at.clone()]);
+        }
     }
 }
 
@@ -173,7 +178,8 @@ mod tests {
     #[test]
     fn packets_come_in_order_past_one_that_cannot_be_sent() {
         let [sender, receiver] = [(); 2].map(|()| Socket::bind(([127, 0, 0, 1], 0).into()).unwrap());
-        let (to, mut outgoing) = (receiver.address().unwrap(), Outgoing::default());
+        let to = receiver.address().unwrap();
+        let mut outgoing = Outgoing::default();
         let sent: Vec<_> = (1..=100).map(|number| vec![number; number.into()]).collect();
         for packet in &sent {
             outgoing.push(&sender, to, packet);
@@ -182,7 +188,8 @@ mod tests {
             }
         }
         outgoing.flush(&sender);
-        let (mut came, deadline) = (Vec::new(), Instant::now() + Duration::from_secs(5));
+        let mut came = Vec::new();
+        let deadline = Instant::now() + Duration::from_secs(5);
         while came.len() < sent.len() && Instant::now() < deadline {
             receiver.drain(&mut Mailbags::default(), 1000, |bytes, from, _| {
                 assert_eq!(from, sender.address().unwrap());

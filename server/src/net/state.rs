@@ -27,7 +27,8 @@ impl StateFolder {
 
     /// Writes a file that only its owner can read. A crash leaves the old one or the new one. Hold the lock.
     pub fn replace(&self, name: &str, text: &str) -> io::Result<()> {
-        let (draft, mut options) = (self.path("draft"), OpenOptions::new());
+        let draft = self.path("draft");
+        let mut options = OpenOptions::new();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut file = options.write(true).create(true).truncate(true).open(&draft)?;

@@ -123,7 +123,9 @@ impl Stats {
     #[doc(hidden)]
     pub fn restart_tick_times(&self) {
         if let Ok(mut times) = self.tick_times.lock() {
-            times.iter_mut().for_each(Histogram::reset);
+            for histogram in times.iter_mut() {
+                histogram.reset();
+            }
         }
     }
 
@@ -155,7 +157,9 @@ impl Stats {
         self.ticks_late.add(is_late.into());
         if let Ok(mut times) = self.tick_times.lock() {
             *times = times.take().or_else(|| Histogram::new_with_max(60_000_000, 2).ok());
-            times.iter_mut().for_each(|times| times.saturating_record(took.as_micros() as u64));
+            for times in times.iter_mut() {
+                times.saturating_record(took.as_micros() as u64);
+            }
         }
     }
 }

@@ -87,8 +87,11 @@ impl Worker {
         self.packets.clear();
         self.shared.router.collect(self.index, &mut self.packets);
         self.packets.sort_by_key(|packet| packet.line);
-        let (due, next_due) = (self.due(tick), self.due(tick + 1));
-        let (buffer, outgoing, parting) = (&mut self.buffer, &mut self.outgoing, &mut self.parting);
+        let due = self.due(tick);
+        let next_due = self.due(tick + 1);
+        let buffer = &mut self.buffer;
+        let outgoing = &mut self.outgoing;
+        let parting = &mut self.parting;
         let mut turn =
             Turn { shared: &self.shared, tick, now: Instant::now(), epoch: self.epoch, buffer, outgoing, parting };
         for arrival in self.arrivals.try_iter() {
@@ -96,7 +99,9 @@ impl Worker {
             contain(table, &mut turn, |table, turn| table.admit(*arrival, turn));
         }
         for order in self.orders.try_iter() {
-            self.tables.iter_mut().for_each(|table| contain(table, &mut turn, |table, turn| table.obey(&order, turn)));
+            for table in self.tables.iter_mut() {
+                contain(table, &mut turn, |table, turn| table.obey(&order, turn));
+            }
         }
         self.shared.control.beat(self.index, turn.now);
         for table in self.tables.iter_mut().filter(|table| table.is_playing()) {
@@ -113,9 +118,9 @@ impl Worker {
     /// A closed connection answers each packet with its reason, in case the first was lost.
     fn see_off(&mut self) {
         let now = Instant::now();
-        self.parting.drain(..self.parting.len().saturating_sub(MAX_PARTING)).for_each(|(mut pipe, _)| {
+        for (mut pipe, _) in self.parting.drain(..self.parting.len().saturating_sub(MAX_PARTING)) {
             pipe.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
-        });
+        }
         self.parting.retain_mut(|(pipe, line)| {
             let first = self.packets.partition_point(|packet| packet.line < Some(line.number()));
             for packet in self.packets[first..].iter_mut().take_while(|packet| packet.line == Some(line.number())) {

@@ -47,14 +47,22 @@ impl Settings {
     /// # Errors
     /// If a file is missing or broken, or a secret is too short.
     pub fn config(&self, adjust: impl Fn(&mut Rules)) -> Result<Config, ContentError> {
-        let (gate, mut rotation, server) = (self.gate()?, self.venues(adjust)?, &self.server);
+        let gate = self.gate()?;
+        let mut rotation = self.venues(adjust)?;
+        let server = &self.server;
         let mut config = Config::new(rotation.remove(0));
-        (config.rotation, config.gate, config.limits) = (rotation, gate, self.limits.clone());
-        (config.listen, config.matches, config.workers) = (server.listen.0, server.matches, server.workers);
-        (config.max_players, config.max_spectators) = (server.max_players, server.max_spectators);
-        (config.timeout, config.reconnect) = (server.timeout.0, server.reconnect.0);
-        (config.state, config.tls) =
-            (Some(server.state.clone()), self.tls.certificate.clone().zip(self.tls.key.clone()));
+        config.rotation = rotation;
+        config.gate = gate;
+        config.limits = self.limits.clone();
+        config.listen = server.listen.0;
+        config.matches = server.matches;
+        config.workers = server.workers;
+        config.max_players = server.max_players;
+        config.max_spectators = server.max_spectators;
+        config.timeout = server.timeout.0;
+        config.reconnect = server.reconnect.0;
+        config.state = Some(server.state.clone());
+        config.tls = self.tls.certificate.clone().zip(self.tls.key.clone());
         config.replays = self.replays.enabled.then(|| self.replays.folder.clone());
         config.retention.max_bytes = self.replays.max_size.map(|size| size.0);
         config.retention.max_age = self.replays.max_age.map(|age| age.0);

@@ -63,10 +63,12 @@ impl Settings {
         environment: impl IntoIterator<Item = (String, String)>,
     ) -> Result<Self, ContentError> {
         let bytes = path.map(|path| read_limited(path, MAX_FILE_BYTES)).transpose()?;
-        let (text, path) = (text::decode(&bytes.unwrap_or_default()), path.unwrap_or(Path::new("")));
+        let text = text::decode(&bytes.unwrap_or_default());
+        let path = path.unwrap_or(Path::new(""));
         let in_file = |error| ContentError::new(path, error);
         let mut settings: Self = toml_file::parse(&text).map_err(in_file)?;
-        let (mut document, mut overridden) = (toml_file::parse::<Table>(&text).map_err(in_file)?, Vec::new());
+        let mut document = toml_file::parse::<Table>(&text).map_err(in_file)?;
+        let mut overridden = Vec::new();
         for (name, value) in environment {
             let Some((table, key)) = key_of(&name) else { continue };
             settings = overriding(&mut document, (table, &key), &value)
@@ -145,7 +147,9 @@ impl Settings {
         }
         let files = [&mut game.rules, &mut game.weapons, &mut tls.certificate, &mut tls.key, &mut admin.token_file];
         let keys = [&mut join.password_file, &mut join.token_secret_file, &mut join.token_public_key];
-        paths.into_iter().chain(files.into_iter().chain(keys).flatten()).for_each(|path| *path = folder.join(&*path));
+        for path in paths.into_iter().chain(files.into_iter().chain(keys).flatten()) {
+            *path = folder.join(&*path);
+        }
     }
 }
 

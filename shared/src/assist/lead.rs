@@ -25,7 +25,9 @@ pub fn lead_point(weapon: &Weapon, wind_mps: Vec3, origin: Vec3, mark: Mark) -> 
     if weapon.ray_range_m().is_some_and(|range_m| origin.distance(mark.position) <= range_m) {
         return Some(mark.position);
     }
-    let (projectile, mut aim, mut miss) = (weapon.projectile()?, mark.position, Vec3::ZERO);
+    let projectile = weapon.projectile()?;
+    let mut aim = mark.position;
+    let mut miss = Vec3::ZERO;
     for _ in 0..MOST_TRIES {
         miss = miss_of(projectile, wind_mps, origin, aim, mark)?;
         aim += miss;
@@ -41,9 +43,11 @@ fn miss_of(projectile: &Projectile, wind_mps: Vec3, origin: Vec3, aim: Vec3, mar
     let mut flight = Flight::launch(projectile, origin, aim - origin);
     let step_s = (origin.distance(mark.position) / projectile.speed_mps / 3.0).at_least(1e-4);
     let short_m = |target: Vec3, flight: &Flight| origin.distance(target) - origin.distance(flight.position);
-    let (mut target, mut flown_s) = (mark.position, 0.0);
+    let mut target = mark.position;
+    let mut flown_s = 0.0;
     for _ in 0..MOST_STEPS {
-        let (gap_before, short_before_m) = (target - flight.position, short_m(target, &flight));
+        let gap_before = target - flight.position;
+        let short_before_m = short_m(target, &flight);
         flight.step(projectile, wind_mps, step_s);
         target += mark.velocity * step_s;
         let short_after_m = short_m(target, &flight);

@@ -51,8 +51,8 @@ impl Scene<'_> {
     /// The selector as the rules and the player have set it.
     pub fn choice(&self, current: Option<PlayerId>, is_firing: bool) -> Choice {
         let rules = &self.content.rules().assist;
-        let (selector, weights) =
-            (self.tuning.selector().unwrap_or(rules.selector), self.tuning.reweigh(rules.weights));
+        let selector = self.tuning.selector().unwrap_or(rules.selector);
+        let weights = self.tuning.reweigh(rules.weights);
         Choice { selector, weights, field_deg: rules.field_deg, current, is_firing }
     }
 
@@ -60,7 +60,8 @@ impl Scene<'_> {
     pub fn candidates(&self, crosshair: Angles) -> Vec<Candidate> {
         let rules = self.content.rules();
         // The field's corners lie within this cone, which spares most enemies the trigonometry.
-        let (ahead, least_cos) = (crosshair.direction(), sin_cos_deg(1.5 * rules.assist.field_deg).1);
+        let ahead = crosshair.direction();
+        let least_cos = sin_cos_deg(1.5 * rules.assist.field_deg).1;
         let candidate = |(id, pose): (PlayerId, ShownPose)| {
             let offset =
                 Some(pose.chest() - self.eye).filter(|offset| offset.dot(ahead) >= least_cos * offset.length())?;

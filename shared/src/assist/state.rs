@@ -92,7 +92,9 @@ impl Assist {
 
     /// Ends a tick. `recoil` is how far all else has the shots off the look.
     pub fn step(&mut self, scene: &Scene, (tick, command): (Tick, &Command), weapon: &Weapon, recoil: Angles) {
-        let (grant, rate, look) = (scene.grant(), scene.content.rules().tick_rate, command.look.angles());
+        let grant = scene.grant();
+        let rate = scene.content.rules().tick_rate;
+        let look = command.look.angles();
         let is_held = command.buttons.has(Buttons::LOCK);
         let is_pressed = is_held && !std::mem::replace(&mut self.button_held, true);
         self.button_held = is_held;
@@ -102,8 +104,8 @@ impl Assist {
         }
         let sight = self.watch(scene);
         if let Some((target, (_, point))) = self.target.as_mut().zip(sight).filter(|_| is_choosing) {
-            let (wind_mps, mark) =
-                (scene.content.rules().wind_mps.into(), Mark { position: point, velocity: target.velocity });
+            let wind_mps = scene.content.rules().wind_mps.into();
+            let mark = Mark { position: point, velocity: target.velocity };
             target.lead =
                 grant.prediction.then(|| Some(lead_point(weapon, wind_mps, scene.eye, mark)? - point)).flatten();
         }
@@ -123,8 +125,8 @@ impl Assist {
 
     /// What a game may draw.
     pub fn aids(&self, scene: &Scene) -> Aids {
-        let (grant, seen) =
-            (scene.grant(), self.target.and_then(|target| Some((target, scene.sight_of(target.id)?.1))));
+        let grant = scene.grant();
+        let seen = self.target.and_then(|target| Some((target, scene.sight_of(target.id)?.1)));
         Aids {
             highlighted: seen.filter(|_| grant.visual_aids).map(|(target, _)| target.id),
             nearest_enemy: grant.visual_aids.then(|| scene.nearest_enemy()).flatten(),
@@ -146,11 +148,13 @@ impl Assist {
         if is_pressed {
             let next = choice.next(&candidates, scene.tuning.switch_order());
             if grant.target_lock.is_some() && locked_from.is_none() {
-                (picked, locked_from) = (picked.or(next), Some(command.look.angles()));
+                picked = picked.or(next);
+                locked_from = Some(command.look.angles());
             } else {
                 // With nobody to switch to, the button lets go.
                 locked_from.take_if(|_| next == choice.current);
-                (picked, is_chosen) = (next, true);
+                picked = next;
+                is_chosen = true;
             }
         }
         let fresh = |id| {
@@ -163,7 +167,8 @@ impl Assist {
 
     /// Follows the target's movement, and drops it once it is dead, out of range or behind anything.
     fn watch(&mut self, scene: &Scene) -> Option<(ShownPose, Vec3)> {
-        let (mut target, rules) = (self.target.take()?, scene.content.rules());
+        let mut target = self.target.take()?;
+        let rules = scene.content.rules();
         let (pose, point) = scene.sight_of(target.id)?;
         if pose.life != target.life || pose.chest().distance(scene.eye) > rules.assist.range_m {
             return None;
@@ -172,7 +177,8 @@ impl Assist {
         if elapsed_s > 0.0 {
             let velocity = (pose.feet - target.feet) * (1.0 / elapsed_s);
             target.velocity = target.velocity.lerp(velocity, elapsed_s / (VELOCITY_SMOOTHING_S + elapsed_s));
-            (target.feet, target.seen) = (pose.feet, scene.time.moment());
+            target.feet = pose.feet;
+            target.seen = scene.time.moment();
         }
         self.target = Some(target);
         Some((pose, point))
@@ -205,7 +211,9 @@ impl Assist {
         let was_stuck = self.target.is_some_and(|target| target.is_stuck);
         let stuck =
             grant.sticky_aim.and_then(|sticky| within(sticky.radius_deg)).filter(|goal| was_stuck || is_touching(goal));
-        self.target.iter_mut().for_each(|target| target.is_stuck = stuck.is_some());
+        for target in self.target.iter_mut() {
+            target.is_stuck = stuck.is_some();
+        }
 
         let (towards, rate_dps) = drawn.unwrap_or((Angles::ZERO, RETURN_DPS));
         self.pull += limited(towards - self.pull, rate_dps * dt_s);
@@ -227,7 +235,8 @@ impl Assist {
     fn bend(&self, scene: &Scene, aim: Angles) -> Option<Angles> {
         let (cursor, target) = scene.grant().area_cursor.zip(self.target)?;
         let (pose, point) = scene.sight_of(target.id).filter(|(pose, _)| pose.life == target.life)?;
-        let (origin, direction) = (scene.eye - target.lead.unwrap_or_default(), aim.direction());
+        let origin = scene.eye - target.lead.unwrap_or_default();
+        let direction = aim.direction();
         let hitboxes = scene.content.skeleton().hitboxes(&pose);
         let miss_m = hitboxes.map(|hitbox| hitbox.clearance_m(origin, direction)).fold(f32::MAX, f32::at_most);
         let margin_m =

@@ -40,6 +40,7 @@ pub(super) const G7: &[(f32, f32)] = &[
 /// The drag coefficient at `mach`, on straight lines between the table's rows and level beyond its ends.
 pub(super) fn coefficient(table: &[(f32, f32)], mach: f32) -> f32 {
     let above = table.partition_point(|&(row_mach, _)| row_mach < mach).clamp(1, table.len() - 1);
-    let ((low_mach, low), (high_mach, high)) = (table[above - 1], table[above]);
+    let (low_mach, low) = table[above - 1];
+    let (high_mach, high) = table[above];
     crate::math::lerp(low, high, ((mach - low_mach) / (high_mach - low_mach)).clamp(0.0, 1.0))
 }

@@ -187,8 +187,9 @@ impl Hands {
         self.switch(holder, input.slot);
         let Some(weapon) = holder.weapon(self.slot) else { return };
         let duration_us = input.duration_us.min(LONGEST_STEP_US);
-        (self.speed_mps, self.crouched, self.airborne) =
-            (input.speed_mps.at_least(0.0), input.crouched, input.airborne);
+        self.speed_mps = input.speed_mps.at_least(0.0);
+        self.crouched = input.crouched;
+        self.airborne = input.airborne;
 
         let unseen_press = (input.trigger_held && !self.trigger.held).then_some(0);
         let mut press_us = input.pressed_at_us.or(unseen_press).map(|at_us| at_us.min(duration_us.saturating_sub(1)));
@@ -196,7 +197,8 @@ impl Hands {
         self.trigger.held = input.trigger_held && press_us.is_none();
         self.reload_if(weapon, input.reload && !self.trigger.in_burst());
 
-        let (mut now_us, mut shots) = (0, 0);
+        let mut now_us = 0;
+        let mut shots = 0;
         for _ in 0..MAX_EVENTS_PER_STEP {
             let next = self.next_event(weapon, press_us.map(|at_us| at_us - now_us), shots < MAX_SHOTS_PER_STEP);
             let Some((wait_us, event)) = next.filter(|&(wait_us, _)| wait_us < duration_us - now_us) else { break };
@@ -288,7 +290,8 @@ impl Hands {
             self.slot = slot;
             self.task = Some(Task::new(TaskKind::Raise, weapon.spec().handling.raise_s));
             self.trigger.interrupt();
-            (self.ads_share, self.bloom) = (0.0, 0.0);
+            self.ads_share = 0.0;
+            self.bloom = 0.0;
         }
     }
 
@@ -359,7 +362,8 @@ impl Hands {
         }
         self.recoil.pass(holder.weapon(self.recoil_slot).unwrap_or(weapon), dt_us);
 
-        let (spec, dt_s) = (weapon.spec(), dt_us as f32 / 1e6);
+        let spec = weapon.spec();
+        let dt_s = dt_us as f32 / 1e6;
         // A time of zero, of either sign, makes the change instant.
         self.ads_share = if input.aim_down_sights {
             (self.ads_share + dt_s / spec.handling.ads_in_s.abs()).at_most(1.0)

@@ -52,7 +52,8 @@ impl Hands {
             sequence = 0;
         }
 
-        let (mut sway, mut bob) = (Angles::ZERO, Angles::ZERO);
+        let mut sway = Angles::ZERO;
+        let mut bob = Angles::ZERO;
         if self.ads_share > 0.0 {
             sway = spec.sway.map_or(sway, |it| it.offset(self.clock_us) * self.ads_share);
             bob = spec.bob.map_or(bob, |it| it.offset(self.stride_share, self.speed_mps) * self.ads_share);

@@ -58,6 +58,7 @@ impl Trigger {
 
     /// Ends the pull, as an empty magazine or a switch does.
     pub fn interrupt(&mut self) {
-        (self.burst_left, self.shots_in_pull) = (0, 0);
+        self.burst_left = 0;
+        self.shots_in_pull = 0;
     }
 }

@@ -34,13 +34,15 @@ impl LevelBuilder {
 
     /// Adds a box between two opposite corners.
     pub fn block(&mut self, one: Vec3, other: Vec3, surface: Surface) -> &mut Self {
-        let (least, most) = (one.min(other), one.max(other));
+        let least = one.min(other);
+        let most = one.max(other);
         self.prism(least, most, |_| most.y, surface)
     }
 
     /// Adds a wedge between two opposite corners, whose top rises towards `uphill`, a direction along X or Z.
     pub fn ramp(&mut self, one: Vec3, other: Vec3, uphill: Vec3) -> &mut Self {
-        let (least, most) = (one.min(other), one.max(other));
+        let least = one.min(other);
+        let most = one.max(other);
         let middle = least.lerp(most, 0.5);
         self.prism(least, most, |foot| if (foot - middle).dot(uphill) > 0.0 { most.y } else { least.y }, Surface::Solid)
     }

@@ -200,7 +200,8 @@ impl Level {
 
     /// Whether nothing that stops sight lies between two points.
     pub fn in_sight(&self, from: Vec3, to: Vec3) -> bool {
-        let (direction, range_m) = ((to - from).normalized(), from.distance(to));
+        let direction = (to - from).normalized();
+        let range_m = from.distance(to);
         let blocker = self.tree.cast_ray(&Ray::new(vector(from), vector(direction)), range_m, |index, _| {
             let triangle = self.triangle(index);
             let blocks =

@@ -34,13 +34,16 @@ impl Triangle {
     pub(super) fn ray(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
         let wide = |point: Vec3| point.to_array().map(f64::from);
         let [a, b, c] = self.corners.map(wide);
-        let (direction, first, second) = (wide(direction), minus(b, a), minus(c, a));
+        let direction = wide(direction);
+        let first = minus(b, a);
+        let second = minus(c, a);
         let across = cross(direction, second);
         let determinant = dot(first, across);
         if determinant.abs() < 1e-14 {
             return None;
         }
-        let (scale, offset) = (1.0 / determinant, minus(wide(origin), a));
+        let scale = 1.0 / determinant;
+        let offset = minus(wide(origin), a);
         let along_first = dot(offset, across) * scale;
         if !(-SEAM..=1.0 + SEAM).contains(&along_first) {
             return None;

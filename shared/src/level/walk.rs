@@ -57,7 +57,9 @@ impl Region {
             && spawns.len() < SPAWNS_WANTED
         {
             spawns.push(Spawn { feet, team: None });
-            candidates.iter_mut().for_each(|(place, gap_m)| *gap_m = gap_m.at_most(place.distance(feet)));
+            for (place, gap_m) in candidates.iter_mut() {
+                *gap_m = gap_m.at_most(place.distance(feet));
+            }
         }
         spawns
     }
@@ -68,10 +70,13 @@ fn survey_where(level: &Level, rules: &MovementRules, is_floor: impl Fn(f32) -> 
     let area_m2: f32 = floors().map(|Triangle { corners: [a, b, c], .. }| (b - a).cross(c - a).y.abs() / 2.0).sum();
     let spacing_m = SPACING_M.at_least((area_m2 / MAX_PLACES).sqrt());
     let mut heights = BTreeMap::new();
-    floors().for_each(|floor| sample(&floor, spacing_m, &mut heights));
+    for floor in floors() {
+        sample(&floor, spacing_m, &mut heights);
+    }
 
     let mut mover = Mover { level, rules, nearby: &mut Nearby::default() };
-    let (mut places, mut columns) = (Vec::<Vec3>::new(), BTreeMap::new());
+    let mut places = Vec::<Vec3>::new();
+    let mut columns = BTreeMap::new();
     for (cell, mut heights) in heights {
         let first = places.len();
         heights.sort_by(f32::total_cmp);
@@ -145,9 +150,11 @@ fn can_walk(mover: &mut Mover, from: Vec3, to: Vec3) -> bool {
 }
 
 fn connected(places: &[Vec3], links: &[Vec<usize>], spacing_m: f32) -> Vec<Region> {
-    let (mut reached, mut regions) = (vec![false; places.len()], Vec::new());
+    let mut reached = vec![false; places.len()];
+    let mut regions = Vec::new();
     for start in 0..places.len() {
-        let (mut region, mut open) = (Region { places: Vec::new(), ways: Vec::new(), spacing_m }, vec![start]);
+        let mut region = Region { places: Vec::new(), ways: Vec::new(), spacing_m };
+        let mut open = vec![start];
         while let Some(place) = open.pop() {
             if !std::mem::replace(&mut reached[place], true) {
                 region.places.push(places[place]);

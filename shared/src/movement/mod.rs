@@ -134,16 +134,19 @@ impl Mover<'_> {
             return;
         }
         let (sin, cos) = sin_cos_deg(command.look.angles().yaw);
-        let (forward, right) = (f32::from(command.forward) / 127.0, f32::from(command.right) / 127.0);
+        let forward = f32::from(command.forward) / 127.0;
+        let right = f32::from(command.right) / 127.0;
         let wish = Vec3::new(right * cos - forward * sin, 0.0, -right * sin - forward * cos);
         let upright = if command.buttons.has(Buttons::WALK) { self.rules.walk_mps } else { self.rules.run_mps };
         let top = lerp(upright, self.rules.crouch_mps, body.crouch) * speed_scale * wish.length().at_most(1.0);
         let rate = if body.grounded { self.rules.acceleration_mps2 } else { self.rules.air_acceleration_mps2 };
-        let (direction, before) = (wish.normalized(), body.velocity.flat());
+        let direction = wish.normalized();
+        let before = body.velocity.flat();
         let gain = (top - before.dot(direction)).clamp(0.0, rate * dt_s);
         let after = before + direction * gain;
         // Steering never adds speed beyond the top, or zigzags and hops would be faster than running.
-        let (speed, limit) = (after.length(), top.at_least(before.length()));
+        let speed = after.length();
+        let limit = top.at_least(before.length());
         let after = if speed > limit { after * (limit / speed) } else { after };
         body.velocity = Vec3 { y: body.velocity.y, ..after };
     }
@@ -185,7 +188,8 @@ impl Mover<'_> {
         let rise = ground - body.feet.y;
         let moved = rise == 0.0 || self.shift(body, Vec3::UP * rise);
         if body.grounded || speed_after <= 0.0 || !moved {
-            (body.grounded, body.velocity.y) = (true, 0.0);
+            body.grounded = true;
+            body.velocity.y = 0.0;
         } else {
             body.velocity.y = speed_after;
         }
@@ -194,14 +198,17 @@ impl Mover<'_> {
 
     /// Moves by `offset` and out of any wall, or stays put and returns false if there is no room nearby.
     fn shift(&mut self, body: &mut Body, offset: Vec3) -> bool {
-        let (mut feet, mut velocity) = (body.feet + offset, body.velocity);
+        let mut feet = body.feet + offset;
+        let mut velocity = body.velocity;
         let mut allowance_m = (2.0 * offset.length() + 4.0 * SKIN_M).at_most(RADIUS_M - PIECE_M);
         for _ in 0..MAX_PUSHES {
             let Some(away) = self.wall(feet, body.height()) else {
-                (body.feet, body.velocity) = (feet, velocity);
+                body.feet = feet;
+                body.velocity = velocity;
                 return true;
             };
-            let (normal, depth_m) = (away.normalized(), RADIUS_M + SKIN_M - away.length());
+            let normal = away.normalized();
+            let depth_m = RADIUS_M + SKIN_M - away.length();
             allowance_m -= depth_m;
             if allowance_m < 0.0 {
                 break;

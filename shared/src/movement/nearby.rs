@@ -63,7 +63,8 @@ impl Nearby {
             }
             let away = nearest_from_above(&corners[..count], at).map_or(Vec3::ZERO, |touch| (at - touch).flat());
             if away.dot(away) < least_squared {
-                (nearest, least_squared) = (Some(away), away.dot(away));
+                nearest = Some(away);
+                least_squared = away.dot(away);
             }
         }
         nearest
@@ -88,7 +89,8 @@ impl Nearby {
     fn refill(&mut self, level: &Level, least: Vec3, most: Vec3) {
         // Ground and walls are asked for in turn, so cover both.
         let slack = Vec3::new(SLACK_M, 1.6, SLACK_M);
-        let (least, most) = (least - slack, most + slack);
+        let least = least - slack;
+        let most = most + slack;
         self.covered = Some((least, most));
         self.indices.clear();
         level.find_within(least, most, &mut self.indices);
@@ -101,7 +103,8 @@ impl Nearby {
 
 impl Facet {
     fn new(triangle: Triangle) -> Option<Self> {
-        let ((least, most), normal) = (triangle.bounds(), triangle.normal());
+        let (least, most) = triangle.bounds();
+        let normal = triangle.normal();
         (normal != Vec3::ZERO).then_some(Self { least, most, corners: triangle.corners, normal })
     }
 
@@ -113,9 +116,11 @@ impl Facet {
 
     /// The part between two heights, as up to five corners.
     fn between(&self, lowest: f32, highest: f32) -> ([Vec3; 6], usize) {
-        let (mut corners, mut count) = ([Vec3::ZERO; 6], 0);
+        let mut corners = [Vec3::ZERO; 6];
+        let mut count = 0;
         for side in 0..3 {
-            let (from, to) = (self.corners[side], self.corners[(side + 1) % 3]);
+            let from = self.corners[side];
+            let to = self.corners[(side + 1) % 3];
             if from.y.at_least(to.y) < lowest || from.y.at_most(to.y) > highest {
                 continue;
             }
@@ -139,17 +144,24 @@ fn at_most(low: Vec3, high: Vec3) -> bool {
 
 /// Seen from above, the point of a convex polygon's edge that is nearest to `at`; `None` if `at` is inside.
 fn nearest_from_above(corners: &[Vec3], at: Vec3) -> Option<Vec3> {
-    let (mut nearest, mut least_squared) = (at, f32::INFINITY);
-    let (mut left, mut right, mut area) = (false, false, 0.0);
+    let mut nearest = at;
+    let mut least_squared = f32::INFINITY;
+    let mut left = false;
+    let mut right = false;
+    let mut area = 0.0;
     let mut from = corners[corners.len() - 1];
     for &to in corners {
-        let (edge, offset) = ((to - from).flat(), (at - from).flat());
+        let edge = (to - from).flat();
+        let offset = (at - from).flat();
         let turn = edge.x * offset.z - edge.z * offset.x;
-        (left, right, area) = (left | (turn > 0.0), right | (turn < 0.0), area + turn);
+        left = left | (turn > 0.0);
+        right = right | (turn < 0.0);
+        area = area + turn;
         let share = (offset.dot(edge) / edge.dot(edge).at_least(1e-12)).clamp(0.0, 1.0);
         let gap = offset - edge * share;
         if gap.dot(gap) < least_squared {
-            (nearest, least_squared) = (from.lerp(to, share), gap.dot(gap));
+            nearest = from.lerp(to, share);
+            least_squared = gap.dot(gap);
         }
         from = to;
     }

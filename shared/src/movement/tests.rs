@@ -128,7 +128,8 @@ proptest! {
             let corners = [centre + point(2.0), centre - point(2.0), centre + point(2.0)];
             room.triangle(corners, Surface::Solid);
         }
-        let (level, rules) = (room.build().unwrap(), MovementRules::default());
+        let level = room.build().unwrap();
+        let rules = MovementRules::default();
         let mut mover = Mover { level: &level, rules: &rules, nearby: &mut Nearby::default() };
         let mut body = Body::at(Vec3::UP * 4.1);
         prop_assume!(mover.wall(body.feet, STANDING_HEIGHT_M).is_none());

@@ -14,7 +14,8 @@ impl BitWriter {
     /// Starts again, and keeps the memory.
     pub fn clear(&mut self) {
         self.bytes.clear();
-        (self.pending, self.pending_bits) = (0, 0);
+        self.pending = 0;
+        self.pending_bits = 0;
     }
 
     /// How many bits have been written.
@@ -39,7 +40,8 @@ impl BitWriter {
     pub fn put_wide(&mut self, mut value: u128, mut width: u32) {
         while width > 32 {
             self.put(value as u32, 32);
-            (value, width) = (value >> 32, width - 32);
+            value = value >> 32;
+            width = width - 32;
         }
         self.put(value as u32, width);
     }
@@ -67,7 +69,8 @@ impl BitWriter {
     /// The bytes, padded with zeros. Clear the writer before writing more.
     pub fn finish(&mut self) -> &[u8] {
         self.bytes.extend_from_slice(&self.pending.to_le_bytes()[..self.pending_bits.div_ceil(8) as usize]);
-        (self.pending, self.pending_bits) = (0, 0);
+        self.pending = 0;
+        self.pending_bits = 0;
         &self.bytes
     }
 }

@@ -51,7 +51,8 @@ impl CommandPacket {
         bits.flag(self.wants_state);
         bits.put(self.newest.0 as u32, 16);
         bits.count(self.commands.len() as u32);
-        let (mut last, mut last_age) = (Command::default(), 0);
+        let mut last = Command::default();
+        let mut last_age = 0;
         for (tick, command) in self.ticked() {
             let keys =
                 |command: &Command| (command.buttons, command.forward, command.right, command.slot, command.assist);
@@ -90,12 +91,14 @@ impl CommandPacket {
         self.newest = now.nearest_with(bits.take(16) as u16);
         let count = u64::from(bits.count(MAX_COMMANDS as u32));
         self.commands.clear();
-        let (mut command, mut age) = (Command::default(), 0);
+        let mut command = Command::default();
+        let mut age = 0;
         for index in 0..count {
             let tick = self.newest + 1 - count + index;
             if bits.flag() {
                 command.buttons = Buttons(bits.take(16) as u16);
-                (command.forward, command.right) = (bits.take(8) as i8, bits.take(8) as i8);
+                command.forward = bits.take(8) as i8;
+                command.right = bits.take(8) as i8;
                 command.slot = bits.count(255) as u8;
                 if bits.flag() {
                     command.assist.0 = bits.take(32);
@@ -173,7 +176,8 @@ mod tests {
         #[test]
         fn a_packet_comes_back_whole_and_not_when_cut(commands in prop::collection::vec(command(), 0..=MAX_COMMANDS), earlier: u32, wants_state: bool) {
             let packet = CommandPacket { number: 7, ack: Ack { newest: NOW - 2, earlier }, wants_state, newest: NOW + 9, commands };
-            let (mut bits, mut read) = (BitWriter::default(), CommandPacket::default());
+            let mut bits = BitWriter::default();
+            let mut read = CommandPacket::default();
             packet.write(&mut bits);
             let bytes = bits.finish();
             prop_assert!(bytes.len() <= crate::protocol::MAX_DATAGRAM_BYTES);

@@ -90,7 +90,8 @@ impl Hello {
         let (versions, rest) =
             bytes.strip_prefix(&MAGIC).and_then(<[u8]>::split_first_chunk::<8>).ok_or_else(stranger)?;
         let versions = u64::from_le_bytes(*versions);
-        let (protocol, simulation) = (versions as u32, (versions >> 32) as u32);
+        let protocol = versions as u32;
+        let simulation = (versions >> 32) as u32;
         if (protocol, simulation) != (PROTOCOL_VERSION, SIMULATION_REVISION) {
             return Err(format!(
                 "the server has protocol version {PROTOCOL_VERSION} and simulation revision {SIMULATION_REVISION}, \

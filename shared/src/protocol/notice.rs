@@ -113,7 +113,9 @@ impl Notice {
                 bits.put(0, 3);
                 bits.put(spread.0, 32);
                 bits.flag(victim.is_some());
-                victim.into_iter().for_each(|victim| write_victim(bits, victim));
+                for victim in victim {
+                    write_victim(bits, victim);
+                }
                 bits.flag(through_cover);
                 bits.flag(clamped);
                 bits.put(rewind.into(), 16);
@@ -128,7 +130,9 @@ impl Notice {
                 bits.put(2, 3);
                 bits.put(bearing.into(), 4);
                 bits.count(damage.into());
-                push.into_iter().for_each(|part| bits.signed(part.into(), 3));
+                for part in push {
+                    bits.signed(part.into(), 3);
+                }
             }
             Self::Killed { victim, by } => {
                 bits.put(3, 3);
@@ -156,7 +160,8 @@ impl Notice {
                 rewind: bits.take(16) as u16,
             }),
             1 => {
-                let (shot, (victim, part)) = (bits.take(8) as u8, read_victim(bits));
+                let shot = bits.take(8) as u8;
+                let (victim, part) = read_victim(bits);
                 Self::Dealt { shot, victim, part, damage: read_damage(bits) }
             }
             2 => Self::Hurt {
@@ -182,7 +187,9 @@ impl Cue {
                 bits.put(shooter.0.into(), 7);
                 bits.count(weapon.0.into());
                 // A tracer needs no more than a tenth of a degree.
-                [aim.yaw, aim.pitch].into_iter().for_each(|part| bits.put((part >> 4) as u32, 12));
+                for part in [aim.yaw, aim.pitch] {
+                    bits.put((part >> 4) as u32, 12);
+                }
             }
             Self::Gunfire { bearing, near } => {
                 bits.put(1, 2);
@@ -245,7 +252,9 @@ fn read_damage(bits: &mut BitReader) -> u16 {
 }
 
 fn write_point(bits: &mut BitWriter, point: Vec3) {
-    quantise(point).into_iter().for_each(|part| bits.signed(part.clamp(-(1 << 22), 1 << 22), 12));
+    for part in quantise(point) {
+        bits.signed(part.clamp(-(1 << 22), 1 << 22), 12);
+    }
 }
 
 fn read_point(bits: &mut BitReader) -> Vec3 {

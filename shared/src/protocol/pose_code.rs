@@ -57,7 +57,8 @@ impl PoseCode {
     /// Reads a pose that was coded against `base`.
     pub fn read(bits: &mut BitReader, base: &Pose) -> Pose {
         let flat_width = bits.take(5);
-        let (x, z) = (bits.take(flat_width), bits.take(flat_width));
+        let x = bits.take(flat_width);
+        let z = bits.take(flat_width);
         let rise_width = if bits.flag() { bits.take(5) } else { 0 };
         let shift = [x, bits.take(rise_width), z];
         let mut in_class = |widths: [u32; 4]| {
@@ -71,7 +72,9 @@ impl PoseCode {
             ..*base
         };
         if bits.flag() {
-            (pose.crouch, pose.health, pose.life) = (bits.take(4) as u8, bits.take(4) as u8, bits.take(3) as u8);
+            pose.crouch = bits.take(4) as u8;
+            pose.health = bits.take(4) as u8;
+            pose.life = bits.take(3) as u8;
             pose.team = [None, Some(Team::Red), Some(Team::Blue), None][bits.take(2) as usize];
         }
         pose

@@ -77,7 +77,9 @@ impl SnapshotWriter {
             bits.put(own.check.into(), 16);
             let state = own.state.as_ref().map(stream::encode).unwrap_or_default();
             bits.count(state.len() as u32);
-            state.into_iter().for_each(|byte| bits.put(byte.into(), 8));
+            for byte in state {
+                bits.put(byte.into(), 8);
+            }
         }
         bits.flag(head.timing.is_some());
         if let Some(timing) = head.timing {
@@ -90,7 +92,8 @@ impl SnapshotWriter {
 
     /// Writes as many notices as fit, and returns how many. `first` is the number of the first.
     pub fn notices<'a>(&mut self, first: u16, notices: impl ExactSizeIterator<Item = &'a (Tick, Notice)>) -> usize {
-        let (waiting, mut written) = (notices.len(), 0);
+        let waiting = notices.len();
+        let mut written = 0;
         for (tick, notice) in notices {
             if self.bits.bit_count() + notice::MAX_BITS > NOTICES_END_BITS {
                 break;
@@ -130,7 +133,9 @@ impl SnapshotWriter {
             }
         }
         write_changes(&mut self.bits, PlayerSet(sent.0 ^ known.0));
-        sent.iter().for_each(|player| self.codes[player.index()].write(&mut self.bits));
+        for player in sent.iter() {
+            self.codes[player.index()].write(&mut self.bits);
+        }
         sent
     }
 
@@ -156,7 +161,9 @@ fn write_changes(bits: &mut BitWriter, changed: PlayerSet) {
         bits.put_wide(changed.0, slots);
     } else {
         bits.count(changed.count());
-        changed.iter().for_each(|player| bits.put(player.0.into(), 7));
+        for player in changed.iter() {
+            bits.put(player.0.into(), 7);
+        }
     }
 }
 
@@ -227,7 +234,8 @@ fn read_head(bits: &mut BitReader, near: Tick) -> Result<Head, Malformed> {
     let tick = near.nearest_with(bits.take(16) as u16);
     let age = bits.count(MAX_BASELINE_AGE as u32);
     let own = bits.flag().then(|| {
-        let (health, check) = (bits.count(u16::MAX.into()) as u16, bits.take(16) as u16);
+        let health = bits.count(u16::MAX.into()) as u16;
+        let check = bits.take(16) as u16;
         let state: Vec<u8> = (0..bits.count(MAX_STATE_BYTES)).map(|_| bits.take(8) as u8).collect();
         let state = (!state.is_empty()).then(|| stream::decode(&state)).transpose()?;
         Ok(Own { health, check, state })
@@ -264,13 +272,16 @@ mod tests {
     prop_compose! {
         fn poses()(by_slot in prop::collection::btree_map(0u8..128, pose(), 0..128)) -> Poses {
             let mut poses = Poses::default();
-            by_slot.into_iter().for_each(|(slot, pose)| poses.set(PlayerId(slot), pose));
+            for (slot, pose) in by_slot {
+                poses.set(PlayerId(slot), pose);
+            }
             poses
         }
     }
 
     fn news() -> Vec<(Tick, Notice)> {
-        let (player, part) = (PlayerId(127), BodyPart::Leg);
+        let player = PlayerId(127);
+        let part = BodyPart::Leg;
         let verdict = Verdict {
             spread: ShotSeed(!7),
             victim: Some((player, part)),
@@ -293,7 +304,8 @@ mod tests {
         fn what_fits_a_datagram_comes_back_whole(base in poses(), now in poses(), notices in 0usize..500) {
             let timing = Some(Timing { command: NOW + 3, spare: -700, applied: 9, lossy: true });
             let head = Head { tick: NOW, baseline: Some(NOW - 9), own: Some(Own { health: 70, check: 5, state: None }), timing };
-            let (mut writer, news) = (SnapshotWriter::default(), news());
+            let mut writer = SnapshotWriter::default();
+            let news = news();
             writer.head(&head);
             let told = writer.notices(65_535, news[..notices].iter());
             let sent = writer.poses(now.players(), base.players(), |player, _| {

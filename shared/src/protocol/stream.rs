@@ -116,7 +116,8 @@ mod tests {
 
     #[test]
     fn messages_survive_any_split() {
-        let (mut frames, mut read) = (Frames::new(100), Vec::new());
+        let mut frames = Frames::new(100);
+        let mut read = Vec::new();
         for byte in [frame(&"one"), frame(&""), frame(&"three")].concat() {
             frames.push(&[byte]);
             read.extend(frames.next_message::<String>().unwrap());

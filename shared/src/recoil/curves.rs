@@ -149,7 +149,8 @@ impl CurvesState {
     pub fn pass(&mut self, curves: &Curves, dt_s: f32) {
         if let Some(recovery) = &curves.recovery {
             let share = recovery.share_left(self.returning.size(), dt_s);
-            (self.returning, self.jitter) = (self.returning * share, self.jitter * share);
+            self.returning = self.returning * share;
+            self.jitter = self.jitter * share;
         }
     }
 

@@ -80,9 +80,11 @@ impl GunKick {
                 let push_dps2 = f64::from((self.accel_dps2 - self.static_decay_dps2).at_least(0.0));
                 let mark_deg = if offset > SNAP_DEG { SNAP_DEG } else { 0.0 };
                 leg = Glide { speed_dps: -outward, push_dps2, drag_per_s }.until(dt_s, slower_dps, offset - mark_deg);
-                (offset, outward) = (if leg.arrived { mark_deg } else { offset - leg.way_deg }, -leg.speed_dps);
+                offset = if leg.arrived { mark_deg } else { offset - leg.way_deg };
+                outward = -leg.speed_dps;
                 if offset <= 0.0 {
-                    (side, outward) = (-side, -outward);
+                    side = -side;
+                    outward = -outward;
                 }
             }
             dt_s -= leg.duration_s;

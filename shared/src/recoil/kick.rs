@@ -74,7 +74,8 @@ impl Kick {
 
     /// The values that govern recovery. A stance without a kick borrows the other's, so that an offset still returns.
     fn recovery(&self, aimed: bool) -> (Option<&ViewKick>, Option<&GunKick>) {
-        let (own, other) = (self.stance(aimed), self.stance(!aimed));
+        let own = self.stance(aimed);
+        let other = self.stance(!aimed);
         (own.view.as_ref().or(other.view.as_ref()), own.gun.as_ref().or(other.gun.as_ref()))
     }
 }

@@ -184,7 +184,8 @@ impl Recoil {
     /// Makes way for another weapon's recoil, without moving the camera.
     pub fn leave(&mut self, weapon: &Weapon) {
         self.settled = self.offsets(weapon, 0.0).view;
-        (self.model, self.sequence) = (Model::Rest, 0);
+        self.model = Model::Rest;
+        self.sequence = 0;
     }
 
     pub fn fire(&mut self, weapon: &Weapon, shot: &Shot) {

@@ -34,7 +34,8 @@ impl ViewKick {
     pub fn recentre_chances(&self, interval_s: f32, scale: f32) -> [f32; 2] {
         let critical = self.critical_velocity_dps(interval_s);
         [self.yaw_dps, self.pitch_dps].map(|[one, other]| {
-            let (low, high) = (one.at_most(other) * scale, one.at_least(other) * scale);
+            let low = one.at_most(other) * scale;
+            let high = one.at_least(other) * scale;
             if low == high {
                 return f32::from(low.abs() <= critical);
             }
@@ -72,7 +73,9 @@ impl ViewKick {
             if dt_s < turn_s {
                 return Axis::signed(side, offset + (outward - pull * dt_s / 2.0) * dt_s, outward - pull * dt_s);
             }
-            (offset, outward, dt_s) = (turn_deg, 0.0, dt_s - turn_s);
+            offset = turn_deg;
+            outward = 0.0;
+            dt_s = dt_s - turn_s;
         }
         let pull = pull * RETURN_SCALE;
         let left_deg = offset + (outward - pull * dt_s / 2.0) * dt_s;

@@ -5,7 +5,9 @@ use boresight_shared::math::Vec3;
 
 fn fly(projectile: &Projectile, wind_mps: Vec3, seconds: u32, hz: u32) -> Flight {
     let mut flight = Flight::launch(projectile, Vec3::ZERO, Vec3::new(2.0, 0.0, 0.0));
-    (0..seconds * hz).for_each(|_| flight.step(projectile, wind_mps, 1.0 / hz as f32));
+    for _ in 0..seconds * hz {
+        flight.step(projectile, wind_mps, 1.0 / hz as f32);
+    }
     flight
 }
 
@@ -31,7 +33,8 @@ fn a_flight_through_the_speed_of_sound_is_the_same_at_any_tick_rate() {
     let wind_mps = Vec3::new(0.0, 0.0, 5.0);
     for (model, bc, speed_mps) in [(DragModel::G7, 0.15, 940.0), (DragModel::G1, Drag::LEAST_BC, 5000.0)] {
         let bullet = Projectile::bullet(speed_mps, Some(Drag { model, bc }));
-        let (coarse, fine) = (fly(&bullet, wind_mps, 3, 20), fly(&bullet, wind_mps, 3, 1000));
+        let coarse = fly(&bullet, wind_mps, 3, 20);
+        let fine = fly(&bullet, wind_mps, 3, 1000);
         assert!(fine.velocity.length() < 300.0 && fine.position.z > 1.0);
         assert!(coarse.position.distance(fine.position) < 0.05, "{coarse:?} against {fine:?}");
     }

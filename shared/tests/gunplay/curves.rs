@@ -32,7 +32,9 @@ fn after_the_loops_end_comes_its_start() {
 #[test]
 fn tapping_within_the_reset_delay_continues_the_pattern() {
     let mut shooter = with_curves("spread_deg = [1, 2, 3, 4]");
-    [290, 290, 300, 10].into_iter().for_each(|pause_ms| shooter.tap_and_wait_ms(pause_ms));
+    for pause_ms in [290, 290, 300, 10] {
+        shooter.tap_and_wait_ms(pause_ms);
+    }
     assert_eq!(shooter.shots.iter().map(|shot| shot.cone_deg).collect::<Vec<_>>(), [1.0, 2.0, 3.0, 1.0]);
 }
 
@@ -104,7 +106,8 @@ const SPIRAL: &str = "[spiral]\ndirections = [[0, 1], [-1, 1]]\nstart_deg = 1\ng
 #[test]
 fn the_spirals_amplitudes_are_the_square_roots() {
     let shots = Shooter::new([weapon(0.1, SPIRAL)]).spray(4, TICK_US);
-    let (root_2, root_3) = (2.0_f32.sqrt(), 3.0_f32.sqrt());
+    let root_2 = 2.0_f32.sqrt();
+    let root_3 = 3.0_f32.sqrt();
     assert_near(shots[0].offset(), 0.0, 0.0);
     assert_near(shots[1].offset(), 0.0, root_2);
     assert_near(shots[2].offset(), -root_3, root_2 + root_3);

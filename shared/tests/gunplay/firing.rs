@@ -7,7 +7,8 @@ const SHELLS: &str = "mode = 'semi'\n[ammo]\nmagazine = 3\nreload_s = 0.5\nshell
 #[test]
 fn an_automatic_fires_at_exact_microseconds_from_the_press() {
     let mut shooter = Shooter::new([weapon(0.077, "")]);
-    (shooter.input.pressed_at_us, shooter.input.trigger_held) = (Some(1234), true);
+    shooter.input.pressed_at_us = Some(1234);
+    shooter.input.trigger_held = true;
     shooter.wait_ms(240);
     assert_eq!(shooter.shots.iter().map(|shot| shot.at_us).collect::<Vec<_>>(), [1234, 78_234, 155_234, 232_234]);
     assert_eq!((shooter.shots[3].number, shooter.hands.shots_fired(), shooter.hands.rounds()), (3, 4, 196));
@@ -24,14 +25,17 @@ fn a_semi_automatic_fires_once_a_press_even_if_the_press_was_lost() {
 #[test]
 fn a_press_just_too_early_waits_and_an_earlier_one_is_lost() {
     let mut shooter = Shooter::new([weapon(0.2, "mode = 'bolt'\nrechamber_s = 0.3")]);
-    [460, 440, 1000].into_iter().for_each(|pause_ms| shooter.tap_and_wait_ms(pause_ms));
+    for pause_ms in [460, 440, 1000] {
+        shooter.tap_and_wait_ms(pause_ms);
+    }
     assert_eq!(shooter.shot_times_ms(), [0, 500]);
 }
 
 #[test]
 fn a_burst_runs_to_its_end_and_then_pauses() {
     let burst = || Shooter::new([weapon(0.06, "mode = 'burst'\nburst_shots = 3\nburst_pause_s = 0.2")]);
-    let (mut tapped, mut hurried) = (burst(), burst());
+    let mut tapped = burst();
+    let mut hurried = burst();
     tapped.tap_and_wait_ms(1000);
     hurried.spray(6, TICK_US);
     assert_eq!(tapped.shot_times_ms(), [0, 60, 120]);
@@ -82,7 +86,8 @@ fn switching_takes_the_raise_time_drops_a_reload_and_does_not_work_the_bolt() {
     shooter.tap_and_wait_ms(10);
     shooter.input.reload = true;
     shooter.wait_ms(90);
-    (shooter.input.reload, shooter.input.slot) = (false, 1);
+    shooter.input.reload = false;
+    shooter.input.slot = 1;
     shooter.step(0);
     shooter.spray(1, TICK_US);
     shooter.input.slot = 0;

@@ -22,7 +22,8 @@ fn groups(weapon: Weapon) -> Vec<Vec<Angles>> {
     let mut shooter = Shooter::aiming(weapon);
     let group = |group| {
         shooter.hands = Hands::new(&shooter.loadout, group * 16);
-        (shooter.now_us, shooter.shots) = (0, Vec::new());
+        shooter.now_us = 0;
+        shooter.shots = Vec::new();
         shooter.step(1_000_000);
         shooter.spray(12, 200_000).iter().map(|shot| shot.offset()).collect()
     };
@@ -114,7 +115,9 @@ fn reduced_kick_softens_the_first_shots_of_each_pull() {
     for _ in 0..2 {
         let shots = shooter.spray(4, TICK_US);
         let climbs: Vec<_> = shots.windows(2).map(|pair| pair[1].offset() - pair[0].offset()).collect();
-        climbs.into_iter().zip([0.5, 0.5, 1.0]).for_each(|(climb, pitch)| assert_near(climb, 0.0, pitch));
+        for (climb, pitch) in climbs.into_iter().zip([0.5, 0.5, 1.0]) {
+            assert_near(climb, 0.0, pitch);
+        }
         shooter.wait_ms(100);
     }
 }

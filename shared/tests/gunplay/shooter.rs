@@ -61,7 +61,9 @@ impl Shooter {
     }
 
     pub fn wait_ms(&mut self, milliseconds: u32) {
-        (0..milliseconds * 1000 / TICK_US).for_each(|_| self.step(TICK_US));
+        for _ in 0..milliseconds * 1000 / TICK_US {
+            self.step(TICK_US);
+        }
     }
 
     /// Presses and releases the trigger at the start of the next step.
@@ -72,11 +74,13 @@ impl Shooter {
 
     /// Fires as fast as the weapon can, in steps of `step_us`, and returns those shots.
     pub fn spray(&mut self, shots: usize, step_us: u32) -> Vec<Discharge> {
-        let (before, automatic) = (self.shots.len(), self.loadout[usize::from(self.hands.slot())].is_automatic());
+        let before = self.shots.len();
+        let automatic = self.loadout[usize::from(self.hands.slot())].is_automatic();
         let start_us = self.now_us;
         while self.shots.len() < before + shots {
             assert!(self.now_us - start_us < 200_000_000, "the weapon has stopped firing");
-            (self.input.trigger_held, self.input.pressed_at_us) = (automatic, (!automatic).then_some(0));
+            self.input.trigger_held = automatic;
+            self.input.pressed_at_us = (!automatic).then_some(0);
             self.step(step_us);
         }
         self.input.trigger_held = false;

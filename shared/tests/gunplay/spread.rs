@@ -38,7 +38,9 @@ fn the_cone_follows_the_first_shot_the_stance_the_speed_and_the_air() {
         (0.0, false, false, true, 0.1),
     ] {
         let input = &mut shooter.input;
-        (input.speed_mps, input.crouched, input.airborne) = (speed_mps, crouched, airborne);
+        input.speed_mps = speed_mps;
+        input.crouched = crouched;
+        input.airborne = airborne;
         input.aim_down_sights = aim_down_sights;
         shooter.wait_ms(500);
         assert_cone(&shooter, cone_deg);
@@ -55,7 +57,8 @@ fn bloom_grows_with_shots_moving_and_turning_and_decays() {
     shooter.input.speed_mps = 4.0;
     shooter.wait_ms(200);
     assert_cone(&shooter, 6.0);
-    (shooter.input.speed_mps, shooter.input.turn) = (0.0, Angles::new(1.0, 0.0));
+    shooter.input.speed_mps = 0.0;
+    shooter.input.turn = Angles::new(1.0, 0.0);
     shooter.wait_ms(200);
     assert_cone(&shooter, 8.0);
     shooter.wait_ms(1000);

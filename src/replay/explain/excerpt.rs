@@ -58,14 +58,16 @@ impl Excerpt {
             beats: BTreeMap::new(),
         };
         let kept_s = excerpt.span_s.start() - LEAD_S..=excerpt.span_s.end() + TAIL_S;
-        let (mut roster, mut slot) = (Rc::new(Roster::default()), None);
+        let mut roster = Rc::new(Roster::default());
+        let mut slot = None;
         for frame in reader {
             for event in &frame.events {
                 match event {
                     Event::Joined(entrant) => {
                         Rc::make_mut(&mut roster).seat(entrant);
                         if entrant.identity == identity {
-                            (slot, excerpt.name) = (Some(entrant.player), roster.name(entrant.player));
+                            slot = Some(entrant.player);
+                            excerpt.name = roster.name(entrant.player);
                         }
                     }
                     Event::Left(player) => _ = slot.take_if(|slot| slot == player),

@@ -81,11 +81,13 @@ pub fn run(Arguments { file, player, at, window, json }: &Arguments) -> anyhow::
     ensure!(*window <= WIDEST_WINDOW, "--window is up to 1m");
     let id = roster::find_player(file, player)?;
     let mut reader = super::open(file)?;
-    let (header, window_s) = (reader.header().clone(), window.as_secs_f64());
+    let header = reader.header().clone();
+    let window_s = window.as_secs_f64();
     let at_s = at.seconds_into(&header);
     let excerpt = Excerpt::read(&mut reader, &id, at_s - window_s..=at_s + at.span_s + window_s);
     super::warn_of_damage(file, &reader)?;
-    let (from_s, to_s) = (excerpt.span_s.start().at_least(0.0), excerpt.span_s.end().at_most(excerpt.match_end_s));
+    let from_s = excerpt.span_s.start().at_least(0.0);
+    let to_s = excerpt.span_s.end().at_most(excerpt.match_end_s);
     ensure!(
         from_s <= to_s,
         "{}: that time is outside the match, which runs for {:.1} s from {} to {}. A time of day is in UTC unless it \

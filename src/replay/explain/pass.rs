@@ -76,13 +76,17 @@ impl Course<'_> {
     fn flown_past(&self, player: PlayerId, direction: Vec3, kind: &Projectile) -> Option<Pass> {
         let Excerpt { header, rules, .. } = self.excerpt;
         let wind_mps = rules.as_ref().map_or(Vec3::ZERO, |rules| rules.wind_mps.into());
-        let (mut flight, mut time) = (Flight::launch(kind, self.origin, direction), self.view);
-        let (mut flown_m, mut wall_m) = (0.0, None);
+        let mut flight = Flight::launch(kind, self.origin, direction);
+        let mut time = self.view;
+        let mut flown_m = 0.0;
+        let mut wall_m = None;
         for _ in 0..header.tick_rate.ticks_in(kind.lifetime_s) {
-            let (tick, start) = (time.moment().last_tick() + 1, flight.position);
+            let tick = time.moment().last_tick() + 1;
+            let start = flight.position;
             let share = tick.end().since(time.moment()) as f32 / MOMENTS_PER_TICK as f32;
             flight.step(kind, wind_mps, header.tick_rate.tick_s() * share);
-            let (way, pose) = (flight.position - start, self.excerpt.view(time)?.get(player)?);
+            let way = flight.position - start;
+            let pose = self.excerpt.view(time)?.get(player)?;
             let later = self.excerpt.view(ViewTime::at(tick))?.get(player).filter(|later| later.life == pose.life)?;
             let relative = way - (later.feet - pose.feet);
             let is_solid = |surface: Surface| surface.meets_bullets() && !surface.is_thin();
@@ -94,7 +98,8 @@ impl Course<'_> {
                 let distance_m = flown_m + pass.distance_m - BODY_REACH_M;
                 return Some(Pass { distance_m, wall_m: wall_m.filter(|&wall_m| wall_m < distance_m), ..pass });
             }
-            (flown_m, time) = (flown_m + way.length(), ViewTime::at(tick));
+            flown_m = flown_m + way.length();
+            time = ViewTime::at(tick);
         }
         None
     }

@@ -167,8 +167,12 @@ fn describe(excerpt: &Excerpt, moment: Moment, press: &Found, shots: Vec<Fired>)
     };
     let was_dead = own_pose.is_none() && beat.is_some_and(|beat| !has_fired(beat));
     let pointed = || {
-        let (sent, pose, beat) = (press.sent.filter(|_| press.status != Status::Applied)?, own_pose?.shown(), beat?);
-        let (shooter, origin, view) = (beat.slot?, pose.eye(), sent.view);
+        let sent = press.sent.filter(|_| press.status != Status::Applied)?;
+        let pose = own_pose?.shown();
+        let beat = beat?;
+        let shooter = beat.slot?;
+        let origin = pose.eye();
+        let view = sent.view;
         let course =
             Course { excerpt, shooter, team: pose.team, origin, view, ray_range_m: f32::MAX, projectile: None };
         Some(Near::of(&course.nearest(sent.look.angles().direction())?, beat))
@@ -190,7 +194,9 @@ fn describe(excerpt: &Excerpt, moment: Moment, press: &Found, shots: Vec<Fired>)
 
 /// What befell the player within the excerpt's stretch.
 pub fn incidents(excerpt: &Excerpt) -> Vec<Incident> {
-    let (mut incidents, mut slot_before, mut gap) = (Vec::<Incident>::new(), None, None);
+    let mut incidents = Vec::<Incident>::new();
+    let mut slot_before = None;
+    let mut gap = None;
     for (&tick, beat) in &excerpt.beats {
         let slot_before = std::mem::replace(&mut slot_before, beat.slot);
         if !excerpt.covers(tick.end()) {
@@ -199,7 +205,8 @@ pub fn incidents(excerpt: &Excerpt) -> Vec<Incident> {
         let incident = |moment, kind| Incident { time: Time::at(&excerpt.header, moment), kind };
         if beat.command.is_some_and(|applied| applied.guessed) {
             let (place, first) = *gap.get_or_insert((incidents.len(), tick));
-            let (ticks, ms) = (tick.since(first) as u64 + 1, rounded(excerpt.ms_between(first.moment(0), tick.end())));
+            let ticks = tick.since(first) as u64 + 1;
+            let ms = rounded(excerpt.ms_between(first.moment(0), tick.end()));
             incidents.splice(
                 place..incidents.len().min(place + 1),
                 [incident(first.moment(0), IncidentKind::NoCommands { ticks, ms })],

@@ -140,7 +140,8 @@ pub fn explain(excerpt: &Excerpt, tick: Tick, shot: &Shot, pressed: Option<(Mome
     let passes = shot.pellets.iter().filter_map(|pellet| Some((pellet, pass_of(pellet)?)));
     let rank = |(pellet, pass): &(&Pellet, Pass)| (pellet.victim.is_none(), pass.clearance_m / pass.distance_m);
     let nearest = passes.min_by(|one, other| rank(one).partial_cmp(&rank(other)).unwrap_or(std::cmp::Ordering::Equal));
-    let (pellet, pass) = (nearest.map(|nearest| nearest.0).or(shot.pellets.first())?, nearest.map(|nearest| nearest.1));
+    let pellet = nearest.map(|nearest| nearest.0).or(shot.pellets.first())?;
+    let pass = nearest.map(|nearest| nearest.1);
 
     let shown = shown_instead(excerpt, beat, shot, pressed);
     let variants = pass.map_or_else(Variants::default, |pass| {
@@ -238,7 +239,8 @@ fn wounds(excerpt: &Excerpt, tick: Tick, shot: &Shot) -> Vec<(PlayerId, Wound)> 
                 && (hit.shooter, hit.shot) == (shot.shooter, shot.number)
             {
                 let killed = matches!(beat.events.get(place + 1), Some(Event::Kill(kill)) if kill.victim == hit.victim);
-                let (victim, part) = (beat.roster.name(hit.victim), hit.part.name());
+                let victim = beat.roster.name(hit.victim);
+                let part = hit.part.name();
                 wounds.push((hit.victim, Wound { victim, part, damage: hit.damage, killed }));
             }
         }

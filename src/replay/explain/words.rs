@@ -11,7 +11,8 @@ const INDENT: &str = "              ";
 impl Display for Explanation {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let shots = || self.presses.iter().flat_map(|pull| &pull.shots);
-        let (Self { player, from, to, .. }, hits) = (self, shots().filter(|shot| shot.outcome == Outcome::Hit).count());
+        let Self { player, from, to, .. } = self;
+        let hits = shots().filter(|shot| shot.outcome == Outcome::Hit).count();
         writeln!(out, "{player} from {from} to {to} UTC, {:.1} to {:.1} s into the match", from.time_s, to.time_s)?;
         writeln!(out, "presses: {}, shots: {}, hits: {hits}", self.presses.len(), shots().count())?;
 

@@ -54,12 +54,14 @@ fn mean_point(shot: &ShotSummary) -> (f64, f64) {
 
 impl Figure for PatternPlot {
     fn size_px(&self) -> (u32, u32) {
-        let ((rows, columns), (width, height)) = (self.grid(), self.panel_px());
+        let (rows, columns) = self.grid();
+        let (width, height) = self.panel_px();
         ((columns as u32 * width).max(LEAST_WIDTH_PX), TITLE_HEIGHT_PX + rows as u32 * height + LEGEND_PX)
     }
 
     fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>) -> Drawn<B> {
-        let ((rows, columns), (width, height)) = (self.grid(), self.panel_px());
+        let (rows, columns) = self.grid();
+        let (width, height) = self.panel_px();
         let (panels, legend) = below_title(area, &self.title)?.split_vertically(rows as u32 * height);
         let window = self.window();
         for (index, panel) in self.panels.iter().enumerate() {
@@ -105,15 +107,18 @@ impl PatternPlot {
         let dots =
             self.panels.iter().flat_map(|panel| &panel.dots).map(|(_, hit)| (wall_point(hit.yaw, hit.pitch), 0.0));
         let shots = self.panels.iter().flat_map(|panel| &panel.shots);
-        let (mut x, mut y) = (-0.05_f64..0.05_f64, -0.05_f64..0.05_f64);
+        let mut x = -0.05_f64..0.05_f64;
+        let mut y = -0.05_f64..0.05_f64;
         for ((right, up), radius) in dots.chain(shots.map(|shot| (mean_point(shot), f64::from(shot.cone_deg)))) {
             x = x.start.at_most(right - radius)..x.end.at_least(right + radius);
             y = y.start.at_most(up - radius)..y.end.at_least(up + radius);
         }
-        let (width, height) = (f64::from(self.wall_px().0), f64::from(self.wall_px().1));
+        let width = f64::from(self.wall_px().0);
+        let height = f64::from(self.wall_px().1);
         let px_per_deg = 0.9 * (width / (x.end - x.start)).at_most(height / (y.end - y.start));
         let widen = |range: Range<f64>, side_px: f64| {
-            let (middle, half) = (range.start.midpoint(range.end), side_px / px_per_deg / 2.0);
+            let middle = range.start.midpoint(range.end);
+            let half = side_px / px_per_deg / 2.0;
             middle - half..middle + half
         };
         Window { x: widen(x, width), y: widen(y, height), px_per_deg }
@@ -156,7 +161,8 @@ impl PatternPlot {
         let mean_path: Vec<_> = panel.shots.iter().map(mean_point).collect();
         chart.draw_series([PathElement::new(mean_path, MARK.mix(0.8))])?;
         for (index, shot) in marked_shots(panel, window) {
-            let (centre, radius_px) = (mean_point(shot), (f64::from(shot.cone_deg) * window.px_per_deg).round() as i32);
+            let centre = mean_point(shot);
+            let radius_px = (f64::from(shot.cone_deg) * window.px_per_deg).round() as i32;
             if radius_px > 1 {
                 chart.draw_series([Circle::new(centre, radius_px, MARK)])?;
             }
@@ -190,7 +196,8 @@ fn marked_shots<'a>(panel: &'a PatternPanel, window: &Window) -> Vec<(usize, &'a
     let mut marked: Vec<(usize, &ShotSummary)> = Vec::new();
     for (index, shot) in panel.shots.iter().enumerate() {
         let lies_clear = |&(_, other): &(usize, &ShotSummary)| {
-            let ((x, y), (other_x, other_y)) = (mean_point(shot), mean_point(other));
+            let (x, y) = mean_point(shot);
+            let (other_x, other_y) = mean_point(other);
             (x - other_x).abs().at_least((y - other_y).abs()) * window.px_per_deg >= NUMBER_SPACING_PX
         };
         if marked.iter().all(lies_clear) {

@@ -42,7 +42,8 @@ fn with_assist_both_ends_agree_and_the_replay_verifies() {
     for (link, least_agreed) in [(link(0), 1.0), (link(100), 1.0), (bad_link(150, 20, 0.05), 0.99)] {
         let (stats, replay) = play(link, 30);
         let total = |first: usize, of: fn(&Stats) -> u64| stats.iter().skip(first).step_by(2).map(of).sum::<u64>();
-        let (agreed, compared) = (total(0, |stats| stats.shots_agreed), total(0, |stats| stats.shots_compared));
+        let agreed = total(0, |stats| stats.shots_agreed);
+        let compared = total(0, |stats| stats.shots_compared);
         let corrections = [0, 1].map(|first| total(first, |stats| stats.corrections));
         println!("{:?}: {agreed} of {compared} agreed; corrections with and without assist: {corrections:?}", link.rtt);
         assert!(compared > 150 && agreed as f64 >= least_agreed * compared as f64, "{agreed} of {compared}");

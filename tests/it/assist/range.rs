@@ -52,14 +52,17 @@ impl Range {
     pub fn with(grant: &str, enemies: &[Enemy], weapon: &str, wall: Option<Surface>) -> Self {
         let mut level = LevelBuilder::new("range");
         level.block(Vec3::new(-90.0, -1.0, -90.0), Vec3::new(90.0, 0.0, 90.0), Surface::Solid).spawn(Vec3::ZERO, None);
-        wall.into_iter()
-            .for_each(|wall| _ = level.block(Vec3::new(-5.0, 0.0, -10.1), Vec3::new(5.0, 4.0, -10.0), wall));
+        for wall in wall {
+            _ = level.block(Vec3::new(-5.0, 0.0, -10.1), Vec3::new(5.0, 4.0, -10.0), wall);
+        }
         let rules = Rules::from_toml(&format!("[assist.controller]\n{grant}")).unwrap();
         let content = Content::new(rules, vec![gun(weapon)], Arc::new(level.build().unwrap())).unwrap();
         let actor = Actor::new(PlayerId(0), content.kit(&[WeaponId(0)]).unwrap(), Seed::from_number(1))
             .playing(None, Device::Controller);
         let state = PlayerState::spawned(&actor.kit, Vec3::ZERO, Tick(0), &Command::default(), 0);
-        let (look, tuning, poses) = (Angles::new(0.0, PITCH), Tuning::default(), Poses::default());
+        let look = Angles::new(0.0, PITCH);
+        let tuning = Tuning::default();
+        let poses = Poses::default();
         Self { enemies: enemies.to_vec(), look, forward: 0, tuning, content, actor, state, tick: Tick(0), poses }
     }
 
@@ -68,10 +71,14 @@ impl Range {
             enemy.feet += enemy.velocity * (1.0 / 128.0);
             self.poses.set(PlayerId(slot), Pose::of(&Body::at(enemy.feet), Look::default(), enemy.health, 0, None));
         }
-        let (look, view, forward, assist) = (self.look.into(), ViewTime::at(self.tick), self.forward, self.tuning);
-        let (command, handed_before) =
-            (Command { buttons, look, view, forward, assist, ..Command::default() }, self.state.handed_over());
-        let (shown, mut shot) = (View { from: &self.poses, to: &self.poses, share: 0.0 }, None);
+        let look = self.look.into();
+        let view = ViewTime::at(self.tick);
+        let forward = self.forward;
+        let assist = self.tuning;
+        let command = Command { buttons, look, view, forward, assist, ..Command::default() };
+        let handed_before = self.state.handed_over();
+        let shown = View { from: &self.poses, to: &self.poses, share: 0.0 };
+        let mut shot = None;
         self.tick = self.tick + 1;
         self.actor.step(
             &self.content,
@@ -86,7 +93,9 @@ impl Range {
     }
 
     pub fn wait(&mut self, seconds: f32) -> &mut Self {
-        (0..(seconds * 128.0) as u32).for_each(|_| _ = self.step(Buttons::NONE));
+        for _ in 0..(seconds * 128.0) as u32 {
+            _ = self.step(Buttons::NONE);
+        }
         self
     }
 

@@ -48,13 +48,20 @@ fn each_criterion_decides_between_equals_until_its_weight_is_zero() {
     for criterion in Criterion::ALL {
         let pick = |weight| {
             // Without the criterion, the first is slightly the better.
-            let (mut first, mut second) = (enemy(-30.0, 20.0), enemy(-40.2, 20.0));
+            let mut first = enemy(-30.0, 20.0);
+            let mut second = enemy(-40.2, 20.0);
             match criterion {
-                Criterion::Crosshair => (first, second) = (enemy(-30.0, 19.0), enemy(-36.0, 20.0)),
+                Criterion::Crosshair => {
+                    first = enemy(-30.0, 19.0);
+                    second = enemy(-36.0, 20.0);
+                }
                 Criterion::Distance => second = enemy(-40.2, 15.0),
                 Criterion::Health => second.health = 0.3,
                 // Sunk to the waist into the floor.
-                Criterion::Exposure => (first.feet.y, second) = (-1.0, enemy(-42.0, 20.0)),
+                Criterion::Exposure => {
+                    first.feet.y = -1.0;
+                    second = enemy(-42.0, 20.0);
+                }
                 _ => {}
             }
             let mut range = Range::new(AIDS, &[first, second]);
@@ -83,7 +90,9 @@ fn the_current_target_is_favoured_and_more_so_while_firing() {
     let target_after = |yaw: f32, buttons: Buttons| {
         let mut range = Range::new(AIDS, &[enemy(0.0, 20.0), enemy(14.0, 20.0)]);
         range.wait(0.1).look.yaw = yaw;
-        (0..20).for_each(|_| _ = range.step(buttons));
+        for _ in 0..20 {
+            _ = range.step(buttons);
+        }
         range.target().unwrap()
     };
     assert_eq!(

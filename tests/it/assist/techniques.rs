@@ -73,7 +73,8 @@ fn a_projectile_fired_at_the_lead_point_meets_a_running_target() {
     let runner = Enemy { velocity: Vec3::new(5.0, 0.0, 0.0), ..enemy(4.0, 40.0) };
     let mut range = Range::with("prediction = true", &[runner], &format!("{LASER}{ARROW}"), None);
     let lead_point = range.wait(0.75).aids().lead_point.unwrap();
-    let (eye, chest) = (range.state.body.eye(), range.enemies[0].feet + Vec3::UP * 1.22);
+    let eye = range.state.body.eye();
+    let chest = range.enemies[0].feet + Vec3::UP * 1.22;
     let projectile = *range.actor.kit.weapons()[0].projectile().unwrap();
     let miss_m = |aim: Vec3| {
         let mut flight = Flight::launch(&projectile, eye, aim - eye);

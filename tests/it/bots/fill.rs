@@ -71,7 +71,9 @@ fn people_are_spread_over_the_teams_of_a_filled_match() {
     let mut filled = Filled::new(64, 64, "mode = 'team-deathmatch'\nteam_size = 3");
     filled.play(4);
     assert_eq!(filled.stand_ins.count(), 6);
-    (1..=4).for_each(|number| _ = filled.admit(number));
+    for number in 1..=4 {
+        _ = filled.admit(number);
+    }
     filled.play(1);
     let bots_on = |team| filled.host.game().seats().filter(|seat| seat.entrant.team == Some(team)).count();
     assert_eq!([bots_on(Team::Red), bots_on(Team::Blue)], [1, 1]);
@@ -87,10 +89,12 @@ fn serve_fills_the_match_that_a_client_joins() {
     let address =
         serde_json::from_str::<serde_json::Value>(&line).unwrap()["address"].as_str().unwrap().parse().unwrap();
 
-    let (mut people, mut rosters) = (Vec::new(), Vec::new());
+    let mut people = Vec::new();
+    let mut rosters = Vec::new();
     for (name, bots) in [("ada", 3), ("bob", 2)] {
         people.push(Connection::open(address, Profile::new(name, [bots; 32]), &Options::default()).unwrap());
-        let (deadline, mut roster) = (Instant::now() + Duration::from_secs(25), Vec::new());
+        let deadline = Instant::now() + Duration::from_secs(25);
+        let mut roster = Vec::new();
         while Instant::now() < deadline && !(roster.len() == 4 && roster.contains(&name.to_owned())) {
             for person in &mut people {
                 if let Ok(now) = person.receive() {

@@ -22,7 +22,8 @@ fn yard(half_m: f32, weapon: Weapon, rules: &str) -> Content {
     let mut level = LevelBuilder::new("yard");
     level.block(Vec3::new(-half_m, -1.0, -half_m), Vec3::new(half_m, 0.0, half_m), Surface::Solid);
     for (x, z) in [(1.0, 1.0), (-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0)] {
-        let (corner, next) = (Vec3::new(x, 0.0, z) * half_m, Vec3::new(z, 0.0, -x) * half_m);
+        let corner = Vec3::new(x, 0.0, z) * half_m;
+        let next = Vec3::new(z, 0.0, -x) * half_m;
         level.block(corner, next * 1.02 + Vec3::UP * 4.0, Surface::Solid).spawn(corner * 0.85, None);
         level.block(corner * 0.4, corner * 0.55 + Vec3::UP * 4.0, Surface::Solid);
     }
@@ -51,13 +52,16 @@ fn assert_deadly(weapon: &Weapon) {
 
 #[test]
 fn full_and_light_bots_kill_with_every_built_in_weapon() {
-    weapon::builtin().iter().for_each(assert_deadly);
+    for each in weapon::builtin().iter() {
+        assert_deadly(each);
+    }
 }
 
 #[test]
 #[ignore = "needs the real data"]
 fn real_imported_weapons_kill_too() {
-    let (mut open, mut tried) = (vec![data("weapon-files")], 0);
+    let mut open = vec![data("weapon-files")];
+    let mut tried = 0;
     while let Some(path) = open.pop() {
         if path.is_dir() {
             open.extend(std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
@@ -81,7 +85,8 @@ fn professionals_hit_more_than_novices() {
     let hit_share = |skill| {
         survey(yard(14.0, builtin("rifle"), ""), bots(6, |spec| spec.skill = skill), 90, false, |_| ()).hit_share
     };
-    let (novice, professional) = (hit_share(Skill::NOVICE), hit_share(Skill::PROFESSIONAL));
+    let novice = hit_share(Skill::NOVICE);
+    let professional = hit_share(Skill::PROFESSIONAL);
     assert!(novice > 0.1 && professional > 1.25 * novice, "{novice} {professional}");
 }
 
@@ -91,7 +96,8 @@ fn slow_arcing_projectiles_are_led_and_lofted() {
     let bow = gun(
         "fire = { time_s = 0.2 }\nammo = { magazine = 999, reload_s = 1 }\ndamage = { near = 1 }\nprojectile = { speed_mps = 30, gravity_mps2 = 25 }",
     );
-    let (mut shots, mut hits) = (0, 0);
+    let mut shots = 0;
+    let mut hits = 0;
     survey(yard(14.0, bow, "health = 60000"), bots(4, |spec| spec.skill = Skill::PROFESSIONAL), 90, false, |frame| {
         shots += shots_in(frame).count();
         hits += frame.events.iter().filter(|event| matches!(event, Event::Hit(_))).count();
@@ -101,14 +107,17 @@ fn slow_arcing_projectiles_are_led_and_lofted() {
 
 #[test]
 fn bots_fire_in_bursts_strafe_and_slow_down_for_their_shots() {
-    let (mut frames, mut speeds) = (Vec::new(), [Vec::new(), Vec::new()]);
+    let mut frames = Vec::new();
+    let mut speeds = [Vec::new(), Vec::new()];
     let duel = bots(2, |spec| spec.skill = Skill::PROFESSIONAL);
     survey(yard(14.0, builtin("carbine"), "health = 60000"), duel, 150, false, |frame| frames.push(frame.clone()));
-    let (mut bursts, mut sideways) = (0, 0);
+    let mut bursts = 0;
+    let mut sideways = 0;
     for pair in frames.windows(2) {
         for (before, after) in pair[0].commands.iter().zip(&pair[1].commands) {
             let feet = |frame: &Frame| frame.poses.get(after.player).unwrap().shown().feet;
-            let (buttons, speed_mps) = (after.command.buttons, feet(&pair[0]).distance(feet(&pair[1])) * 32.0);
+            let buttons = after.command.buttons;
+            let speed_mps = feet(&pair[0]).distance(feet(&pair[1])) * 32.0;
             bursts += u32::from(buttons.has(Buttons::FIRE) && !before.command.buttons.has(Buttons::FIRE));
             sideways += u32::from(buttons.has(Buttons::AIM) && after.command.right * before.command.right.signum() < 0);
             if buttons.has(Buttons::AIM) {
@@ -151,7 +160,8 @@ fn on_the_arena_bots_cover_the_floor_and_aim_like_people() {
 }
 
 fn assert_done(content: Content, bots: Vec<Spec>) {
-    let (name, survey) = (content.level().name().to_owned(), survey(content, bots, 600, true, |_| ()));
+    let name = content.level().name().to_owned();
+    let survey = survey(content, bots, 600, true, |_| ());
     assert!(survey.coverage >= 0.9 && survey.stuck_share < 0.01, "{name}: {survey:?}");
     let outside: Vec<_> = survey.likeness.iter().flat_map(|bot| bot.outside(&PEOPLE)).collect();
     assert_eq!(outside, [""; 0], "{name}: {:?}", Likeness::ranges(&survey.likeness));
@@ -160,7 +170,9 @@ fn assert_done(content: Content, bots: Vec<Spec>) {
 #[test]
 #[ignore = "needs the real data"]
 fn real_levels_are_covered_too() {
-    ["dungeon.obj", "zdm2.glb"].into_iter().for_each(|name| assert_done(level(name), bots(10, |_| ())));
+    for name in ["dungeon.obj", "zdm2.glb"] {
+        assert_done(level(name), bots(10, |_| ()));
+    }
 }
 
 #[test]
@@ -173,12 +185,16 @@ fn real_crowd_fires_three_shots_a_second_and_hits_with_a_fifth() {
 fn bots_reload_behind_cover() {
     let slow = gun("fire = { time_s = 0.1 }\nammo = { magazine = 5, reload_s = 2.5 }\ndamage = { near = 1 }");
     let content = yard(9.0, slow, "health = 60000");
-    let (level, mut emptied, mut hidden, mut reloads) = (content.level().clone(), Vec::new(), 0, 0);
+    let level = content.level().clone();
+    let mut emptied = Vec::new();
+    let mut hidden = 0;
+    let mut reloads = 0;
     survey(content, bots(2, |spec| spec.skill = Skill::PROFESSIONAL), 150, false, |frame| {
         emptied.extend(shots_in(frame).filter(|shot| shot.number % 5 == 4).map(|_| frame.tick + 48));
         if emptied.contains(&frame.tick) {
             let eyes: Vec<_> = frame.poses.iter().map(|(_, pose)| pose.shown().eye()).collect();
-            (reloads, hidden) = (reloads + 1, hidden + u32::from(!level.in_sight(eyes[0], eyes[1])));
+            reloads = reloads + 1;
+            hidden = hidden + u32::from(!level.in_sight(eyes[0], eyes[1]));
         }
     });
     assert!(reloads > 20 && hidden * 2 > reloads, "hidden in {hidden} of {reloads} reloads");

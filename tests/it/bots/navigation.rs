@@ -44,7 +44,9 @@ fn vast_and_floorless_levels_are_meshed_within_bounds() {
     let mesh = |least: Vec3, most: Vec3, spawns: &[Vec3]| {
         let mut level = LevelBuilder::new("odd");
         level.block(least, most, Surface::Solid);
-        spawns.iter().for_each(|&feet| _ = level.spawn(feet, None));
+        for &feet in spawns.iter() {
+            _ = level.spawn(feet, None);
+        }
         NavMesh::build(&level.build().unwrap(), STEP_M)
     };
     let ends = [Vec3::new(-7000.0, 0.0, -50.0), Vec3::new(7000.0, 0.0, 50.0)];
@@ -55,8 +57,10 @@ fn vast_and_floorless_levels_are_meshed_within_bounds() {
 
 fn assert_meshed(name: &str) {
     let content = super::survey::level(name);
-    let (level, rules) = (content.level(), &content.rules().movement);
-    let (mesh, spawn) = (NavMesh::build(level, rules.step_m), level.spawns()[0].feet);
+    let level = content.level();
+    let rules = &content.rules().movement;
+    let mesh = NavMesh::build(level, rules.step_m);
+    let spawn = level.spawns()[0].feet;
     let has_spawn = |region: &Region| region.places.iter().any(|place| place.distance(spawn) < 0.5);
     let places = Region::survey(level, rules).into_iter().find(has_spawn).unwrap().places;
     let is_joined = |&&place: &&Vec3| {
@@ -74,7 +78,9 @@ fn the_mesh_joins_all_that_the_move_step_can_walk_to() {
 #[test]
 #[ignore = "needs the real data"]
 fn real_levels_are_meshed_whole() {
-    ["dungeon.obj", "nav_test.obj", "zdm2.glb"].into_iter().for_each(assert_meshed);
+    for each in ["dungeon.obj", "nav_test.obj", "zdm2.glb"].into_iter() {
+        assert_meshed(each);
+    }
 }
 
 static ARENA: LazyLock<(Level, NavMesh)> = LazyLock::new(|| (arena(), NavMesh::build(&arena(), STEP_M)));

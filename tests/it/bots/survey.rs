@@ -34,7 +34,9 @@ pub fn level(name: &str) -> Content {
 /// Bots as `simulate` makes them.
 pub fn bots(count: u32, adjust: impl Fn(&mut Spec)) -> Vec<Spec> {
     let mut specs: Vec<_> = (1..=count).map(|number| Spec::numbered(number, &Seed::from_number(1))).collect();
-    specs.iter_mut().for_each(adjust);
+    for each in specs.iter_mut() {
+        adjust(each);
+    }
     specs
 }
 
@@ -63,20 +65,31 @@ pub fn survey(
     with_aim: bool,
     mut watch: impl FnMut(&Frame),
 ) -> Survey {
-    let (venue, count) = (Venue::new(content), specs.len());
+    let venue = Venue::new(content);
+    let count = specs.len();
     let mut simulation = Simulation::new(&venue, 1);
-    specs.into_iter().for_each(|spec| _ = simulation.add_bot(spec, Conditions::default()));
-    let (content, mut sampler) = (venue.content(), Sampler::new(simulation.host.header()));
-    let (mut floor, mut tracks) = (Floor::of(content), vec![Track::default(); count]);
-    let (mut survey, mut samples) = (Survey::default(), vec![Vec::<Sample>::new(); count]);
-    let (mut shots, mut rays, mut hits, hz) = (0, 0, 0, content.rules().tick_rate.hz() as usize);
+    for spec in specs {
+        _ = simulation.add_bot(spec, Conditions::default());
+    }
+    let content = venue.content();
+    let mut sampler = Sampler::new(simulation.host.header());
+    let mut floor = Floor::of(content);
+    let mut tracks = vec![Track::default(); count];
+    let mut survey = Survey::default();
+    let mut samples = vec![Vec::<Sample>::new(); count];
+    let mut shots = 0;
+    let mut rays = 0;
+    let mut hits = 0;
+    let hz = content.rules().tick_rate.hz() as usize;
     simulation.run(Duration::from_secs(seconds), |frame| {
         watch(frame);
         for applied in &frame.commands {
-            let (track, feet) =
-                (&mut tracks[applied.player.index()], frame.poses.get(applied.player).map(|pose| pose.shown().feet));
+            let track = &mut tracks[applied.player.index()];
+            let feet = frame.poses.get(applied.player).map(|pose| pose.shown().feet);
             track.note(feet, applied.command.forward != 0 || applied.command.right != 0, hz);
-            feet.filter(|_| frame.tick.0 % 4 == 0).into_iter().for_each(|feet| floor.reach(feet));
+            for feet in feet.filter(|_| frame.tick.0 % 4 == 0) {
+                floor.reach(feet);
+            }
         }
         for event in &frame.events {
             match event {
@@ -97,7 +110,9 @@ pub fn survey(
             sampler.push(frame, |entrant, sample, _| samples[entrant.player.index()].push(*sample));
         }
     });
-    tracks.iter_mut().for_each(|track| track.note(None, false, hz));
+    for track in tracks.iter_mut() {
+        track.note(None, false, hz);
+    }
     let ticks = |of: fn(&Track) -> usize| tracks.iter().map(of).sum::<usize>() as f32;
     Survey {
         coverage: 1.0 - floor.unreached.values().map(Vec::len).sum::<usize>() as f32 / floor.places as f32,
@@ -131,10 +146,9 @@ impl Floor {
         let mut floor = Self { places: 0, unreached: BTreeMap::new() };
         for region in Region::survey(content.level(), &content.rules().movement).into_iter().filter(has_spawn) {
             floor.places += region.places.len();
-            region
-                .places
-                .into_iter()
-                .for_each(|place| floor.unreached.entry(square_of(place)).or_default().push(place));
+            for place in region.places {
+                floor.unreached.entry(square_of(place)).or_default().push(place);
+            }
         }
         floor
     }

@@ -34,7 +34,8 @@ fn answer(server: &Process, request: &str) -> String {
 #[test]
 fn the_default_config_checks_and_a_misspelt_key_names_its_line() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, default) = (folder.path(), printed_in(folder.path(), "config default"));
+    let default = printed_in(folder.path(), "config default");
+    let folder = folder.path();
     std::fs::write(folder.join("good.toml"), &default).unwrap();
     assert!(printed_in(folder, "config check good.toml").contains("the config is fine"));
     let line = default.lines().position(|line| line.starts_with("max_players")).unwrap() + 1;
@@ -65,7 +66,8 @@ fn all_but_metrics_and_health_needs_the_token() {
     let reads = ["status", "players", "bans", "events"].map(|route| format!("GET /v1/{route}"));
     let writes = ["kick", "ban", "unban", "map", "reload", "drain"].map(|route| format!("POST /v1/{route}"));
     for route in reads.iter().chain(&writes) {
-        let (without, wrong) = (format!("{route} HTTP/1.1\r\n\r\n"), authorised(route, "").replace("of-the", "of-a"));
+        let without = format!("{route} HTTP/1.1\r\n\r\n");
+        let wrong = authorised(route, "").replace("of-the", "of-a");
         for (request, reason) in [(without, "needs the admin token"), (wrong, "token is wrong")] {
             let answer = answer(&server, &request);
             assert!(answer.starts_with("HTTP/1.1 401") && answer.contains(reason), "{route}: {answer}");
@@ -96,7 +98,9 @@ fn requests_past_a_limit_are_refused() {
         assert!(answer(&server, &request).contains(expected), "{expected}");
     }
     let mut streams: Vec<_> = (0..16).map(|_| send(&server, &authorised("GET /v1/events", ""))).collect();
-    streams.iter_mut().for_each(|stream| assert!(stream.lines().next().unwrap().unwrap().contains("200")));
+    for stream in streams.iter_mut() {
+        assert!(stream.lines().next().unwrap().unwrap().contains("200"));
+    }
     assert!(answer(&server, &authorised("GET /v1/events", "")).contains("16 streams"));
     // Idle connections fill every place, and the deadline frees them.
     let mut idle: Vec<_> = (0..128).map(|_| send(&server, "GET /hea")).collect();
@@ -137,7 +141,8 @@ fn a_kick_ends_a_connection_and_a_ban_outlasts_a_restart() {
 #[test]
 fn a_map_change_a_reload_and_a_drain_show_in_the_events() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, rifle) = (folder.path(), include_str!("../../../shared/weapons/rifle.toml"));
+    let folder = folder.path();
+    let rifle = include_str!("../../../shared/weapons/rifle.toml");
     let write = |name: &str, text: &str| std::fs::write(folder.join(name), text).unwrap();
     std::fs::create_dir(folder.join("weapons")).unwrap();
     write("floor.obj", FLOOR_OBJ);
@@ -189,7 +194,8 @@ fn sigterm_tells_the_clients_and_finishes_the_replay() {
 #[test]
 fn a_swarm_joins_by_password_and_by_token_and_no_secret_reaches_the_log() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, config) = (folder.path(), "[log]\nformat = 'json'\n[join]\n");
+    let folder = folder.path();
+    let config = "[log]\nformat = 'json'\n[join]\n";
     let swarm = |server: &Process, flags: &str| {
         let swarm = format!(
             "swarm {} --fingerprint {} --bots 2 --light --duration 2s --json",

@@ -35,7 +35,11 @@ impl Sidecar {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let pod = Arc::new(Mutex::new(Pod { is_up, state: "Scheduled", ..Pod::default() }));
         let sidecar = Self { port: listener.local_addr().unwrap().port(), pod: pod.clone() };
-        std::thread::spawn(move || listener.incoming().flatten().for_each(|stream| _ = answer(&stream, &pod)));
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                _ = answer(&stream, &pod);
+            }
+        });
         sidecar
     }
 
@@ -58,7 +62,8 @@ fn answer(mut stream: &TcpStream, pod: &Mutex<Pod>) -> Option<()> {
     let head: Vec<_> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let length = head.iter().find_map(|line| line.strip_prefix("Content-Length: ")?.parse().ok());
     let body: Option<Value> = serde_json::from_reader(reader.take(length.unwrap_or(0))).ok();
-    let (pod, mut answer) = (&mut *pod.lock().unwrap(), json!({}));
+    let pod = &mut *pod.lock().unwrap();
+    let mut answer = json!({});
     if !pod.is_up {
         pod.calls_failed += 1;
         return None;
@@ -87,7 +92,8 @@ fn answer(mut stream: &TcpStream, pod: &Mutex<Pod>) -> Option<()> {
 
 #[test]
 fn a_server_gets_ready_is_allocated_lists_its_players_and_shuts_down_when_they_have_gone() {
-    let (folder, sidecar) = (tempfile::tempdir().unwrap(), Sidecar::start(false));
+    let folder = tempfile::tempdir().unwrap();
+    let sidecar = Sidecar::start(false);
     std::fs::write(folder.path().join("floor.obj"), FLOOR_OBJ).unwrap();
     let config = "[match]\nmaps = ['arena', 'floor.obj']\n[agones]\nenabled = true\nidle = '5s'";
     let server = Process::start(folder.path(), config, &[("AGONES_SDK_HTTP_PORT", &sidecar.port.to_string())]);
@@ -112,7 +118,8 @@ fn a_server_gets_ready_is_allocated_lists_its_players_and_shuts_down_when_they_h
 
 #[test]
 fn a_player_who_just_walks_in_allocates_the_server_which_can_end_with_the_match() {
-    let (server, sidecar) = (serve("time_limit_s = 4\n[phases]\nintermission_s = 0.2", |_| ()), Sidecar::start(true));
+    let server = serve("time_limit_s = 4\n[phases]\nintermission_s = 0.2", |_| ());
+    let sidecar = Sidecar::start(true);
     let _agones = Agones::start(&server, sidecar.options(true)).unwrap();
     sidecar.becomes("Ready");
     let guest = Guest::knock(server.address(), profile("a"));
@@ -123,7 +130,8 @@ fn a_player_who_just_walks_in_allocates_the_server_which_can_end_with_the_match(
 
 #[test]
 fn health_stops_while_the_tick_does() {
-    let (server, sidecar) = (serve("", |_| ()), Sidecar::start(true));
+    let server = serve("", |_| ());
+    let sidecar = Sidecar::start(true);
     let _agones = Agones::start(&server, sidecar.options(false)).unwrap();
     let listen = "127.0.0.1:0".parse().unwrap();
     let admin = Admin::start(&server, listen, Secret::new("unused"), Box::new(|| Ok(Vec::new()))).unwrap();

@@ -76,7 +76,8 @@ impl Guest {
         let connection = Connection::open(server, profile, options).unwrap();
         let seen = Arc::new(Mutex::new(Seen { connection, events: Vec::new(), error: None, is_frozen: false }));
         let is_leaving = Arc::<AtomicBool>::default();
-        let (own, leaves) = (seen.clone(), is_leaving.clone());
+        let own = seen.clone();
+        let leaves = is_leaving.clone();
         let thread = std::thread::spawn(move || {
             while !leaves.load(Ordering::Relaxed) {
                 own.lock().unwrap().attend();

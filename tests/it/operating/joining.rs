@@ -52,15 +52,19 @@ fn a_token_must_be_signed_fresh_and_used_by_one_connection() {
 fn a_token_sets_name_team_loadout_and_a_match_that_nobody_else_enters() {
     let server = serve("mode = 'team-deathmatch'\nteam_size = 2", |config| {
         by_token(config);
-        (config.matches, config.max_spectators) = (2, 1);
+        config.matches = 2;
+        config.max_spectators = 1;
     });
     let finalist = |subject: &str| {
         let token = token(subject, |claims| {
-            (claims.name, claims.room) = (Some(subject.to_uppercase()), Some("final".to_owned()));
-            (claims.team, claims.loadout) = (Some(Team::Blue), Some("scout".to_owned()));
+            claims.name = Some(subject.to_uppercase());
+            claims.room = Some("final".to_owned());
+            claims.team = Some(Team::Blue);
+            claims.loadout = Some("scout".to_owned());
         });
         let mut profile = bearing("own name", &token);
-        (profile.loadout, profile.room) = (Some("assault".to_owned()), Some("2".to_owned()));
+        profile.loadout = Some("assault".to_owned());
+        profile.room = Some("2".to_owned());
         profile
     };
     let [ada, bo] = ["ada", "bo"].map(|subject| Guest::join(server.address(), finalist(subject)));
@@ -86,15 +90,20 @@ fn a_token_sets_name_team_loadout_and_a_match_that_nobody_else_enters() {
 
 #[test]
 fn players_are_placed_together_or_where_they_ask_until_the_server_is_full() {
-    let server = serve("", |config| (config.matches, config.max_players) = (2, 2));
+    let server = serve("", |config| {
+        config.matches = 2;
+        config.max_players = 2;
+    });
     let join = |profile| Guest::join(server.address(), profile);
-    let (a, b) = (join(asking("a", "2")), join(profile("b")));
+    let a = join(asking("a", "2"));
+    let b = join(profile("b"));
     b.until("it meets a", |client| client.scores().len() == 2);
     Guest::knock(server.address(), asking("c", "2")).is_told("that match is full (2 players)");
     Guest::knock(server.address(), asking("c", "3")).is_told("the matches here are 1 to 2");
     Guest::knock(server.address(), watching("c")).is_told("takes no spectators");
     Guest::knock(server.address(), with("c", |it| it.loadout = Some("spoon".into()))).is_told("no weapon \"spoon\"");
-    let (long, _d) = (join(profile(&"c".repeat(40))), join(profile("d")));
+    let long = join(profile(&"c".repeat(40)));
+    let _d = join(profile("d"));
     assert_eq!(long.names()[0], "c".repeat(32));
     Guest::knock(server.address(), profile("e")).is_told("the server is full (4 players)");
     drop(a);
@@ -104,7 +113,10 @@ fn players_are_placed_together_or_where_they_ask_until_the_server_is_full() {
 
 #[test]
 fn a_spectator_sees_everyone_and_takes_no_part() {
-    let server = serve("", |config| (config.max_players, config.max_spectators) = (4, 1));
+    let server = serve("", |config| {
+        config.max_players = 4;
+        config.max_spectators = 1;
+    });
     let players = ["a", "b", "c", "d"].map(|name| Guest::join(server.address(), profile(name)));
     let spectator = Guest::knock(server.address(), watching("eye"));
     spectator.until("it is shown all four", |client| client.players().count() == 4);
@@ -116,8 +128,10 @@ fn a_spectator_sees_everyone_and_takes_no_part() {
 
 #[test]
 fn a_lost_player_gets_its_slot_back_while_others_are_kept_out_of_it() {
-    let server =
-        serve("mode = 'team-deathmatch'", |config| (config.max_players, config.timeout) = (2, Duration::from_secs(3)));
+    let server = serve("mode = 'team-deathmatch'", |config| {
+        config.max_players = 2;
+        config.timeout = Duration::from_secs(3);
+    });
     let [a, b] = ["a", "b"].map(|name| Guest::join(server.address(), profile(name)));
     let place = |guest: &Guest| guest.client(|client| (client.player(), client.team(), client.weapons().to_vec()));
     let before = place(&b);
@@ -139,7 +153,8 @@ fn a_lost_player_gets_its_slot_back_while_others_are_kept_out_of_it() {
 
 #[test]
 fn a_token_takes_over_from_its_own_silent_connection() {
-    let (server, token) = (serve("", by_token), token("ada", |_| ()));
+    let server = serve("", by_token);
+    let token = token("ada", |_| ());
     let crashed = Guest::join(server.address(), bearing("a", &token));
     crashed.seen().is_frozen = true;
     wait_until("the token gets in again", || {
@@ -165,7 +180,10 @@ fn one_address_gets_only_so_many_connections_handshakes_and_packets() {
     let _first = Guest::join(server.address(), profile("a"));
     Guest::knock(server.address(), profile("b")).is_told("too many connections");
 
-    let server = limited(|config| (config.limits.handshake_burst, config.limits.handshakes_per_s) = (1, 1));
+    let server = limited(|config| {
+        config.limits.handshake_burst = 1;
+        config.limits.handshakes_per_s = 1;
+    });
     let crowd = ["a", "b", "c", "d", "e", "f"].map(|name| Guest::knock(server.address(), profile(name)));
     wait_until("one is refused", || {
         crowd.iter().any(|guest| guest.seen().error.as_ref().is_some_and(|error| error.contains("too many handshakes")))
@@ -173,17 +191,23 @@ fn one_address_gets_only_so_many_connections_handshakes_and_packets() {
 
     let server = limited(|config| config.limits.packets_per_s = 50);
     let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
-    (0..200).for_each(|_| _ = socket.send_to(b"noise", server.address()));
+    for _ in 0..200 {
+        _ = socket.send_to(b"noise", server.address());
+    }
     wait_until("packets are limited", || server.stats().packets_limited.get() >= 50);
 
-    let exempt = serve("", |config| (config.limits.connections, config.limits.handshake_burst) = (1, 1));
+    let exempt = serve("", |config| {
+        config.limits.connections = 1;
+        config.limits.handshake_burst = 1;
+    });
     let _all = ["a", "b", "c"].map(|name| Guest::join(exempt.address(), profile(name)));
 }
 
 #[test]
 fn a_key_file_keeps_an_identity() {
     let folder = tempfile::tempdir().unwrap();
-    let (server, path) = (serve("", |_| ()), folder.path().join("keys/mine"));
+    let server = serve("", |_| ());
+    let path = folder.path().join("keys/mine");
     let first = Guest::join(server.address(), Profile::with_key_file("before", &path).unwrap());
     let _second = Guest::join(server.address(), Profile::with_key_file("renamed", &path).unwrap());
     first.is_told("joined again");

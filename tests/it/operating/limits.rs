@@ -57,7 +57,9 @@ fn levels_past_a_limit_are_refused() {
     }
     let mut level = LevelBuilder::new("crowded");
     level.block(Vec3::new(-9.0, -1.0, -9.0), Vec3::new(9.0, 0.0, 9.0), Surface::Solid);
-    (0..1025).for_each(|_| _ = level.spawn(Vec3::ZERO, None));
+    for _ in 0..1025 {
+        _ = level.spawn(Vec3::ZERO, None);
+    }
     assert!(level.build().unwrap_err().to_string().contains("1024 spawn points"));
 }
 
@@ -87,7 +89,9 @@ fn folders_and_flags_past_a_limit_are_refused() {
     let folder = folder.path();
     fs::create_dir_all(folder.join("deep/".repeat(10))).unwrap();
     fs::create_dir(folder.join("wide")).unwrap();
-    (0..20_001).for_each(|number| _ = File::create(folder.join(format!("wide/{number}"))));
+    for number in 0..20_001 {
+        _ = File::create(folder.join(format!("wide/{number}")));
+    }
     write(folder, "spray.csv", &format!("yaw,pitch\n{}", "0,1\n".repeat(2001)));
     for (command, words) in [
         ("simulate --weapons deep", "8 folders deep"),
@@ -110,7 +114,8 @@ fn projectiles_in_flight_stop_at_their_limit() {
     let fountain = gun("fire = { time_s = 0.01, pellets = 32 }\nammo = { magazine = 9999, reload_s = 1 }\n\
                         damage = { near = 1 }\nprojectile = { speed_mps = 30, lifetime_s = 10, bounce = 0.5 }");
     let skywards = Script::new(|now, input| {
-        (input.look, input.buttons) = (Angles::new(0.0, 80.0), Buttons::NONE.with(Buttons::FIRE, now.at_s >= 0.0));
+        input.look = Angles::new(0.0, 80.0);
+        input.buttons = Buttons::NONE.with(Buttons::FIRE, now.at_s >= 0.0);
     });
     let mut stage = Set::new(20.0, fountain, "tick_rate = 20").cast((skywards, link(0)), (Script::still(), link(0)));
     assert_eq!(stage.play(3.5).simulation.host.game().missiles().len(), 8192);
@@ -122,7 +127,8 @@ fn a_match_remembers_only_the_latest_who_have_left() {
     let mut game = Match::new(venue.content().clone(), Host::new(&venue, &Setup::new([1; 32], [2; 32])).header());
     for number in 0..300 {
         let mut entrant = Entrant::default();
-        (entrant.identity, entrant.kit) = (number.to_string(), vec![WeaponId(0)]);
+        entrant.identity = number.to_string();
+        entrant.kit = vec![WeaponId(0)];
         assert!(game.join(entrant));
         game.leave(PlayerId(0));
     }
@@ -131,11 +137,14 @@ fn a_match_remembers_only_the_latest_who_have_left() {
 
 #[test]
 fn a_client_that_holds_a_slot_and_does_nothing_is_dropped_after_a_minute() {
-    let (mut host, mut out) = (Host::new(&venue(""), &Setup::new([1; 32], [2; 32])), Vec::new());
+    let mut host = Host::new(&venue(""), &Setup::new([1; 32], [2; 32]));
+    let mut out = Vec::new();
     host.admit(boresight_shared::protocol::messages::Hello::new("idle".into(), boresight_shared::rng::Seed([1; 32])))
         .unwrap();
     let mut clients_after = |seconds: u32| {
-        (0..seconds * 20).for_each(|_| _ = host.step(&mut out));
+        for _ in 0..seconds * 20 {
+            _ = host.step(&mut out);
+        }
         host.client_count()
     };
     assert_eq!([clients_after(59), clients_after(2)], [1, 0]);

@@ -17,7 +17,9 @@ fn spec(number: u32) -> Spec {
 
 fn gather(rules: &str, bots: u32) -> Simulation<Bot> {
     let mut simulation = Simulation::new(&venue(rules), 1);
-    (1..=bots).for_each(|number| _ = simulation.add_bot(spec(number), Conditions::default()));
+    for number in 1..=bots {
+        _ = simulation.add_bot(spec(number), Conditions::default());
+    }
     simulation
 }
 
@@ -53,7 +55,8 @@ fn in_rounds_the_dead_stay_dead_and_the_last_side_standing_wins() {
         let mut simulation =
             gather(&format!("mode = '{mode}'\n[phases]\nwarmup_s = 3\nrounds_to_win = 2\nround_s = 60"), 4);
         let mut recorder = Recorder::new(Vec::new(), simulation.host.header()).unwrap();
-        let (mut began, mut winners) = (None, Vec::new());
+        let mut began = None;
+        let mut winners = Vec::new();
         for frame in play(&mut simulation, 900) {
             recorder.record(&frame).unwrap();
             for event in &frame.events {

@@ -38,7 +38,8 @@ impl<'a> Process<'a> {
         let first = lines.next().unwrap_or_else(|| panic!("{:?}", std::fs::read_to_string(folder.join("log"))));
         let listening: Value = serde_json::from_str(&first.unwrap()).unwrap();
         let text = |key: &str| listening[key].as_str().unwrap().to_owned();
-        let (address, admin) = (text("address").parse().unwrap(), text("admin").parse().unwrap());
+        let address = text("address").parse().unwrap();
+        let admin = text("admin").parse().unwrap();
         Self { address, admin, fingerprint: text("fingerprint"), folder, child, lines }
     }
 

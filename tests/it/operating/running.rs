@@ -24,8 +24,10 @@ fn maps_rotate_with_their_players_and_each_replay_verifies() {
     let rules = Rules::from_toml(&format!("tick_rate = 20\n{SHORT}\nwarmup_s = 0.5")).unwrap();
     let yard = Venue::new(Content::with_builtin_weapons(rules, Arc::new(level.build().unwrap())).unwrap());
     let folder = tempfile::tempdir().unwrap();
-    let mut server =
-        serve(SHORT, |config| (config.rotation, config.replays) = (vec![yard], Some(folder.path().into())));
+    let mut server = serve(SHORT, |config| {
+        config.rotation = vec![yard];
+        config.replays = Some(folder.path().into());
+    });
     // The yard offers no such loadout, which must not cost the player its place.
     let guest = Guest::knock(server.address(), with("a", |profile| profile.loadout = Some("scout".into())));
     for map in ["arena", "yard", "arena"] {
@@ -40,7 +42,9 @@ fn maps_rotate_with_their_players_and_each_replay_verifies() {
     let replays = server.stop();
     guest.is_told("shutting down");
     assert!(replays.len() >= 3);
-    replays.iter().for_each(|path| assert_eq!(json(&format!("replay verify {} --json", path.display()))["ok"], true));
+    for path in replays.iter() {
+        assert_eq!(json(&format!("replay verify {} --json", path.display()))["ok"], true);
+    }
 }
 
 #[test]
@@ -53,9 +57,13 @@ fn a_client_that_is_refused_its_loadout_starts_no_match() {
 
 #[test]
 fn a_failure_ends_only_its_own_match() {
-    let server = serve("", |config| (config.matches, config.workers) = (2, 1));
+    let server = serve("", |config| {
+        config.matches = 2;
+        config.workers = 1;
+    });
     let join = |name, room: &str| Guest::join(server.address(), with(name, |profile| profile.room = Some(room.into())));
-    let (unlucky, neighbour) = (join("a", "1"), join("b", "2"));
+    let unlucky = join("a", "1");
+    let neighbour = join("b", "2");
     server.inject(Fault::Panic { table: 0 });
     unlucky.is_told("the match failed");
     neighbour.plays_on();
@@ -89,7 +97,8 @@ fn draining_waits_neither_for_players_who_cannot_come_nor_past_its_deadline() {
 
 #[test]
 fn a_server_keeps_one_tick_rate() {
-    let (server, faster) = (serve("", |_| ()), boresight_server::content::Sources::default().load(|_| ()).unwrap());
+    let server = serve("", |_| ());
+    let faster = boresight_server::content::Sources::default().load(|_| ()).unwrap();
     assert!(server.set_rotation(vec![venue(""), Venue::new(faster)]).unwrap_err().contains("one tick rate"));
     assert!(server.set_rotation(Vec::new()).is_err());
 }
@@ -100,7 +109,11 @@ fn old_replays_go_only_if_retention_is_on() {
     let old = folder.path().join("20200101T000000Z-0123456789abcdef.replay");
     std::fs::File::create(&old).unwrap().set_modified(SystemTime::now() - Duration::from_secs(7200)).unwrap();
     for max_age in [None, Some(Duration::from_secs(3600))] {
-        serve("", |config| (config.replays, config.retention.max_age) = (Some(folder.path().into()), max_age)).stop();
+        serve("", |config| {
+            config.replays = Some(folder.path().into());
+            config.retention.max_age = max_age;
+        })
+        .stop();
         assert_eq!(old.exists(), max_age.is_none());
     }
 }

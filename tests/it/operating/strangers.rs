@@ -41,7 +41,8 @@ impl Raw {
     }
 
     fn attend(&mut self) -> &mut Self {
-        let (now, mut bytes) = (Instant::now(), [0; 2048]);
+        let now = Instant::now();
+        let mut bytes = [0; 2048];
         while let Ok((length, from)) = self.socket.recv_from(&mut bytes) {
             self.pipe.receive(now, from, bytes[..length].into());
         }
@@ -83,7 +84,8 @@ fn hello(number: u64) -> Vec<u8> {
 #[test]
 fn a_port_in_use_and_a_server_that_is_not_there_are_named() {
     let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let (address, mut config) = (taken.local_addr().unwrap(), Config::new(venue("")));
+    let address = taken.local_addr().unwrap();
+    let mut config = Config::new(venue(""));
     config.listen = address;
     let refusal = Server::start(config).unwrap_err().to_string();
     assert!(refusal.contains(&format!("cannot listen on {address}")) && refusal.contains("in use"), "{refusal}");
@@ -117,9 +119,12 @@ fn a_stream_that_is_not_read_ends_its_connection() {
 #[test]
 fn a_client_killed_at_any_stage_gives_its_slot_back_while_others_play_on() {
     let server = serve("", |config| {
-        (config.max_players, config.timeout, config.reconnect) = (5, Duration::from_secs(4), Duration::from_secs(1));
+        config.max_players = 5;
+        config.timeout = Duration::from_secs(4);
+        config.reconnect = Duration::from_secs(1);
     });
-    let (address, honest) = (server.address(), Guest::join(server.address(), profile("honest")));
+    let address = server.address();
+    let honest = Guest::join(server.address(), profile("honest"));
     let player = Guest::join(address, profile("killed"));
     let _in_the_handshake = Raw::open(address);
     let mut before_its_hello = Raw::saying(address, &hello(0)[..10]);
@@ -145,10 +150,15 @@ fn a_client_killed_at_any_stage_gives_its_slot_back_while_others_play_on() {
 
 #[test]
 fn five_hundred_joins_at_once_leave_the_tick_alone_and_a_real_one_gets_in() {
-    let server = serve("", |config| (config.matches, config.max_players) = (4, 100));
-    let (address, stats) = (server.address(), server.stats());
+    let server = serve("", |config| {
+        config.matches = 4;
+        config.max_players = 100;
+    });
+    let address = server.address();
+    let stats = server.stats();
     let honest = Guest::join(address, profile("honest"));
-    let (ticks_before, late_before) = (stats.ticks.get(), stats.ticks_late.get());
+    let ticks_before = stats.ticks.get();
+    let late_before = stats.ticks_late.get();
     // A third stall after one packet, a third before their hello, and a third join.
     let mut crowd: Vec<_> =
         (0..500).map(|number| Raw::saying(address, &if number % 3 == 2 { hello(number) } else { vec![9] })).collect();
@@ -168,7 +178,8 @@ fn five_hundred_joins_at_once_leave_the_tick_alone_and_a_real_one_gets_in() {
     });
     real.spawn();
     honest.plays_on();
-    let (ticks, late) = (stats.ticks.get() - ticks_before, stats.ticks_late.get() - late_before);
+    let ticks = stats.ticks.get() - ticks_before;
+    let late = stats.ticks_late.get() - late_before;
     println!("{late} of {ticks} ticks were late");
     // Where other programs take the cores, late ticks say nothing about the server.
     assert!(late * 5 <= ticks || is_starved(), "{late} of {ticks} ticks were late");

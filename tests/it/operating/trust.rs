@@ -22,7 +22,8 @@ fn authority() -> CertifiedIssuer<'static, KeyPair> {
 fn a_self_signed_certificate_survives_a_restart_and_a_wrong_fingerprint_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let start = || serve("", |config| config.state = Some(folder.path().join("state")));
-    let (fingerprint, server) = (start().fingerprint().to_owned(), start());
+    let fingerprint = start().fingerprint().to_owned();
+    let server = start();
     knock(&server, Trust::fingerprint(&fingerprint.to_uppercase()).unwrap()).spawn();
     knock(&server, Trust::Fingerprint([1; 32])).is_told(&format!("fingerprint is {fingerprint}, not the one given"));
     #[cfg(unix)]
@@ -41,13 +42,16 @@ fn off_loopback_a_client_wants_to_know_its_server() {
 
 #[test]
 fn an_authority_vouches_only_for_the_name_that_it_signed() {
-    let (folder, authority, key) = (tempfile::tempdir().unwrap(), authority(), KeyPair::generate().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let authority = authority();
+    let key = KeyPair::generate().unwrap();
     let certificate = CertificateParams::new(["game.example".to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
     let write = |name: &str, pem: String| {
         std::fs::write(folder.path().join(name), format!("\u{FEFF}{}", pem.replace('\n', "\r\n"))).unwrap();
         folder.path().join(name)
     };
-    let (chain, key) = (write("chain.pem", certificate.pem()), write("key.pem", key.serialize_pem()));
+    let chain = write("chain.pem", certificate.pem());
+    let key = write("key.pem", key.serialize_pem());
     let server = serve("", |config| config.tls = Some((chain.clone(), key)));
     let by = |pem: String, name| knock(&server, Trust::authority(pem.as_bytes(), name).unwrap());
     by(authority.pem(), "game.example").spawn();

@@ -53,7 +53,8 @@ pub(super) fn read(bytes: &[u8], path: &Path, scene: &mut Scene) -> Result<(), S
     open.reverse();
     let mut found = open.len();
     while let Some((node, parent, inherited)) = open.pop() {
-        let (placement, name) = (parent.of_child(&node), node.name().unwrap_or_default());
+        let placement = parent.of_child(&node);
+        let name = node.name().unwrap_or_default();
         let role = match (role_of(name), inherited) {
             // A folder of markers is none itself.
             (Some(Role::Spawn(team)), _) if node.mesh().is_some() || node.children().len() == 0 => {
@@ -104,10 +105,12 @@ fn parse(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>), String> {
     // What else a file can require concerns only its looks.
     root.extensions_required.clear();
     (root.textures, root.images, root.animations, root.skins) = Default::default();
-    root.nodes.iter_mut().for_each(|node| node.skin = None);
-    root.materials
-        .iter_mut()
-        .for_each(|material| *material = gltf::json::Material { name: material.name.take(), ..Default::default() });
+    for node in root.nodes.iter_mut() {
+        node.skin = None;
+    }
+    for material in root.materials.iter_mut() {
+        *material = gltf::json::Material { name: material.name.take(), ..Default::default() };
+    }
     let mut attributes =
         root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
     if attributes.any(|accessor| accessor.value() >= root.accessors.len()) {
@@ -176,7 +179,9 @@ fn elements<'a>(
     accessor: &Accessor,
     buffers: &'a [Cow<[u8]>],
 ) -> Result<impl Iterator<Item = &'a [u8]> + use<'a>, String> {
-    let (index, size, count) = (accessor.index(), accessor.size(), accessor.count());
+    let index = accessor.index();
+    let size = accessor.size();
+    let count = accessor.count();
     let view = accessor.view().filter(|_| accessor.sparse().is_none());
     let view = view.ok_or_else(|| format!("accessor {index} is sparse or has no data: export it plainly"))?;
     let stride = view.stride().unwrap_or(size).max(size);

@@ -60,7 +60,8 @@ pub fn read_level(path: &Path, scale: f32, rules: &Rules) -> Result<LevelFile, C
     }
     if path.as_os_str().eq_ignore_ascii_case("arena") {
         let level = super::arena();
-        let (triangles, bounds) = (level.triangles().len(), level.bounds());
+        let triangles = level.triangles().len();
+        let bounds = level.bounds();
         return Ok(LevelFile { level, triangles, bounds, has_named_spawns: true });
     }
     let bytes = read_limited(path, MAX_FILE_BYTES)?;
@@ -111,10 +112,16 @@ impl Scene {
             return Err(format!("has more than the limit of {MAX_TRIANGLES} triangles"));
         }
         let scaled = corners.map(|corner| corner * self.scale);
-        scaled.into_iter().for_each(|corner| grow(&mut self.bounds, corner));
+        for corner in scaled {
+            grow(&mut self.bounds, corner);
+        }
         match role {
             Role::Surface(surface) => _ = self.builder.triangle(scaled, surface),
-            Role::Spawn(_) => corners.into_iter().for_each(|corner| self.mark(corner)),
+            Role::Spawn(_) => {
+                for corner in corners {
+                    self.mark(corner);
+                }
+            }
             Role::Ignored => {}
         }
         Ok(())

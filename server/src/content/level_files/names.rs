@@ -38,7 +38,8 @@ pub fn role_of(name: &str) -> Option<Role> {
 
 /// `SpawnRed.001` and `spawn_red_2` both give `spawn` and `red`.
 fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut after_lower) = (String::new(), false);
+    let mut spaced = String::new();
+    let mut after_lower = false;
     for letter in name.chars() {
         if !letter.is_alphabetic() || (after_lower && letter.is_uppercase()) {
             spaced.push(' ');

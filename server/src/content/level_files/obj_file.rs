@@ -20,7 +20,8 @@ struct Parser<'a> {
 }
 
 pub(super) fn read(text: &str, scene: &mut Scene) -> Result<(), String> {
-    let (mut parser, mut continued) = (Parser::default(), Vec::new());
+    let mut parser = Parser::default();
+    let mut continued = Vec::new();
     for (index, line) in text.lines().enumerate() {
         let line = line.split('#').next().unwrap_or_default().trim();
         continued.push(line.trim_end_matches('\\'));
@@ -61,7 +62,8 @@ impl<'a> Parser<'a> {
         // A marker or an ignored object is one whatever its material.
         let named = named.min_by_key(|(_, role)| matches!(role, Role::Surface(_)));
         let is_same_marker = self.names[1..] == names[1..] && self.role == named.map(|(_, role)| role);
-        (self.names, self.role) = (names, named.map(|(_, role)| role));
+        self.names = names;
+        self.role = named.map(|(_, role)| role);
         if let (Some((name, Role::Spawn(team))), false) = (named, is_same_marker) {
             scene.begin_marker(name, team);
         }

@@ -53,7 +53,8 @@ const NOTABLE: [&str; 17] = [
 /// Why a Call of Duty file is of no use here, if it describes something else than a weapon to carry and fire.
 pub(super) fn why_no_hand_weapon(text: &str) -> Option<String> {
     let mut fields = is_weapon_file(text).then(|| Fields::parse(text))?;
-    let (class, kind) = (fields.word("weaponClass"), fields.word("weaponType"));
+    let class = fields.word("weaponClass");
+    let kind = fields.word("weaponType");
     if class == "turret" {
         Some("this is a turret, not a hand weapon".to_owned())
     } else if ["non-player", "item"].contains(&class.as_str()) {
@@ -219,7 +220,8 @@ fn handling(fields: &mut Fields) -> Imported<Handling> {
 }
 
 fn projectile(fields: &mut Fields) -> Imported<Option<Projectile>> {
-    let (kind, class) = (fields.word("weaponType"), fields.word("weaponClass"));
+    let kind = fields.word("weaponType");
+    let class = fields.word("weaponClass");
     let thrown = kind == "grenade";
     if !thrown && kind != "projectile" {
         return Ok(None);

@@ -71,7 +71,8 @@ pub(super) fn import(text: &str, name: String, reading: &Reading) -> Result<Load
     if values.is_none() {
         missing.push("--values cumulative|per-shot|kicks, for what each row is measured from".to_owned());
     }
-    let (Some(values), true) = (values, missing.is_empty()) else { return Err(ask(missing)) };
+    let Some(values) = values else { return Err(ask(missing)) };
+    let true = missing.is_empty();
 
     let factors = [reading.left, reading.up].map(|sign| if sign == Some(Sign::Negative) { -1.0 } else { 1.0 });
     let [(yaw_origin, yaw_deg), (pitch_origin, pitch_deg)] =

@@ -68,14 +68,17 @@ impl Cells {
         let least_width = ((spans.len() / MAX_CELLS) as f32).sqrt().at_least(2.0) as i32;
         let width = (least_width..64).find(|&width| group(&mut spans, &ways, width))?;
         spans.sort_by_key(|span| (span.x, span.z));
-        let ([length, _, depth], mut members) = (lattice.size(), Vec::new());
+        let [length, _, depth] = lattice.size();
+        let mut members = Vec::new();
         let mut column_starts = vec![0; (length * depth + 1) as usize];
         for (index, span) in spans.iter().enumerate() {
             column_starts[(span.x * depth + span.z + 1) as usize] += 1;
             members.resize(members.len().max(usize::from(span.cell) + 1), Vec::new());
             members[usize::from(span.cell)].push(index as u32);
         }
-        (1..column_starts.len()).for_each(|column| column_starts[column] += column_starts[column - 1]);
+        for column in 1..column_starts.len() {
+            column_starts[column] += column_starts[column - 1];
+        }
         let floored = spans.iter().filter(|span| !span.is_air());
         let heights = (floored.clone().map(|span| span.low).min()?, floored.map(|span| span.high).max()?);
         let top = spans.iter().map(|span| span.high).max()?;
@@ -108,7 +111,8 @@ impl Cells {
 /// Leaves out the spans with no way back to a spawn point, such as the hollow under a level with a hole in it.
 fn without_traps(spans: Vec<Span>, mut ways: Vec<(u32, u32)>, mut open: Vec<u32>) -> (Vec<Span>, Vec<(u32, u32)>) {
     ways.sort_unstable();
-    let (mut kept, mut places) = (Vec::new(), vec![None; spans.len()]);
+    let mut kept = Vec::new();
+    let mut places = vec![None; spans.len()];
     while let Some(index) = open.pop() {
         if places[index as usize].is_none() {
             places[index as usize] = Some(kept.len() as u32);
@@ -132,10 +136,12 @@ fn group(spans: &mut [Span], ways: &[(u32, u32)], width: i32) -> bool {
         span
     };
     for &(from, to) in ways {
-        let (one, other) = (spans[from as usize], spans[to as usize]);
+        let one = spans[from as usize];
+        let other = spans[to as usize];
         let is_level = (one.low - other.low).abs() <= LEVEL_WITHIN;
         if is_level && (one.x / width, one.z / width) == (other.x / width, other.z / width) {
-            let (one, other) = (leader_of(&mut leaders, from), leader_of(&mut leaders, to));
+            let one = leader_of(&mut leaders, from);
+            let other = leader_of(&mut leaders, to);
             leaders[one.max(other) as usize] = one.min(other);
         }
     }
@@ -145,7 +151,9 @@ fn group(spans: &mut [Span], ways: &[(u32, u32)], width: i32) -> bool {
     }
     let side = SQUARE_CELLS * width;
     firsts.sort_by_key(|&index| (spans[index].x / side, spans[index].z / side, spans[index].low));
-    (0..).zip(firsts).for_each(|(cell, index)| spans[index].cell = cell);
+    for (cell, index) in (0..).zip(firsts) {
+        spans[index].cell = cell;
+    }
     for index in 0..spans.len() {
         spans[index].cell = spans[leader_of(&mut leaders, index as u32) as usize].cell;
     }
@@ -188,8 +196,8 @@ impl<'a> Flood<'a> {
 
     fn spread(&mut self) -> Option<()> {
         while let Some(index) = self.open.pop_front() {
-            let (Span { x, z, low, lowest_eye, high, .. }, (leap_left, entered_at)) =
-                (self.spans[index as usize], self.leaps[index as usize]);
+            let Span { x, z, low, lowest_eye, high, .. } = self.spans[index as usize];
+            let (leap_left, entered_at) = self.leaps[index as usize];
             let is_air = self.spans[index as usize].is_air();
             if is_air && low > 0 {
                 let below = self.reach([x, low - 1, z], leap_left);
@@ -198,7 +206,8 @@ impl<'a> Flood<'a> {
             for (axis, step) in [(X, 1), (X, -1), (Z, 1), (Z, -1)].into_iter().filter(|_| leap_left > 0) {
                 // From a floor, one goes on crouched or climbs. Nobody climbs in the air.
                 for y in if is_air { [entered_at; 2] } else { [lowest_eye, high.min(low + self.climb)] } {
-                    let (from, mut to) = ([x, y, z], [x, y, z]);
+                    let from = [x, y, z];
+                    let mut to = [x, y, z];
                     to[axis] += step;
                     if self.lattice.contains(to) && self.lattice.wide(if step > 0 { from } else { to }, axis) & 1 != 0 {
                         let way = self.reach(to, leap_left - 1).map(|other| (other, index));

@@ -39,7 +39,8 @@ impl Lattice {
     /// `None` if the level is too large.
     pub fn new(level: &Level) -> Option<Self> {
         let (least, most) = level.bounds();
-        let (origin, extent) = (least - Vec3::splat(MARGIN_M), most - least + Vec3::splat(2.0 * MARGIN_M));
+        let origin = least - Vec3::splat(MARGIN_M);
+        let extent = most - least + Vec3::splat(2.0 * MARGIN_M);
         let size_at = |spacing_m: f32| extent.to_array().map(|length_m| (length_m / spacing_m) as i32 + 2);
         let mut spacing_m = FINEST_SPACING_M;
         while size_at(spacing_m).iter().map(|&points| points.max(8) as f32).product::<f32>() > MAX_POINTS {
@@ -51,7 +52,9 @@ impl Lattice {
         let mut lattice = Self { origin, spacing_m, size, column_bytes, cuts };
         for triangle in level.triangles().filter(|triangle| triangle.surface.stops_sight()) {
             let corners = triangle.corners.map(|corner| lattice.place(corner).map(f64::from));
-            [X, Y, Z].into_iter().for_each(|axis| lattice.cut_links(axis, corners));
+            for axis in [X, Y, Z] {
+                lattice.cut_links(axis, corners);
+            }
         }
         Some(lattice)
     }
@@ -72,7 +75,8 @@ impl Lattice {
     /// The point of the lattice that is nearest to one of the level. It may lie outside.
     pub fn nearest(&self, point: Vec3) -> [i32; 3] {
         // A cast rounds towards zero, which the shift makes downwards. `floor` would be a call.
-        let (round, [x, y, z]) = (|part: f32| ((part + 64.5) as i32).saturating_sub(64), self.place(point));
+        let round = |part: f32| ((part + 64.5) as i32).saturating_sub(64);
+        let [x, y, z] = self.place(point);
         [round(x), round(y), round(z)]
     }
 
@@ -82,9 +86,12 @@ impl Lattice {
         let open_at = |[x, y, z]: [i32; 3]| if self.contains([x, y, z]) { self.open(x, y, z) } else { [0; 3] };
         let here = open_at(point);
         let open_beside = |across: usize| {
-            let (mut before, mut after) = (point, point);
-            (before[across], after[across]) = (point[across] - 1, point[across] + 1);
-            let (before, after) = (open_at(before), open_at(after));
+            let mut before = point;
+            let mut after = point;
+            before[across] = point[across] - 1;
+            after[across] = point[across] + 1;
+            let before = open_at(before);
+            let after = open_at(after);
             before[across] & before[axis] | here[across] & after[axis]
         };
         here[axis] & open_beside((axis + 1) % 3) & open_beside((axis + 2) % 3)
@@ -125,7 +132,8 @@ impl Lattice {
 
     /// Cuts each link along `axis` that passes through the triangle.
     fn cut_links(&mut self, axis: usize, [a, b, c]: [[f64; 3]; 3]) {
-        let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
+        let u = (axis + 1) % 3;
+        let v = (axis + 2) % 3;
         let area = (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]);
         if area.abs() < 1e-9 {
             return;
@@ -134,11 +142,13 @@ impl Lattice {
             a[axis].at_most(b[axis]).at_most(c[axis]).ceil() as i32..=a[axis].at_least(b[axis]).at_least(c[axis]) as i32
         };
         for (at_u, at_v) in lines(u).flat_map(|at_u| lines(v).map(move |at_v| (at_u, at_v))) {
-            let (from_u, from_v) = (f64::from(at_u) - a[u], f64::from(at_v) - a[v]);
+            let from_u = f64::from(at_u) - a[u];
+            let from_v = f64::from(at_v) - a[v];
             let to_b = (from_u * (c[v] - a[v]) - from_v * (c[u] - a[u])) / area;
             let to_c = (from_v * (b[u] - a[u]) - from_u * (b[v] - a[v])) / area;
             let mut point = [0; 3];
-            (point[u], point[v]) = (at_u, at_v);
+            point[u] = at_u;
+            point[v] = at_v;
             point[axis] = (a[axis] + to_b * (b[axis] - a[axis]) + to_c * (c[axis] - a[axis])) as i32;
             if to_b >= -1e-6 && to_c >= -1e-6 && to_b + to_c <= 1.0 + 1e-6 && self.contains(point) {
                 let byte = self.column_start(point[X], point[Z]) + axis * self.column_bytes + point[Y] as usize / 8;

@@ -109,9 +109,11 @@ impl Visibility {
             let slot = player.index();
             self.watchers.resize_with(self.watchers.len().max(slot + 1), Watcher::default);
             let watcher = &mut self.watchers[slot];
-            (watcher.eye, watcher.team) = (body.map(Body::eye).or(watcher.eye), team);
+            watcher.eye = body.map(Body::eye).or(watcher.eye);
+            watcher.team = team;
             placed.0 |= u128::from(watcher.eye.is_some()) << slot;
-            let (Some(body), Some(sight)) = (body, &self.sight) else { continue };
+            let Some(body) = body else { continue };
+            let Some(sight) = &self.sight else { continue };
             living.insert(player);
             if has_just_spawned || tick >= watcher.next_turn {
                 let delay_s = (delay as f32 / MOMENTS_PER_TICK as f32 * tick_s).at_most(MAX_DELAY_S);
@@ -145,10 +147,13 @@ impl Visibility {
     fn cast_ray(&mut self, content: &Content, viewer: PlayerId, living: PlayerSet) {
         let watcher = &mut self.watchers[viewer.index()];
         let hidden = living.0 & !watcher.allowed.0;
-        watcher.spotted.iter_mut().for_each(|spotted| spotted.0 &= hidden);
+        for spotted in watcher.spotted.iter_mut() {
+            spotted.0 &= hidden;
+        }
         let Some(eye) = watcher.eye.filter(|_| hidden != 0) else { return };
         let turn = watcher.next_ray.wrapping_add(hidden.rotate_right(watcher.next_ray.into()).trailing_zeros() as u8);
-        let (target, ray) = (PlayerId(turn % 128), usize::from(turn / 128));
+        let target = PlayerId(turn % 128);
+        let ray = usize::from(turn / 128);
         watcher.next_ray = turn.wrapping_add(1);
         let point = self.watchers[target.index()].eye.map(|head| head - Vec3::UP * [0.0, WAIST_BELOW_EYE_M][ray]);
         let spotted = &mut self.watchers[viewer.index()].spotted[ray];
@@ -162,16 +167,19 @@ impl Visibility {
 
 fn flood_eye_room(room: &mut Room, sight: &Sight, rules: &Rules, body: &Body, seconds: f32) {
     // The eye itself is too near a low ceiling for its nearest point to be under it.
-    let ((least, most), start) = (reach(rules, body, seconds), body.eye() - Vec3::UP * 0.1);
+    let (least, most) = reach(rules, body, seconds);
+    let start = body.eye() - Vec3::UP * 0.1;
     room.flood(&sight.lattice, start, start + least, body.eye() + most);
 }
 
 fn flood_body_room(room: &mut Room, sight: &Sight, rules: &Rules, body: &Body, seconds: f32) {
-    let ((least, most), sizes) = (reach(rules, body, seconds), &rules.hitboxes);
+    let (least, most) = reach(rules, body, seconds);
+    let sizes = &rules.hitboxes;
     let radius_m = RADIUS_M
         .at_least(0.24 + sizes.arm_radius_m.at_least(sizes.leg_radius_m))
         .at_least(0.1 + sizes.torso_radius_m.at_least(sizes.head_radius_m));
-    let (girth, waist) = (Vec3::new(radius_m, 0.0, radius_m), body.feet + Vec3::UP * 0.95);
+    let girth = Vec3::new(radius_m, 0.0, radius_m);
+    let waist = body.feet + Vec3::UP * 0.95;
     room.flood(&sight.lattice, waist, waist + least - girth - Vec3::UP * 0.6, body.eye() + most + girth);
 }
 
@@ -207,7 +215,8 @@ impl Watcher {
 fn reach(rules: &Rules, body: &Body, seconds: f32) -> (Vec3, Vec3) {
     let moves = &rules.movement;
     let top_mps = moves.run_mps.at_least(moves.walk_mps).at_least(moves.crouch_mps);
-    let (piece_s, tick_s) = (seconds / REACH_PIECES as f32, rules.tick_rate.tick_s());
+    let piece_s = seconds / REACH_PIECES as f32;
+    let tick_s = rules.tick_rate.tick_s();
     let farthest = |speed_mps: f32| {
         let (distance_m, end_mps) = (0..REACH_PIECES).fold((0.0, speed_mps), |(distance_m, before_mps), _| {
             let push_mps2 =

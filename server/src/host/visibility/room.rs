@@ -25,7 +25,8 @@ pub struct Room {
 impl Room {
     /// Becomes all that connects to `start` within the upright oval that fits from `least` to `most`. `start` lies inside a body.
     pub fn flood(&mut self, lattice: &Lattice, start: Vec3, least: Vec3, most: Vec3) {
-        let (corner, far) = (lattice.nearest(least.min(start)), lattice.nearest(most.max(start)));
+        let corner = lattice.nearest(least.min(start));
+        let far = lattice.nearest(most.max(start));
         let points = |axis: usize| far[axis].saturating_sub(corner[axis]).saturating_add(1);
         let size = [points(X), points(Y), points(Z)];
         self.columns.clear();
@@ -36,9 +37,12 @@ impl Room {
         {
             return;
         }
-        (self.start, self.corner, self.depth) = (lattice.nearest(start), corner, size[Z]);
+        self.start = lattice.nearest(start);
+        self.corner = corner;
+        self.depth = size[Z];
         let height_mask = run_of_bits(0, size[Y] - 2);
-        let (low, high) = (lattice.place(least), lattice.place(most));
+        let low = lattice.place(least);
+        let high = lattice.place(most);
         let off_centre = |at: i32, axis: usize| {
             let radius = (high[axis] - low[axis]) / 2.0;
             let share = (at as f32 - low[axis] - radius) / (radius + 0.5);
@@ -64,7 +68,8 @@ impl Room {
     /// room starts in no cell, since then the cells around say nothing about it.
     pub fn find_cells(&self, cells: &Cells, lowest: impl Fn(&Span) -> i32, found: &mut Vec<u16>) {
         found.clear();
-        let ([x, y, z], floor) = (self.start, self.corner[Y]);
+        let [x, y, z] = self.start;
+        let floor = self.corner[Y];
         if self.columns.is_empty() || !cells.column(x, z).iter().any(|span| (span.low..=span.high).contains(&y)) {
             return;
         }
@@ -84,7 +89,8 @@ impl Room {
     }
 
     fn spread(&mut self) {
-        let (count, depth) = (self.columns.len(), self.depth as usize);
+        let count = self.columns.len();
+        let depth = self.depth as usize;
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for index in (0..count).chain((0..count).rev()) {

@@ -65,7 +65,8 @@ impl Sight {
     }
 
     fn look_around(&self, cell: u16) -> Row {
-        let (eye, (lowest, highest)) = (self.cells.span_of(cell, 0).lowest_eye, self.cells.heights);
+        let eye = self.cells.span_of(cell, 0).lowest_eye;
+        let (lowest, highest) = self.cells.heights;
         let floor = (eye - COLUMN_POINTS / 2).min(highest + 1 - COLUMN_POINTS).max(lowest);
         let mut fan = Fan { sight: self, cell, floor, sheets: 0, row: vec![0; self.cells.count().div_ceil(64)].into() };
         // A word of light is only so tall. What lies further above or below is never ruled out.
@@ -73,7 +74,9 @@ impl Sight {
         if is_beyond(self.cells.span_of(cell, 0)) {
             return Row::new(&vec![u64::MAX; fan.row.len()]);
         }
-        self.cells.samples().filter(|span| is_beyond(span)).for_each(|span| fan.mark(span.cell, true));
+        for span in self.cells.samples().filter(|span| is_beyond(span)) {
+            fan.mark(span.cell, true);
+        }
         let gap_deg = 360.0 / FIRST_SHEETS as f32;
         let first_deg = (f32::from(cell) * GOLDEN_RATIO).fract() * gap_deg;
         let reaches: [_; FIRST_SHEETS] = std::array::from_fn(|index| fan.send(first_deg + index as f32 * gap_deg));
@@ -104,7 +107,8 @@ impl Fan<'_> {
     fn fill_in(&mut self, yaw_deg: f32, gap_deg: f32, reaches: [f32; 2]) {
         if reaches[0].at_least(reaches[1]) * gap_deg.to_radians() > CELLS_BETWEEN_SHEETS * self.sight.cells.width as f32
         {
-            let (half_deg, reach) = (gap_deg / 2.0, self.send(yaw_deg + gap_deg / 2.0));
+            let half_deg = gap_deg / 2.0;
+            let reach = self.send(yaw_deg + gap_deg / 2.0);
             self.fill_in(yaw_deg, half_deg, [reaches[0], reach]);
             self.fill_in(yaw_deg + half_deg, half_deg, [reach, reaches[1]]);
         }
@@ -112,17 +116,23 @@ impl Fan<'_> {
 
     /// Marks the cells that one sheet lights, and returns the distance to the last.
     fn send(&mut self, yaw_deg: f32) -> f32 {
-        let (Sight { lattice, cells, .. }, floor) = (self.sight, self.floor);
+        let Sight { lattice, cells, .. } = self.sight;
+        let floor = self.floor;
         self.sheets += 1;
         let &Span { x, z, lowest_eye, high, .. } = cells.span_of(self.cell, self.sheets);
-        let ((sin, cos), [length, _, depth]) = (sin_cos_deg(yaw_deg), lattice.size());
-        let (step_x, step_z, stride) = (sin.signum() as i32, cos.signum() as i32, 1.0 / (sin.abs() + cos.abs()));
-        let (share_x, mut owed_x) = (sin.abs() * stride, (self.sheets as f32 * GOLDEN_RATIO).fract() - 0.5);
+        let (sin, cos) = sin_cos_deg(yaw_deg);
+        let [length, _, depth] = lattice.size();
+        let step_x = sin.signum() as i32;
+        let step_z = cos.signum() as i32;
+        let stride = 1.0 / (sin.abs() + cos.abs());
+        let share_x = sin.abs() * stride;
+        let mut owed_x = (self.sheets as f32 * GOLDEN_RATIO).fract() - 0.5;
         let among_cells = run_of_bits(0, (cells.top - floor).min(COLUMN_POINTS - 1));
         let mut light = Light::new(run_of_bits(lowest_eye - floor, high - floor), stride);
         let mut here = Column { x, z, open: lattice.open(x, floor, z), crossed: u64::MAX };
         let leeway = if cells.width > 2 { LEEWAY_OF_WIDE_CELLS } else { LEEWAY };
-        let (mut distance, mut reach) = (0.0, 0.0);
+        let mut distance = 0.0;
+        let mut reach = 0.0;
         while light.lit() != 0 && (1..length - 1).contains(&here.x) && (1..depth - 1).contains(&here.z) {
             for span in cells.column(here.x, here.z) {
                 let is_lit = light.lit() & run_of_bits(span.low - floor, span.high - floor) != 0;
@@ -140,16 +150,20 @@ impl Fan<'_> {
                 Column { x, z, open, crossed: select_unpredictable(step > 0, here.open[axis], open[axis]) }
             };
             owed_x += share_x;
-            let (mut along_x, mut next) = (owed_x >= 0.5, ahead(owed_x >= 0.5));
+            let mut along_x = owed_x >= 0.5;
+            let mut next = ahead(owed_x >= 0.5);
             let stopped = |column: &Column| light.lit() & !column.crossed;
             if stopped(&next) != 0 && (owed_x - 0.5).abs() < leeway {
                 let other = ahead(!along_x);
                 if stopped(&other).count_ones() < stopped(&next).count_ones() {
-                    (along_x, next) = (!along_x, other);
+                    along_x = !along_x;
+                    next = other;
                 }
             }
             light.step(next.crossed & among_cells, next.open[Y]);
-            (here, owed_x, distance) = (next, owed_x - f32::from(along_x), distance + stride);
+            here = next;
+            owed_x = owed_x - f32::from(along_x);
+            distance = distance + stride;
         }
         reach
     }

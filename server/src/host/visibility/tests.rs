@@ -17,7 +17,8 @@ fn on_a_floor(build: impl FnOnce(&mut LevelBuilder)) -> (Content, Arc<Sight>) {
 
 /// Whether the first of two standing players is sent the second, after a few ticks.
 fn is_sent((content, sight): &(Content, Arc<Sight>), feet: [Vec3; 2]) -> bool {
-    let (mut visibility, bodies) = (Visibility::new(Some(sight.clone())), feet.map(Body::at));
+    let mut visibility = Visibility::new(Some(sight.clone()));
+    let bodies = feet.map(Body::at);
     for tick in 0..8 {
         let subject = |(slot, body)| Subject {
             player: PlayerId(slot),
@@ -41,7 +42,8 @@ fn among_thin_walls_the_visible_are_sent_and_most_others_are_not() {
             level.block(corner, corner + size, Surface::Solid);
         }
     });
-    let (mut hidden, mut withheld) = (0, 0);
+    let mut hidden = 0;
+    let mut withheld = 0;
     for _ in 0..1000 {
         let feet = [(); 2].map(|()| Vec3::new(draws.below(30) as f32 + 0.5, 0.0, draws.below(30) as f32 + 0.5));
         let is_seen = [0.1, 1.0, 1.8]
@@ -49,7 +51,8 @@ fn among_thin_walls_the_visible_are_sent_and_most_others_are_not() {
             .any(|y| place.0.level().in_sight(feet[0] + Vec3::UP * 1.66, feet[1] + Vec3::UP * y));
         let is_sent = is_sent(&place, feet);
         assert!(is_sent || !is_seen, "{feet:?}");
-        (hidden, withheld) = (hidden + u32::from(!is_seen), withheld + u32::from(!is_sent));
+        hidden = hidden + u32::from(!is_seen);
+        withheld = withheld + u32::from(!is_sent);
     }
     assert!(hidden > 500 && withheld * 10 > hidden * 6, "{withheld} of {hidden}");
 }

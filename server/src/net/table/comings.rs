@@ -18,7 +18,8 @@ const DRAINED: &str = "the server is shutting down, now that the match is over";
 
 impl Table {
     pub fn admit(&mut self, Arrival { connection, hello }: Arrival, turn: &mut Turn) {
-        let (address, identity) = (connection.pipe.peer(), &connection.seat.identity);
+        let address = connection.pipe.peer();
+        let identity = &connection.seat.identity;
         let room = self.room_for(&connection.seat);
         tracing::info!(%address, identity, name = hello.tidy_name(), "match" = room, "a client came");
         self.take_over(&connection.seat, turn);
@@ -27,9 +28,10 @@ impl Table {
 
     /// Frees the slot of a connection that has ended, or keeps it if the player may be back.
     pub(super) fn see_out(&mut self, player: PlayerId, turn: &mut Turn) {
-        let (Some(Playing { host, .. }), Some(Connection { pipe, line, seat, .. })) =
-            (&mut self.playing, self.connections[player.index()].take())
-        else {
+        let Some(Playing { host, .. }) = &mut self.playing else {
+            return;
+        };
+        let Some(Connection { pipe, line, seat, .. }) = self.connections[player.index()].take() else {
             return;
         };
         let may_return =
@@ -53,7 +55,9 @@ impl Table {
     /// Notes who has fallen silent, and frees the slots that have been kept long enough.
     pub(super) fn take_roll(&mut self, turn: &Turn) {
         let Some(Playing { host, .. }) = &mut self.playing else { return };
-        self.held.extract_if(.., |(_, until)| turn.tick >= *until).for_each(|(seat, _)| host.release(&seat.identity));
+        for (seat, _) in self.held.extract_if(.., |(_, until)| turn.tick >= *until) {
+            host.release(&seat.identity);
+        }
         let patience = host.header().tick_rate.ticks_in(SILENCE_S) as i64;
         for (slot, connection) in self.connections.iter().enumerate() {
             let Some(Connection { pipe, seat, .. }) = connection else { continue };

@@ -129,7 +129,8 @@ impl Table {
             else {
                 continue;
             };
-            let (player, number) = (PlayerId(slot as u8), Some(line.number()));
+            let player = PlayerId(slot as u8);
+            let number = Some(line.number());
             let first = packets.partition_point(|packet| packet.line < number);
             for packet in packets[first..].iter_mut().take_while(|packet| packet.line == number) {
                 if !pipe.receive(turn.now, packet.from, std::mem::take(&mut packet.bytes)) {
@@ -161,17 +162,23 @@ impl Wires<'_> {
 
 impl Outbox for Wires<'_> {
     fn datagram(&mut self, to: PlayerId, bytes: &[u8]) {
-        self.pipe(to).into_iter().for_each(|pipe| pipe.send_datagram(bytes));
+        for pipe in self.pipe(to) {
+            pipe.send_datagram(bytes);
+        }
     }
 
     fn stream(&mut self, to: PlayerId, bytes: &[u8]) {
         let now = self.now;
-        self.pipe(to).into_iter().for_each(|pipe| pipe.write(now, bytes));
+        for pipe in self.pipe(to) {
+            pipe.write(now, bytes);
+        }
     }
 
     fn close(&mut self, to: PlayerId, reason: &str) {
         let now = self.now;
-        self.pipe(to).into_iter().for_each(|pipe| pipe.close(now, reason));
+        for pipe in self.pipe(to) {
+            pipe.close(now, reason);
+        }
     }
 
     fn has_room(&self, to: PlayerId) -> bool {

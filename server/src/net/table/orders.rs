@@ -35,7 +35,8 @@ impl Table {
     pub(super) fn review(&mut self, turn: &mut Turn) {
         self.has_changed = false;
         let Some(playing) = &self.playing else { return turn.shared.control.publish(self.index, None) };
-        let (game, room) = (playing.host.game(), &playing.place.room);
+        let game = playing.host.game();
+        let room = &playing.place.room;
         let phase = game.standing().phase;
         if self.held.is_empty() && self.connections.iter().all(Option::is_none) {
             return self.close(Ending::Empty, "", turn);
@@ -45,7 +46,8 @@ impl Table {
             return self.close(Ending::Shutdown, "the server is shutting down", turn);
         }
         let client = |(slot, connection): (usize, &Option<Connection>)| {
-            let (player, Connection { pipe, seat, .. }) = (PlayerId(slot as u8), connection.as_ref()?);
+            let player = PlayerId(slot as u8);
+            let Connection { pipe, seat, .. } = connection.as_ref()?;
             let entered = game.seat(player);
             Some(ClientReport {
                 room: room.clone(),

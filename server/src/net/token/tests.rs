@@ -65,7 +65,8 @@ proptest! {
     #[test]
     fn no_changed_token_verifies(at: prop::sample::Index, with in "[!-~]") {
         let mut token = Claims::new("a", Duration::from_secs(60)).sign(SECRET);
-        let (original, at) = (token.clone(), at.index(token.len()));
+        let original = token.clone();
+        let at = at.index(token.len());
         token.replace_range(at..=at, &with);
         prop_assert_eq!(key().verify(&token, unix_now()).is_ok(), token == original);
     }
