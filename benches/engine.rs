@@ -14,7 +14,7 @@ use boresight_replay::{Angles, Command, PlayerSet, Vec3, ViewTime};
 use boresight_server::content::Sources;
 use boresight_server::host::Venue;
 use boresight_shared::hitscan::Beam;
-use boresight_shared::movement::{Body, Mover, Nearby};
+use boresight_shared::movement::{Body, MoveContext, Nearby};
 use boresight_shared::protocol::pose_code::PoseCode;
 use boresight_shared::protocol::snapshot::{Head, Snapshot, SnapshotWriter};
 use boresight_shared::rng::Seed;
@@ -40,7 +40,7 @@ fn move_step(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
     let content = simulation.host.game().content();
     let level = content.level();
     let rules = content.rules();
-    let mut mover = Mover { level, rules: &rules.movement, nearby: &mut Nearby::default() };
+    let mut mover = MoveContext { level, rules: &rules.movement, nearby: &mut Nearby::default() };
     let mut body = Body::at(level.spawns()[0].feet);
     let mut draws = Seed::from_number(2).stream();
     let mut command = Command { forward: 127, ..Command::default() };
@@ -82,7 +82,7 @@ fn snapshot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
     let mut writer = SnapshotWriter::default();
     let mut write = || {
         writer.head(&Head { tick, baseline: Some(tick - 7), own: None, timing: None });
-        writer.notices(0, [].iter());
+        writer.reliable_events(0, [].iter());
         writer.poses(both, baseline.players(), |player, _| {
             baseline
                 .get(player)

@@ -44,7 +44,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for (&player, client) in &mut clients {
             play(client, now);
             host.receive_stream(player, &client.take_stream(), &mut outbox);
-            for bytes in client.take_datagram() {
+            if let Some(bytes) = client.take_datagram() {
                 host.receive_datagram(player, bytes, now_us);
             }
         }
@@ -68,7 +68,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     recorder.finish()?;
-    for score in host.scores().iter() {
+    for score in &host.scores() {
         println!("{}: {} kills", score.name, score.kills);
     }
     println!("the replay is {path}");

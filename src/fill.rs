@@ -9,9 +9,9 @@ use boresight_client_sim::bot::{Bot, Pilot, Spec};
 use boresight_client_sim::human::Skill;
 use boresight_server::host::Venue;
 use boresight_server::host::stand_ins::{Fill, Recruiter, StandIn};
-use boresight_shared::link::micros;
 use boresight_shared::protocol::messages::Hello;
 use boresight_shared::rng::Seed;
+use boresight_shared::time::micros;
 
 /// Fills each match up to `players` with bots of this skill, or without one of every skill.
 pub fn with_bots(players: usize, skill: Option<Skill>, seed: Seed) -> Fill {

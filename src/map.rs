@@ -4,9 +4,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use boresight_server::content::{ContentError, LevelFile, Rules, Surface, read_level, read_limited};
+use boresight_content::{ContentError, LevelFile, read_level, read_limited, text};
+use boresight_server::content::{Rules, Surface};
 use boresight_shared::math::Vec3;
-use boresight_shared::text;
 
 use crate::terminal;
 

@@ -106,7 +106,7 @@ fn steps(segment: &[Sample]) -> Vec<Angles> {
             look.yaw = wrap_deg(look.yaw);
             steps.push(last.turn_to(look));
             last = look;
-            next_s = next_s + STEP_S;
+            next_s += STEP_S;
         }
     }
     steps

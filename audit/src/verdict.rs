@@ -1,8 +1,7 @@
 //! Verdicts, and their reasons in plain words.
 
-use serde::Serialize;
-
 use boresight_shared::math::Limit;
+use serde::Serialize;
 
 use crate::check::{Check, Scale};
 use crate::evidence::{Evidence, Moment};

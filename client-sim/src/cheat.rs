@@ -172,7 +172,7 @@ impl Cheater {
     /// Changes what the player sees in a frame.
     pub fn alter_frame(&mut self, client: &Client, camera: &Camera, frame: &mut Frame) {
         self.elapsed_s = frame.elapsed_s;
-        self.now_s = self.now_s + f64::from(frame.elapsed_s);
+        self.now_s += f64::from(frame.elapsed_s);
         let strength = self.cheat.strength;
         match self.cheat.kind {
             Kind::NoRecoil => {

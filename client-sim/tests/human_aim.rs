@@ -96,7 +96,7 @@ fn duels(seed: u64, skill: Skill, device: Device, frames_per_s: u32) -> Vec<Samp
         let time_s = f64::from(index) / f64::from(frames_per_s);
         let round = index / (2 * frames_per_s);
         if index.is_multiple_of(2 * frames_per_s) {
-            yaw = yaw + draws.between(-70.0, 70.0);
+            yaw += draws.between(-70.0, 70.0);
             distance_m = draws.between(7.0, 25.0);
         }
         if draws.chance(elapsed_s / 0.45) {
@@ -105,7 +105,7 @@ fn duels(seed: u64, skill: Skill, device: Device, frames_per_s: u32) -> Vec<Samp
         speed_mps += (wanted_mps - speed_mps).clamp(-50.0 * elapsed_s, 50.0 * elapsed_s);
         yaw = wrap_deg(yaw + (speed_mps * elapsed_s / distance_m).to_degrees());
         let angles = Angles::new(yaw, 0.0);
-        let is_fight = round % 3 == 0;
+        let is_fight = round.is_multiple_of(3);
         let enemy = Focus::Enemy { id: PlayerId(1), angles, radius_deg: (0.3 / distance_m).to_degrees() };
         let focus = if is_fight { enemy } else { Focus::Heading(angles) };
         let aim = aimer.step(&Frame { elapsed_s, focus, ..enemy_at(0.0) });

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use boresight_shared::assist::{Aids, Grant, Tuning};
+use boresight_shared::assist::context::Aids;
+use boresight_shared::assist::{Grant, Tuning};
 use boresight_shared::content::{Content, WeaponId};
 use boresight_shared::ids::{Device, MAX_PLAYERS, PlayerId, Team};
 use boresight_shared::level::{Level, LevelHash, MAX_LEVEL_BYTES};
-use boresight_shared::link::micros;
 use boresight_shared::phase::Standing;
 use boresight_shared::player::Actor;
 use boresight_shared::pose::{ShownPose, View};
@@ -16,11 +16,11 @@ use boresight_shared::protocol::commands::CommandPacket;
 use boresight_shared::protocol::messages::{ClientMessage, Credential, Hello, Score, ServerMessage, Welcome};
 use boresight_shared::protocol::stream::{self, Frames, MAX_SERVER_FRAME_BYTES};
 use boresight_shared::rng::Seed;
-use boresight_shared::time::ViewTime;
+use boresight_shared::time::{ViewTime, micros};
 use boresight_shared::weapon::Weapon;
 
 use crate::event::Event;
-use crate::game::{Camera, Game, Input, Lasting, within_reach};
+use crate::game::{Camera, Game, Input, SessionState, within_reach};
 use crate::levels::LevelCache;
 use crate::stats::{Delays, Stats};
 
@@ -94,7 +94,7 @@ pub struct Client {
     game: Option<Game>,
     scores: Vec<Score>,
     standing: Standing,
-    lasting: Lasting,
+    session: SessionState,
     bits: BitWriter,
     clock_speed: Option<f64>,
 }
@@ -113,7 +113,7 @@ impl Client {
             game: None,
             scores: Vec::new(),
             standing: Standing::default(),
-            lasting: Lasting::default(),
+            session: SessionState::default(),
             bits: BitWriter::default(),
             clock_speed: None,
         }
@@ -123,7 +123,7 @@ impl Client {
     #[doc(hidden)]
     pub fn restart(&mut self, profile: Profile) {
         let old = std::mem::replace(self, Self::new(profile));
-        self.lasting = old.lasting;
+        self.session = old.session;
         self.clock_speed = old.clock_speed;
     }
 
@@ -142,14 +142,14 @@ impl Client {
     /// Takes in a datagram that came at `at`.
     pub fn receive_datagram(&mut self, at: Duration, bytes: &[u8]) {
         if let Some(game) = &mut self.game {
-            game.receive(bytes, micros(at), &mut self.lasting);
+            game.receive(bytes, micros(at), &mut self.session);
         }
     }
 
     /// Moves on to `now`: makes the commands of the ticks that have ended, and moves the view.
     pub fn advance(&mut self, now: Duration) {
         if let Some(game) = &mut self.game {
-            game.advance(micros(now), &mut self.lasting);
+            game.advance(micros(now), &mut self.session);
         }
     }
 
@@ -158,8 +158,8 @@ impl Client {
     /// Call it once a frame, or once for each input event, in order, with the event's own time.
     pub fn edit_input(&mut self, at: Duration, edit: impl FnOnce(&mut Input)) {
         self.advance(at);
-        let before = self.lasting.input.buttons;
-        let input = &mut self.lasting.input;
+        let before = self.session.input.buttons;
+        let input = &mut self.session.input;
         edit(input);
         input.look = within_reach(input.look);
         if let Some(game) = &mut self.game {
@@ -186,7 +186,7 @@ impl Client {
 
     /// The next thing that happened.
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.lasting.events.pop()
+        self.session.events.pop()
     }
 
     /// The rules, weapons and level, once a match has been loaded.
@@ -211,12 +211,12 @@ impl Client {
 
     /// The input as it stands.
     pub fn input(&self) -> &Input {
-        &self.lasting.input
+        &self.session.input
     }
 
     /// The player, while it lives.
     pub fn camera(&mut self) -> Option<Camera> {
-        self.game.as_mut()?.camera(&self.lasting.input)
+        self.game.as_mut()?.camera(&self.session.input)
     }
 
     /// The aim assist that the match's rules grant to this player's device.
@@ -226,12 +226,12 @@ impl Client {
 
     /// Sets the player's own aim assist settings, from the next tick on. They last from match to match.
     pub fn tune_assist(&mut self, tuning: Tuning) {
-        self.lasting.tuning = tuning;
+        self.session.tuning = tuning;
     }
 
     /// What aim assist gives the game to draw now.
     pub fn assist_aids(&self) -> Aids {
-        self.game.as_ref().and_then(|game| game.aids(self.lasting.tuning)).unwrap_or_default()
+        self.game.as_ref().and_then(|game| game.aids(self.session.tuning)).unwrap_or_default()
     }
 
     /// The other players, as they are to be drawn now.
@@ -263,7 +263,7 @@ impl Client {
 
     /// The totals so far.
     pub fn stats(&self) -> &Stats {
-        &self.lasting.stats
+        &self.session.stats
     }
 
     /// The delays as they stand, once snapshots come.
@@ -276,7 +276,7 @@ impl Client {
             ServerMessage::Welcome(welcome) => self.load(welcome)?,
             ServerMessage::LevelPiece(piece) => self.fetch(&piece)?,
             ServerMessage::Start(tick) => {
-                for game in self.game.iter_mut() {
+                if let Some(game) = &mut self.game {
                     game.start = Some(tick);
                 }
             }
@@ -289,14 +289,14 @@ impl Client {
             ServerMessage::WeaponChanged(id, text) => self.change_weapon(id, text)?,
             ServerMessage::Standing(standing) => {
                 if std::mem::replace(&mut self.standing, standing).phase != standing.phase {
-                    self.lasting.events.push(Event::Phase(standing.phase));
+                    self.session.events.push(Event::Phase(standing.phase));
                 }
             }
             ServerMessage::Ended => {
                 if let Some(game) = &mut self.game {
                     game.end();
                 }
-                self.lasting.events.push(Event::MatchEnded);
+                self.session.events.push(Event::MatchEnded);
             }
         }
         Ok(())
@@ -319,7 +319,7 @@ impl Client {
     }
 
     fn fetch(&mut self, piece: &[u8]) -> Result<(), Error> {
-        for (_, bytes) in self.fetching.iter_mut() {
+        if let Some((_, bytes)) = &mut self.fetching {
             bytes.extend_from_slice(piece);
         }
         let is_whole = |(welcome, bytes): &mut (Box<Welcome>, Vec<u8>)| bytes.len() >= welcome.level_bytes as usize;
@@ -345,7 +345,7 @@ impl Client {
         let game = self.game.insert(Game::new(Arc::new(content), actor, welcome.team, welcome.spread_seed));
         game.clock_speed = self.clock_speed;
         self.outgoing.extend(stream::frame(&ClientMessage::Ready(welcome.match_id)));
-        self.lasting.events.push(Event::MatchBegan);
+        self.session.events.push(Event::MatchBegan);
         Ok(())
     }
 
@@ -356,7 +356,7 @@ impl Client {
             game.content = Arc::new(changed.map_err(bad_content)?.0);
             let kit = &mut game.prediction.actor.kit;
             *kit = game.content.kit(kit.ids()).ok_or_else(|| unusable("an impossible loadout"))?;
-            self.lasting.events.push(Event::WeaponChanged(id));
+            self.session.events.push(Event::WeaponChanged(id));
         } else if let Some(known) = self.fetching.as_mut().and_then(|(it, _)| it.weapons.get_mut(usize::from(id.0))) {
             *known = text;
         }
@@ -382,7 +382,7 @@ impl Client {
 
     /// Does not send that packet. The next one carries its commands.
     pub fn withhold_packet(&mut self) {
-        for game in self.game.iter_mut() {
+        if let Some(game) = &mut self.game {
             game.is_packet_due = false;
         }
     }

@@ -17,8 +17,9 @@ pub mod assist {
     //! client.tune_assist(tuning.with_weight(Criterion::Health, Some(2.0)));
     //! ```
 
+    pub use boresight_shared::assist::context::Aids;
     pub use boresight_shared::assist::select::{Criterion, Selector};
-    pub use boresight_shared::assist::{Aids, Grant, SwitchOrder, Technique, Tuning};
+    pub use boresight_shared::assist::{Grant, SwitchOrder, Technique, Tuning};
 }
 
 mod bullet;
@@ -26,8 +27,8 @@ mod client;
 mod clock;
 mod event;
 mod game;
-mod ledger;
 mod levels;
+mod pending_shots;
 mod prediction;
 #[cfg(feature = "quic")]
 mod quic;
@@ -36,11 +37,9 @@ mod stats;
 
 pub use boresight_shared::command::Buttons;
 pub use boresight_shared::content::{Content, WeaponId};
-pub use boresight_shared::hands::Sights;
 pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, Team};
 pub use boresight_shared::level::{Level, RayHit, Spawn, Surface, Triangle};
-pub use boresight_shared::link::{Conditions, Outage};
 pub use boresight_shared::math::{Angles, Vec3};
 pub use boresight_shared::movement::Body;
 pub use boresight_shared::phase::{Phase, Side, Standing};
@@ -50,6 +49,8 @@ pub use boresight_shared::rules::{Loadout, Mode, Rules};
 pub use boresight_shared::text::TextError;
 pub use boresight_shared::time::TickRate;
 pub use boresight_shared::weapon::Weapon;
+pub use boresight_shared::weapon_state::Sights;
+pub use boresight_transport::link::{Conditions, Outage};
 
 pub use self::bullet::{Bullet, Impact};
 pub use self::client::{Client, Error, Profile};

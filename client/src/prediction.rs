@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use boresight_shared::command::Command;
 use boresight_shared::content::Content;
-use boresight_shared::player::{Actor, Flinch, PlayerState, Shot};
+use boresight_shared::player::{Actor, AimedShot, Flinch, PlayerState};
 use boresight_shared::protocol::snapshot::Own;
 use boresight_shared::time::Tick;
 
-use crate::snapshots::Snapshots;
+use crate::snapshots::SnapshotBuffer;
 
 /// Two seconds at the highest tick rate.
 const MAX_UNCONFIRMED: usize = 256;
@@ -36,7 +36,7 @@ pub struct Prediction {
 
 /// What a snapshot did to the prediction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Reconciliation {
     Unchanged,
     Spawned,
     Corrected,
@@ -58,10 +58,10 @@ impl Prediction {
     pub fn step(
         &mut self,
         content: &Content,
-        shown: &Snapshots,
+        shown: &SnapshotBuffer,
         tick: Tick,
         command: Command,
-        on_shot: impl FnMut(Shot),
+        on_shot: impl FnMut(AimedShot),
     ) {
         if self.steps.back().is_some_and(|last| tick.since(last.tick) > MAX_UNCONFIRMED as i64) {
             self.steps.clear();
@@ -73,22 +73,28 @@ impl Prediction {
     }
 
     /// Takes in the server's word on `tick`.
-    pub fn reconcile(&mut self, content: &Content, shown: &Snapshots, tick: Tick, own: Option<&Own>) -> Outcome {
+    pub fn reconcile(
+        &mut self,
+        content: &Content,
+        shown: &SnapshotBuffer,
+        tick: Tick,
+        own: Option<&Own>,
+    ) -> Reconciliation {
         while self.steps.len() > 1 && self.steps.pop_front_if(|step| step.tick < tick).is_some() {}
         let Some(own) = own else {
             self.state = None;
             self.wants_state = false;
-            for step in self.steps.iter_mut() {
+            for step in &mut self.steps {
                 step.check = None;
             }
-            return Outcome::Unchanged;
+            return Reconciliation::Unchanged;
         };
         let Some(first) = self.steps.front_mut().filter(|first| first.tick <= tick) else {
             self.wants_state = true;
-            return Outcome::Unchanged;
+            return Reconciliation::Unchanged;
         };
         self.wants_state = first.tick != tick || first.check != Some(own.check);
-        let Some(mut state) = own.state.filter(|_| self.wants_state) else { return Outcome::Unchanged };
+        let Some(mut state) = own.state.filter(|_| self.wants_state) else { return Reconciliation::Unchanged };
         // If the client has fallen behind the server, it goes on from the server's tick.
         first.tick = tick;
         first.check = Some(own.check);
@@ -104,10 +110,17 @@ impl Prediction {
             );
             step.check = Some(state.digest() as u16);
         }
-        if self.state.replace(state).is_some() { Outcome::Corrected } else { Outcome::Spawned }
+        if self.state.replace(state).is_some() { Reconciliation::Corrected } else { Reconciliation::Spawned }
     }
 
-    fn push(&mut self, content: &Content, shown: &Snapshots, tick: Tick, command: Command, on_shot: impl FnMut(Shot)) {
+    fn push(
+        &mut self,
+        content: &Content,
+        shown: &SnapshotBuffer,
+        tick: Tick,
+        command: Command,
+        on_shot: impl FnMut(AimedShot),
+    ) {
         if self.steps.back().is_some_and(|last| last.tick >= tick) {
             return;
         }

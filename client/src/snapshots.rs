@@ -10,14 +10,14 @@ use boresight_shared::time::{Moment, Tick, TickRate, ViewTime};
 const KEPT_TICKS: usize = 128;
 
 #[derive(Debug)]
-pub struct Snapshots {
+pub struct SnapshotBuffer {
     ring: Vec<(Option<Tick>, Poses)>,
     ack: Ack,
     view: ViewTime,
     widest_blend: i64,
 }
 
-impl Snapshots {
+impl SnapshotBuffer {
     /// Begins with the snapshot of `tick`, which is yet to be stored.
     pub fn new(rate: TickRate, tick: Tick) -> Self {
         let ring = vec![(None, Poses::default()); KEPT_TICKS];

@@ -61,7 +61,7 @@ fn decode(bytes: &[u8]) {
     let mut baseline = Poses::default();
     baseline.set(boresight_client::PlayerId(3), Pose { feet: [i32::MAX, 0, i32::MIN], ..Pose::default() });
     _ = snapshot.read(bytes, NOW, |_| Some(&baseline));
-    assert!(snapshot.notices.len() + snapshot.cues.len() <= bytes.len() * 8);
+    assert!(snapshot.reliable_events.len() + snapshot.unreliable_events.len() <= bytes.len() * 8);
 
     if let Ok(message) = stream::decode::<ServerMessage>(bytes) {
         assert_eq!(stream::decode(&stream::encode(&message)), Ok(message));
@@ -109,7 +109,7 @@ fn meddle(mut table: Table, tape: &mut Tape) -> Vec<Frame> {
     }
     if verifies {
         let mut recorder = Recorder::new(Vec::new(), table.host.header()).unwrap();
-        for frame in table.frames.iter() {
+        for frame in &table.frames {
             recorder.record(frame).unwrap();
         }
         let file = recorder.finish().unwrap();
@@ -217,7 +217,7 @@ fn forge_state(table: &mut Table, tape: &mut Tape) {
     let own = Own { health: 1, check: state.digest() as u16, state: Some(state) };
     let mut writer = SnapshotWriter::default();
     writer.head(&Head { tick: table.host.tick(), own: Some(own), ..Head::default() });
-    writer.notices(0, [].iter());
+    writer.reliable_events(0, [].iter());
     writer.poses(Default::default(), Default::default(), |_, _| Default::default());
     let now = table.now(0);
     table.players[0].client.receive_datagram(now, writer.finish(std::iter::empty()));

@@ -114,7 +114,7 @@ fn forge(header: &mut Header, frames: &mut [Frame], tape: &mut Tape) {
                 5 => frames[place].events.extend(stream::decode::<Event>(tape.bytes(255))),
                 _ => {
                     tape.mangle(&mut bytes);
-                    for event in stream::decode(&bytes) {
+                    if let Some(event) = stream::decode(&bytes) {
                         frames[at].events[index] = event;
                     }
                 }
@@ -143,7 +143,7 @@ fn forge(header: &mut Header, frames: &mut [Frame], tape: &mut Tape) {
 
 fn recorded(header: &Header, frames: &[Frame]) -> Vec<u8> {
     let mut recorder = Recorder::new(Vec::new(), header).unwrap();
-    for frame in frames.iter() {
+    for frame in frames {
         recorder.record(frame).unwrap();
     }
     recorder.finish().unwrap()

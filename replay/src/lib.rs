@@ -17,7 +17,6 @@ mod writer;
 pub use boresight_shared::assist::Tuning as AssistTuning;
 pub use boresight_shared::command::{Buttons, Command, Look, Press};
 pub use boresight_shared::content::WeaponId;
-pub use boresight_shared::hands::Hindrance;
 pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};
 pub use boresight_shared::level::{Level, RayHit, Spawn, Surface, Triangle};
@@ -26,6 +25,7 @@ pub use boresight_shared::phase::{Phase, Side};
 pub use boresight_shared::pose::{Pose, Poses, ShownPose, View};
 pub use boresight_shared::protocol::messages::MatchId;
 pub use boresight_shared::time::{Moment, Tick, TickRate, ViewTime};
+pub use boresight_shared::weapon_state::Hindrance;
 
 #[doc(hidden)]
 pub use self::chunk::MAGIC;

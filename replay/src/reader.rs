@@ -48,7 +48,7 @@ impl fmt::Display for Damage {
 /// The frames of a replay, in order. Give it a buffered source.
 #[derive(Debug)]
 pub struct Reader<R> {
-    source: Source<R>,
+    source: ChunkReader<R>,
     header: Header,
     frames: std::vec::IntoIter<Frame>,
     last_tick: Tick,
@@ -65,7 +65,7 @@ impl<R: Read> Reader<R> {
     /// # Errors
     /// If `source` is no replay, is from a later release, or has lost its header.
     pub fn new(source: R) -> Result<Self, OpenError> {
-        let mut source = Source { bytes: source, returned: Vec::new(), position: 0 };
+        let mut source = ChunkReader { bytes: source, returned: Vec::new(), position: 0 };
         let start = source.take(12).map_err(OpenError::Unreadable)?;
         let version = start.strip_prefix(&chunk::MAGIC).and_then(|rest| rest.try_into().ok()).map(u32::from_le_bytes);
         let version = version.filter(|&version| version > 0).ok_or(OpenError::NotAReplay)?;
@@ -160,14 +160,14 @@ enum Found {
 
 /// A byte source that can take bytes back, to search them for the next chunk.
 #[derive(Debug)]
-struct Source<R> {
+struct ChunkReader<R> {
     bytes: R,
     /// In reverse, so that the next byte is the last.
     returned: Vec<u8>,
     position: u64,
 }
 
-impl<R: Read> Source<R> {
+impl<R: Read> ChunkReader<R> {
     fn take(&mut self, count: usize) -> io::Result<Vec<u8>> {
         let mut taken: Vec<u8> = self.returned.drain(self.returned.len().saturating_sub(count)..).rev().collect();
         (&mut self.bytes).take((count - taken.len()) as u64).read_to_end(&mut taken)?;

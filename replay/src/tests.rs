@@ -74,7 +74,7 @@ fn recorded(seed: u64, ticks: u64) -> (Vec<Frame>, Vec<u8>) {
     let mut batcher = Batcher::new(TickRate::default());
     let mut batches: Vec<_> = frames.iter().filter_map(|frame| batcher.push(frame)).collect();
     batches.extend(batcher.flush());
-    for batch in batches.iter() {
+    for batch in &batches {
         writer.write(batch).unwrap();
     }
     (frames, writer.finish().unwrap())

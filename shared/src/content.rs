@@ -156,7 +156,7 @@ impl Content {
     #[doc(hidden)]
     pub fn kit(&self, ids: &[WeaponId]) -> Option<Kit> {
         let weapons = ids.iter().map(|&id| self.weapon(id).cloned()).collect::<Option<_>>()?;
-        (1..=crate::hands::MAX_SLOTS).contains(&ids.len()).then(|| Kit { ids: ids.to_vec(), weapons })
+        (1..=crate::weapon::MAX_SLOTS).contains(&ids.len()).then(|| Kit { ids: ids.to_vec(), weapons })
     }
 
     /// The weapons for a player who asks for `wish`, or else those of the loadout whose `turn` it is.

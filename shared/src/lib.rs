@@ -14,8 +14,6 @@ pub mod content;
 #[doc(hidden)]
 pub mod extreme;
 #[doc(hidden)]
-pub mod hands;
-#[doc(hidden)]
 pub mod hitbox;
 #[doc(hidden)]
 pub mod hitscan;
@@ -23,8 +21,6 @@ pub mod hitscan;
 pub mod ids;
 #[doc(hidden)]
 pub mod level;
-#[doc(hidden)]
-pub mod link;
 #[doc(hidden)]
 pub mod math;
 #[doc(hidden)]
@@ -37,9 +33,6 @@ pub mod player;
 pub mod pose;
 #[doc(hidden)]
 pub mod protocol;
-#[cfg(feature = "quic")]
-#[doc(hidden)]
-pub mod quic;
 #[doc(hidden)]
 pub mod recoil;
 #[doc(hidden)]
@@ -49,10 +42,15 @@ pub mod rules;
 #[doc(hidden)]
 pub mod spread;
 #[doc(hidden)]
+pub mod sway;
+#[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
 pub mod time;
 #[doc(hidden)]
 pub mod toml_file;
+mod value_check;
 #[doc(hidden)]
 pub mod weapon;
+#[doc(hidden)]
+pub mod weapon_state;

@@ -2,20 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::assist::{self, Assist, Hits, Tuning};
+use crate::assist::context::AssistContext;
+use crate::assist::state::Assist;
+use crate::assist::{Hits, Tuning};
 use crate::command::{Buttons, Command, Look};
 use crate::content::{Content, Kit, WeaponId};
-use crate::hands::{Discharge, Hands, HandsInput, Holder};
 use crate::hitscan::Beam;
 use crate::ids::{Device, PlayerId, Team};
 use crate::math::{Angles, Vec3};
-use crate::movement::{Body, Mover, Nearby};
+use crate::movement::{Body, MoveContext, Nearby};
 use crate::pose::View;
 use crate::protocol::stream;
 use crate::rng::Seed;
 use crate::spread::ShotSeed;
 use crate::time::{MOMENTS_PER_TICK, Moment, Tick, ViewTime};
 use crate::weapon::Weapon;
+use crate::weapon_state::{ShotFired, WeaponContext, WeaponInput, WeaponState};
 
 const FLINCH_UNITS_PER_DEG: f32 = 16.0;
 
@@ -25,7 +27,7 @@ pub struct PlayerState {
     /// Where it is.
     pub body: Body,
     /// Its weapons.
-    pub hands: Hands,
+    pub weapon_state: WeaponState,
     /// The look of the last command.
     pub look: Look,
     /// The view of the last command.
@@ -58,7 +60,7 @@ impl Flinch {
 
 /// A shot as it leaves the gun, before spread.
 #[derive(Clone, Copy, Debug)]
-pub struct Shot {
+pub struct AimedShot {
     /// The weapon.
     pub weapon: WeaponId,
     /// When it left.
@@ -70,20 +72,20 @@ pub struct Shot {
     /// What was shown at that moment.
     pub view: ViewTime,
     /// Its number, recoil and cone.
-    pub discharge: Discharge,
+    pub fired: ShotFired,
     /// What aim assist added.
     pub assist: Angles,
 }
 
-impl Shot {
+impl AimedShot {
     /// Where the gun pointed.
     pub fn aim(&self) -> Angles {
-        self.look + self.discharge.offset() + self.assist
+        self.look + self.fired.offset() + self.assist
     }
 
     /// Where one pellet goes.
     pub fn direction(&self, spread: ShotSeed, pellet: u8) -> Vec3 {
-        (self.aim() + spread.offset(pellet, self.discharge.cone_deg)).direction()
+        (self.aim() + spread.offset(pellet, self.fired.cone_deg)).direction()
     }
 
     /// One pellet's ray, if the weapon has one.
@@ -135,27 +137,29 @@ impl Actor {
     }
 
     /// What its aim assist has to go by, from `eye` at `time`.
-    pub fn scene<'a>(
+    pub fn assist_context<'a>(
         &'a self,
         content: &'a Content,
         tuning: Tuning,
         eye: Vec3,
         (time, view): (ViewTime, Option<View<'a>>),
-    ) -> assist::Scene<'a> {
-        assist::Scene { content, actor: self, tuning, eye, time, view }
+    ) -> AssistContext<'a> {
+        let Self { player, team, device, ref hits, .. } = *self;
+        AssistContext { content, player, team, device, hits, tuning, eye, time, view }
     }
 
     /// What its hands need to know of it.
-    pub fn holder(&self) -> Holder<'_> {
-        Holder { loadout: self.kit.weapons(), player: self.player, recoil_seed: &self.recoil_seed }
+    pub fn weapon_context(&self) -> WeaponContext<'_> {
+        WeaponContext { loadout: self.kit.weapons(), player: self.player, recoil_seed: &self.recoil_seed }
     }
 
     /// The body of `state` after `command`.
     pub fn moved(&mut self, content: &Content, state: &PlayerState, command: &Command) -> Body {
         let rules = content.rules();
         let mut body = state.body;
-        let speed_scale = self.kit.in_slot(state.hands.slot()).1.move_speed_scale(state.hands.ads_share());
-        let mut mover = Mover { level: content.level(), rules: &rules.movement, nearby: &mut self.nearby };
+        let speed_scale =
+            self.kit.in_slot(state.weapon_state.slot()).1.move_speed_scale(state.weapon_state.ads_share());
+        let mut mover = MoveContext { level: content.level(), rules: &rules.movement, nearby: &mut self.nearby };
         mover.step(
             &mut body,
             &Command { look: state.facing(command.look), ..*command },
@@ -174,7 +178,7 @@ impl Actor {
         (tick, command): (Tick, &Command),
         flinches: impl Iterator<Item = Flinch>,
         shown: impl Fn(ViewTime) -> Option<View<'v>>,
-        mut on_shot: impl FnMut(Shot),
+        mut on_shot: impl FnMut(AimedShot),
     ) {
         let start = Stance { at_us: 0, look: state.look, view: state.view };
         let eye_before = state.body.eye();
@@ -188,7 +192,7 @@ impl Actor {
             look: press.look,
             view: press.view,
         });
-        let input = HandsInput {
+        let input = WeaponInput {
             duration_us: length_us,
             pressed_at_us: press.map(|press| press.at_us),
             trigger_held: command.buttons.has(Buttons::FIRE),
@@ -201,8 +205,8 @@ impl Actor {
             turn: start.look.angles().turn_to(end.look.angles()),
         };
         let eye_after = state.body.eye();
-        state.hands.step(&self.holder(), &input, |discharge| {
-            let at_us = discharge.at_us.min(length_us);
+        state.weapon_state.step(&self.weapon_context(), &input, |fired| {
+            let at_us = fired.at_us.min(length_us);
             let (look, view) = match press {
                 Some(press) if at_us >= press.at_us => press.blend(end, at_us),
                 press => start.blend(press.unwrap_or(end), at_us),
@@ -210,17 +214,17 @@ impl Actor {
             let origin = eye_before.lerp(eye_after, at_us as f32 / length_us as f32);
             let assist = state.assist.as_ref().map_or(Angles::ZERO, |assist| {
                 assist.shot_offset(
-                    &self.scene(content, command.assist, origin, (view, shown(view))),
-                    look + discharge.offset(),
+                    &self.assist_context(content, command.assist, origin, (view, shown(view))),
+                    look + fired.offset(),
                 )
             });
-            on_shot(Shot {
-                weapon: self.kit.in_slot(discharge.slot).0,
+            on_shot(AimedShot {
+                weapon: self.kit.in_slot(fired.slot).0,
                 moment: tick.moment(0) + i64::from(at_us) * MOMENTS_PER_TICK / i64::from(length_us),
                 origin,
                 look,
                 view,
-                discharge,
+                fired,
                 assist,
             });
         });
@@ -228,21 +232,21 @@ impl Actor {
         state.view = command.view;
         if !content.rules().assist.grant(self.device).is_empty() {
             self.assist(
-                &self.scene(content, command.assist, eye_after, (command.view, shown(command.view))),
+                &self.assist_context(content, command.assist, eye_after, (command.view, shown(command.view))),
                 state,
                 (tick, command),
             );
         }
     }
 
-    fn assist(&self, scene: &assist::Scene, state: &mut PlayerState, step: (Tick, &Command)) {
-        let sights = state.hands.sights(&self.holder());
+    fn assist(&self, context: &AssistContext, state: &mut PlayerState, step: (Tick, &Command)) {
+        let sights = state.weapon_state.sights(&self.weapon_context());
         let assist = state.assist.get_or_insert_default();
         let handed_before = assist.handed_over();
         assist.step(
-            scene,
+            context,
             step,
-            self.kit.in_slot(state.hands.slot()).1,
+            self.kit.in_slot(state.weapon_state.slot()).1,
             sights.pattern + sights.random + sights.flinch,
         );
         // The next command's look will hold what was handed over, so the next tick has to start with it too.
@@ -252,7 +256,7 @@ impl Actor {
     fn flinch(&self, state: &mut PlayerState, seen: Tick, flinches: impl Iterator<Item = Flinch>) {
         let felt = state.flinched_through;
         for flinch in flinches.filter(|flinch| felt < flinch.tick && flinch.tick <= seen) {
-            state.hands.flinch(&self.holder(), flinch.angles());
+            state.weapon_state.flinch(&self.weapon_context(), flinch.angles());
             state.flinched_through = flinch.tick;
         }
     }
@@ -261,8 +265,15 @@ impl Actor {
 impl PlayerState {
     /// A player who spawns in `tick`, with `last` as its latest command.
     pub fn spawned(kit: &Kit, feet: Vec3, tick: Tick, last: &Command, shots_fired: u32) -> Self {
-        let hands = Hands::new(kit.weapons(), shots_fired);
-        Self { body: Body::at(feet), hands, look: last.look, view: last.view, flinched_through: tick, assist: None }
+        let weapon_state = WeaponState::new(kit.weapons(), shots_fired);
+        Self {
+            body: Body::at(feet),
+            weapon_state,
+            look: last.look,
+            view: last.view,
+            flinched_through: tick,
+            assist: None,
+        }
     }
 
     /// Where the body faces and walks with this look. Only a target lock turns it further.
@@ -272,7 +283,7 @@ impl PlayerState {
 
     /// All that has been handed over to the look since the spawn, by static recoil and by ended locks.
     pub fn handed_over(&self) -> Angles {
-        self.hands.handed_over() + self.assist.as_ref().map_or(Angles::ZERO, Assist::handed_over)
+        self.weapon_state.handed_over() + self.assist.as_ref().map_or(Angles::ZERO, Assist::handed_over)
     }
 
     /// A hash of every bit of the state.

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::assist::AssistRules;
-use crate::hands::MAX_SLOTS;
 use crate::phase::PhaseRules;
 use crate::text::TextError;
 use crate::time::{MOMENTS_PER_TICK, TickRate};
 use crate::toml_file;
+use crate::weapon::MAX_SLOTS;
 
 const FORMAT_VERSION: u32 = 1;
 const MAX_LOADOUTS: usize = 256;
@@ -53,7 +53,7 @@ pub struct Rules {
     #[doc(hidden)]
     pub netcode: NetcodeRules,
     /// Who gets which help with aiming.
-    #[serde(skip_serializing_if = "crate::weapon::spec::is_default")]
+    #[serde(skip_serializing_if = "crate::toml_file::is_default")]
     #[doc(hidden)]
     pub assist: AssistRules,
     /// The loadouts on offer. Players who ask for none are dealt them in turn.

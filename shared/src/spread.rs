@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::ids::PlayerId;
 use crate::math::{Angles, Limit, lerp};
 use crate::rng::{Purpose, Seed};
-use crate::weapon::check::{Check, Checked};
-use crate::weapon::spec::is_default;
+use crate::toml_file::is_default;
+use crate::value_check::{Check, Checked};
 
 const WIDEST_CONE_DEG: f32 = 90.0;
 

@@ -1,4 +1,4 @@
-//! Turns the bytes of a file that a person saved into text, and says where in it something is wrong.
+//! Users' text: where in it something is wrong, and how to show it safely.
 
 use std::fmt;
 
@@ -37,29 +37,8 @@ impl fmt::Display for TextError {
 
 impl std::error::Error for TextError {}
 
-/// Decodes UTF-8, UTF-16 with a byte order mark or, failing those, Latin-1. Every line comes to end in `\n`.
-pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => match std::str::from_utf8(rest) {
-            Ok(text) => text.to_owned(),
-            Err(_) => rest.iter().map(|&byte| char::from(byte)).collect(),
-        },
-    };
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
-}
-
 /// The text without control characters and marks that reorder or break lines, so it is safe in a terminal or a log.
 pub fn printable(text: &str) -> String {
     let disturbs = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     text.chars().filter(|&c| !disturbs(c)).collect()
-}
-
-/// The text as a CSV cell that a spreadsheet will not run as a formula.
-pub fn inert_cell(text: &str) -> String {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
 }

@@ -220,6 +220,11 @@ impl ViewTime {
     }
 }
 
+/// A duration in microseconds, capped at about a century so that sums of them cannot overflow.
+pub fn micros(duration: std::time::Duration) -> i64 {
+    duration.as_micros().min(1 << 52) as i64
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -72,3 +72,8 @@ fn located(text: &str, error: &toml::de::Error) -> TextError {
         _ => TextError::whole(error.message().trim()),
     }
 }
+
+/// Keeps tables and keys that say nothing out of written files.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

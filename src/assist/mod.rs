@@ -12,7 +12,8 @@ use std::time::Duration;
 use anyhow::ensure;
 use boresight_client::assist::{Grant, Selector, Technique};
 use boresight_client_sim::human::Skill;
-use boresight_server::content::{Rules, read_weights};
+use boresight_content::read_weights;
+use boresight_server::content::Rules;
 use boresight_server::host::Venue;
 use boresight_shared::rules::Mode;
 

@@ -72,7 +72,7 @@ pub fn view(file: PathBuf, page: &Path, from: Duration) -> Result<ExitCode> {
 impl Checked {
     fn of(arguments: &Arguments) -> Result<Self> {
         let mut inputs = Vec::new();
-        for path in arguments.files.iter() {
+        for path in &arguments.files {
             gather(path, 0, &mut inputs);
         }
         let mut audit = Audit::default();
@@ -105,7 +105,7 @@ impl Checked {
                 report.players.retain(is_wanted);
             }
             _ => {
-                for player in report.players.iter_mut() {
+                for player in &mut report.players {
                     player.encounters.clear();
                 }
             }

@@ -61,7 +61,7 @@ impl Summary {
         };
         for frame in reader.by_ref() {
             summary.ticks += 1;
-            for event in frame.events.iter() {
+            for event in &frame.events {
                 summary.count(event, &header);
             }
         }
@@ -92,7 +92,7 @@ impl Summary {
             }
             Event::Shot(shot) => {
                 self.shots += 1;
-                for player in self.holder(shot.shooter) {
+                if let Some(player) = self.holder(shot.shooter) {
                     player.shots += 1;
                 }
             }

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use boresight_shared::text::{inert_cell, printable};
+use boresight_content::text::inert_cell;
+use boresight_shared::text::printable;
 use serde::{Serialize, Serializer};
 
 /// One value of a row.

@@ -90,7 +90,7 @@ impl Arguments {
         }
         if sources.rules.is_some() {
             game.rules = sources.rules;
-            for map in game.maps.iter_mut() {
+            for map in &mut game.maps {
                 map.rules = None;
             }
         }

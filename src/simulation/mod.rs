@@ -62,7 +62,7 @@ impl<P: Pilot> Simulation<P> {
     /// Ends a client's connection.
     pub fn remove(&mut self, index: usize) {
         let participant = &mut self.participants[index];
-        for slot in participant.slot.take() {
+        if let Some(slot) = participant.slot.take() {
             self.host.disconnect(slot);
         }
         participant.is_gone = true;
@@ -96,7 +96,7 @@ impl<P: Pilot> Simulation<P> {
     /// The first half of [`Simulation::step`].
     pub fn play_clients(&mut self) {
         let due_us = self.due_us();
-        for participant in self.participants.iter_mut() {
+        for participant in &mut self.participants {
             participant.play_until(due_us);
         }
     }
@@ -150,7 +150,7 @@ impl<P: Pilot> Simulation<P> {
         }
         let stream = participant.stream_up(now_us);
         let links = &mut Links { participants: &mut self.participants, holders: &self.holders, now_us };
-        for slot in admitted {
+        if let Some(slot) = admitted {
             self.host.welcome(slot, links);
         }
         if !stream.is_empty() {

@@ -6,9 +6,10 @@ use std::time::Duration;
 use boresight_client::{Client, Conditions, Error, Profile};
 use boresight_client_sim::bot::Pilot;
 use boresight_replay::PlayerId;
-use boresight_shared::link::{Conditioner, micros};
 use boresight_shared::protocol::messages::Hello;
 use boresight_shared::rng::Seed;
+use boresight_shared::time::micros;
+use boresight_transport::link::Conditioner;
 
 /// What QUIC adds to a datagram, with the acknowledgement that it carries along.
 const QUIC_BYTES: usize = 35;

@@ -90,7 +90,7 @@ pub fn play(venue: &Venue, seed: u64, duration: Duration) -> Result<(), String> 
     }
     for count in 0..upset_ticks + recovery_ticks {
         if count == upset_ticks {
-            for visitor in soak.simulation.participants.iter_mut() {
+            for visitor in &mut soak.simulation.participants {
                 visitor.set_link(Conditions::default());
             }
         } else if count < upset_ticks && soak.draws.chance(UPSETS_PER_S * header.tick_rate.tick_s()) {

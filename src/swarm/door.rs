@@ -8,9 +8,8 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use boresight_client::{Credential, Trust};
 use boresight_client_sim::swarm::{Credentials, Plan, Server};
-use boresight_server::content::{ContentError, read_limited};
+use boresight_content::{ContentError, read_limited, text};
 use boresight_server::net::{Claims, TokenKey};
-use boresight_shared::text;
 
 use crate::flags;
 
@@ -93,7 +92,7 @@ impl DoorFlags {
         let spectators = self.spectators;
         let bots = plan.load.steady_seats();
         ensure!(spectators <= bots, "--spectators asks for {spectators} bots, and there are only {bots}");
-        for role in plan.bots[bots - spectators..bots].iter_mut() {
+        for role in &mut plan.bots[bots - spectators..bots] {
             role.is_spectator = true;
         }
         plan.door.room = self.room.map(|room| room.to_string());
@@ -117,7 +116,7 @@ impl DoorFlags {
         Ok(Arc::new(move |seat, name| {
             let mut claims = Claims::new(&format!("swarm-{run}-{name}"), TOKEN_LIFETIME);
             claims.spectator = watches[seat];
-            for audience in audience.iter() {
+            for audience in &audience {
                 claims = claims.clone().for_audience(audience);
             }
             Credential::Token(claims.sign(secret.as_bytes()))

@@ -7,8 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail, ensure};
 use boresight_client_sim::report::swarm::{FORMAT_VERSION, SwarmReport};
 use boresight_client_sim::report::threshold::Threshold;
-use boresight_server::content::read_limited;
-use boresight_shared::text;
+use boresight_content::{read_limited, text};
 use serde::Deserialize;
 
 use super::Output;
@@ -49,7 +48,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         }
         // Every swarm has a bot-1.
         if let ([run], [_, _, ..]) = (&report.runs[..], &arguments.files[..]) {
-            for bot in report.totals.bots.iter_mut() {
+            for bot in &mut report.totals.bots {
                 bot.name = format!("{}/{}", run.id, bot.name);
             }
         }

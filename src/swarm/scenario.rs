@@ -9,9 +9,9 @@ use boresight_client_sim::cheat::Cheat;
 use boresight_client_sim::human::Skill;
 use boresight_client_sim::report::threshold::Threshold;
 use boresight_client_sim::swarm::{self, Burst, Churn, Group, Load, MAX_BOTS, Plan, Role, Server, Stage};
-use boresight_server::content::{ContentError, read_limited};
+use boresight_content::{ContentError, read_limited, text};
 use boresight_shared::rng::Seed;
-use boresight_shared::text::{self, TextError};
+use boresight_shared::text::TextError;
 use boresight_shared::toml_file;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
@@ -166,7 +166,7 @@ impl Scenario {
         let mut servers =
             door.servers(&self.file.server.iter().map(|table| table.address.0.clone()).collect::<Vec<_>>())?;
         for (server, table) in servers.iter_mut().zip(&self.file.server) {
-            for fingerprint in table.fingerprint.iter() {
+            for fingerprint in &table.fingerprint {
                 server.trust = fingerprint.0.clone();
             }
         }
@@ -257,7 +257,7 @@ impl GroupTable {
         link.bandwidth_bps = self.bandwidth.as_ref().map(|bandwidth| bandwidth.0);
         link.outage = self.outage.as_ref().map(|outage| outage.0);
         let name = self.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
-        let name = name.map_or_else(|| format!("group {}", place + 1), text::printable);
+        let name = name.map_or_else(|| format!("group {}", place + 1), boresight_shared::text::printable);
         Group { name, link }
     }
 

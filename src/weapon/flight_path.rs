@@ -61,7 +61,7 @@ impl FlightPath {
                 return None;
             }
             self.flight = next;
-            self.ticks = self.ticks + 1;
+            self.ticks += 1;
         }
         // The distance falls within the next tick. Halving finds when, down to the precision of the step.
         let mut early_s = 0.0;
@@ -85,7 +85,7 @@ impl FlightPath {
     pub fn reach_m(mut self) -> f64 {
         while self.time_s() + f64::from(self.tick_s) <= f64::from(self.projectile.lifetime_s) {
             self.flight = self.after(self.tick_s);
-            self.ticks = self.ticks + 1;
+            self.ticks += 1;
         }
         self.flight.position.dot(AHEAD).into()
     }

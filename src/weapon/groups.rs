@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use boresight_shared::hands::{Hands, HandsInput, Holder};
 use boresight_shared::ids::PlayerId;
 use boresight_shared::math::{Angles, Limit};
 use boresight_shared::recoil::Curve;
 use boresight_shared::rng::Seed;
 use boresight_shared::spread::{ShotSeed, Spread};
 use boresight_shared::weapon::Weapon;
+use boresight_shared::weapon_state::{WeaponContext, WeaponInput, WeaponState};
 
 use super::TickRate;
 
@@ -119,40 +119,40 @@ impl Bench {
     /// Fires as fast as the weapon can, reloading when it must. The group is short if the ammunition runs out.
     pub fn fire_group(&self, group: u32, shots: usize) -> Vec<Shot> {
         let seed = self.seed.derive(group);
-        let holder = Holder { loadout: &self.loadout, player: SHOOTER, recoil_seed: &seed };
+        let context = WeaponContext { loadout: &self.loadout, player: SHOOTER, recoil_seed: &seed };
         let weapon = &self.loadout[0];
         let Stance { aimed, speed_mps, crouched, airborne } = self.stance;
-        let idle = HandsInput { aim_down_sights: aimed, speed_mps, crouched, airborne, ..HandsInput::default() };
-        let mut hands = Hands::new(&self.loadout, 0);
+        let idle = WeaponInput { aim_down_sights: aimed, speed_mps, crouched, airborne, ..WeaponInput::default() };
+        let mut weapon_state = WeaponState::new(&self.loadout, 0);
         for duration_us in [SETTLE_US, seed.stream().below(START_WINDOW_US) as u32] {
-            hands.step(&holder, &HandsInput { duration_us, ..idle }, |_| {});
+            weapon_state.step(&context, &WeaponInput { duration_us, ..idle }, |_| {});
         }
 
-        let mut fired = Vec::with_capacity(shots);
+        let mut burst = Vec::with_capacity(shots);
         for tick in 0.. {
-            if fired.len() >= shots || (hands.rounds() == 0 && hands.reserve() == Some(0)) {
+            if burst.len() >= shots || (weapon_state.rounds() == 0 && weapon_state.reserve() == Some(0)) {
                 break;
             }
             let start_us = self.tick_rate.start_us(tick);
-            let input = HandsInput {
+            let input = WeaponInput {
                 duration_us: (self.tick_rate.start_us(tick + 1) - start_us) as u32,
                 pressed_at_us: (tick == 0 || !weapon.is_automatic()).then_some(0),
                 trigger_held: weapon.is_automatic(),
                 ..idle
             };
-            let look = hands.handed_over();
-            hands.step(&holder, &input, |discharge| {
-                fired.push(Shot {
-                    time_us: start_us + u64::from(discharge.at_us),
-                    aim: look + discharge.offset(),
-                    cone_deg: discharge.cone_deg,
-                    spread: ShotSeed::draw(&seed, SHOOTER, discharge.number),
+            let look = weapon_state.handed_over();
+            weapon_state.step(&context, &input, |fired| {
+                burst.push(Shot {
+                    time_us: start_us + u64::from(fired.at_us),
+                    aim: look + fired.offset(),
+                    cone_deg: fired.cone_deg,
+                    spread: ShotSeed::draw(&seed, SHOOTER, fired.number),
                     pellets: weapon.pellets(),
                 });
             });
         }
-        fired.truncate(shots);
-        fired
+        burst.truncate(shots);
+        burst
     }
 }
 

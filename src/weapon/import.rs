@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use boresight_server::content::weapon_files::spray::{Column, Reading, Sign, Values};
-use boresight_server::content::weapon_files::{FileKind, WeaponFile};
+use boresight_content::weapon_files::spray::{Column, Reading, Sign, Values};
+use boresight_content::weapon_files::{FileKind, WeaponFile};
 use boresight_shared::weapon::spec::Fire;
 use boresight_shared::weapon::{Spec, Weapon, builtin_text};
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use boresight_server::content::weapon_files::load_folder;
+use boresight_content::weapon_files::load_folder;
 use boresight_shared::weapon::builtin;
 
 use super::show::{bullet_kind, mode_name, recoil_kind, shots_per_minute};

@@ -14,7 +14,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use boresight_server::content::weapon_files::{LoadedWeapon, load_weapon};
+use boresight_content::weapon_files::{LoadedWeapon, load_weapon};
 use boresight_shared::weapon::{Weapon, builtin};
 
 /// Looks at, plots and imports weapons.

@@ -62,7 +62,7 @@ fn a_match_plays_alike_across_every_wrap_and_on_day_30() {
 }
 
 #[test]
-fn counters_of_commands_notices_and_shots_wrap_unnoticed() {
+fn counters_of_commands_events_and_shots_wrap_unnoticed() {
     let mut stage = duel(Set::new(10.0, gun(LASER), ""), 30);
     stage.simulation.run(Duration::from_secs(520), |_| ());
     let stats = *stage.red().client.stats();

@@ -20,7 +20,7 @@ impl Watch {
         let newest_snapshot = Rc::new(Cell::new(Tick(0)));
         let noted = newest_snapshot.clone();
         let watcher = Script::still().tampering(move |_, client| {
-            for packet in client.outgoing_packet() {
+            if let Some(packet) = client.outgoing_packet() {
                 noted.set(packet.ack.newest);
             }
         });

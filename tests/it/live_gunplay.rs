@@ -37,7 +37,7 @@ fn live_shots_land_where_pattern_says() {
         if let Some(curves) = &mut spec.curves {
             (curves.jitter_deg, curves.spread_deg) = Default::default();
         }
-        for spiral in spec.spiral.iter_mut() {
+        for spiral in &mut spec.spiral {
             spiral.jitter_deg = [0.0; 2];
         }
         weapons.push(Weapon::new(spec).unwrap());
@@ -153,7 +153,7 @@ fn assert_bots_kill_with(dir: &Path, flags: &str) {
 #[test]
 fn bots_kill_with_every_built_in_weapon_and_the_replays_verify() {
     let dir = tempfile::tempdir().unwrap();
-    for name in builtin_names().iter() {
+    for name in &builtin_names() {
         assert_bots_kill_with(dir.path(), &format!("--weapon {name}"));
     }
 }

@@ -90,7 +90,7 @@ fn a_real_match_verifies_and_one_changed_command_is_found_at_its_tick() {
         let Some(applied) = frame.commands.iter_mut().find(|applied| !applied.guessed) else { return };
         seen += 1;
         if seen == 100 {
-            applied.command.look.yaw = applied.command.look.yaw ^ 1;
+            applied.command.look.yaw ^= 1;
             changed_tick = Some(frame.tick.0);
         }
     };

@@ -32,10 +32,10 @@ fn sums(path: &Path) -> BTreeMap<String, i64> {
     let point = |point: Vec3| point.to_array().map(f64::from);
     let header = reader.header().clone();
     add("header", &[header.started_unix_ms as f64, header.tick_rate.hz().into(), header.weapons.concat().len() as f64]);
-    for &vertex in header.level.data().vertices.iter() {
+    for &vertex in &header.level.data().vertices {
         add("level", &point(vertex));
     }
-    for bone in header.skeleton.bones().iter() {
+    for bone in header.skeleton.bones() {
         add("bones", &point(bone.crouched[1]));
     }
     for frame in reader.by_ref() {
@@ -61,7 +61,7 @@ fn sums(path: &Path) -> BTreeMap<String, i64> {
                 Event::Shot(shot) => {
                     let parts = [shot.look, shot.pattern, shot.random, shot.flinch, shot.assist];
                     add("shots", &parts.map(|part| f64::from(part.yaw + part.pitch)));
-                    for pellet in shot.pellets.iter() {
+                    for pellet in &shot.pellets {
                         add("pellets", &point(pellet.direction * pellet.distance_m));
                     }
                 }

@@ -199,7 +199,7 @@ impl Set {
             let mut profile = Profile::new(["red", "blue"][number], [number as u8; 32]);
             profile.levels = simulation.levels.clone();
             let index = simulation.add(script, profile, link);
-            for prepare in prepare.take() {
+            if let Some(prepare) = prepare.take() {
                 prepare(&mut simulation.participants[index]);
             }
             while simulation.participants[index].slot.is_none() {

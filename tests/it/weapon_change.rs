@@ -72,13 +72,13 @@ fn a_changed_weapon_is_fired_predicted_given_to_latecomers_and_verified() {
 
     let mismatch = |frames: &[Frame]| {
         let mut recorder = Recorder::new(Vec::new(), simulation.host.header()).unwrap();
-        for frame in frames.iter() {
+        for frame in frames {
             recorder.record(frame).unwrap();
         }
         verify(&mut Reader::new(&recorder.finish().unwrap()[..]).unwrap()).unwrap().mismatch
     };
     assert_eq!(mismatch(&frames), None);
-    for frame in frames.iter_mut() {
+    for frame in &mut frames {
         frame.events.retain(|event| !matches!(event, Event::WeaponChanged(..)));
     }
     assert!(mismatch(&frames).is_some());

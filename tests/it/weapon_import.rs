@@ -1,6 +1,6 @@
 //! Reading weapons from Call of Duty files, spray tables, curve files and folders.
 
-use boresight_server::content::weapon_files::{load_folder, load_weapon};
+use boresight_content::weapon_files::{load_folder, load_weapon};
 use boresight_shared::ids::BodyPart;
 use boresight_shared::math::Limit;
 use boresight_shared::weapon::{FireMode, Weapon};

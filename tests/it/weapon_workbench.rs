@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use serde_json::Value;
-
 use boresight_shared::math::Limit;
+use serde_json::Value;
 
 /// Runs `boresight weapon` in `dir`, with arguments that hold no spaces.
 pub fn weapon(dir: &Path, arguments: &str) -> Output {

@@ -2,9 +2,8 @@
 
 use std::collections::VecDeque;
 
-use serde::Serialize;
-
 use boresight_shared::math::Limit;
+use serde::Serialize;
 
 use crate::sample::Sample;
 

@@ -100,7 +100,7 @@ fn real_no_person_is_flagged_when_all_their_matches_add_up() {
 fn real_aimbot_is_cheating() {
     for trace in TRACES.iter().filter(|trace| !trace.is_human) {
         println!("{} ({} shots): {}", trace.file, trace.shots, trace.evidence.verdict().name());
-        for finding in trace.evidence.measures().iter() {
+        for finding in &trace.evidence.measures() {
             println!("    {}", finding.reason);
         }
     }

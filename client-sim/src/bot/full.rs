@@ -108,7 +108,7 @@ impl Full {
             pattern_offset: sights.pattern,
             random_offset: sights.random + sights.flinch,
         };
-        for cheater in cheater {
+        if let Some(cheater) = cheater {
             cheater.alter_frame(scene.client, scene.camera, &mut frame);
         }
         let aim = self.aimer.step(&frame);

@@ -117,7 +117,7 @@ impl Gun {
         }
         let is_in_hand = scene.client.weapons().get(usize::from(self.slot)) == Some(&camera.weapon);
         if is_in_hand && camera.rounds == 0 && camera.reserve == Some(0) {
-            self.spent = self.spent | 1 << self.slot;
+            self.spent |= 1 << self.slot;
             self.next_switch = scene.now;
         }
         if scene.now >= self.next_switch && !self.is_firing(scene.now) {

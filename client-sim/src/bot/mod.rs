@@ -135,7 +135,7 @@ impl Bot {
                 Mind::Full(full) => full.play(&scene, self.cheater.as_mut(), &mut input),
                 Mind::Light(light) => light.play(&scene, &mut input),
             }
-            for cheater in self.cheater.iter_mut() {
+            if let Some(cheater) = &mut self.cheater {
                 cheater.alter_input(client, &camera, &mut input);
             }
         }
@@ -174,7 +174,7 @@ impl Pilot for Bot {
             self.next_frame = (self.next_frame + period).max(now + period / 2);
             self.frame(client, now);
         }
-        for cheater in self.cheater.iter_mut() {
+        if let Some(cheater) = &mut self.cheater {
             cheater.alter_client(client);
         }
     }

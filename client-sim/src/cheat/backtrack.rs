@@ -37,7 +37,7 @@ impl Backtrack {
         let Some(view) = self.claimed else { return };
         for command in packet.commands.iter_mut().rev().take(fresh) {
             command.view = view;
-            for press in command.press.iter_mut() {
+            if let Some(press) = &mut command.press {
                 press.view = view;
             }
         }

@@ -29,7 +29,7 @@ impl Silent {
         for command in client.outgoing_packet()?.commands.iter_mut().rev().take(fresh) {
             if has_fired || (is_due && command.buttons.has(Buttons::FIRE)) {
                 command.look = (command.look.angles() + correction).into();
-                for press in command.press.iter_mut() {
+                if let Some(press) = &mut command.press {
                     press.look = (press.look.angles() + correction).into();
                 }
             }

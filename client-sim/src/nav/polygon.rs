@@ -54,8 +54,8 @@ impl Polygon {
             let edge_point = nearest_on(from, to, point);
             let gap = (edge_point - point).flat();
             let weight = 1.0 / (gap.dot(gap) + 1e-3);
-            weights = weights + weight;
-            heights = heights + weight * edge_point.y;
+            weights += weight;
+            heights += weight * edge_point.y;
         }
         let (least, most) = self.bounds();
         let slack = 1e-3;

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use boresight_shared::math::Limit;
 use hdrhistogram::Histogram;
 use serde::{Deserialize, Serialize};
-
-use boresight_shared::math::Limit;
 
 use super::rounded;
 
@@ -233,7 +232,7 @@ mod tests {
 
     fn of(values: &[f64]) -> Distribution {
         let mut samples = Samples::default();
-        for &value in values.iter() {
+        for &value in values {
             samples.record(Measure::RoundTrip, value);
         }
         samples.distribution(Measure::RoundTrip)

@@ -168,7 +168,7 @@ impl Report {
     /// Adds outcomes up.
     pub fn new(outcomes: &[Outcome]) -> Self {
         let mut report = Self::default();
-        for outcome in outcomes.iter() {
+        for outcome in outcomes {
             report.absorb(Self::of(outcome));
         }
         report

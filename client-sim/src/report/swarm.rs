@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use boresight_shared::math::Limit;
+use serde::{Deserialize, Serialize};
 
 use super::distribution::{Distribution, Measure};
 use super::threshold::{Check, Threshold};

@@ -136,7 +136,7 @@ impl Timeline {
     /// All that was counted.
     pub fn total(&self) -> Counts {
         let mut total = Counts::default();
-        for point in self.points.iter() {
+        for point in &self.points {
             total.absorb(&point.counts);
         }
         total

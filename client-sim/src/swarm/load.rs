@@ -73,7 +73,7 @@ impl Load {
                 let change = (stage.bots as f64 - before as f64) * time.div_duration_f64(stage.duration);
                 return (before as f64 + change).ceil() as usize;
             }
-            time = time - stage.duration;
+            time -= stage.duration;
             before = stage.bots;
         }
         before

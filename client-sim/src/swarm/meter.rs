@@ -61,7 +61,7 @@ impl Meter {
         sum.counts.absorb(&second.counts);
         sum.samples.absorb(&second.samples);
         sum.behind = sum.behind.max(second.behind);
-        sum.present = sum.present + second.present;
+        sum.present += second.present;
         if *handed_in == self.threads {
             self.close_oldest();
         }

@@ -5,10 +5,10 @@ mod receive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use boresight_shared::assist::{Aids, Tuning};
+use boresight_shared::assist::Tuning;
+use boresight_shared::assist::context::Aids;
 use boresight_shared::command::{Buttons, Command, Press};
 use boresight_shared::content::{Content, WeaponId};
-use boresight_shared::hands::Sights;
 use boresight_shared::ids::{PlayerId, Team};
 use boresight_shared::math::{Angles, Vec3, wrap_deg};
 use boresight_shared::movement::Body;
@@ -19,12 +19,13 @@ use boresight_shared::protocol::snapshot::Snapshot;
 use boresight_shared::rng::Seed;
 use boresight_shared::spread::ShotSeed;
 use boresight_shared::time::{MOMENTS_PER_TICK, Moment, Tick, TickRate, ViewTime};
+use boresight_shared::weapon_state::Sights;
 
 use crate::clock::{CommandClock, ViewClock};
 use crate::event::{Event, Events, FiredShot};
-use crate::ledger::Ledger;
+use crate::pending_shots::PendingShots;
 use crate::prediction::Prediction;
-use crate::snapshots::Snapshots;
+use crate::snapshots::SnapshotBuffer;
 use crate::stats::{Delays, Stats};
 
 /// After a longer stall the missed ticks are skipped, since their commands would all be late.
@@ -76,7 +77,7 @@ pub struct Camera {
 
 /// What a match writes to that outlives it.
 #[derive(Debug, Default)]
-pub(crate) struct Lasting {
+pub(crate) struct SessionState {
     pub input: Input,
     pub tuning: Tuning,
     pub stats: Stats,
@@ -86,7 +87,7 @@ pub(crate) struct Lasting {
 /// What exists from the first snapshot on.
 #[derive(Debug)]
 pub(crate) struct Timeline {
-    pub snapshots: Snapshots,
+    pub snapshots: SnapshotBuffer,
     command_clock: CommandClock,
     view_clock: ViewClock,
     next_tick: Tick,
@@ -107,9 +108,9 @@ pub(crate) struct Game {
     pub start: Option<Tick>,
     pub clock_speed: Option<f64>,
     rate: TickRate,
-    ledger: Ledger,
+    pending_shots: PendingShots,
     scratch: Snapshot,
-    tally: receive::Tally,
+    counters: receive::Counters,
     health: u16,
     now_us: i64,
     /// What has happened within the tick that is under way.
@@ -124,7 +125,7 @@ impl Game {
             content,
             team,
             spread_seed,
-            ledger: Ledger::new(actor.player, team),
+            pending_shots: PendingShots::new(actor.player, team),
             prediction: Prediction::new(actor),
             timeline: None,
             packet: CommandPacket::default(),
@@ -132,7 +133,7 @@ impl Game {
             start: None,
             clock_speed: None,
             scratch: Snapshot::default(),
-            tally: receive::Tally::default(),
+            counters: receive::Counters::default(),
             health: 0,
             now_us: i64::MIN,
             press: None,
@@ -152,7 +153,7 @@ impl Game {
     }
 
     /// Makes the commands of the ticks that have ended, and moves the view on.
-    pub fn advance(&mut self, now_us: i64, lasting: &mut Lasting) {
+    pub fn advance(&mut self, now_us: i64, session: &mut SessionState) {
         if now_us <= self.now_us {
             return;
         }
@@ -165,7 +166,7 @@ impl Game {
         let is_far_behind = command_us - self.rate.end_us(timeline.next_tick) > MOST_CATCHING_UP_US;
         if timeline.next_tick < last_ended && (is_far_behind || self.packet.commands.is_empty()) {
             if !self.packet.commands.is_empty() {
-                lasting.stats.ticks_skipped += last_ended.since(timeline.next_tick) as u64;
+                session.stats.ticks_skipped += last_ended.since(timeline.next_tick) as u64;
             }
             timeline.next_tick = last_ended;
             self.press = None;
@@ -180,7 +181,7 @@ impl Game {
             self.packet.newest = tick;
             self.is_packet_due = true;
             if is_settled {
-                self.play(tick, view, lasting);
+                self.play(tick, view, session);
             }
         }
         if let Some(timeline) = &mut self.timeline {
@@ -220,8 +221,8 @@ impl Game {
         let actor = &mut self.prediction.actor;
         // The tick is not over, so its end is foreseen from the input as it stands.
         let eye = state.body.eye().lerp(actor.moved(&self.content, &state, &command).eye(), share);
-        let hands = state.hands;
-        let mut sights = state.hands.sights(&actor.holder());
+        let weapon_state = state.weapon_state;
+        let mut sights = state.weapon_state.sights(&actor.weapon_context());
         if let Some(assist) = &state.assist {
             sights.view += assist.view();
             sights.gun += assist.gun();
@@ -233,19 +234,19 @@ impl Game {
             sights,
             body: state.body,
             health: self.health,
-            weapon: actor.kit.in_slot(hands.slot()).0,
-            rounds: hands.rounds(),
-            reserve: hands.reserve(),
-            is_reloading: hands.is_reloading(),
-            ads_share: hands.ads_share(),
-            next_shot: hands.shots_fired(),
+            weapon: actor.kit.in_slot(weapon_state.slot()).0,
+            rounds: weapon_state.rounds(),
+            reserve: weapon_state.reserve(),
+            is_reloading: weapon_state.is_reloading(),
+            ads_share: weapon_state.ads_share(),
+            next_shot: weapon_state.shots_fired(),
         })
     }
 
     pub fn aids(&self, tuning: Tuning) -> Option<Aids> {
         let state = self.prediction.state.as_ref()?;
         let time = self.timeline.as_ref()?.snapshots.view_time();
-        Some(state.assist?.aids(&self.prediction.actor.scene(
+        Some(state.assist?.aids(&self.prediction.actor.assist_context(
             &self.content,
             tuning,
             state.body.eye(),
@@ -287,8 +288,8 @@ impl Game {
         }
     }
 
-    fn play(&mut self, tick: Tick, view: ViewTime, lasting: &mut Lasting) {
-        let command = Command { assist: lasting.tuning, ..self.command(&lasting.input, view) };
+    fn play(&mut self, tick: Tick, view: ViewTime, session: &mut SessionState) {
+        let command = Command { assist: session.tuning, ..self.command(&session.input, view) };
         self.press = None;
         self.tapped = Buttons::NONE;
         let player = self.player();
@@ -297,22 +298,22 @@ impl Game {
         let repeats =
             (timeline.command_clock.buffer_us(self.now_us) / i64::from(self.rate.length_us(tick))) as usize + 3;
         let kept =
-            if self.packet.commands.len() >= MAX_COMMANDS { MAX_COMMANDS - 1 } else { repeats + self.tally.unsent };
+            if self.packet.commands.len() >= MAX_COMMANDS { MAX_COMMANDS - 1 } else { repeats + self.counters.unsent };
         self.packet.commands.drain(..self.packet.commands.len().saturating_sub(kept));
         self.packet.commands.push(command);
-        self.tally.made(tick);
+        self.counters.made(tick);
 
         let handed_before = self.handed_over();
         self.prediction.step(&self.content, &timeline.snapshots, tick, command, |shot| {
-            let number = shot.discharge.number;
+            let number = shot.fired.number;
             let direction = self.spread_seed.map(|seed| shot.direction(ShotSeed::draw(&seed, player, number), 0));
             let fired = FiredShot { number, weapon: shot.weapon, origin: shot.origin, aim: shot.aim(), direction };
             let is_ray = self.content.weapon(shot.weapon).is_some_and(|weapon| weapon.ray_range_m().is_some());
-            lasting.stats.left_out_unanswered += u64::from(is_ray);
-            lasting.events.push(Event::Fired(fired));
-            self.ledger.add(tick, shot, fired, &timeline.snapshots);
+            session.stats.left_out_unanswered += u64::from(is_ray);
+            session.events.push(Event::Fired(fired));
+            self.pending_shots.add(tick, shot, fired, &timeline.snapshots);
         });
-        lasting.input.look = within_reach(lasting.input.look + self.handed_over() - handed_before);
+        session.input.look = within_reach(session.input.look + self.handed_over() - handed_before);
     }
 
     fn handed_over(&self) -> Angles {
@@ -324,7 +325,7 @@ impl Game {
         self.timeline.as_ref().filter(|_| std::mem::take(&mut self.is_packet_due))?;
         self.packet.number = self.packet.number.wrapping_add(1);
         self.packet.wants_state = self.prediction.wants_state;
-        self.tally.unsent = 0;
+        self.counters.unsent = 0;
         Some(&self.packet)
     }
 }

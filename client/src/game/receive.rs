@@ -4,35 +4,35 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use boresight_shared::player::Flinch;
-use boresight_shared::protocol::notice::{Cue, Notice, bearing_deg};
+use boresight_shared::protocol::events::{ReliableEvent, UnreliableEvent, bearing_deg};
 use boresight_shared::protocol::snapshot::{Snapshot, Timing};
 use boresight_shared::time::Tick;
 
-use super::{Game, Lasting, Timeline};
+use super::{Game, SessionState, Timeline};
 use crate::clock::{CommandClock, ViewClock};
 use crate::event::{Agreement, Event};
-use crate::ledger::Ledger;
-use crate::prediction::Outcome;
-use crate::snapshots::Snapshots;
+use crate::pending_shots::PendingShots;
+use crate::prediction::Reconciliation;
+use crate::snapshots::SnapshotBuffer;
 use crate::stats::Stats;
 
 /// Commands that wait longer than this many ticks for a report are counted without one.
 const MAX_UNREPORTED: usize = 4096;
 
-/// What it takes to count commands, notices and hits once each.
+/// What it takes to count commands, reliable events and hits once each.
 #[derive(Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct Counters {
     /// Commands that no packet has carried yet.
     pub unsent: usize,
     unreported: VecDeque<Tick>,
     forgotten: u64,
     applied: u16,
-    next_notice: u16,
+    next_event_number: u16,
     /// The latest shots that hurt somebody. A shotgun or a rocket can do so more than once.
     hit_shots: [Option<u8>; 8],
 }
 
-impl Tally {
+impl Counters {
     pub fn made(&mut self, tick: Tick) {
         self.unsent += 1;
         if self.unreported.len() >= MAX_UNREPORTED {
@@ -51,7 +51,7 @@ impl Tally {
 
     fn is_first_hit(&mut self, shot: u8) -> bool {
         // Shot numbers come round again, so one from half a round ago is forgotten.
-        for known in self.hit_shots.iter_mut() {
+        for known in &mut self.hit_shots {
             _ = known.take_if(|known| (64..192).contains(&shot.wrapping_sub(*known)));
         }
         let is_first = !self.hit_shots.contains(&Some(shot));
@@ -64,44 +64,44 @@ impl Tally {
 }
 
 impl Game {
-    pub fn receive(&mut self, bytes: &[u8], now_us: i64, lasting: &mut Lasting) {
+    pub fn receive(&mut self, bytes: &[u8], now_us: i64, session: &mut SessionState) {
         let Some(start) = self.start else { return };
         let mut snapshot = std::mem::take(&mut self.scratch);
         let held = self.timeline.as_ref().map(|timeline| &timeline.snapshots);
         if snapshot.read(bytes, held.map_or(start, |held| held.ack().newest), |tick| held?.get(tick)).is_err() {
-            lasting.stats.malformed += 1;
+            session.stats.malformed += 1;
         } else if snapshot.head.tick > start {
             // An earlier one is a straggler from the last match.
-            self.take(&mut snapshot, now_us, lasting);
+            self.take(&mut snapshot, now_us, session);
         }
         self.scratch = snapshot;
     }
 
-    fn take(&mut self, snapshot: &mut Snapshot, now_us: i64, lasting: &mut Lasting) {
+    fn take(&mut self, snapshot: &mut Snapshot, now_us: i64, session: &mut SessionState) {
         let tick = snapshot.head.tick;
         let rate = self.rate;
-        lasting.stats.snapshots += 1;
-        lasting.stats.snapshot_players += u64::from(snapshot.poses.players().count());
+        session.stats.snapshots += 1;
+        session.stats.snapshot_players += u64::from(snapshot.poses.players().count());
         if self.timeline.as_ref().is_some_and(|timeline| !timeline.snapshots.wants(tick)) {
             return;
         }
-        self.read_notices(snapshot, lasting);
-        for event in snapshot.cues.iter().filter_map(|cue| event_of(cue, snapshot)) {
-            lasting.events.push(event);
+        self.read_reliable_events(snapshot, session);
+        for event in snapshot.unreliable_events.iter().filter_map(|event| event_of(event, snapshot)) {
+            session.events.push(event);
         }
         let newest = self.timeline.as_ref().map_or(tick - 1, |timeline| timeline.snapshots.ack().newest);
         let timeline = self.timeline.get_or_insert_with(|| {
             let mut command_clock = CommandClock::new(rate, tick, now_us);
-            for speed in self.clock_speed {
+            if let Some(speed) = self.clock_speed {
                 command_clock.run_away(speed);
             }
-            let snapshots = Snapshots::new(rate, tick);
+            let snapshots = SnapshotBuffer::new(rate, tick);
             let view_clock = ViewClock::new(rate, tick, now_us);
             Timeline { snapshots, command_clock, view_clock, next_tick: tick, newest_came_us: now_us }
         });
         timeline.snapshots.store(tick, &mut snapshot.poses);
         self.packet.ack = timeline.snapshots.ack();
-        for timing in snapshot.head.timing.iter() {
+        if let Some(timing) = &snapshot.head.timing {
             timeline.command_clock.hear(timing, now_us);
         }
         if tick <= newest {
@@ -109,44 +109,45 @@ impl Game {
         }
         timeline.view_clock.hear(newest, tick, now_us);
         timeline.newest_came_us = now_us;
-        lasting.stats.snapshot_ticks += tick.since(newest) as u64;
-        for timing in snapshot.head.timing.iter() {
-            self.tally.count_commands(tick, timing, &mut lasting.stats);
+        session.stats.snapshot_ticks += tick.since(newest) as u64;
+        if let Some(timing) = &snapshot.head.timing {
+            self.counters.count_commands(tick, timing, &mut session.stats);
         }
 
         self.health = snapshot.head.own.map_or(0, |own| own.health);
         match self.prediction.reconcile(&self.content, &timeline.snapshots, tick, snapshot.head.own.as_ref()) {
-            Outcome::Unchanged => {}
-            Outcome::Spawned => lasting.events.push(Event::Spawned),
-            Outcome::Corrected => lasting.stats.corrections += 1,
+            Reconciliation::Unchanged => {}
+            Reconciliation::Spawned => session.events.push(Event::Spawned),
+            Reconciliation::Corrected => session.stats.corrections += 1,
         }
-        let cut_at = snapshot.notices.last().filter(|_| snapshot.more_notices).map(|(cut_at, _)| *cut_at - 1);
-        judge(&mut self.ledger, cut_at.unwrap_or(tick), &self.content, &timeline.snapshots, lasting);
+        let cut_at =
+            snapshot.reliable_events.last().filter(|_| snapshot.more_events_wait).map(|(cut_at, _)| *cut_at - 1);
+        judge(&mut self.pending_shots, cut_at.unwrap_or(tick), &self.content, &timeline.snapshots, session);
     }
 
-    fn read_notices(&mut self, snapshot: &Snapshot, Lasting { stats, events, .. }: &mut Lasting) {
-        let known = (self.tally.next_notice.wrapping_sub(snapshot.first_notice) as i16).max(0) as usize;
-        for (index, &(tick, notice)) in snapshot.notices.iter().enumerate().skip(known) {
-            self.tally.next_notice = snapshot.first_notice.wrapping_add(index as u16 + 1);
-            match notice {
-                Notice::Fired(verdict) => {
+    fn read_reliable_events(&mut self, snapshot: &Snapshot, SessionState { stats, events, .. }: &mut SessionState) {
+        let known = (self.counters.next_event_number.wrapping_sub(snapshot.first_event_number) as i16).max(0) as usize;
+        for (index, &(tick, event)) in snapshot.reliable_events.iter().enumerate().skip(known) {
+            self.counters.next_event_number = snapshot.first_event_number.wrapping_add(index as u16 + 1);
+            match event {
+                ReliableEvent::Fired(verdict) => {
                     stats.shots_fired += 1;
                     stats.shots_clamped += u64::from(verdict.clamped);
                     stats.rewound += Duration::from_micros(self.rate.us_in_moments(verdict.rewind.into()) as u64);
-                    self.ledger.answer(tick, verdict);
+                    self.pending_shots.answer(tick, verdict);
                 }
-                Notice::Dealt { shot, victim, part, damage } => {
-                    stats.shots_hit += u64::from(victim != self.player() && self.tally.is_first_hit(shot));
+                ReliableEvent::Dealt { shot, victim, part, damage } => {
+                    stats.shots_hit += u64::from(victim != self.player() && self.counters.is_first_hit(shot));
                     self.prediction.actor.hits.note(tick, victim);
                     events.push(Event::Dealt { victim, part, damage });
                 }
-                Notice::Hurt { bearing, damage, push } => {
+                ReliableEvent::Hurt { bearing, damage, push } => {
                     if push != [0; 2] {
                         self.prediction.add_flinch(Flinch { tick, push });
                     }
                     events.push(Event::Hurt { from_yaw_deg: bearing_deg(bearing), damage });
                 }
-                Notice::Killed { victim, by } => {
+                ReliableEvent::Killed { victim, by } => {
                     let held = self
                         .timeline
                         .as_ref()
@@ -157,44 +158,46 @@ impl Game {
                     stats.deaths += u64::from(victim == self.player());
                     stats.kills +=
                         u64::from(victim != self.player() && !is_mate && by.is_some_and(|by| by.0 == self.player()));
-                    self.ledger.note_end(victim, tick);
+                    self.pending_shots.note_end(victim, tick);
                     events.push(Event::Killed { victim, by });
                 }
-                Notice::Left(player) => self.ledger.note_end(player, tick),
+                ReliableEvent::Left(player) => self.pending_shots.note_end(player, tick),
             }
         }
     }
 }
 
 fn judge(
-    ledger: &mut Ledger,
+    pending_shots: &mut PendingShots,
     told_through: Tick,
     content: &crate::Content,
-    snapshots: &Snapshots,
-    lasting: &mut Lasting,
+    snapshots: &SnapshotBuffer,
+    session: &mut SessionState,
 ) {
-    while let Some(judged) = ledger.judge(told_through, content, snapshots) {
-        let stats = &mut lasting.stats;
+    while let Some(judged) = pending_shots.judge(told_through, content, snapshots) {
+        let stats = &mut session.stats;
         let is = |agreement| u64::from(judged.agreement == agreement);
         stats.left_out_unanswered -= 1 - is(Agreement::Projectile);
         stats.shots_compared += is(Agreement::Agreed) + is(Agreement::Disagreed);
         stats.shots_agreed += is(Agreement::Agreed);
         stats.left_out_died += is(Agreement::Died);
         stats.left_out_withheld += is(Agreement::Withheld);
-        lasting.events.push(Event::Judged(Box::new(judged)));
+        session.events.push(Event::Judged(Box::new(judged)));
     }
 }
 
-fn event_of(cue: &Cue, snapshot: &Snapshot) -> Option<Event> {
-    Some(match *cue {
-        Cue::Shot { shooter, weapon, aim } => Event::ShotSeen {
+fn event_of(event: &UnreliableEvent, snapshot: &Snapshot) -> Option<Event> {
+    Some(match *event {
+        UnreliableEvent::Shot { shooter, weapon, aim } => Event::ShotSeen {
             shooter,
             weapon,
             origin: snapshot.poses.get(shooter)?.shown().eye(),
             direction: aim.angles().direction(),
         },
-        Cue::Gunfire { bearing, near } => Event::ShotHeard { from_yaw_deg: bearing_deg(bearing), near },
-        Cue::Missile { id, weapon, position, velocity } => Event::Missile { id, weapon, position, velocity },
-        Cue::Blast(centre) => Event::Blast(centre),
+        UnreliableEvent::Gunfire { bearing, near } => Event::ShotHeard { from_yaw_deg: bearing_deg(bearing), near },
+        UnreliableEvent::Missile { id, weapon, position, velocity } => {
+            Event::Missile { id, weapon, position, velocity }
+        }
+        UnreliableEvent::Blast(centre) => Event::Blast(centre),
     })
 }

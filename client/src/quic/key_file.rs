@@ -25,7 +25,7 @@ fn read(path: &Path) -> io::Result<[u8; 32]> {
     let mut bytes = Vec::new();
     let mut key = [0; 32];
     fs::File::open(path)?.take(1024).read_to_end(&mut bytes)?;
-    hex::decode_to_slice(boresight_shared::text::decode(&bytes).trim(), &mut key)
+    hex::decode_to_slice(encoding_rs::UTF_8.decode(&bytes).0.trim(), &mut key)
         .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "an identity key is 64 hex digits"))?;
     Ok(key)
 }

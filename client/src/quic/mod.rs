@@ -8,9 +8,10 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use boresight_shared::link::{Conditioner, Conditions, micros};
-use boresight_shared::quic::{Closed, Pipe, RECONNECTING};
 use boresight_shared::rng::Seed;
+use boresight_shared::time::micros;
+use boresight_transport::link::{Conditioner, Conditions};
+use boresight_transport::quic::{Closed, QuicConnection, RECONNECTING};
 use quinn_proto::{Endpoint, EndpointConfig};
 
 pub use self::trust::{Authority, Trust};
@@ -38,7 +39,7 @@ pub struct Connection {
     options: Options,
     socket: UdpSocket,
     server: SocketAddr,
-    pipe: Pipe,
+    quic: QuicConnection,
     opened: Instant,
     /// Towards the server, and from it.
     link: Option<[Conditioner; 2]>,
@@ -69,14 +70,14 @@ impl Connection {
         let link = (options.link != Conditions::default())
             .then(|| [0, 1].map(|way| Conditioner::new(options.link, &seed.derive(way))));
         let client = Client::new(profile.clone());
-        let pipe = Pipe::new(endpoint, connection);
+        let quic = QuicConnection::new(endpoint, connection);
         Ok(Self {
             client,
             profile,
             options: options.clone(),
             socket,
             server,
-            pipe,
+            quic,
             opened,
             link,
             buffer: Vec::new(),
@@ -93,7 +94,7 @@ impl Connection {
     /// # Errors
     /// If there is no socket to be had.
     pub fn reconnect(&mut self, credential: Option<Credential>) -> Result<(), Error> {
-        for credential in credential {
+        if let Some(credential) = credential {
             self.profile.credential = credential;
         }
         let mut next = Self::open(self.server, self.profile.clone(), &self.options)?;
@@ -132,16 +133,16 @@ impl Connection {
         while let Some((at_us, packet)) = self.link.as_mut().and_then(|[_, down]| down.receive(micros(now))) {
             self.take(instant, Duration::from_micros(at_us as u64), &packet);
         }
-        self.pipe.advance(instant);
+        self.quic.advance(instant);
         let mut read = Ok(());
-        self.pipe
+        self.quic
             .read(|bytes| read = std::mem::replace(&mut read, Ok(())).and_then(|()| self.client.receive_stream(bytes)));
         read?;
-        match self.pipe.closed() {
+        match self.quic.closed() {
             Some(Closed::ByPeer(reason)) => Err(Error::Closed(reason.clone())),
             Some(Closed::Failed(cause)) => Err(Error::Failed(cause.clone())),
             Some(Closed::TimedOut) => Err(Error::Lost),
-            None if self.pipe.is_handshaking() && now > HANDSHAKE_DEADLINE => Err(Error::NoServer(self.server)),
+            None if self.quic.is_handshaking() && now > HANDSHAKE_DEADLINE => Err(Error::NoServer(self.server)),
             None => Ok(now),
         }
     }
@@ -156,9 +157,9 @@ impl Connection {
         let instant = Instant::now();
         let stream = self.client.take_stream();
         if !stream.is_empty() {
-            self.pipe.write(instant, &stream);
+            self.quic.write(instant, &stream);
         }
-        let datagram = self.client.take_datagram().map(|datagram| self.pipe.send_datagram(datagram));
+        let datagram = self.client.take_datagram().map(|datagram| self.quic.send_datagram(datagram));
         // In play, acknowledgements wait for the next tick's packet instead of taking one of their own.
         let now = instant - self.opened;
         let is_playing = self.client.next_tick().is_some_and(|due| due < now + Duration::from_millis(60));
@@ -195,7 +196,7 @@ impl Connection {
 
     /// The smoothed round trip.
     pub fn round_trip(&self) -> Duration {
-        self.pipe.rtt()
+        self.quic.rtt()
     }
 
     /// The UDP payload that has come, in bytes.
@@ -210,8 +211,8 @@ impl Connection {
 
     fn take(&mut self, instant: Instant, at: Duration, packet: &[u8]) {
         self.bytes_received += packet.len() as u64;
-        self.pipe.receive(instant, self.server, packet.into());
-        while let Some(datagram) = self.pipe.datagram() {
+        self.quic.receive(instant, self.server, packet.into());
+        while let Some(datagram) = self.quic.datagram() {
             self.client.receive_datagram(at, &datagram);
         }
     }
@@ -219,12 +220,12 @@ impl Connection {
     /// The goodbye goes straight out, since nothing will be here to release it later.
     fn say_goodbye(&mut self, words: &str) {
         self.link = None;
-        self.pipe.close(Instant::now(), words);
+        self.quic.close(Instant::now(), words);
         self.transmit(Instant::now());
     }
 
     fn transmit(&mut self, instant: Instant) {
-        self.pipe.transmit(instant, &mut self.buffer, |_, packet| {
+        self.quic.transmit(instant, &mut self.buffer, |_, packet| {
             self.bytes_sent += packet.len() as u64;
             match &mut self.link {
                 Some([up, _]) => up.send(micros(instant - self.opened), packet, packet.len()),

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use boresight_shared::quic;
+use boresight_transport::quic;
 use quinn_proto::crypto::rustls::QuicClientConfig;
 use quinn_proto::{ClientConfig, Side};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -60,7 +60,7 @@ impl Trust {
     /// # Errors
     /// If `pem` holds no certificate, or the name is neither a host name nor an address.
     pub fn authority(pem: &[u8], server_name: &str) -> Result<Self, Error> {
-        let text = boresight_shared::text::decode(pem);
+        let text = encoding_rs::UTF_8.decode(pem).0;
         Self::by_roots(CertificateDer::pem_slice_iter(text.as_bytes()).flatten(), server_name, "the PEM file")
     }
 

@@ -12,7 +12,7 @@ pub fn draw(frame: &Frame, lens: &Lens, canvas: &mut Canvas) {
     let aids = frame.aids;
     let em = canvas.em;
     for (target, colour) in [(aids.highlighted, Colour::WHITE), (aids.locked, BAD)] {
-        for target in target {
+        if let Some(target) = target {
             draw_brackets(target, colour, frame, lens, canvas);
         }
     }

@@ -38,7 +38,7 @@ impl Crosshair {
                 self.hit = Some(Hit { at: frame.now, colour, tally });
             }
             Event::Killed { by: Some((killer, _)), .. } if killer == frame.player => {
-                for hit in self.hit.iter_mut() {
+                if let Some(hit) = &mut self.hit {
                     hit.colour = BAD;
                 }
             }

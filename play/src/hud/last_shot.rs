@@ -43,7 +43,7 @@ pub fn draw(shot: Option<&JudgedShot>, frame: &Frame, canvas: &mut Canvas) -> Ve
         let outcome = if shot.agreement == Agreement::Projectile { "at the launch".into() } else { outcome(hit) };
         caption(&outcome, area.left, area.top + area.height, canvas);
         let mut mesh = Mesh::default();
-        for (_, pose) in poses.iter() {
+        for (_, pose) in poses {
             players::draw(&mut mesh, &frame.content, pose, players::colour(pose.team));
         }
         View { lens, has_level: true, mesh }

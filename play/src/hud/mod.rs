@@ -79,7 +79,7 @@ impl Hud {
 
     /// Draws on `canvas`, and adds the pictures of the last shot to `views`.
     pub fn draw(&mut self, frame: &Frame, lens: &Lens, canvas: &mut Canvas, views: &mut Vec<View>) {
-        for event in frame.events.iter() {
+        for event in &frame.events {
             self.note(event, frame);
         }
         self.net_graph.sample(frame);
@@ -179,7 +179,7 @@ impl Hud {
             canvas.text(text, [x, area.top + 0.87 * em], 0.8, Align::Centre, Colour::WHITE);
         };
         if self.is_range {
-            for mark in MARKS.iter() {
+            for mark in &MARKS {
                 label(&mark.label(), mark.feet());
             }
         }

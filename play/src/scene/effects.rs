@@ -74,7 +74,7 @@ impl Effects {
             bullet.advance(elapsed, &[]);
             bullet.is_flying() && frame.left_of(*heard, MISSILE_UNHEARD_S) > 0.0
         });
-        for event in frame.events.iter() {
+        for event in &frame.events {
             self.note(event, frame, muzzle);
         }
         let mut flyers = std::mem::take(&mut self.flyers);

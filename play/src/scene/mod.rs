@@ -43,7 +43,7 @@ impl Scene {
         if self.is_range {
             range_marks::draw(&mut mesh, lens);
         }
-        for (_, pose) in frame.others.iter() {
+        for (_, pose) in &frame.others {
             players::draw_shadow(&mut mesh, frame.content.level(), pose);
         }
         self.effects.draw(&mut mesh, frame, lens);

@@ -9,8 +9,8 @@ use boresight_client::{Client, Conditions, Device, LevelCache, Profile, Weapon};
 use boresight_client_sim::bot::{Bot, Pilot, Spec};
 use boresight_client_sim::human::Skill;
 use boresight_server::host::{Host, Setup, Venue};
-use boresight_shared::link::micros;
 use boresight_shared::rng::Seed;
+use boresight_shared::time::micros;
 
 use super::armoury::Armoury;
 use super::seat::{Mail, Seat};

@@ -87,7 +87,7 @@ fn trust(join: &JoinFlags, address: &str, server: SocketAddr) -> anyhow::Result<
     let name = join.server_name.as_deref().unwrap_or(host_of(address));
     Ok(match (&join.fingerprint, &join.ca) {
         (Some(fingerprint), _) => Trust::fingerprint(fingerprint)?,
-        (None, Some(path)) => Trust::authority(&boresight_server::content::read_limited(path, MAX_CA_BYTES)?, name)
+        (None, Some(path)) => Trust::authority(&boresight_content::read_limited(path, MAX_CA_BYTES)?, name)
             .with_context(|| path.display().to_string())?,
         (None, None) if server.ip().is_loopback() && join.server_name.is_none() => Trust::Loopback,
         (None, None) => Trust::system(name)?,

@@ -5,8 +5,9 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use boresight_client::{Client, Conditions, PlayerId, Profile};
 use boresight_server::host::{Host, Message};
-use boresight_shared::link::{Conditioner, micros};
 use boresight_shared::rng::Seed;
+use boresight_shared::time::micros;
+use boresight_transport::link::Conditioner;
 
 pub type Mail = Vec<(PlayerId, Message)>;
 

@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use boresight_client::Weapon;
-use boresight_server::content::{read_weapon, weapon_files};
+use boresight_content::weapon_files;
+use boresight_server::content::read_weapon;
 
 const PERIOD: Duration = Duration::from_millis(150);
 

@@ -44,7 +44,7 @@ fn dummy(server: &Server) -> Sender<()> {
         {
             connection.client_mut().advance(now);
             connection.send();
-            for _ in connection.client_mut().camera() {
+            if connection.client_mut().camera().is_some() {
                 _ = spawned.send(());
             }
         }

@@ -19,10 +19,10 @@ fn save_steady(path: &Path, builtin: &str) {
     let mut spec = Weapon::from_toml(boresight_shared::weapon::builtin_text(builtin).unwrap()).unwrap().spec().clone();
     spec.name = "gun".into();
     spec.spread = Default::default();
-    for spiral in spec.spiral.iter_mut() {
+    if let Some(spiral) = &mut spec.spiral {
         spiral.jitter_deg = [0.0; 2];
     }
-    for curves in spec.curves.iter_mut() {
+    if let Some(curves) = &mut spec.curves {
         curves.spread_deg = Default::default();
     }
     std::fs::write(path, Weapon::new(spec).unwrap().to_toml()).unwrap();

@@ -126,7 +126,7 @@ impl Sidecar {
         self.busy_at = Some(Instant::now());
         let Some(map) = annotations[MAP_ANNOTATION].as_str() else { return };
         let is_on_another = self.control.reports().iter().any(|report| !report.map.eq_ignore_ascii_case(map));
-        if let Err(cause) = self.control.map_order(map, None, is_on_another).and_then(|it| self.control.order(it)) {
+        if let Err(cause) = self.control.map_command(map, None, is_on_another).and_then(|it| self.control.send(it)) {
             tracing::warn!(cause, "the allocation's map cannot be played");
         }
     }

@@ -69,7 +69,7 @@ pub fn page(control: &Control) -> Response {
         ("bots", "Bots that fill empty slots.", reports.iter().map(|report| report.bots).sum()),
         ("spectators", "Connected spectators.", reports.iter().map(|report| report.spectators).sum()),
         ("slots_held", "Slots kept for players who may reconnect.", reports.iter().map(|report| report.held).sum()),
-        ("slots", "The most players.", control.tables() * control.player_seats()),
+        ("slots", "The most players.", control.runners() * control.player_capacity()),
         ("handshakes_pending", "Handshakes under way.", stats.handshakes_pending() as usize),
         ("draining", "1 while the server drains.", control.is_draining().into()),
         ("healthy", "1 while every worker ticks.", control.is_healthy().into()),

@@ -106,7 +106,7 @@ impl Drop for Admin {
 }
 
 async fn accept(listener: TcpListener, api: Arc<Api>, places: Arc<Semaphore>) {
-    while let Ok(place) = places.clone().acquire_owned().await {
+    while let Ok(label) = places.clone().acquire_owned().await {
         // The process may be out of files for the moment.
         let Ok((stream, _)) = listener.accept().await else {
             sleep(EVENT_PERIOD).await;
@@ -115,7 +115,7 @@ async fn accept(listener: TcpListener, api: Arc<Api>, places: Arc<Semaphore>) {
         let api = api.clone();
         tokio::spawn(async move {
             _ = api.serve(&stream).await;
-            drop(place);
+            drop(label);
         });
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::PoisonError;
 use std::time::Duration;
 
-use boresight_shared::text;
+use boresight_content::text;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ use super::Api;
 use super::http::{Request, Response};
 use crate::net::Network;
 use crate::net::bans::Ban;
-use crate::net::control::Order;
+use crate::net::control::WorkerCommand;
 use crate::net::token::unix_now;
 
 /// A reason has to fit the one packet that closes a connection.
@@ -101,7 +101,7 @@ impl Api {
             "healthy": control.is_healthy(),
             "draining": control.is_draining(),
             "players": reports.iter().map(|report| report.players).sum::<usize>(),
-            "capacity": control.tables() * control.player_seats(),
+            "capacity": control.runners() * control.player_capacity(),
             "ticks": control.stats.ticks.get(),
             "ticks_late": control.stats.ticks_late.get(),
             "maps": self.maps(),
@@ -129,7 +129,7 @@ impl Api {
         let identity = self.identify(&player)?;
         let reason = tidy(&reason)?;
         let words = if reason.is_empty() { "you were kicked".to_owned() } else { format!("you were kicked: {reason}") };
-        self.order(Order::Expel(Ban { identity: Some(identity.clone()), ..Ban::default() }, words))?;
+        self.command(WorkerCommand::Expel(Ban { identity: Some(identity.clone()), ..Ban::default() }, words))?;
         Ok(json!({ "kicked": identity }))
     }
 
@@ -147,7 +147,7 @@ impl Api {
             bans.push(ban.clone());
         });
         stored.map_err(|cause| Response::error(500, cause))?;
-        self.order(Order::Expel(ban.clone(), ban.words()))?;
+        self.command(WorkerCommand::Expel(ban.clone(), ban.words()))?;
         Ok(json!({ "banned": ban }))
     }
 
@@ -163,7 +163,9 @@ impl Api {
     }
 
     fn change_map(&self, MapChange { map, room, next }: MapChange) -> Answer {
-        self.order(self.control.map_order(&map, room.as_deref(), !next).map_err(|cause| Response::error(404, cause))?)?;
+        self.command(
+            self.control.map_command(&map, room.as_deref(), !next).map_err(|cause| Response::error(404, cause))?,
+        )?;
         Ok(json!({ "map": map }))
     }
 
@@ -174,8 +176,8 @@ impl Api {
         Ok(json!({ "maps": self.maps() }))
     }
 
-    fn order(&self, order: Order) -> Result<(), Response> {
-        self.control.order(order).map_err(|cause| Response::error(503, cause))
+    fn command(&self, command: WorkerCommand) -> Result<(), Response> {
+        self.control.send(command).map_err(|cause| Response::error(503, cause))
     }
 }
 
@@ -187,5 +189,7 @@ fn body<T: DeserializeOwned>(request: &Request) -> Result<T, Response> {
 
 fn tidy(reason: &str) -> Result<String, Response> {
     let too_long = || Response::error(400, format_args!("a reason has at most {MAX_REASON_CHARS} characters"));
-    (reason.chars().count() <= MAX_REASON_CHARS).then(|| text::printable(reason.trim())).ok_or_else(too_long)
+    (reason.chars().count() <= MAX_REASON_CHARS)
+        .then(|| boresight_shared::text::printable(reason.trim()))
+        .ok_or_else(too_long)
 }

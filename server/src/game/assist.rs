@@ -13,9 +13,9 @@ impl Match {
         let seat = self.seat(player)?;
         let state = &seat.life.as_ref()?.state;
         let assist = state.assist?;
-        let sights = state.hands.sights(&seat.actor.holder());
+        let sights = state.weapon_state.sights(&seat.actor.weapon_context());
         let shown = (state.view, self.history.view(state.view));
-        let scene = seat.actor.scene(&self.content, seat.command.assist, state.body.eye(), shown);
+        let scene = seat.actor.assist_context(&self.content, seat.command.assist, state.body.eye(), shown);
         let crosshair = state.look.angles() + sights.pattern + sights.random + sights.flinch + assist.follow();
         Some((scene.choice(assist.target(), seat.command.buttons.has(Buttons::FIRE)), scene.candidates(crosshair)))
     }

@@ -48,7 +48,7 @@ impl Match {
         hit.source = origin;
         self.frame.events.push(Event::Hit(hit));
         let tick = self.tick();
-        for seat in self.seat_mut(shooter) {
+        if let Some(seat) = self.seat_mut(shooter) {
             seat.actor.hits.note(tick, victim);
         }
         if is_fatal {

@@ -5,7 +5,7 @@
 use boresight_replay::{Event, Pellet};
 use boresight_shared::hitscan::Trace;
 use boresight_shared::ids::{BodyPart, PlayerId};
-use boresight_shared::player::Shot;
+use boresight_shared::player::AimedShot;
 use boresight_shared::spread::ShotSeed;
 use boresight_shared::time::ViewTime;
 use boresight_shared::weapon::Weapon;
@@ -19,13 +19,13 @@ impl Match {
         let mut shots = std::mem::take(&mut self.shots);
         shots.sort_by_key(|(_, shot)| shot.moment);
         for (shooter, shot) in shots.drain(..) {
-            self.fire(shooter, Shot { view: self.rewind(&shot), ..shot });
+            self.fire(shooter, AimedShot { view: self.rewind(&shot), ..shot });
         }
         self.shots = shots;
     }
 
     /// The view that a shot is judged against. The host has checked it already; this keeps the cap whatever comes.
-    fn rewind(&self, shot: &Shot) -> ViewTime {
+    fn rewind(&self, shot: &AimedShot) -> ViewTime {
         let rules = self.content.rules();
         let latest = self.tick() - 1;
         let oldest = shot.moment - rules.rewind_cap();
@@ -38,14 +38,14 @@ impl Match {
         }
     }
 
-    fn fire(&mut self, shooter: PlayerId, shot: Shot) {
+    fn fire(&mut self, shooter: PlayerId, shot: AimedShot) {
         let Some(seat) = self.seat(shooter) else {
             return;
         };
         let Some(weapon) = self.content.weapon(shot.weapon).cloned() else {
             return;
         };
-        let number = shot.discharge.number;
+        let number = shot.fired.number;
         let spread = ShotSeed::draw(&seat.spread_seed, shooter, number);
         let source =
             Source { shooter, team: seat.entrant.team, shot: number, weapon: shot.weapon, origin: shot.origin };
@@ -83,22 +83,22 @@ impl Match {
     }
 }
 
-fn record_of(shooter: PlayerId, shot: &Shot, weapon: &Weapon, spread: ShotSeed) -> boresight_replay::Shot {
+fn record_of(shooter: PlayerId, shot: &AimedShot, weapon: &Weapon, spread: ShotSeed) -> boresight_replay::Shot {
     let mut record = boresight_replay::Shot::default();
-    let discharge = shot.discharge;
+    let fired = shot.fired;
     record.shooter = shooter;
-    record.number = discharge.number;
+    record.number = fired.number;
     record.weapon = shot.weapon;
     record.moment = shot.moment;
     record.view = shot.view;
     record.origin = shot.origin;
     record.look = shot.look;
-    record.pattern = discharge.pattern;
-    record.random = discharge.random;
-    record.flinch = discharge.flinch;
+    record.pattern = fired.pattern;
+    record.random = fired.random;
+    record.flinch = fired.flinch;
     record.assist = shot.assist;
-    record.random_kick = discharge.random_kick;
-    record.cone_deg = discharge.cone_deg;
+    record.random_kick = fired.random_kick;
+    record.cone_deg = fired.cone_deg;
     record.spread_seed = spread.0;
     record.ray_range_m = weapon.ray_range_m();
     record.thin_faces = weapon.cover().surfaces;

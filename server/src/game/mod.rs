@@ -22,7 +22,7 @@ use boresight_shared::content::Content;
 use boresight_shared::ids::{MAX_PLAYERS, PlayerId, Team};
 use boresight_shared::math::Vec3;
 use boresight_shared::phase::Standing;
-use boresight_shared::player::{Actor, Flinch, PlayerState, Shot};
+use boresight_shared::player::{Actor, AimedShot, Flinch, PlayerState};
 use boresight_shared::pose::{Pose, Poses};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::{Tick, ViewTime};
@@ -92,7 +92,7 @@ pub struct Match {
     frame: Frame,
     /// Joins, leaves and changes of weapons since the last step.
     comings_and_goings: Vec<Event>,
-    shots: Vec<(PlayerId, Shot)>,
+    shots: Vec<(PlayerId, AimedShot)>,
     state_hash: u64,
     over: bool,
 }
@@ -264,10 +264,10 @@ impl Match {
                 |shot| self.shots.push((player, shot)),
             );
             seat.flinches.retain(|flinch| flinch.tick > state.flinched_through);
-            if seat.command.press.is_some() && seat.shots_fired == state.hands.shots_fired() {
-                self.frame.events.push(Event::Hindered(player, state.hands.hindrance()));
+            if seat.command.press.is_some() && seat.shots_fired == state.weapon_state.shots_fired() {
+                self.frame.events.push(Event::Hindered(player, state.weapon_state.hindrance()));
             }
-            seat.shots_fired = state.hands.shots_fired();
+            seat.shots_fired = state.weapon_state.shots_fired();
         }
     }
 

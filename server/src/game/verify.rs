@@ -63,7 +63,7 @@ fn check_each(
             break;
         }
         let (difference, state_hash) = check(&frame);
-        result.ticks = result.ticks + 1;
+        result.ticks += 1;
         result.state_hash = state_hash;
         if let Some(difference) = difference {
             return Verification { mismatch: Some((next, difference)), ..result };

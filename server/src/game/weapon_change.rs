@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use boresight_replay::Event;
 use boresight_shared::content::WeaponId;
-use boresight_shared::hands::Hands;
 use boresight_shared::text::TextError;
 use boresight_shared::weapon::Weapon;
+use boresight_shared::weapon_state::WeaponState;
 
 use super::Match;
 
@@ -22,7 +22,7 @@ impl Match {
             let Some(kit) = content.kit(&seat.entrant.kit) else { continue };
             // Rounds, timers and recoil of the old weapon need not make sense for the new one.
             if let Some(life) = &mut seat.life {
-                life.state.hands = Hands::new(kit.weapons(), seat.shots_fired);
+                life.state.weapon_state = WeaponState::new(kit.weapons(), seat.shots_fired);
             }
             seat.actor.kit = kit;
         }

@@ -98,7 +98,7 @@ fn within_bounds(sent: &Command, refusals: &mut Refusals) -> Command {
         look: level(sent.look),
         ..*sent
     };
-    for press in command.press.iter_mut() {
+    if let Some(press) = &mut command.press {
         press.look = level(press.look);
     }
     if command != *sent {

@@ -2,9 +2,8 @@
 
 use boresight_replay::Entrant;
 use boresight_shared::ids::{PlayerId, Team};
-use boresight_shared::protocol::Malformed;
 use boresight_shared::protocol::messages::{ClientMessage, Hello, ServerMessage, Welcome};
-use boresight_shared::protocol::stream;
+use boresight_shared::protocol::{Malformed, stream};
 use boresight_shared::rules::Mode;
 
 use super::peer::{Peer, Stage};

@@ -76,7 +76,7 @@ impl LinkDelay {
     }
 
     /// The longest delay that the link explains.
-    pub fn explained(&self) -> i64 {
+    pub fn plausible_delay(&self) -> i64 {
         self.staleness + self.longest_wait.get().unwrap_or(0) + UNSEEN_LATENESS + self.rate.moments_in_us(MARGIN_US)
     }
 

@@ -37,8 +37,8 @@ use boresight_shared::time::Tick;
 pub use self::embedding::{Message, Refused};
 use self::peer::{Peer, Stage};
 use self::scoreboard::Scoreboard;
-use self::snapshots::Snapshots;
-use self::visibility::{Sight, Subject, Visibility};
+use self::snapshots::SnapshotEncoder;
+use self::visibility::{Pvs, Subject, Visibility};
 use crate::game::{Match, Seat};
 
 /// Where a host puts what it has to say to its clients.
@@ -62,7 +62,7 @@ pub trait Outbox {
 #[derive(Clone, Debug)]
 pub struct Venue {
     content: Arc<Content>,
-    sight: Option<Arc<Sight>>,
+    pvs: Option<Arc<Pvs>>,
     weapon_texts: Arc<[String]>,
 }
 
@@ -71,20 +71,21 @@ impl Venue {
     pub fn new(content: Content) -> Self {
         content.level().wire();
         let wants_culling = content.rules().netcode.culling;
-        let sight = wants_culling.then(|| Sight::new(&content)).flatten().map(Arc::new);
-        if wants_culling && sight.is_none() {
+        let pvs = wants_culling.then(|| Pvs::new(&content)).flatten().map(Arc::new);
+        if wants_culling && pvs.is_none() {
             tracing::warn!(level = content.level().name(), "the level is too large to cull: clients get every enemy");
         }
-        Self { weapon_texts: content.weapon_texts().into(), content: Arc::new(content), sight }
+        Self { weapon_texts: content.weapon_texts().into(), content: Arc::new(content), pvs }
     }
 
     /// Works out what can be seen from everywhere in the level, which takes seconds. Threads that call this share
     /// the work. Until it is done, players in places that it has not come to are sent every enemy.
     ///
     /// Without it, each place is worked out in the tick in which a player first comes near, which makes ticks late.
+    #[doc(alias = "bake")]
     pub fn survey(&self) {
-        for sight in self.sight.iter() {
-            sight.survey();
+        if let Some(pvs) = &self.pvs {
+            pvs.bake();
         }
     }
 
@@ -136,7 +137,7 @@ pub struct Host {
     held: Vec<Entrant>,
     entrants: u32,
     visibility: Visibility,
-    snapshots: Snapshots,
+    snapshots: SnapshotEncoder,
     scoreboard: Scoreboard,
     packet: CommandPacket,
     commands: Vec<(PlayerId, Command)>,
@@ -158,8 +159,8 @@ impl Host {
             max_players: setup.max_players.min(MAX_PLAYERS),
             held: Vec::new(),
             entrants: 0,
-            visibility: Visibility::new(venue.sight.clone()),
-            snapshots: Snapshots::default(),
+            visibility: Visibility::new(venue.pvs.clone()),
+            snapshots: SnapshotEncoder::default(),
             scoreboard: Scoreboard::default(),
             packet: CommandPacket::default(),
             commands: Vec::new(),
@@ -268,7 +269,7 @@ impl Host {
             team: entrant.team,
             body: life.as_ref().map(|life| &life.state.body),
             has_just_spawned: life.as_ref().is_some_and(|life| life.since == game.tick()),
-            delay: peers[entrant.player.index()].as_ref().map_or(0, |peer| peer.view_guard.link.explained()),
+            delay: peers[entrant.player.index()].as_ref().map_or(0, |peer| peer.view_guard.link.plausible_delay()),
         });
         self.visibility.update(game.content(), game.tick(), subjects);
         self.snapshots.begin_tick(&self.game);

@@ -3,7 +3,7 @@
 use boresight_replay::{Event, Hit, Shot};
 use boresight_shared::ids::{PlayerId, PlayerSet};
 use boresight_shared::math::Vec3;
-use boresight_shared::protocol::notice::{self, Cue, Notice, Verdict};
+use boresight_shared::protocol::events::{self, ReliableEvent, UnreliableEvent, Verdict};
 use boresight_shared::spread::ShotSeed;
 
 use super::peer::Peer;
@@ -12,46 +12,46 @@ use crate::game::Match;
 const GUNFIRE_HEARD_M: f32 = 50.0;
 const GUNFIRE_NEAR_M: f32 = 15.0;
 const BLAST_HEARD_M: f32 = 150.0;
-/// A client flies rockets and grenades on by itself between two cues.
-const MISSILE_CUES_PER_S: u64 = 16;
+/// A client flies rockets and grenades on by itself between two unreliable events.
+const PROJECTILE_UPDATES_PER_S: u64 = 16;
 
-/// Queues the notices of the last tick.
+/// Queues the reliable events of the last tick.
 pub fn tell(game: &Match, peers: &mut [Option<Peer>]) {
     let tick = game.tick();
     for event in &game.frame().events {
-        let mut tell_one = |player: PlayerId, notice: &dyn Fn(&Peer) -> Notice| {
+        let mut tell_one = |player: PlayerId, event: &dyn Fn(&Peer) -> ReliableEvent| {
             if let Some(Some(peer)) = peers.get_mut(player.index()) {
-                peer.tell(tick, notice(peer));
+                peer.tell(tick, event(peer));
             }
         };
         match *event {
-            Event::Shot(ref shot) => tell_one(shot.shooter, &|peer| Notice::Fired(verdict(shot, peer))),
+            Event::Shot(ref shot) => tell_one(shot.shooter, &|peer| ReliableEvent::Fired(verdict(shot, peer))),
             Event::Hit(Hit { shooter, shot, victim, part, damage, push, source, .. }) => {
-                tell_one(shooter, &|_| Notice::Dealt { shot: shot as u8, victim, part, damage });
+                tell_one(shooter, &|_| ReliableEvent::Dealt { shot: shot as u8, victim, part, damage });
                 let feet =
                     game.history().at(tick - 1).and_then(|poses| poses.get(victim)).map(|pose| pose.shown().feet);
-                let bearing = notice::bearing(source - feet.unwrap_or(source));
-                tell_one(victim, &|_| Notice::Hurt { bearing, damage, push });
+                let bearing = events::bearing(source - feet.unwrap_or(source));
+                tell_one(victim, &|_| ReliableEvent::Hurt { bearing, damage, push });
             }
             Event::Kill(kill) => {
                 for peer in peers.iter_mut().flatten() {
-                    peer.tell(tick, Notice::Killed { victim: kill.victim, by: kill.by });
+                    peer.tell(tick, ReliableEvent::Killed { victim: kill.victim, by: kill.by });
                 }
             }
             Event::Left(player) => {
                 for peer in peers.iter_mut().flatten() {
-                    peer.tell(tick, Notice::Left(player));
+                    peer.tell(tick, ReliableEvent::Left(player));
                 }
             }
             // Shots that were under way at a fresh start are void, as at a death.
             Event::Phase(phase) if phase.is_fresh_start() => {
                 for peer in peers.iter_mut().flatten() {
-                    peer.tell(tick, Notice::Left(peer.entrant.player));
+                    peer.tell(tick, ReliableEvent::Left(peer.entrant.player));
                 }
             }
             Event::Spawned(player) => {
                 if let Some(Some(peer)) = peers.get_mut(player.index()) {
-                    peer.surprised_at = tick;
+                    peer.mispredicted_at = tick;
                 }
             }
             _ => {}
@@ -72,57 +72,62 @@ fn verdict(shot: &Shot, shooter: &Peer) -> Verdict {
 
 /// What there is to see and hear in one tick, worked out once for all clients.
 #[derive(Debug, Default)]
-pub struct Spectacle {
-    cues: Vec<(Vec3, Cue)>,
+pub struct TickEvents {
+    unreliable_events: Vec<(Vec3, UnreliableEvent)>,
 }
 
-impl Spectacle {
+impl TickEvents {
     pub fn gather(&mut self, game: &Match) {
-        self.cues.clear();
-        self.cues.extend(game.frame().events.iter().filter_map(|event| match event {
+        self.unreliable_events.clear();
+        self.unreliable_events.extend(game.frame().events.iter().filter_map(|event| match event {
             Event::Shot(shot) => {
                 let aim = boresight_shared::math::Angles::towards(shot.pellets.first()?.direction).into();
-                Some((shot.origin, Cue::Shot { shooter: shot.shooter, weapon: shot.weapon, aim }))
+                Some((shot.origin, UnreliableEvent::Shot { shooter: shot.shooter, weapon: shot.weapon, aim }))
             }
-            Event::Blast(centre) => Some((*centre, Cue::Blast(*centre))),
+            Event::Blast(centre) => Some((*centre, UnreliableEvent::Blast(*centre))),
             _ => None,
         }));
-        let period = u64::from(game.content().rules().tick_rate.hz()) / MISSILE_CUES_PER_S;
+        let period = u64::from(game.content().rules().tick_rate.hz()) / PROJECTILE_UPDATES_PER_S;
         let due = game.missiles().iter().filter(|missile| {
             missile.kind.blast.is_some() && (game.tick().0 + u64::from(missile.tag())).is_multiple_of(period)
         });
-        self.cues.extend(due.map(|missile| {
+        self.unreliable_events.extend(due.map(|missile| {
             let position = missile.flight.position;
             let velocity = missile.flight.velocity;
-            (position, Cue::Missile { id: missile.tag(), weapon: missile.weapon(), position, velocity })
+            (position, UnreliableEvent::Missile { id: missile.tag(), weapon: missile.weapon(), position, velocity })
         }));
     }
 
-    /// The cues for a spectator whose snapshot holds `sent`.
-    pub fn watched(&self, sent: PlayerSet) -> impl Iterator<Item = Cue> {
-        let cues = self.cues.iter().map(|&(_, cue)| cue);
-        cues.filter(move |cue| !matches!(cue, Cue::Shot { shooter, .. } if !sent.contains(*shooter)))
+    /// The unreliable events for a spectator whose snapshot holds `sent`.
+    pub fn watched(&self, sent: PlayerSet) -> impl Iterator<Item = UnreliableEvent> {
+        let unreliable_events = self.unreliable_events.iter().map(|&(_, event)| event);
+        unreliable_events
+            .filter(move |event| !matches!(event, UnreliableEvent::Shot { shooter, .. } if !sent.contains(*shooter)))
     }
 
-    /// The cues for a client whose eye is at `eye` and whose snapshot holds `sent`.
+    /// The unreliable events for a client whose eye is at `eye` and whose snapshot holds `sent`.
     pub fn perceived<'a>(
         &'a self,
         game: &'a Match,
         player: PlayerId,
         eye: Vec3,
         sent: PlayerSet,
-    ) -> impl Iterator<Item = Cue> + 'a {
+    ) -> impl Iterator<Item = UnreliableEvent> + 'a {
         let culling = game.content().rules().netcode.culling;
-        self.cues.iter().filter_map(move |&(place, cue)| match cue {
-            Cue::Shot { shooter, .. } if shooter == player => None,
-            Cue::Shot { shooter, .. } if !sent.contains(shooter) => {
+        self.unreliable_events.iter().filter_map(move |&(place, event)| match event {
+            UnreliableEvent::Shot { shooter, .. } if shooter == player => None,
+            UnreliableEvent::Shot { shooter, .. } if !sent.contains(shooter) => {
                 let distance_m = place.distance(eye);
-                (distance_m < GUNFIRE_HEARD_M)
-                    .then(|| Cue::Gunfire { bearing: notice::bearing(place - eye), near: distance_m < GUNFIRE_NEAR_M })
+                (distance_m < GUNFIRE_HEARD_M).then(|| UnreliableEvent::Gunfire {
+                    bearing: events::bearing(place - eye),
+                    near: distance_m < GUNFIRE_NEAR_M,
+                })
             }
-            Cue::Missile { .. } => (!culling || game.content().level().in_sight(eye, place)).then_some(cue),
-            Cue::Blast(_) => (place.distance(eye) < BLAST_HEARD_M).then_some(cue),
-            _ => Some(cue),
+            UnreliableEvent::Missile { .. } => {
+                (!culling || game.content().level().in_sight(eye, place)).then_some(event)
+            }
+            UnreliableEvent::Blast(_) => (place.distance(eye) < BLAST_HEARD_M).then_some(event),
+            _ => Some(event),
         })
     }
 }

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use boresight_replay::{Entrant, Link, Reason};
 use boresight_shared::command::Command;
 use boresight_shared::protocol::commands::CommandPacket;
+use boresight_shared::protocol::events::ReliableEvent;
 use boresight_shared::protocol::messages::Hello;
-use boresight_shared::protocol::notice::Notice;
 use boresight_shared::protocol::stream::{Frames, MAX_CLIENT_FRAME_BYTES};
 use boresight_shared::rules::Rules;
 use boresight_shared::time::{Tick, TickRate};
@@ -21,7 +21,7 @@ use super::view_guard::ViewGuard;
 /// Several seconds of backlog at the highest tick rate.
 const MAX_DATAGRAMS_PER_TICK: u32 = 512;
 /// A minute of the busiest match. Beyond it the oldest are given up.
-const MAX_WAITING_NOTICES: usize = 2048;
+const MAX_WAITING_EVENTS: usize = 2048;
 const LINK_FIGURES_PER_S: u64 = 4;
 const STATES_PER_S: u32 = 32;
 const STATE_GAP_AT_A_BOTTLENECK: u32 = 8;
@@ -49,11 +49,11 @@ pub struct Peer {
     pub meter: LinkMeter,
     pub throttle: Throttle,
     pub refusals: Refusals,
-    /// Notices that it has not acknowledged, and the number of the first.
-    pub notices: VecDeque<(Tick, Notice)>,
-    pub first_notice: u64,
+    /// Reliable events that it has not acknowledged, and the number of the first.
+    pub reliable_events: VecDeque<(Tick, ReliableEvent)>,
+    pub first_event_number: u64,
     /// The last tick in which something happened to it that it cannot have predicted.
-    pub surprised_at: Tick,
+    pub mispredicted_at: Tick,
     pub wants_state: bool,
     /// Whether a view was moved in this tick, and in the one before. A shot blends the two.
     pub clamped: [bool; 2],
@@ -79,9 +79,9 @@ impl Peer {
             view_guard: ViewGuard::new(rules),
             meter: LinkMeter::default(),
             throttle: Throttle::new(rules.tick_rate, now),
-            notices: VecDeque::new(),
-            first_notice: 0,
-            surprised_at: now,
+            reliable_events: VecDeque::new(),
+            first_event_number: 0,
+            mispredicted_at: now,
             wants_state: false,
             clamped: [false; 2],
             last_heard: now,
@@ -115,7 +115,7 @@ impl Peer {
                 let rtt_us = arrival_us.saturating_sub(self.rate.end_us(newest.tick)).clamp(0, 60_000_000);
                 self.meter.add_round_trip(rtt_us);
                 self.throttle.hear(now, &newest, self.deliveries.acknowledged_count(), rtt_us, self.meter.jitter_us());
-                self.forget_notices(newest.notices_end.saturating_sub(self.first_notice) as usize);
+                self.forget_events(newest.events_end.saturating_sub(self.first_event_number) as usize);
             }
         }
         self.view_guard.link.measure(now, arrival_us, packet);
@@ -130,22 +130,22 @@ impl Peer {
             .is_some_and(|command| self.view_guard.check(tick, command, &self.deliveries, &mut self.refusals));
         self.clamped = [clamped, self.clamped[0]];
         if clamped || command.is_none() {
-            self.surprised_at = tick;
+            self.mispredicted_at = tick;
         }
         command
     }
 
-    pub fn tell(&mut self, tick: Tick, notice: Notice) {
+    pub fn tell(&mut self, tick: Tick, event: ReliableEvent) {
         if self.stage == Stage::Ready {
-            self.forget_notices((self.notices.len() + 1).saturating_sub(MAX_WAITING_NOTICES));
-            self.notices.push_back((tick, notice));
+            self.forget_events((self.reliable_events.len() + 1).saturating_sub(MAX_WAITING_EVENTS));
+            self.reliable_events.push_back((tick, event));
         }
     }
 
     /// Whether this snapshot carries its whole state. That is larger than all the rest, so it is not in every one.
     pub fn takes_state(&mut self) -> bool {
         let is_needed = self.wants_state
-            || self.deliveries.newest_acknowledged().is_none_or(|newest| newest.tick < self.surprised_at);
+            || self.deliveries.newest_acknowledged().is_none_or(|newest| newest.tick < self.mispredicted_at);
         let gap =
             if self.throttle.is_holding_back() { STATE_GAP_AT_A_BOTTLENECK } else { self.rate.hz() / STATES_PER_S };
         self.snapshots_since_state = self.snapshots_since_state.saturating_add(1);
@@ -169,8 +169,8 @@ impl Peer {
         *link
     }
 
-    fn forget_notices(&mut self, count: usize) {
-        self.notices.drain(..count);
-        self.first_notice += count as u64;
+    fn forget_events(&mut self, count: usize) {
+        self.reliable_events.drain(..count);
+        self.first_event_number += count as u64;
     }
 }

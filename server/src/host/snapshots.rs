@@ -7,7 +7,7 @@ use boresight_shared::protocol::pose_code::PoseCode;
 use boresight_shared::protocol::snapshot::{Head, MAX_BASELINE_AGE, Own, SnapshotWriter};
 use boresight_shared::time::Tick;
 
-use super::news::Spectacle;
+use super::news::TickEvents;
 use super::peer::Peer;
 use crate::game::Match;
 
@@ -22,23 +22,23 @@ struct Codes {
 }
 
 #[derive(Debug)]
-pub struct Snapshots {
+pub struct SnapshotEncoder {
     writer: SnapshotWriter,
     /// By the baseline's age; at zero, against no baseline.
     codes: Vec<Codes>,
-    spectacle: Spectacle,
+    tick_events: TickEvents,
 }
 
-impl Default for Snapshots {
+impl Default for SnapshotEncoder {
     fn default() -> Self {
         let codes = vec![Codes::default(); MAX_BASELINE_AGE as usize + 1];
-        Self { writer: SnapshotWriter::default(), codes, spectacle: Spectacle::default() }
+        Self { writer: SnapshotWriter::default(), codes, tick_events: TickEvents::default() }
     }
 }
 
-impl Snapshots {
+impl SnapshotEncoder {
     pub fn begin_tick(&mut self, game: &Match) {
-        self.spectacle.gather(game);
+        self.tick_events.gather(game);
     }
 
     /// The snapshot for `peer`, who may be shown `allowed` and perceives from `eye`.
@@ -57,7 +57,7 @@ impl Snapshots {
         let is_report_due = tick.0 / period != peer.deliveries.last_sent().tick.0 / period;
         let timing = is_report_due.then(|| peer.commands.report(peer.meter.is_lossy())).flatten();
         self.writer.head(&Head { tick, baseline: baseline.map(|delivery| delivery.tick), own, timing });
-        let told = self.writer.notices(peer.first_notice as u16, peer.notices.iter());
+        let told = self.writer.reliable_events(peer.first_event_number as u16, peer.reliable_events.iter());
 
         let mut wanted =
             if peer.hello.is_spectator { poses.players() } else { PlayerSet(allowed.0 & poses.players().0) };
@@ -81,10 +81,10 @@ impl Snapshots {
             }
             codes.by_slot[other.index()]
         });
-        peer.deliveries.sent(tick, sent, peer.first_notice + told as u64);
+        peer.deliveries.sent(tick, sent, peer.first_event_number + told as u64);
         if peer.hello.is_spectator {
-            return self.writer.finish(self.spectacle.watched(sent));
+            return self.writer.finish(self.tick_events.watched(sent));
         }
-        self.writer.finish(eye.into_iter().flat_map(|eye| self.spectacle.perceived(game, player, eye, sent)))
+        self.writer.finish(eye.into_iter().flat_map(|eye| self.tick_events.perceived(game, player, eye, sent)))
     }
 }

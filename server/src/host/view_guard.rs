@@ -57,15 +57,15 @@ impl ViewGuard {
         deliveries: &Deliveries,
         refusals: &mut Refusals,
     ) -> bool {
-        let explained = self.link.explained();
+        let plausible_delay = self.link.plausible_delay();
         let least_window = self.rate.moments_in_us(LEAST_WINDOW_US);
-        if tick.end().since(command.view.moment()).min(self.cap) > explained + least_window {
+        if tick.end().since(command.view.moment()).min(self.cap) > plausible_delay + least_window {
             self.distrusted_until = tick + self.rate.ticks_in(DISTRUST_S);
         }
         let (rise, window) =
             if tick < self.distrusted_until { (0, 0) } else { (RISE_PER_TICK, least_window + self.link.jitter()) };
         let usual = self.usual.map(|(delay, since)| delay + rise * tick.since(since));
-        let allowed = explained.min(usual.map_or(i64::MAX, |delay| delay + window));
+        let allowed = plausible_delay.min(usual.map_or(i64::MAX, |delay| delay + window));
         let claimed = *command;
         let mut check = |view: ViewTime, at: Moment, press: Option<Press>| {
             let (kept, broken) = self.nearest_allowed(view, at, allowed, deliveries);

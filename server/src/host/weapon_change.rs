@@ -23,7 +23,7 @@ impl Host {
         self.venue.content = self.game.content().clone();
         Arc::make_mut(&mut self.venue.weapon_texts)[usize::from(id.0)] = text;
         for peer in self.peers.iter_mut().flatten() {
-            peer.surprised_at = self.game.tick() + 1;
+            peer.mispredicted_at = self.game.tick() + 1;
             out.stream(peer.entrant.player, &message);
         }
         Ok(())

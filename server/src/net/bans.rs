@@ -4,14 +4,14 @@ use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use boresight_shared::{text, toml_file};
+use boresight_content::{ContentError, read_limited, text};
+use boresight_shared::toml_file;
 use serde::{Deserialize, Serialize};
 
 use super::limits::Network;
 use super::locked;
 use super::state::StateFolder;
 use super::token::unix_now;
-use crate::content::{ContentError, read_limited};
 
 const FILE_NAME: &str = "bans.toml";
 const FORMAT_VERSION: u32 = 1;

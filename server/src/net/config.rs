@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use boresight_shared::ids::MAX_PLAYERS;
-use boresight_shared::quic::IDLE_TIMEOUT;
+use boresight_transport::quic::IDLE_TIMEOUT;
 
 use super::{Gate, Limits, Retention};
 use crate::content::ContentError;

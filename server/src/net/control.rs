@@ -1,4 +1,4 @@
-//! The way into a running server from other threads: orders go in, and reports come out.
+//! The way into a running server from other threads: commands go in, and reports come out.
 //!
 //! A worker holds no lock here for longer than it takes to swap a pointer, and neither does anyone else.
 
@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use boresight_shared::rules::Mode;
 
 use super::bans::{Ban, Bans};
-use super::journal::{Journal, News};
+use super::journal::{Journal, JournalEvent};
 use super::report::MatchReport;
 use super::stats::Stats;
 use super::{Config, locked};
@@ -21,12 +21,12 @@ const STALL: Duration = Duration::from_secs(2);
 
 /// What every worker is told.
 #[derive(Debug)]
-pub enum Order {
+pub enum WorkerCommand {
     /// Close the connections that the ban covers, with these words.
     Expel(Ban, String),
     ChangeMap {
-        /// Unset, all tables.
-        table: Option<usize>,
+        /// Unset, all match runners.
+        runner: Option<usize>,
         venue: usize,
         at_once: bool,
     },
@@ -37,8 +37,8 @@ pub enum Order {
 #[derive(Clone, Copy, Debug)]
 #[expect(missing_docs)]
 pub enum Fault {
-    Panic { table: usize },
-    Stall { table: usize, duration: Duration },
+    Panic { runner: usize },
+    Stall { runner: usize, duration: Duration },
 }
 
 #[derive(Debug)]
@@ -50,8 +50,8 @@ pub struct Control {
     max_players: usize,
     venues: Mutex<Arc<[Venue]>>,
     /// `max_players`, or less where teams are smaller.
-    player_seats: AtomicUsize,
-    workers: Vec<SyncSender<Arc<Order>>>,
+    player_capacity: AtomicUsize,
+    workers: Vec<SyncSender<Arc<WorkerCommand>>>,
     /// When each worker last ticked, in milliseconds from `started`.
     heartbeats: Vec<AtomicU64>,
     reports: Vec<Mutex<Option<Arc<MatchReport>>>>,
@@ -64,7 +64,7 @@ pub struct Control {
 }
 
 impl Control {
-    pub fn new(config: &Config, bans: Bans, stats: Arc<Stats>, workers: Vec<SyncSender<Arc<Order>>>) -> Self {
+    pub fn new(config: &Config, bans: Bans, stats: Arc<Stats>, workers: Vec<SyncSender<Arc<WorkerCommand>>>) -> Self {
         Self {
             journal: Journal::default(),
             bans,
@@ -72,7 +72,7 @@ impl Control {
             started: Instant::now(),
             max_players: config.max_players,
             venues: Mutex::new([config.venue.clone()].into()),
-            player_seats: AtomicUsize::new(0),
+            player_capacity: AtomicUsize::new(0),
             heartbeats: workers.iter().map(|_| AtomicU64::new(0)).collect(),
             workers,
             reports: (0..config.matches).map(|_| Mutex::default()).collect(),
@@ -99,50 +99,50 @@ impl Control {
             Mode::TeamDeathmatch => self.max_players.min(2 * usize::from(rules.team_size)),
             _ => self.max_players,
         });
-        self.player_seats.store(seats.min().ok_or("a server needs at least one map")?, Ordering::Relaxed);
+        self.player_capacity.store(seats.min().ok_or("a server needs at least one map")?, Ordering::Relaxed);
         let venues = venues.into();
         // The old ones are freed after the lock is.
         let _old = std::mem::replace(&mut *locked(&self.venues), venues);
         Ok(())
     }
 
-    pub fn player_seats(&self) -> usize {
-        self.player_seats.load(Ordering::Relaxed)
+    pub fn player_capacity(&self) -> usize {
+        self.player_capacity.load(Ordering::Relaxed)
     }
 
-    pub fn order(&self, order: Order) -> Result<(), String> {
-        let order = Arc::new(order);
-        let missed = self.workers.iter().filter(|worker| worker.try_send(order.clone()).is_err()).count();
+    pub fn send(&self, command: WorkerCommand) -> Result<(), String> {
+        let command = Arc::new(command);
+        let missed = self.workers.iter().filter(|worker| worker.try_send(command.clone()).is_err()).count();
         if missed == 0 { Ok(()) } else { Err("a worker takes no orders".to_owned()) }
     }
 
-    /// The order to play `map` in the match of this number or name, or else in all.
-    pub fn map_order(&self, map: &str, room: Option<&str>, at_once: bool) -> Result<Order, String> {
+    /// The command to play `map` in the match of this number or name, or else in all.
+    pub fn map_command(&self, map: &str, room: Option<&str>, at_once: bool) -> Result<WorkerCommand, String> {
         let venues = self.venues();
         let names: Vec<_> = venues.iter().map(|venue| venue.content().level().name()).collect();
         let venue = names.iter().position(|name| name.eq_ignore_ascii_case(map));
         let venue = venue.ok_or_else(|| format!("there is no map {map:?}; the maps are {}", names.join(", ")))?;
-        let table = |room: &str| {
-            let is_named = |&table: &usize| self.report(table).is_some_and(|report| *report.place.room == *room);
+        let runner = |room: &str| {
+            let is_named = |&runner: &usize| self.report(runner).is_some_and(|report| *report.label.room == *room);
             let numbered = room.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-            let table = (0..self.tables()).find(is_named).or(numbered.filter(|&table| table < self.tables()));
-            table.ok_or_else(|| format!("there is no match {room:?}"))
+            let runner = (0..self.runners()).find(is_named).or(numbered.filter(|&runner| runner < self.runners()));
+            runner.ok_or_else(|| format!("there is no match {room:?}"))
         };
-        Ok(Order::ChangeMap { table: room.map(table).transpose()?, venue, at_once })
+        Ok(WorkerCommand::ChangeMap { runner: room.map(runner).transpose()?, venue, at_once })
     }
 
-    pub fn tables(&self) -> usize {
+    pub fn runners(&self) -> usize {
         self.reports.len()
     }
 
-    pub fn publish(&self, table: usize, report: Option<MatchReport>) {
+    pub fn publish(&self, runner: usize, report: Option<MatchReport>) {
         let report = report.map(Arc::new);
-        let _old = std::mem::replace(&mut *locked(&self.reports[table]), report);
+        let _old = std::mem::replace(&mut *locked(&self.reports[runner]), report);
     }
 
     /// The running matches, as they were at most a second ago.
     pub fn reports(&self) -> Vec<Arc<MatchReport>> {
-        (0..self.tables()).filter_map(|table| self.report(table)).collect()
+        (0..self.runners()).filter_map(|runner| self.report(runner)).collect()
     }
 
     /// Draining waits for the result to be dropped.
@@ -167,7 +167,7 @@ impl Control {
         }
         if !self.is_draining.swap(true, Ordering::Relaxed) {
             tracing::info!("draining");
-            self.journal.write(None, News::Draining);
+            self.journal.write(None, JournalEvent::Draining);
         }
     }
 
@@ -192,7 +192,7 @@ impl Control {
         self.is_draining() && (is_overdue || Arc::strong_count(&self.running) == 1)
     }
 
-    fn report(&self, table: usize) -> Option<Arc<MatchReport>> {
-        locked(&self.reports[table]).clone()
+    fn report(&self, runner: usize) -> Option<Arc<MatchReport>> {
+        locked(&self.reports[runner]).clone()
     }
 }

@@ -21,14 +21,14 @@ pub struct Entry {
     pub seq: u64,
     unix_ms: u64,
     #[serde(flatten)]
-    place: Option<Place>,
+    label: Option<MatchLabel>,
     #[serde(flatten)]
-    news: News,
+    news: JournalEvent,
 }
 
 /// The match that an entry is about.
 #[derive(Clone, Debug, Serialize)]
-pub struct Place {
+pub struct MatchLabel {
     /// Its number, or its name if it is private. This lasts from one match to the next.
     #[serde(rename = "match")]
     pub room: Arc<str>,
@@ -37,18 +37,18 @@ pub struct Place {
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub enum News {
+pub enum JournalEvent {
     MatchStarted { map: String, replay: Option<String> },
     PlayerJoined { identity: String, name: String, team: Option<Team> },
     PlayerLeft { identity: String },
     Kill { victim: String, killer: Option<String>, weapon: Option<String> },
     Phase { phase: &'static str, round: Option<u16>, winner: Option<Winner> },
-    MatchEnded(Box<Outcome>),
+    MatchEnded(Box<MatchResult>),
     Draining,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub struct MatchResult {
     pub cause: Ending,
     pub map: String,
     pub seconds: f64,
@@ -72,14 +72,14 @@ pub enum Ending {
 pub struct Journal(Mutex<VecDeque<Arc<Entry>>>);
 
 impl Journal {
-    pub fn write(&self, place: Option<&Place>, news: News) {
+    pub fn write(&self, label: Option<&MatchLabel>, news: JournalEvent) {
         let unix_ms = unix_now().as_millis() as u64;
         let mut entries = locked(&self.0);
         let seq = entries.back().map_or(1, |last| last.seq + 1);
         if entries.len() >= MAX_ENTRIES {
             entries.pop_front();
         }
-        entries.push_back(Arc::new(Entry { seq, unix_ms, place: place.cloned(), news }));
+        entries.push_back(Arc::new(Entry { seq, unix_ms, label: label.cloned(), news }));
     }
 
     pub fn last_seq(&self) -> u64 {
@@ -101,7 +101,7 @@ mod tests {
     fn the_oldest_entries_give_way() {
         let journal = Journal::default();
         for _ in 0..MAX_ENTRIES + 10 {
-            journal.write(None, News::Draining);
+            journal.write(None, JournalEvent::Draining);
         }
         assert_eq!(journal.after(0)[0].seq, 11);
         assert_eq!(journal.after(journal.last_seq() - 1).len(), 1);

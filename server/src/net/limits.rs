@@ -146,7 +146,7 @@ impl Accounts {
     }
 }
 
-/// Counts each address's packets in this second. Senders can be forged, so the table has a fixed size.
+/// Counts each address's packets in this second. Senders can be forged, so the match runner has a fixed size.
 #[derive(Debug)]
 pub struct PacketMeter {
     limits: Limits,

@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 
 use boresight_shared::protocol::messages::Hello;
 use boresight_shared::protocol::stream::{Frames, MAX_CLIENT_FRAME_BYTES};
-use boresight_shared::quic::Pipe;
+use boresight_transport::quic::QuicConnection;
 use quinn_proto::{DatagramEvent, Endpoint, EndpointConfig, ServerConfig};
 
 use super::Shared;
 use super::limits::{Accounts, Permit};
-use super::router::{Line, LineIds, Owner, Packet};
-use super::seating::{ALREADY_CONNECTED, Seat, Seating, Wish};
-use super::table::{Arrival, Connection};
+use super::matchmaker::{ALREADY_CONNECTED, JoinRequest, Matchmaker, Reservation};
+use super::router::{Owner, Packet, Route, RouteIds};
+use super::runner::{ClientConnection, NewClient};
 
 /// With this many handshakes under way, a new one pushes the oldest out.
 const MAX_PENDING: usize = 1024;
@@ -28,9 +28,9 @@ const GOODBYE_GRACE: Duration = Duration::from_millis(250);
 const LONGEST_TURN: Duration = Duration::from_millis(1);
 const TIMER_PERIOD: Duration = Duration::from_millis(25);
 
-struct Pending {
-    pipe: Pipe,
-    line: Line,
+struct Handshake {
+    quic: QuicConnection,
+    route: Route,
     frames: Frames,
     since: Instant,
     /// Its hello, and when that came.
@@ -39,24 +39,28 @@ struct Pending {
 
 pub struct Lobby {
     shared: Arc<Shared>,
-    seating: Seating,
+    matchmaker: Matchmaker,
     accounts: Accounts,
     /// The way to each worker.
-    doors: Vec<SyncSender<Box<Arrival>>>,
-    quic: Arc<ServerConfig>,
+    worker_channels: Vec<SyncSender<Box<NewClient>>>,
+    server_config: Arc<ServerConfig>,
     endpoint_config: EndpointConfig,
-    pending: BTreeMap<u16, Pending>,
+    pending: BTreeMap<u16, Handshake>,
     buffer: Vec<u8>,
 }
 
 impl Lobby {
-    pub fn new(shared: Arc<Shared>, doors: Vec<SyncSender<Box<Arrival>>>, quic: Arc<ServerConfig>) -> Self {
+    pub fn new(
+        shared: Arc<Shared>,
+        worker_channels: Vec<SyncSender<Box<NewClient>>>,
+        server_config: Arc<ServerConfig>,
+    ) -> Self {
         Self {
-            seating: Seating::new(shared.config.matches),
+            matchmaker: Matchmaker::new(shared.config.matches),
             accounts: Accounts::new(shared.config.limits.clone()),
             shared,
-            doors,
-            quic,
+            worker_channels,
+            server_config,
             endpoint_config: EndpointConfig::default(),
             pending: BTreeMap::new(),
             buffer: Vec::new(),
@@ -68,11 +72,11 @@ impl Lobby {
         let mut timers_run = Instant::now();
         loop {
             let period = if self.pending.is_empty() { Duration::from_secs(3600) } else { TIMER_PERIOD };
-            _ = tokio::time::timeout(period, shared.router.lobby_has_mail.notified()).await;
+            _ = tokio::time::timeout(period, shared.router.lobby_has_packets.notified()).await;
             let mut turn_began = Instant::now();
-            for packet in shared.router.take_lobby_mail() {
+            for packet in shared.router.take_lobby_packets() {
                 match self.receive(packet) {
-                    Some(line) => self.attend(line),
+                    Some(route) => self.drive(route),
                     None => shared.stats.packets_dropped.add(1),
                 }
                 if turn_began.elapsed() >= LONGEST_TURN {
@@ -82,30 +86,30 @@ impl Lobby {
             }
             if timers_run.elapsed() >= TIMER_PERIOD {
                 timers_run = Instant::now();
-                for line in self.pending.keys().copied().collect::<Vec<_>>() {
-                    self.attend(line);
+                for route in self.pending.keys().copied().collect::<Vec<_>>() {
+                    self.drive(route);
                 }
             }
             shared.stats.handshakes_pending.set(self.pending.len() as u64);
         }
     }
 
-    /// Returns the line that the packet was for.
-    fn receive(&mut self, Packet { line, from, bytes, .. }: Packet) -> Option<u16> {
+    /// Returns the route that the packet was for.
+    fn receive(&mut self, Packet { route, from, bytes, .. }: Packet) -> Option<u16> {
         let now = Instant::now();
-        if let Some(line) = line {
-            return self.pending.get_mut(&line)?.pipe.receive(now, from, bytes).then_some(line);
+        if let Some(route) = route {
+            return self.pending.get_mut(&route)?.quic.receive(now, from, bytes).then_some(route);
         }
-        for (&line, pending) in self.pending.iter_mut().filter(|(_, pending)| pending.pipe.peer() == from) {
-            if pending.pipe.receive(now, from, bytes.clone()) {
-                return Some(line);
+        for (&route, pending) in self.pending.iter_mut().filter(|(_, pending)| pending.quic.peer() == from) {
+            if pending.quic.receive(now, from, bytes.clone()) {
+                return Some(route);
             }
         }
-        let line = self.shared.router.open_line()?;
-        let number = line.number();
+        let route = self.shared.router.open_route()?;
+        let number = route.number();
         let mut config = self.endpoint_config.clone();
-        config.cid_generator(move || Box::new(LineIds(number)));
-        let mut endpoint = Endpoint::new(Arc::new(config), Some(self.quic.clone()), false, None);
+        config.cid_generator(move || Box::new(RouteIds(number)));
+        let mut endpoint = Endpoint::new(Arc::new(config), Some(self.server_config.clone()), false, None);
         self.buffer.clear();
         let must_prove = self.pending.len() >= PROVE_ADDRESS_FROM || !self.shared.config.limits.exempts(from.ip());
         let answer = match endpoint.handle(now, from, None, None, bytes, &mut self.buffer)? {
@@ -119,9 +123,9 @@ impl Lobby {
             DatagramEvent::NewConnection(incoming) => match endpoint.accept(incoming, now, &mut self.buffer, None) {
                 Ok(accepted) => {
                     self.make_room();
-                    let pipe = Pipe::new(endpoint, accepted);
+                    let quic = QuicConnection::new(endpoint, accepted);
                     let frames = Frames::new(MAX_CLIENT_FRAME_BYTES);
-                    self.pending.insert(number, Pending { pipe, line, frames, since: now, hello: None });
+                    self.pending.insert(number, Handshake { quic, route, frames, since: now, hello: None });
                     return Some(number);
                 }
                 Err(error) => error.response,
@@ -134,7 +138,12 @@ impl Lobby {
     }
 
     /// Lets a client in, or gives the reason why not.
-    fn vet(&mut self, mut hello: Hello, address: IpAddr, now: Instant) -> Result<(Hello, Arc<Seat>, Permit), String> {
+    fn authorize(
+        &mut self,
+        mut hello: Hello,
+        address: IpAddr,
+        now: Instant,
+    ) -> Result<(Hello, Arc<Reservation>, Permit), String> {
         let config = &self.shared.config;
         let control = &self.shared.control;
         let private = config.gate.pass(&mut hello)?;
@@ -142,10 +151,14 @@ impl Lobby {
             return Err(ban.words());
         }
         let permit = self.accounts.permit(address, now)?;
-        let capacity = if hello.is_spectator { config.max_spectators } else { control.player_seats() };
-        let seat =
-            self.seating.reserve(Wish { hello: &hello, private, capacity, is_draining: control.is_draining() })?;
-        Ok((hello, seat, permit))
+        let capacity = if hello.is_spectator { config.max_spectators } else { control.player_capacity() };
+        let reservation = self.matchmaker.reserve(JoinRequest {
+            hello: &hello,
+            private,
+            capacity,
+            is_draining: control.is_draining(),
+        })?;
+        Ok((hello, reservation, permit))
     }
 
     fn make_room(&mut self) {
@@ -156,37 +169,41 @@ impl Lobby {
         }
     }
 
-    fn attend(&mut self, line: u16) {
+    fn drive(&mut self, route: u16) {
         let now = Instant::now();
-        let Some(mut pending) = self.pending.remove(&line) else { return };
-        pending.pipe.advance(now);
+        let Some(mut pending) = self.pending.remove(&route) else { return };
+        pending.quic.advance(now);
         let is_overdue = now > pending.since + HELLO_DEADLINE;
-        if !pending.pipe.is_closed() {
-            let address = pending.pipe.peer().ip();
-            match pending.hello(now).and_then(|hello| hello.map(|hello| self.vet(hello, address, now)).transpose()) {
-                Ok(Some((hello, seat, permit))) => {
-                    let worker = seat.table % self.doors.len();
-                    pending.line.hand_to(Owner::Worker(worker));
-                    let connection = Connection { pipe: pending.pipe, line: pending.line, seat, _permit: permit };
+        if !pending.quic.is_closed() {
+            let address = pending.quic.peer().ip();
+            match pending
+                .hello(now)
+                .and_then(|hello| hello.map(|hello| self.authorize(hello, address, now)).transpose())
+            {
+                Ok(Some((hello, reservation, permit))) => {
+                    let worker = reservation.runner % self.worker_channels.len();
+                    pending.route.hand_to(Owner::Worker(worker));
+                    let client =
+                        ClientConnection { quic: pending.quic, route: pending.route, reservation, _permit: permit };
                     self.shared.stats.joins.add(1);
                     // This fails only if the worker has stopped or hangs, and then nothing can be done for the client.
-                    _ = self.doors[worker].try_send(Box::new(Arrival { connection, hello }));
+                    _ = self.worker_channels[worker].try_send(Box::new(NewClient { client, hello }));
                     return;
                 }
-                Ok(None) if is_overdue => self.shared.refuse(&mut pending.pipe, "no hello came in time", now),
+                Ok(None) if is_overdue => self.shared.refuse(&mut pending.quic, "no hello came in time", now),
                 Ok(None) => {}
                 Err(reason) if reason == ALREADY_CONNECTED && pending.has_just_said_hello(now) => {}
-                Err(reason) => self.shared.refuse(&mut pending.pipe, &reason, now),
+                Err(reason) => self.shared.refuse(&mut pending.quic, &reason, now),
             }
         }
-        pending.pipe.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
-        if !is_overdue && !pending.pipe.is_drained() {
-            self.pending.insert(line, pending);
+        pending.quic.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
+        if !is_overdue && !pending.quic.is_drained() {
+            self.pending.insert(route, pending);
         }
     }
 }
 
-impl Pending {
+impl Handshake {
     fn has_just_said_hello(&self, now: Instant) -> bool {
         self.hello.as_ref().is_some_and(|(_, came)| now < *came + GOODBYE_GRACE)
     }
@@ -195,7 +212,7 @@ impl Pending {
         if let Some((hello, _)) = &self.hello {
             return Ok(Some(hello.clone()));
         }
-        self.pipe.read(|bytes| self.frames.push(bytes));
+        self.quic.read(|bytes| self.frames.push(bytes));
         let too_long = |_| format!("the hello, with its token, is larger than {MAX_CLIENT_FRAME_BYTES} bytes");
         let bytes = self.frames.next_bytes().map_err(too_long)?;
         Ok(bytes.map(Hello::read).transpose()?.map(|hello| self.hello.insert((hello, now)).0.clone()))

@@ -7,21 +7,21 @@ pub(crate) mod bans;
 mod config;
 pub(crate) mod control;
 mod gate;
+mod housekeeping;
 pub(crate) mod journal;
-mod keeper;
 mod limits;
 mod lobby;
-mod playing;
+mod matchmaker;
 mod recorder;
 pub(crate) mod report;
 mod retention;
 mod router;
-mod seating;
+mod runner;
+mod running_match;
 mod secret;
 mod socket;
 pub(crate) mod state;
 pub(crate) mod stats;
-mod table;
 mod tls;
 pub(crate) mod token;
 mod worker;
@@ -35,14 +35,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use boresight_shared::quic::Pipe;
+use boresight_transport::quic::QuicConnection;
 use tokio::sync::oneshot;
 
 use self::bans::Bans;
 pub use self::config::{Config, DEFAULT_PORT, MAX_MATCHES, StartError};
 #[doc(hidden)]
 pub use self::control::Fault;
-use self::control::{Control, Order};
+use self::control::{Control, WorkerCommand};
 pub use self::gate::Gate;
 pub use self::limits::{Limits, Network};
 use self::lobby::Lobby;
@@ -51,17 +51,17 @@ use self::recorder::Recorder;
 pub use self::recorder::file_name as replay_file_name;
 pub use self::retention::Retention;
 use self::router::Router;
+use self::runner::NewClient;
 pub use self::secret::Secret;
 use self::socket::Socket;
 use self::state::StateFolder;
 pub use self::stats::{Counter, Stats};
-use self::table::Arrival;
 use self::tls::Certificate;
 pub use self::token::{Claims, TokenKey};
 use self::worker::Worker;
 use crate::host::Venue;
 
-/// The most orders, and the most new clients, that wait for one worker's next tick.
+/// The most commands, and the most new clients, that wait for one worker's next tick.
 const MAX_WAITING: usize = 4096;
 
 /// What every thread of a server has.
@@ -81,10 +81,10 @@ impl Shared {
         self.router.socket.send(to, packet);
     }
 
-    fn refuse(&self, pipe: &mut Pipe, reason: &str, now: Instant) {
-        tracing::info!(address = %pipe.peer(), reason, "refused a client");
+    fn refuse(&self, quic: &mut QuicConnection, reason: &str, now: Instant) {
+        tracing::info!(address = %quic.peer(), reason, "client refused");
         self.stats.joins_refused.add(1);
-        pipe.close(now, reason);
+        quic.close(now, reason);
     }
 }
 
@@ -105,7 +105,7 @@ pub struct Server {
 #[derive(Debug)]
 struct Running {
     shared: Arc<Shared>,
-    /// Dropping these stops the lobby and the keeper.
+    /// Dropping these stops the lobby and housekeeping.
     stoppers: (oneshot::Sender<()>, Sender<()>),
     threads: Vec<JoinHandle<()>>,
     recorder: Option<JoinHandle<Vec<PathBuf>>>,
@@ -133,8 +133,8 @@ impl Server {
 
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let workers = if config.workers == 0 { cores } else { config.workers }.min(config.matches);
-        let (order_senders, orders) = (0..workers).map(|_| sync_channel(MAX_WAITING)).unzip();
-        let control = Arc::new(Control::new(&config, bans, stats.clone(), order_senders));
+        let (command_senders, commands) = (0..workers).map(|_| sync_channel(MAX_WAITING)).unzip();
+        let control = Arc::new(Control::new(&config, bans, stats.clone(), command_senders));
         let venues = std::iter::once(config.venue.clone()).chain(std::mem::take(&mut config.rotation));
         control.set_venues(venues.collect()).map_err(|_| StartError::TickRates)?;
         let router = Arc::new(Router::new(socket, workers, config.limits.clone(), stats.clone()));
@@ -142,16 +142,16 @@ impl Server {
         let shared = Arc::new(Shared { config, control: control.clone(), router, recorder, stats, is_stopping });
 
         let (stop_lobby, lobby_stopped) = oneshot::channel();
-        let (stop_keeper, keeper_stopped) = std::sync::mpsc::channel();
+        let (stop_housekeeping, housekeeping_stopped) = std::sync::mpsc::channel();
         let mut server = Self { address, fingerprint, control, running: None };
-        let stoppers = (stop_lobby, stop_keeper);
+        let stoppers = (stop_lobby, stop_housekeeping);
         let threads = Vec::new();
         let running =
             server.running.insert(Running { shared: shared.clone(), stoppers, threads, recorder: recorder_thread });
         // The recorder ends with the last owner of `shared`, so none may be left here if the server is dropped.
-        running.spawn("keeper", move || keeper::run(&shared, &keeper_stopped))?;
-        let doors = running.start_workers(orders)?;
-        let lobby = Lobby::new(running.shared.clone(), doors, quic);
+        running.spawn("housekeeping", move || housekeeping::run(&shared, &housekeeping_stopped))?;
+        let worker_channels = running.start_workers(commands)?;
+        let lobby = Lobby::new(running.shared.clone(), worker_channels, quic);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(StartError::Thread)?;
         running.spawn("lobby", move || {
             runtime.spawn(lobby.run());
@@ -201,7 +201,7 @@ impl Server {
 
     #[doc(hidden)]
     pub fn inject(&self, fault: Fault) {
-        _ = self.control.order(Order::Inject(fault));
+        _ = self.control.send(WorkerCommand::Inject(fault));
     }
 
     /// Tells the clients, finishes the replays, and returns the paths of the latest thousand.
@@ -227,21 +227,21 @@ impl Running {
     /// Returns the way to each worker for new clients.
     fn start_workers(
         &mut self,
-        orders: Vec<Receiver<Arc<Order>>>,
-    ) -> Result<Vec<SyncSender<Box<Arrival>>>, StartError> {
+        commands: Vec<Receiver<Arc<WorkerCommand>>>,
+    ) -> Result<Vec<SyncSender<Box<NewClient>>>, StartError> {
         let tick = Duration::from_secs_f32(self.shared.config.venue.content().rules().tick_rate.tick_s());
         let started = Instant::now();
-        let workers = orders.len();
-        let mut doors = Vec::new();
-        for (index, orders) in orders.into_iter().enumerate() {
-            let (door, arrivals) = sync_channel(MAX_WAITING);
+        let workers = commands.len();
+        let mut worker_channels = Vec::new();
+        for (index, commands) in commands.into_iter().enumerate() {
+            let (channel, new_clients) = sync_channel(MAX_WAITING);
             // Workers take turns at the socket instead of all coming at once.
             let epoch = started + tick * index as u32 / workers as u32;
-            let worker = Worker::new((index, workers), self.shared.clone(), (arrivals, orders), epoch);
+            let worker = Worker::new((index, workers), self.shared.clone(), (new_clients, commands), epoch);
             self.spawn("worker", move || worker.run())?;
-            doors.push(door);
+            worker_channels.push(channel);
         }
-        Ok(doors)
+        Ok(worker_channels)
     }
 
     fn spawn(&mut self, name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), StartError> {

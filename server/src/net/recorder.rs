@@ -90,16 +90,17 @@ impl Drop for Recording {
 }
 
 fn write_replays(folder: &Path, queue: &Receiver<(u64, Job)>, stats: &Stats) -> Vec<PathBuf> {
-    let mut open = BTreeMap::<u64, Tape>::new();
+    let mut open = BTreeMap::<u64, ReplayFile>::new();
     let mut finished = Vec::new();
     for (id, job) in queue {
         match job {
             Job::Begin(header) => {
-                let tape = Tape { path: folder.join(file_name(&header)), header, writer: None, has_failed: false };
+                let tape =
+                    ReplayFile { path: folder.join(file_name(&header)), header, writer: None, has_failed: false };
                 open.entry(id).or_insert(tape).write(stats, |_| Ok(()));
             }
             Job::Write(batch) => {
-                for tape in open.get_mut(&id) {
+                if let Some(tape) = open.get_mut(&id) {
                     tape.write(stats, |it| it.write(&batch));
                 }
             }
@@ -113,14 +114,14 @@ fn write_replays(folder: &Path, queue: &Receiver<(u64, Job)>, stats: &Stats) -> 
 }
 
 /// One replay on its way to the disk. A failure is not final: readers step over the gap once there is room again.
-struct Tape {
+struct ReplayFile {
     path: PathBuf,
     header: Box<Header>,
     writer: Option<Writer<File>>,
     has_failed: bool,
 }
 
-impl Tape {
+impl ReplayFile {
     fn write(&mut self, stats: &Stats, write: impl FnOnce(&mut Writer<File>) -> io::Result<()>) {
         let writer = self.writer.take().map_or_else(|| self.create(), Ok);
         if let Err(error) = writer.and_then(|writer| write(self.writer.insert(writer))) {
@@ -184,7 +185,7 @@ mod tests {
                 return batch;
             }
         };
-        let mut tape = Tape { path: dir.path().join("later/m"), header, writer: None, has_failed: false };
+        let mut tape = ReplayFile { path: dir.path().join("later/m"), header, writer: None, has_failed: false };
         for second in 0..5 {
             if second == 2 {
                 std::fs::create_dir(dir.path().join("later")).unwrap();

@@ -6,13 +6,13 @@ use boresight_shared::ids::Team;
 use boresight_shared::phase::{Phase, Side};
 use serde::Serialize;
 
-use super::journal::Place;
+use super::journal::MatchLabel;
 use crate::game::{Match, Seat};
 
 #[derive(Debug, Serialize)]
 pub struct MatchReport {
     #[serde(flatten)]
-    pub place: Place,
+    pub label: MatchLabel,
     pub map: String,
     pub phase: &'static str,
     pub round: Option<u16>,

@@ -15,7 +15,7 @@ pub struct Socket(UdpSocket);
 
 /// Room for the packets that one call reads.
 #[derive(Debug)]
-pub struct Mailbags(Vec<[u8; PACKET_BYTES]>);
+pub struct ReceiveBuffers(Vec<[u8; PACKET_BYTES]>);
 
 /// Packets that wait to leave in one call.
 #[derive(Debug, Default)]
@@ -47,7 +47,7 @@ impl Socket {
     }
 }
 
-impl Default for Mailbags {
+impl Default for ReceiveBuffers {
     fn default() -> Self {
         Self(vec![[0; PACKET_BYTES]; PACKETS_PER_CALL])
     }
@@ -81,25 +81,30 @@ mod many_at_once {
     use nix::sys::socket::{ControlMessageOwned, MsgFlags, MultiHeaders, RecvMsg, SockaddrStorage, recvmmsg, sendmmsg};
     use nix::sys::time::TimeVal;
 
-    use super::{Mailbags, Outgoing, PACKETS_PER_CALL, Socket};
+    use super::{Outgoing, PACKETS_PER_CALL, ReceiveBuffers, Socket};
 
     impl Socket {
         /// Hands over up to `limit` waiting packets, each with its sender and when it reached the machine.
         ///
         /// The socket is read only once a tick. The kernel's time stamps still tell how early each command came, so
         /// clients' buffers need not be a whole tick longer.
-        pub fn drain(&self, bags: &mut Mailbags, limit: usize, mut take: impl FnMut(&[u8], SocketAddr, Instant)) {
+        pub fn drain(
+            &self,
+            buffers: &mut ReceiveBuffers,
+            limit: usize,
+            mut take: impl FnMut(&[u8], SocketAddr, Instant),
+        ) {
             let now = Instant::now();
             let unix_now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
             let mut found = Vec::with_capacity(PACKETS_PER_CALL);
             for _ in 0..limit.div_ceil(PACKETS_PER_CALL) {
                 // The kernel shortens the lengths in these, so they cannot be used twice.
                 let mut headers = MultiHeaders::preallocate(PACKETS_PER_CALL, Some(nix::cmsg_space!(TimeVal)));
-                let mut parts: Vec<_> = bags.0.iter_mut().map(|bag| [IoSliceMut::new(bag)]).collect();
+                let mut parts: Vec<_> = buffers.0.iter_mut().map(|bag| [IoSliceMut::new(bag)]).collect();
                 let messages = recvmmsg(self.0.as_raw_fd(), &mut headers, &mut parts, MsgFlags::empty(), None);
                 found.clear();
                 found.extend(messages.into_iter().flatten().map(|one| (one.bytes, sender_of(&one), stamp_of(&one))));
-                for (bag, &(length, from, stamp)) in bags.0.iter().zip(&found) {
+                for (bag, &(length, from, stamp)) in buffers.0.iter().zip(&found) {
                     // The stamp is on the wall clock, which may be set; that can only spoil the packets of one tick.
                     let age = stamp.and_then(|stamp| unix_now.checked_sub(stamp)).filter(|age| age.as_secs() < 1);
                     if let Some((bytes, from)) = bag.get(..length).zip(from) {
@@ -148,13 +153,13 @@ impl Socket {
     /// Hands over up to `limit` waiting packets, each with its sender and the time.
     pub fn drain(
         &self,
-        bags: &mut Mailbags,
+        buffers: &mut ReceiveBuffers,
         limit: usize,
         mut take: impl FnMut(&[u8], SocketAddr, std::time::Instant),
     ) {
         for _ in 0..limit {
-            match self.0.recv_from(&mut bags.0[0]) {
-                Ok((length, from)) => take(&bags.0[0][..length], from, std::time::Instant::now()),
+            match self.0.recv_from(&mut buffers.0[0]) {
+                Ok((length, from)) => take(&buffers.0[0][..length], from, std::time::Instant::now()),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
                 // Windows reports here that an earlier packet could not be delivered.
                 Err(_) => {}
@@ -191,7 +196,7 @@ mod tests {
         let mut came = Vec::new();
         let deadline = Instant::now() + Duration::from_secs(5);
         while came.len() < sent.len() && Instant::now() < deadline {
-            receiver.drain(&mut Mailbags::default(), 1000, |bytes, from, _| {
+            receiver.drain(&mut ReceiveBuffers::default(), 1000, |bytes, from, _| {
                 assert_eq!(from, sender.address().unwrap());
                 came.push(bytes.to_vec());
             });

@@ -89,7 +89,7 @@ pub struct Stats {
     pub replays_deleted: Counter,
     /// Matches that a failure ended.
     pub matches_failed: Counter,
-    /// Clients that were given a seat.
+    /// Clients that were given a reservation.
     pub joins: Counter,
     /// Clients that were refused, with a reason.
     pub joins_refused: Counter,

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use boresight_shared::{quic, text};
+use boresight_content::{ContentError, read_limited, text};
+use boresight_transport::quic;
 use quinn_proto::crypto::rustls::QuicServerConfig;
 use quinn_proto::{ServerConfig, Side};
 use rustls::pki_types::pem::PemObject;
@@ -13,7 +14,6 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use super::state::StateFolder;
 use super::{Config, StartError};
-use crate::content::{ContentError, read_limited};
 
 const SELF_SIGNED_FILE: &str = "self-signed.pem";
 const MAX_PEM_BYTES: u64 = 1 << 20;

@@ -3,10 +3,10 @@
 use std::net::SocketAddr;
 use std::path::Path;
 
-use boresight_shared::text;
+use boresight_content::{ContentError, read_limited, text};
 
 use super::Settings;
-use crate::content::{ContentError, Rules, Sources, read_limited};
+use crate::content::{Rules, Sources};
 use crate::host::Venue;
 use crate::net::state::StateFolder;
 use crate::net::{Config, Gate, Secret, TokenKey};
@@ -24,12 +24,11 @@ impl Settings {
     /// If a file is missing or broken.
     pub fn venues(&self, adjust: impl Fn(&mut Rules)) -> Result<Vec<Venue>, ContentError> {
         let venue = |map: &super::Map| {
-            let sources = Sources {
-                rules: map.rules.clone().or_else(|| self.game.rules.clone()),
-                map: (!map.is_built_in()).then(|| map.file.clone()),
-                map_scale: map.scale,
-                weapons: self.game.weapons.clone(),
-            };
+            let mut sources = Sources::default();
+            sources.rules = map.rules.clone().or_else(|| self.game.rules.clone());
+            sources.map = (!map.is_built_in()).then(|| map.file.clone());
+            sources.map_scale = map.scale;
+            sources.weapons = self.game.weapons.clone();
             let content = sources.load(|rules| {
                 if sources.rules.is_none() {
                     rules.time_limit_s = DEFAULT_TIME_LIMIT_S;

@@ -8,14 +8,14 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
+use boresight_content::{ContentError, read_limited, text};
 use boresight_shared::ids::MAX_PLAYERS;
-use boresight_shared::{text, toml_file};
+use boresight_shared::toml_file;
 use serde::Deserialize;
 use toml::{Table, Value};
 
 pub use self::tables::{Log, LogFormat};
 pub use self::values::{Address, Map};
-use crate::content::{ContentError, read_limited};
 use crate::net::{Limits, MAX_MATCHES};
 
 /// The default config, with every key explained.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use boresight_shared::quic::IDLE_TIMEOUT;
 use boresight_shared::time::TickRate;
+use boresight_transport::quic::IDLE_TIMEOUT;
 use serde::Deserialize;
 
 use super::values::{Address, Map, Size, Span, word};

@@ -5,16 +5,15 @@
 //! Only enemies in the open count, and those are in every snapshot, so culling does not make the two ends differ.
 
 pub mod body;
+pub mod context;
 mod grant;
 mod hits;
 pub mod lead;
-mod scene;
 pub mod select;
-mod state;
+pub mod state;
 mod tuning;
 
 pub use self::grant::{AreaCursor, AssistRules, Grant, Magnetism, StickyAim, TargetLock, WeaponTracking};
 pub use self::hits::Hits;
-pub use self::scene::{Aids, Scene};
-pub use self::state::Assist;
-pub use self::tuning::{SwitchOrder, Technique, Tuning};
+pub use self::select::SwitchOrder;
+pub use self::tuning::{Technique, Tuning};

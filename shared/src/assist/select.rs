@@ -2,9 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::tuning::SwitchOrder;
 use crate::ids::PlayerId;
 use crate::math::{Angles, Limit, lerp};
+
+/// The order in which the lock button goes through the targets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SwitchOrder {
+    /// Across the screen.
+    #[default]
+    LeftToRight,
+    /// From near to far.
+    Nearest,
+    /// From the least health to the most.
+    Weakest,
+}
 
 /// How long a hit makes its victim more attractive.
 pub const HIT_MEMORY_S: f32 = 3.0;

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::body::HALF_WIDTH_M;
+use super::context::{Aids, AssistContext};
 use super::grant::Grant;
 use super::lead::{Mark, lead_point};
-use super::scene::{Aids, Scene};
 use super::select::Candidate;
 use crate::command::{Buttons, Command};
 use crate::ids::PlayerId;
@@ -91,62 +91,75 @@ impl Assist {
     }
 
     /// Ends a tick. `recoil` is how far all else has the shots off the look.
-    pub fn step(&mut self, scene: &Scene, (tick, command): (Tick, &Command), weapon: &Weapon, recoil: Angles) {
-        let grant = scene.grant();
-        let rate = scene.content.rules().tick_rate;
+    pub fn step(
+        &mut self,
+        context: &AssistContext,
+        (tick, command): (Tick, &Command),
+        weapon: &Weapon,
+        recoil: Angles,
+    ) {
+        let grant = context.grant();
+        let rate = context.content.rules().tick_rate;
         let look = command.look.angles();
         let is_held = command.buttons.has(Buttons::LOCK);
         let is_pressed = is_held && !std::mem::replace(&mut self.button_held, true);
         self.button_held = is_held;
         let is_choosing = is_pressed || tick.0.is_multiple_of((rate.hz() / CHOICES_PER_S).max(1).into());
         if is_choosing {
-            self.choose(scene, &grant, command, look + recoil + self.follow, is_pressed);
+            self.choose(context, &grant, command, look + recoil + self.follow, is_pressed);
         }
-        let sight = self.watch(scene);
+        let sight = self.watch(context);
         if let Some((target, (_, point))) = self.target.as_mut().zip(sight).filter(|_| is_choosing) {
-            let wind_mps = scene.content.rules().wind_mps.into();
+            let wind_mps = context.content.rules().wind_mps.into();
             let mark = Mark { position: point, velocity: target.velocity };
             target.lead =
-                grant.prediction.then(|| Some(lead_point(weapon, wind_mps, scene.eye, mark)? - point)).flatten();
+                grant.prediction.then(|| Some(lead_point(weapon, wind_mps, context.eye, mark)? - point)).flatten();
         }
         let lead = self.target.and_then(|target| target.lead).unwrap_or_default();
-        let centre = sight.map(|(_, point)| (look + recoil).turn_to(Angles::towards(point + lead - scene.eye)));
+        let centre = sight.map(|(_, point)| (look + recoil).turn_to(Angles::towards(point + lead - context.eye)));
         self.lock(&grant, look, centre, rate.tick_s());
-        let goal = sight.map(|sight| goal(scene.eye - lead, look + recoil + self.follow, sight));
+        let goal = sight.map(|sight| goal(context.eye - lead, look + recoil + self.follow, sight));
         self.draw(&grant, goal, rate.tick_s());
         self.track(&grant, goal, rate.tick_s());
     }
 
     /// The whole offset of a shot that would otherwise leave along `aim`.
-    pub fn shot_offset(&self, scene: &Scene, aim: Angles) -> Angles {
+    pub fn shot_offset(&self, context: &AssistContext, aim: Angles) -> Angles {
         let offset = self.view() + self.gun;
-        offset + self.bend(scene, aim + offset).unwrap_or_default()
+        offset + self.bend(context, aim + offset).unwrap_or_default()
     }
 
     /// What a game may draw.
-    pub fn aids(&self, scene: &Scene) -> Aids {
-        let grant = scene.grant();
-        let seen = self.target.and_then(|target| Some((target, scene.sight_of(target.id)?.1)));
+    pub fn aids(&self, context: &AssistContext) -> Aids {
+        let grant = context.grant();
+        let seen = self.target.and_then(|target| Some((target, context.sight_of(target.id)?.1)));
         Aids {
             highlighted: seen.filter(|_| grant.visual_aids).map(|(target, _)| target.id),
-            nearest_enemy: grant.visual_aids.then(|| scene.nearest_enemy()).flatten(),
+            nearest_enemy: grant.visual_aids.then(|| context.nearest_enemy()).flatten(),
             lead_point: seen.and_then(|(target, point)| Some(point + target.lead?)),
             locked: seen.and_then(|(target, _)| target.locked_from.map(|_| target.id)),
         }
     }
 
-    fn choose(&mut self, scene: &Scene, grant: &Grant, command: &Command, crosshair: Angles, is_pressed: bool) {
-        let choice = scene.choice(self.target(), command.buttons.has(Buttons::FIRE));
+    fn choose(
+        &mut self,
+        context: &AssistContext,
+        grant: &Grant,
+        command: &Command,
+        crosshair: Angles,
+        is_pressed: bool,
+    ) {
+        let choice = context.choice(self.target(), command.buttons.has(Buttons::FIRE));
         let mut locked_from = self.target.and_then(|target| target.locked_from);
         if locked_from.is_some() && !is_pressed {
             return;
         }
-        let candidates = if grant.is_empty() { Vec::new() } else { scene.candidates(crosshair) };
+        let candidates = if grant.is_empty() { Vec::new() } else { context.candidates(crosshair) };
         let is_kept = |candidate: &Candidate| Some(candidate.id) == choice.current && choice.can_hold(candidate);
         let mut is_chosen = self.target.is_some_and(|target| target.is_chosen) && candidates.iter().any(is_kept);
         let mut picked = if is_chosen { choice.current } else { choice.pick(&candidates) };
         if is_pressed {
-            let next = choice.next(&candidates, scene.tuning.switch_order());
+            let next = choice.next(&candidates, context.tuning.switch_order());
             if grant.target_lock.is_some() && locked_from.is_none() {
                 picked = picked.or(next);
                 locked_from = Some(command.look.angles());
@@ -158,27 +171,27 @@ impl Assist {
             }
         }
         let fresh = |id| {
-            let pose = scene.view?.get(id)?;
-            Some(Target { id, life: pose.life, feet: pose.feet, seen: scene.time.moment(), ..Target::default() })
+            let pose = context.view?.get(id)?;
+            Some(Target { id, life: pose.life, feet: pose.feet, seen: context.time.moment(), ..Target::default() })
         };
         let target = if picked == choice.current { self.target } else { picked.and_then(fresh) };
         self.target = target.map(|target| Target { is_chosen, locked_from, ..target });
     }
 
     /// Follows the target's movement, and drops it once it is dead, out of range or behind anything.
-    fn watch(&mut self, scene: &Scene) -> Option<(ShownPose, Vec3)> {
+    fn watch(&mut self, context: &AssistContext) -> Option<(ShownPose, Vec3)> {
         let mut target = self.target.take()?;
-        let rules = scene.content.rules();
-        let (pose, point) = scene.sight_of(target.id)?;
-        if pose.life != target.life || pose.chest().distance(scene.eye) > rules.assist.range_m {
+        let rules = context.content.rules();
+        let (pose, point) = context.sight_of(target.id)?;
+        if pose.life != target.life || pose.chest().distance(context.eye) > rules.assist.range_m {
             return None;
         }
-        let elapsed_s = rules.tick_rate.us_in_moments(scene.time.moment().since(target.seen)) as f32 / 1e6;
+        let elapsed_s = rules.tick_rate.us_in_moments(context.time.moment().since(target.seen)) as f32 / 1e6;
         if elapsed_s > 0.0 {
             let velocity = (pose.feet - target.feet) * (1.0 / elapsed_s);
             target.velocity = target.velocity.lerp(velocity, elapsed_s / (VELOCITY_SMOOTHING_S + elapsed_s));
             target.feet = pose.feet;
-            target.seen = scene.time.moment();
+            target.seen = context.time.moment();
         }
         self.target = Some(target);
         Some((pose, point))
@@ -211,7 +224,7 @@ impl Assist {
         let was_stuck = self.target.is_some_and(|target| target.is_stuck);
         let stuck =
             grant.sticky_aim.and_then(|sticky| within(sticky.radius_deg)).filter(|goal| was_stuck || is_touching(goal));
-        for target in self.target.iter_mut() {
+        if let Some(target) = &mut self.target {
             target.is_stuck = stuck.is_some();
         }
 
@@ -232,15 +245,15 @@ impl Assist {
     }
 
     /// The area cursor: the turn onto the body, for a shot that misses it by less than the margin.
-    fn bend(&self, scene: &Scene, aim: Angles) -> Option<Angles> {
-        let (cursor, target) = scene.grant().area_cursor.zip(self.target)?;
-        let (pose, point) = scene.sight_of(target.id).filter(|(pose, _)| pose.life == target.life)?;
-        let origin = scene.eye - target.lead.unwrap_or_default();
+    fn bend(&self, context: &AssistContext, aim: Angles) -> Option<Angles> {
+        let (cursor, target) = context.grant().area_cursor.zip(self.target)?;
+        let (pose, point) = context.sight_of(target.id).filter(|(pose, _)| pose.life == target.life)?;
+        let origin = context.eye - target.lead.unwrap_or_default();
         let direction = aim.direction();
-        let hitboxes = scene.content.skeleton().hitboxes(&pose);
+        let hitboxes = context.content.skeleton().hitboxes(&pose);
         let miss_m = hitboxes.map(|hitbox| hitbox.clearance_m(origin, direction)).fold(f32::MAX, f32::at_most);
         let margin_m =
-            cursor.margin_m + cursor.per_mps * target.velocity.length() + cursor.per_m * point.distance(scene.eye);
+            cursor.margin_m + cursor.per_mps * target.velocity.length() + cursor.per_m * point.distance(context.eye);
         (miss_m > 0.0 && miss_m <= margin_m.at_most(cursor.most_m))
             .then(|| aim.turn_to(Angles::towards(point - origin)))
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::select::{Criterion, Selector, Weights};
+use super::select::{Criterion, Selector, SwitchOrder, Weights};
 
 /// Where each setting lies among the bits, as its first bit and its width. The techniques come first, one bit each.
 const SELECTOR: (u32, u32) = (8, 2);
@@ -54,19 +54,6 @@ impl Technique {
             Self::WeaponTracking => "weapon_tracking",
         }
     }
-}
-
-/// The order in which the lock button goes through the targets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SwitchOrder {
-    /// Across the screen.
-    #[default]
-    LeftToRight,
-    /// From near to far.
-    Nearest,
-    /// From the least health to the most.
-    Weakest,
 }
 
 /// A player's own assist settings. The default takes all that the server grants, as its designer set it.

@@ -5,7 +5,7 @@ mod drag_tables;
 use serde::{Deserialize, Serialize};
 
 use crate::math::{Limit, Vec3, lerp};
-use crate::weapon::check::{Check, Checked};
+use crate::value_check::{Check, Checked};
 
 /// Standard gravity.
 pub const GRAVITY_MPS2: f32 = 9.80665;

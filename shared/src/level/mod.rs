@@ -27,7 +27,7 @@ pub const MAX_REACH_M: f32 = 8000.0;
 /// The most spawn points in a level.
 pub const MAX_SPAWNS: usize = 1024;
 /// The most bytes that a level takes on the wire.
-pub const MAX_LEVEL_BYTES: usize = 128 << 20;
+pub const MAX_LEVEL_BYTES: usize = stream::MAX_DECODED_BYTES;
 
 /// What a triangle stops. Every one stops players.
 // Replays store a surface as its place in this list, so new kinds go at the end.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Level, Spawn, Triangle};
 use crate::math::{Limit, Vec3};
-use crate::movement::{Mover, Nearby, STANDING_HEIGHT_M};
+use crate::movement::{MoveContext, Nearby, STANDING_HEIGHT_M};
 use crate::rules::MovementRules;
 
 const SPACING_M: f32 = 0.5;
@@ -57,7 +57,7 @@ impl Region {
             && spawns.len() < SPAWNS_WANTED
         {
             spawns.push(Spawn { feet, team: None });
-            for (place, gap_m) in candidates.iter_mut() {
+            for (place, gap_m) in &mut candidates {
                 *gap_m = gap_m.at_most(place.distance(feet));
             }
         }
@@ -74,7 +74,7 @@ fn survey_where(level: &Level, rules: &MovementRules, is_floor: impl Fn(f32) -> 
         sample(&floor, spacing_m, &mut heights);
     }
 
-    let mut mover = Mover { level, rules, nearby: &mut Nearby::default() };
+    let mut mover = MoveContext { level, rules, nearby: &mut Nearby::default() };
     let mut places = Vec::<Vec3>::new();
     let mut columns = BTreeMap::new();
     for (cell, mut heights) in heights {
@@ -141,7 +141,7 @@ fn sample(floor: &Triangle, spacing_m: f32, heights: &mut BTreeMap<(i32, i32), V
     }
 }
 
-fn can_walk(mover: &mut Mover, from: Vec3, to: Vec3) -> bool {
+fn can_walk(mover: &mut MoveContext, from: Vec3, to: Vec3) -> bool {
     let strides = libm::ceilf((to - from).flat().length() / STRIDE_M);
     let stride = |feet: Vec3, count| {
         mover.settle(Vec3 { y: feet.y, ..from.lerp(to, count as f32 / strides) }, mover.rules.step_m)

@@ -71,7 +71,7 @@ impl Body {
 }
 
 /// Moves bodies through a level.
-pub struct Mover<'a> {
+pub struct MoveContext<'a> {
     /// The level.
     pub level: &'a Level,
     /// The speeds and the step height.
@@ -80,7 +80,7 @@ pub struct Mover<'a> {
     pub nearby: &'a mut Nearby,
 }
 
-impl Mover<'_> {
+impl MoveContext<'_> {
     /// Advances `body` by one command. `speed_scale` is how much its weapon slows it.
     pub fn step(&mut self, body: &mut Body, command: &Command, speed_scale: f32, dt_s: f32) {
         self.crouch(body, command.buttons.has(Buttons::CROUCH), dt_s);

@@ -154,9 +154,9 @@ fn nearest_from_above(corners: &[Vec3], at: Vec3) -> Option<Vec3> {
         let edge = (to - from).flat();
         let offset = (at - from).flat();
         let turn = edge.x * offset.z - edge.z * offset.x;
-        left = left | (turn > 0.0);
-        right = right | (turn < 0.0);
-        area = area + turn;
+        left |= turn > 0.0;
+        right |= turn < 0.0;
+        area += turn;
         let share = (offset.dot(edge) / edge.dot(edge).at_least(1e-12)).clamp(0.0, 1.0);
         let gap = offset - edge * share;
         if gap.dot(gap) < least_squared {

@@ -25,7 +25,7 @@ fn keys(forward: i8, buttons: Buttons) -> Command {
 
 /// The body after each tick of holding `command`.
 fn hold(level: &Level, mut body: Body, command: Command, hz: u32, seconds: f32) -> Vec<Body> {
-    let mut mover = Mover { level, rules: &MovementRules::default(), nearby: &mut Nearby::default() };
+    let mut mover = MoveContext { level, rules: &MovementRules::default(), nearby: &mut Nearby::default() };
     let step = |_| {
         mover.step(&mut body, &command, 1.0, 1.0 / hz as f32);
         body
@@ -130,7 +130,7 @@ proptest! {
         }
         let level = room.build().unwrap();
         let rules = MovementRules::default();
-        let mut mover = Mover { level: &level, rules: &rules, nearby: &mut Nearby::default() };
+        let mut mover = MoveContext { level: &level, rules: &rules, nearby: &mut Nearby::default() };
         let mut body = Body::at(Vec3::UP * 4.1);
         prop_assume!(mover.wall(body.feet, STANDING_HEIGHT_M).is_none());
         let mut command = Command::default();
@@ -140,7 +140,7 @@ proptest! {
                 command = Command { look: Look::from(Angles::new(draws.between(-180.0, 180.0), 0.0)), ..keys(127, buttons) };
             }
             let mut uncached = body;
-            Mover { level: &level, rules: &rules, nearby: &mut Nearby::default() }.step(&mut uncached, &command, 1.0, 1.0 / hz as f32);
+            MoveContext { level: &level, rules: &rules, nearby: &mut Nearby::default() }.step(&mut uncached, &command, 1.0, 1.0 / hz as f32);
             mover.step(&mut body, &command, 1.0, 1.0 / hz as f32);
             prop_assert_eq!(uncached, body);
             prop_assert!(body.feet.x.abs() < 5.7 && body.feet.z.abs() < 5.7 && body.feet.y > -0.01, "{:?}", body);

@@ -40,8 +40,8 @@ impl BitWriter {
     pub fn put_wide(&mut self, mut value: u128, mut width: u32) {
         while width > 32 {
             self.put(value as u32, 32);
-            value = value >> 32;
-            width = width - 32;
+            value >>= 32;
+            width -= 32;
         }
         self.put(value as u32, width);
     }

@@ -2,8 +2,8 @@
 
 pub mod bits;
 pub mod commands;
+pub mod events;
 pub mod messages;
-pub mod notice;
 pub mod pose_code;
 pub mod snapshot;
 pub mod stream;

@@ -1,9 +1,9 @@
 //! The datagram that a server sends each tick: the client's own state, news, and the other players.
 //!
-//! A snapshot never outgrows a datagram: notices that do not fit wait, and cues and players are left out.
+//! A snapshot never outgrows a datagram: reliable events that do not fit wait, and unreliable events and players are left out.
 
 use super::bits::{BitReader, BitWriter};
-use super::notice::{self, Cue, Notice};
+use super::events::{self, ReliableEvent, UnreliableEvent};
 use super::pose_code::PoseCode;
 use super::{MAX_DATAGRAM_BYTES, Malformed, stream};
 use crate::ids::{MAX_PLAYERS, PlayerId, PlayerSet};
@@ -14,8 +14,8 @@ use crate::time::Tick;
 /// The oldest baseline, in ticks. A client keeps its snapshots longer than this.
 pub const MAX_BASELINE_AGE: u64 = 100;
 const MAX_STATE_BYTES: u32 = 400;
-/// Notices stop here, to leave room for the players.
-const NOTICES_END_BITS: usize = 600 * 8;
+/// Reliable events stop here, to leave room for the players.
+const RELIABLE_EVENTS_END_BITS: usize = 600 * 8;
 const MAX_BITS: usize = MAX_DATAGRAM_BYTES * 8;
 
 /// The first part of a snapshot.
@@ -90,12 +90,16 @@ impl SnapshotWriter {
         }
     }
 
-    /// Writes as many notices as fit, and returns how many. `first` is the number of the first.
-    pub fn notices<'a>(&mut self, first: u16, notices: impl ExactSizeIterator<Item = &'a (Tick, Notice)>) -> usize {
-        let waiting = notices.len();
+    /// Writes as many reliable events as fit, and returns how many. `first` is the number of the first.
+    pub fn reliable_events<'a>(
+        &mut self,
+        first: u16,
+        reliable_events: impl ExactSizeIterator<Item = &'a (Tick, ReliableEvent)>,
+    ) -> usize {
+        let waiting = reliable_events.len();
         let mut written = 0;
-        for (tick, notice) in notices {
-            if self.bits.bit_count() + notice::MAX_BITS > NOTICES_END_BITS {
+        for (tick, event) in reliable_events {
+            if self.bits.bit_count() + events::MAX_BITS > RELIABLE_EVENTS_END_BITS {
                 break;
             }
             self.bits.flag(true);
@@ -103,7 +107,7 @@ impl SnapshotWriter {
                 self.bits.put(first.into(), 16);
             }
             self.bits.count(self.tick.since(*tick) as u32);
-            notice.write(&mut self.bits);
+            event.write(&mut self.bits);
             written += 1;
         }
         self.bits.flag(false);
@@ -139,14 +143,14 @@ impl SnapshotWriter {
         sent
     }
 
-    /// Writes as many cues as fit, and returns the datagram.
-    pub fn finish(&mut self, cues: impl Iterator<Item = Cue>) -> &[u8] {
-        for cue in cues {
-            if self.bits.bit_count() + notice::MAX_BITS >= MAX_BITS {
+    /// Writes as many unreliable events as fit, and returns the datagram.
+    pub fn finish(&mut self, unreliable_events: impl Iterator<Item = UnreliableEvent>) -> &[u8] {
+        for event in unreliable_events {
+            if self.bits.bit_count() + events::MAX_BITS >= MAX_BITS {
                 break;
             }
             self.bits.flag(true);
-            cue.write(&mut self.bits);
+            event.write(&mut self.bits);
         }
         self.bits.flag(false);
         self.bits.finish()
@@ -180,16 +184,16 @@ fn read_changes(bits: &mut BitReader) -> PlayerSet {
 pub struct Snapshot {
     /// Its first part.
     pub head: Head,
-    /// The number of the first notice.
-    pub first_notice: u16,
-    /// Notices, with the ticks that they are about.
-    pub notices: Vec<(Tick, Notice)>,
-    /// Whether more notices wait than did fit.
-    pub more_notices: bool,
+    /// The number of the first reliable event.
+    pub first_event_number: u16,
+    /// Reliable events, with the ticks that they are about.
+    pub reliable_events: Vec<(Tick, ReliableEvent)>,
+    /// Whether more reliable events wait than did fit.
+    pub more_events_wait: bool,
     /// The other players.
     pub poses: Poses,
-    /// Cues.
-    pub cues: Vec<Cue>,
+    /// Unreliable events.
+    pub unreliable_events: Vec<UnreliableEvent>,
 }
 
 impl Snapshot {
@@ -207,24 +211,24 @@ impl Snapshot {
         let bits = &mut reader;
         self.head = read_head(bits, near)?;
         // Past the end of the bytes a flag reads as false, which bounds both loops.
-        self.notices.clear();
+        self.reliable_events.clear();
         while bits.flag() {
-            if self.notices.is_empty() {
-                self.first_notice = bits.take(16) as u16;
+            if self.reliable_events.is_empty() {
+                self.first_event_number = bits.take(16) as u16;
             }
             let tick = self.head.tick - bits.count(u32::MAX).into();
-            self.notices.push((tick, Notice::read(bits).ok_or(Malformed)?));
+            self.reliable_events.push((tick, ReliableEvent::read(bits).ok_or(Malformed)?));
         }
-        self.more_notices = bits.flag();
+        self.more_events_wait = bits.flag();
         let nobody = Poses::default();
         let baseline = self.head.baseline.map(|tick| held(tick).ok_or(Malformed)).transpose()?.unwrap_or(&nobody);
         self.poses.clear();
         for player in PlayerSet(baseline.players().0 ^ read_changes(bits).0).iter() {
             self.poses.set(player, PoseCode::read(bits, baseline.get(player).unwrap_or(&Pose::default())));
         }
-        self.cues.clear();
+        self.unreliable_events.clear();
         while bits.flag() {
-            self.cues.push(Cue::read(bits));
+            self.unreliable_events.push(UnreliableEvent::read(bits));
         }
         reader.finish()
     }
@@ -257,7 +261,7 @@ mod tests {
     use crate::content::WeaponId;
     use crate::ids::{BodyPart, Team};
     use crate::math::Vec3;
-    use crate::protocol::notice::Verdict;
+    use crate::protocol::events::Verdict;
     use crate::spread::ShotSeed;
 
     const NOW: Tick = Tick(65_540);
@@ -279,7 +283,7 @@ mod tests {
         }
     }
 
-    fn news() -> Vec<(Tick, Notice)> {
+    fn news() -> Vec<(Tick, ReliableEvent)> {
         let player = PlayerId(127);
         let part = BodyPart::Leg;
         let verdict = Verdict {
@@ -289,47 +293,47 @@ mod tests {
             clamped: false,
             rewind: 9,
         };
-        let notices = [
-            Notice::Fired(verdict),
-            Notice::Dealt { shot: 200, victim: player, part, damage: u16::MAX },
-            Notice::Hurt { bearing: 15, damage: 3, push: [-128, 127] },
-            Notice::Killed { victim: player, by: Some((PlayerId(1), WeaponId(255))) },
-            Notice::Left(player),
+        let reliable_events = [
+            ReliableEvent::Fired(verdict),
+            ReliableEvent::Dealt { shot: 200, victim: player, part, damage: u16::MAX },
+            ReliableEvent::Hurt { bearing: 15, damage: 3, push: [-128, 127] },
+            ReliableEvent::Killed { victim: player, by: Some((PlayerId(1), WeaponId(255))) },
+            ReliableEvent::Left(player),
         ];
-        notices.into_iter().cycle().take(500).map(|notice| (NOW - 9, notice)).collect()
+        reliable_events.into_iter().cycle().take(500).map(|event| (NOW - 9, event)).collect()
     }
 
     proptest! {
         #[test]
-        fn what_fits_a_datagram_comes_back_whole(base in poses(), now in poses(), notices in 0usize..500) {
+        fn what_fits_a_datagram_comes_back_whole(base in poses(), now in poses(), reliable_events in 0usize..500) {
             let timing = Some(Timing { command: NOW + 3, spare: -700, applied: 9, lossy: true });
             let head = Head { tick: NOW, baseline: Some(NOW - 9), own: Some(Own { health: 70, check: 5, state: None }), timing };
             let mut writer = SnapshotWriter::default();
             let news = news();
             writer.head(&head);
-            let told = writer.notices(65_535, news[..notices].iter());
+            let told = writer.reliable_events(65_535, news[..reliable_events].iter());
             let sent = writer.poses(now.players(), base.players(), |player, _| {
                 PoseCode::new(base.get(player).unwrap_or(&Pose::default()), now.get(player).unwrap())
             });
-            let cue = Cue::Missile { id: 1, weapon: WeaponId(9), position: Vec3::splat(-7000.5), velocity: Vec3::UP };
-            let bytes = writer.finish(std::iter::repeat_n(cue, 99));
+            let event = UnreliableEvent::Missile { id: 1, weapon: WeaponId(9), position: Vec3::splat(-7000.5), velocity: Vec3::UP };
+            let bytes = writer.finish(std::iter::repeat_n(event, 99));
             prop_assert!(bytes.len() <= MAX_DATAGRAM_BYTES);
 
             let mut read = Snapshot::default();
             prop_assert_eq!(read.read(bytes, NOW - 10, |_| Some(&base)), Ok(()));
             prop_assert_eq!(read.head, head);
-            prop_assert!(told >= notices.min(50) && read.notices == news[..told]);
-            prop_assert_eq!(read.more_notices, told < notices);
+            prop_assert!(told >= reliable_events.min(50) && read.reliable_events == news[..told]);
+            prop_assert_eq!(read.more_events_wait, told < reliable_events);
             prop_assert!(sent.count() >= now.players().count().min(30));
             prop_assert!(read.poses.iter().eq(now.iter().filter(|(player, _)| sent.contains(*player))));
-            prop_assert!(read.cues.iter().all(|read| *read == cue));
+            prop_assert!(read.unreliable_events.iter().all(|read| *read == event));
         }
 
         #[test]
         fn any_bytes_give_a_bounded_snapshot_or_an_error(bytes: Vec<u8>, base in poses()) {
             let mut read = Snapshot::default();
             _ = read.read(&bytes, NOW, |_| Some(&base));
-            prop_assert!(read.notices.len() + read.cues.len() <= bytes.len() * 8);
+            prop_assert!(read.reliable_events.len() + read.unreliable_events.len() <= bytes.len() * 8);
         }
     }
 }

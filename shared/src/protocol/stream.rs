@@ -5,8 +5,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Malformed;
-use crate::level::MAX_LEVEL_BYTES;
 
+/// The most bytes that any value decodes to.
+pub const MAX_DECODED_BYTES: usize = 128 << 20;
 /// The most bytes in a message from a client.
 pub const MAX_CLIENT_FRAME_BYTES: usize = 8 << 10;
 /// The most bytes in a message from a server.
@@ -26,7 +27,7 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Malformed> {
     if bytes.len() <= MAX_CLIENT_FRAME_BYTES {
         decode_whole(bytes, config::standard().with_limit::<{ 16 * MAX_CLIENT_FRAME_BYTES }>())
     } else {
-        decode_whole(bytes, config::standard().with_limit::<MAX_LEVEL_BYTES>())
+        decode_whole(bytes, config::standard().with_limit::<MAX_DECODED_BYTES>())
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::math::lerp;
-use crate::weapon::check::{Check, Checked};
+use crate::value_check::{Check, Checked};
 
 /// The most entries in a curve, and the last shot that a keyframe may name.
 pub const MAX_CURVE_SHOTS: usize = 2000;

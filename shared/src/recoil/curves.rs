@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Offsets, Shot};
+use super::{Curve, Offsets, RecoilContext};
 use crate::math::{Angles, Limit, lerp};
-use crate::weapon::check::{Check, Checked};
-use crate::weapon::spec::is_default;
+use crate::toml_file::is_default;
+use crate::value_check::{Check, Checked};
 
 /// A weapon's `[curves]` table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,7 +123,7 @@ impl Recovery {
 
 /// The camera's offset under curves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct CurvesState {
+pub(crate) struct CurvesState {
     /// The part that recovers by itself.
     returning: Angles,
     /// The part that does not: static recoil, and dynamic recoil that the player has pulled against.
@@ -137,7 +137,7 @@ impl CurvesState {
         *self == Self::default()
     }
 
-    pub fn fire(&mut self, curves: &Curves, shot: &Shot, earlier_in_sequence: u32) {
+    pub fn fire(&mut self, curves: &Curves, shot: &RecoilContext, earlier_in_sequence: u32) {
         let place = curves.place(earlier_in_sequence);
         let scale = lerp(1.0, curves.ads_scale, shot.ads_share);
         let jitter = shot.jitter(curves.jitter_deg) * scale;

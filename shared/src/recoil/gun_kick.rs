@@ -4,9 +4,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::kick::{Axis, MAX_KICK_DPS};
+use super::axis::{Axis, MAX_KICK_DPS};
 use crate::math::Limit;
-use crate::weapon::check::{Check, Checked};
+use crate::value_check::{Check, Checked};
 
 /// This near the centre and this slow, the gun snaps to rest.
 const SNAP_DEG: f64 = 0.25;

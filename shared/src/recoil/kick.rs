@@ -5,13 +5,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{GunKick, Offsets, Shot, ViewKick};
+use super::axis::Axis;
+use super::{GunKick, Offsets, RecoilContext, ViewKick};
 use crate::math::{Angles, lerp};
 use crate::rng::Purpose;
-use crate::weapon::check::{Check, Checked};
-use crate::weapon::spec::is_default;
+use crate::toml_file::is_default;
+use crate::value_check::{Check, Checked};
 
-pub(super) const MAX_KICK_DPS: f32 = 100_000.0;
 /// How often the state is brought up to date. It bounds the work of looking at the sights.
 const CHECKPOINT_US: u32 = 50_000;
 
@@ -80,28 +80,6 @@ impl Kick {
     }
 }
 
-/// One angle that is kicked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Axis {
-    pub angle_deg: f32,
-    pub velocity_dps: f32,
-}
-
-impl Axis {
-    pub const REST: Self = Self { angle_deg: 0.0, velocity_dps: 0.0 };
-
-    /// The side of the centre that it is on or heading for, how far out it is, and its velocity outwards.
-    pub fn unsigned(self) -> (f64, f64, f64) {
-        let lean = if self.angle_deg == 0.0 { self.velocity_dps } else { self.angle_deg };
-        let side = if lean < 0.0 { -1.0 } else { 1.0 };
-        (side, side * f64::from(self.angle_deg), side * f64::from(self.velocity_dps))
-    }
-
-    pub fn signed(side: f64, offset_deg: f64, outward_dps: f64) -> Self {
-        Self { angle_deg: (side * offset_deg) as f32, velocity_dps: (side * outward_dps) as f32 }
-    }
-}
-
 /// The axes that move a shot, each as `[yaw, pitch]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Axes {
@@ -141,7 +119,7 @@ fn angles([yaw, pitch]: [Axis; 2]) -> Angles {
 
 /// The kicks of one player, as of the last shot or checkpoint.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct KickState {
+pub(crate) struct KickState {
     actual: Axes,
     /// What mean draws would have given: the part that a player can learn.
     expected: Axes,
@@ -174,7 +152,7 @@ impl KickState {
         }
     }
 
-    pub fn fire(&mut self, kick: &Kick, shot: &Shot) {
+    pub fn fire(&mut self, kick: &Kick, shot: &RecoilContext) {
         *self = self.after(kick, self.behind_us);
         self.aimed = shot.ads_share >= 0.5;
         let stance = kick.stance(self.aimed);

@@ -4,6 +4,7 @@
 //! would pile up for ever, so once the firing has ended it is handed over: it drains out of the offset, and the client
 //! adds the same amount to the look. The camera stays where it is.
 
+mod axis;
 mod curve;
 mod curves;
 mod gun_kick;
@@ -15,24 +16,21 @@ mod view_kick;
 use serde::{Deserialize, Serialize};
 
 pub use self::curve::{Curve, Entry, MAX_CURVE_SHOTS};
-use self::curves::CurvesState;
+pub(crate) use self::curves::CurvesState;
 pub use self::curves::{Curves, Recovery};
 pub use self::gun_kick::GunKick;
-use self::kick::KickState;
+pub(crate) use self::kick::KickState;
 pub use self::kick::{Kick, ReducedKick, StanceKick};
 pub use self::spiral::Spiral;
-use self::spiral::SpiralState;
+pub(crate) use self::spiral::SpiralState;
 pub use self::view_kick::ViewKick;
 use crate::ids::PlayerId;
-use crate::math::{Angles, Limit, lerp};
+use crate::math::Angles;
 use crate::rng::{Draws, Purpose, Seed};
-use crate::weapon::Weapon;
-use crate::weapon::check::{Check, Checked};
+use crate::value_check::{Check, Checked};
 
 /// An offset that decays is dropped below this, so that it comes to rest.
 pub(crate) const NEGLIGIBLE_DEG: f32 = 1e-4;
-/// Handing over is gradual, so that the look never jumps, and a client that ignores it sees a soft recovery.
-const HANDOVER_PER_S: f32 = 6.0;
 
 /// A weapon's `[visual_recoil]` table: a signal for the gun's animation, which moves no shot.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,7 +59,7 @@ impl VisualRecoil {
 }
 
 /// What recoil needs to know about a shot.
-pub(crate) struct Shot<'a> {
+pub(crate) struct RecoilContext<'a> {
     pub seed: &'a Seed,
     pub player: PlayerId,
     pub number: u32,
@@ -70,7 +68,7 @@ pub(crate) struct Shot<'a> {
     pub speed_mps: f32,
 }
 
-impl Shot<'_> {
+impl RecoilContext<'_> {
     fn draws(&self, purpose: Purpose) -> Draws {
         self.seed.draws(self.player, self.number, purpose)
     }
@@ -96,146 +94,4 @@ pub(crate) struct Offsets {
     pub shot: Angles,
     /// The part of `shot` that no practice could foresee.
     pub random: Angles,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-enum Model {
-    #[default]
-    Rest,
-    Kick(KickState),
-    Curves(CurvesState),
-    Spiral(SpiralState),
-}
-
-/// One player's recoil. Every method takes the weapon that fired last, which may since have been put away.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Recoil {
-    model: Model,
-    /// The shots since the last reset.
-    sequence: u32,
-    since_shot_us: u32,
-    /// The offset that is waiting to be handed over.
-    settled: Angles,
-    handed_over: Angles,
-}
-
-impl Recoil {
-    pub const REST: Self = Self {
-        model: Model::Rest,
-        sequence: 0,
-        since_shot_us: u32::MAX,
-        settled: Angles::ZERO,
-        handed_over: Angles::ZERO,
-    };
-
-    /// The shots since the last reset.
-    pub fn sequence(&self) -> u32 {
-        self.sequence
-    }
-
-    pub fn handed_over(&self) -> Angles {
-        self.handed_over
-    }
-
-    pub fn pass(&mut self, weapon: &Weapon, dt_us: u32) {
-        self.since_shot_us = self.since_shot_us.saturating_add(dt_us);
-        let since_reset_us = self.since_shot_us.checked_sub(weapon.reset_us());
-        if since_reset_us.is_some() {
-            self.sequence = 0;
-        }
-        let spec = weapon.spec();
-        let at_rest = match (&mut self.model, &spec.kick, &spec.curves, &spec.spiral) {
-            (Model::Kick(state), Some(kick), ..) => {
-                state.pass(kick, dt_us);
-                state.is_at_rest()
-            }
-            (Model::Curves(state), _, Some(curves), _) => {
-                state.pass(curves, dt_us as f32 / 1e6);
-                if since_reset_us.is_some() {
-                    self.settled += state.end_sequence();
-                }
-                state.is_at_rest()
-            }
-            (Model::Spiral(state), .., Some(spiral)) => {
-                if let Some(since_reset_us) = since_reset_us {
-                    state.ease_back(spiral, since_reset_us.min(dt_us) as f32 / 1e6);
-                }
-                state.is_at_rest()
-            }
-            _ => true,
-        };
-        if at_rest {
-            self.model = Model::Rest;
-        }
-    }
-
-    /// Takes in the player's turn over a step, and hands over. Both wait for the step's end, as the look does.
-    pub fn end_step(&mut self, weapon: &Weapon, turn: Angles, dt_s: f32) {
-        if let (Model::Curves(state), Some(curves)) = (&mut self.model, &weapon.spec().curves) {
-            state.pull(curves, turn);
-        }
-        if self.sequence == 0 && self.settled != Angles::ZERO {
-            let share = if self.settled.size() > 0.01 { (HANDOVER_PER_S * dt_s).at_most(1.0) } else { 1.0 };
-            self.handed_over += self.settled * share;
-            self.settled -= self.settled * share;
-        }
-    }
-
-    /// Makes way for another weapon's recoil, without moving the camera.
-    pub fn leave(&mut self, weapon: &Weapon) {
-        self.settled = self.offsets(weapon, 0.0).view;
-        self.model = Model::Rest;
-        self.sequence = 0;
-    }
-
-    pub fn fire(&mut self, weapon: &Weapon, shot: &Shot) {
-        let spec = weapon.spec();
-        self.model = if let Some(kick) = &spec.kick {
-            let mut state = if let Model::Kick(state) = self.model { state } else { KickState::default() };
-            state.fire(kick, shot);
-            Model::Kick(state)
-        } else if let Some(curves) = &spec.curves {
-            let mut state = if let Model::Curves(state) = self.model { state } else { CurvesState::default() };
-            state.fire(curves, shot, self.sequence);
-            Model::Curves(state)
-        } else if let Some(spiral) = &spec.spiral {
-            let mut state = if let Model::Spiral(state) = self.model { state } else { SpiralState::default() };
-            state.fire(spiral, shot, self.sequence);
-            Model::Spiral(state)
-        } else {
-            Model::Rest
-        };
-        self.sequence = self.sequence.saturating_add(1);
-        self.since_shot_us = 0;
-    }
-
-    /// How far the kick of `shot` will go beyond those of a few other draws. Its mean is zero whatever came before.
-    pub fn surprise(&self, weapon: &Weapon, shot: &Shot) -> Angles {
-        const HEIGHT_AT_US: u32 = 30_000;
-        const OTHER_DRAWS: u32 = 3;
-        let height = |draw: u32| {
-            let mut recoil = *self;
-            recoil.fire(weapon, &Shot { number: shot.number ^ (draw << 30), ..*shot });
-            recoil.pass(weapon, HEIGHT_AT_US);
-            recoil.offsets(weapon, shot.ads_share).random
-        };
-        (1..=OTHER_DRAWS).map(height).fold(height(0), |surprise, other| surprise - other * (1.0 / OTHER_DRAWS as f32))
-    }
-
-    pub fn offsets(&self, weapon: &Weapon, ads_share: f32) -> Offsets {
-        let spec = weapon.spec();
-        let own = match (&self.model, &spec.kick, &spec.curves, &spec.spiral) {
-            (Model::Kick(state), Some(kick), ..) => state.offsets(kick, ads_share),
-            (Model::Curves(state), _, Some(curves), _) => state.offsets(curves),
-            (Model::Spiral(state), .., Some(_)) => state.offsets(),
-            _ => Offsets::default(),
-        };
-        Offsets { view: own.view + self.settled, shot: own.shot + self.settled, ..own }
-    }
-
-    pub fn visual(&self, weapon: &Weapon, ads_share: f32) -> f32 {
-        let visual = &weapon.spec().visual_recoil;
-        let left = (1.0 - self.since_shot_us as f32 / 1e6 / visual.duration_s).at_least(0.0);
-        lerp(visual.hip, visual.ads, ads_share) * left * left
-    }
 }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{NEGLIGIBLE_DEG, Offsets, Shot};
+use super::{NEGLIGIBLE_DEG, Offsets, RecoilContext};
 use crate::math::Angles;
-use crate::weapon::check::{Check, Checked};
+use crate::value_check::{Check, Checked};
 
 const MAX_DIRECTIONS: usize = 256;
 
@@ -53,7 +53,7 @@ impl Spiral {
 
 /// How far a burst has walked the spiral.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct SpiralState {
+pub(crate) struct SpiralState {
     amplitude_deg: f32,
     /// The aim ray's offset from the camera.
     ray: Angles,
@@ -67,7 +67,7 @@ impl SpiralState {
         *self == Self::default()
     }
 
-    pub fn fire(&mut self, spiral: &Spiral, shot: &Shot, earlier_in_sequence: u32) {
+    pub fn fire(&mut self, spiral: &Spiral, shot: &RecoilContext, earlier_in_sequence: u32) {
         let before_deg = if earlier_in_sequence == 0 { spiral.start_deg } else { self.amplitude_deg };
         let growth_deg = spiral.growth_deg + spiral.growth_deg_per_mps * shot.speed_mps;
         self.amplitude_deg = (before_deg * before_deg + growth_deg * growth_deg).sqrt();

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::kick::{Axis, MAX_KICK_DPS};
+use super::axis::{Axis, MAX_KICK_DPS};
 use crate::math::Limit;
-use crate::weapon::check::{Check, Checked};
+use crate::value_check::{Check, Checked};
 
 const BOUND_DEG: f64 = 10.0;
 /// On the way back the pull is this much weaker, and so is a kick.
@@ -75,7 +75,7 @@ impl ViewKick {
             }
             offset = turn_deg;
             outward = 0.0;
-            dt_s = dt_s - turn_s;
+            dt_s -= turn_s;
         }
         let pull = pull * RETURN_SCALE;
         let left_deg = offset + (outward - pull * dt_s / 2.0) * dt_s;

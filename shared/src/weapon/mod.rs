@@ -1,20 +1,23 @@
 //! A weapon: its values, known to be valid, and the text that carries them to clients and into replays.
 
 mod arsenal;
-pub(crate) mod check;
 pub mod spec;
 
 use serde::Deserialize;
 
 pub use self::arsenal::{builtin, builtin_text};
-pub use self::check::Fault;
 pub use self::spec::{Cover, FireMode, Spec};
 use crate::ballistics::Projectile;
 use crate::ids::BodyPart;
 use crate::math::lerp;
 use crate::text::TextError;
 use crate::toml_file;
+pub use crate::value_check::Fault;
 
+/// The furthest that flinch pushes the view.
+pub const MAX_FLINCH_DEG: f32 = 10.0;
+/// The most weapons that a player carries.
+pub const MAX_SLOTS: usize = 4;
 /// The version of the weapon file format that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
 /// The most pellets in a shot.

@@ -4,12 +4,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::check::{Check, Checked};
-use super::{FORMAT_VERSION, MAX_COVER_SURFACES, MAX_NAME_CHARS, MAX_PELLETS};
+use super::{FORMAT_VERSION, MAX_COVER_SURFACES, MAX_FLINCH_DEG, MAX_NAME_CHARS, MAX_PELLETS};
 use crate::ballistics::Projectile;
-use crate::hands::sway::{Bob, Sway};
 use crate::recoil::{Curves, Kick, Spiral, VisualRecoil};
 use crate::spread::Spread;
+use crate::sway::{Bob, Sway};
+use crate::toml_file::is_default;
+use crate::value_check::{Check, Checked};
 
 /// A whole weapon file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,11 +61,6 @@ fn format_version() -> u32 {
 
 fn one() -> f32 {
     1.0
-}
-
-/// Keeps tables and keys that say nothing out of written files.
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 /// What a pull of the trigger does.
@@ -374,7 +370,7 @@ impl Damage {
         for (key, factor) in [("head", self.head), ("torso", self.torso), ("arm", self.arm), ("leg", self.leg)] {
             check.within(key, factor, 0.0, 1000.0)?;
         }
-        check.within("flinch_deg", self.flinch_deg, 0.0, crate::hands::MAX_FLINCH_DEG)
+        check.within("flinch_deg", self.flinch_deg, 0.0, MAX_FLINCH_DEG)
     }
 }
 

@@ -11,7 +11,10 @@ fn an_automatic_fires_at_exact_microseconds_from_the_press() {
     shooter.input.trigger_held = true;
     shooter.wait_ms(240);
     assert_eq!(shooter.shots.iter().map(|shot| shot.at_us).collect::<Vec<_>>(), [1234, 78_234, 155_234, 232_234]);
-    assert_eq!((shooter.shots[3].number, shooter.hands.shots_fired(), shooter.hands.rounds()), (3, 4, 196));
+    assert_eq!(
+        (shooter.shots[3].number, shooter.weapon_state.shots_fired(), shooter.weapon_state.rounds()),
+        (3, 4, 196)
+    );
 }
 
 #[test]
@@ -49,7 +52,10 @@ fn an_empty_magazine_reloads_by_itself_until_the_reserve_is_gone() {
     shooter.input.trigger_held = true;
     shooter.wait_ms(10_000);
     assert_eq!(shooter.shot_times_ms(), [0, 100, 2100, 2200, 4200]);
-    assert_eq!((shooter.hands.rounds(), shooter.hands.reserve(), shooter.hands.is_reloading()), (0, Some(0), false));
+    assert_eq!(
+        (shooter.weapon_state.rounds(), shooter.weapon_state.reserve(), shooter.weapon_state.is_reloading()),
+        (0, Some(0), false)
+    );
 }
 
 #[test]
@@ -57,9 +63,9 @@ fn asking_reloads_only_a_magazine_that_is_not_full() {
     let mut shooter = Shooter::new([weapon(0.1, "")]);
     shooter.input.reload = true;
     shooter.tap_and_wait_ms(1000);
-    assert_eq!((shooter.hands.rounds(), shooter.hands.is_reloading()), (199, true));
+    assert_eq!((shooter.weapon_state.rounds(), shooter.weapon_state.is_reloading()), (199, true));
     shooter.wait_ms(50);
-    assert_eq!((shooter.hands.rounds(), shooter.hands.is_reloading()), (200, false));
+    assert_eq!((shooter.weapon_state.rounds(), shooter.weapon_state.is_reloading()), (200, false));
 }
 
 #[test]
@@ -68,7 +74,7 @@ fn shells_load_one_by_one() {
     shooter.spray(3, TICK_US);
     let states = [680, 30, 500, 500, 300].map(|pause_ms| {
         shooter.wait_ms(pause_ms);
-        (shooter.hands.rounds(), shooter.hands.is_reloading())
+        (shooter.weapon_state.rounds(), shooter.weapon_state.is_reloading())
     });
     assert_eq!(states, [(0, true), (1, true), (2, true), (3, true), (3, false)]);
 }
@@ -94,11 +100,11 @@ fn switching_takes_the_raise_time_drops_a_reload_and_does_not_work_the_bolt() {
     shooter.step(0);
     shooter.spray(1, TICK_US);
     assert_eq!(shooter.shot_times_ms(), [0, 500, 3000]);
-    assert_eq!(shooter.hands.rounds(), 198);
+    assert_eq!(shooter.weapon_state.rounds(), 198);
 
     shooter.input.slot = 2;
     shooter.wait_ms(10);
-    assert_eq!(shooter.hands.slot(), 0);
+    assert_eq!(shooter.weapon_state.slot(), 0);
 }
 
 #[test]
@@ -108,8 +114,8 @@ fn the_sights_rise_and_fall_in_their_times_and_slow_the_carrier() {
     let mut shooter = Shooter::new([weapon]);
     shooter.input.aim_down_sights = true;
     shooter.wait_ms(100);
-    assert!((shooter.hands.ads_share() - 0.25).abs() < 1e-5);
+    assert!((shooter.weapon_state.ads_share() - 0.25).abs() < 1e-5);
     shooter.input.aim_down_sights = false;
     shooter.wait_ms(10);
-    assert_eq!(shooter.hands.ads_share(), 0.0);
+    assert_eq!(shooter.weapon_state.ads_share(), 0.0);
 }

@@ -1,8 +1,8 @@
 //! View kick and gun kick, against reference figures from an independent solver and against their rules.
 
-use boresight_shared::hands::Hands;
 use boresight_shared::math::{Angles, Limit};
 use boresight_shared::weapon::Weapon;
+use boresight_shared::weapon_state::WeaponState;
 use proptest::prelude::*;
 
 use crate::shooter::{Shooter, TICK_US, assert_near, weapon};
@@ -21,7 +21,7 @@ fn aimed(time_s: f32, kick: &str) -> Weapon {
 fn groups(weapon: Weapon) -> Vec<Vec<Angles>> {
     let mut shooter = Shooter::aiming(weapon);
     let group = |group| {
-        shooter.hands = Hands::new(&shooter.loadout, group * 16);
+        shooter.weapon_state = WeaponState::new(&shooter.loadout, group * 16);
         shooter.now_us = 0;
         shooter.shots = Vec::new();
         shooter.step(1_000_000);

@@ -1,8 +1,8 @@
 //! What must hold for every weapon, every input and every state.
 
-use boresight_shared::hands::{Hands, HandsInput, MAX_SHOTS_PER_STEP};
 use boresight_shared::math::Angles;
 use boresight_shared::weapon::{Weapon, builtin};
+use boresight_shared::weapon_state::{MAX_SHOTS_PER_STEP, WeaponInput, WeaponState};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 
@@ -14,7 +14,7 @@ fn arsenal() -> Vec<Weapon> {
     builtin().into_iter().chain(fastest).collect()
 }
 
-fn inputs() -> impl Strategy<Value = Vec<HandsInput>> {
+fn inputs() -> impl Strategy<Value = Vec<WeaponInput>> {
     let keys = (proptest::option::of(0..60_000_u32), any::<[bool; 4]>(), proptest::bool::weighted(0.02));
     let input = (7812..=50_000_u32, keys, 0.0..8.0_f32, -5.0..5.0_f32).prop_map(
         |(
@@ -24,7 +24,7 @@ fn inputs() -> impl Strategy<Value = Vec<HandsInput>> {
             turn,
         )| {
             let turn = Angles::new(turn, -turn.abs());
-            HandsInput {
+            WeaponInput {
                 duration_us,
                 pressed_at_us,
                 trigger_held,
@@ -39,12 +39,13 @@ fn inputs() -> impl Strategy<Value = Vec<HandsInput>> {
         },
     );
     let stretch = (0..3_u8, proptest::collection::vec(input, 1..60));
-    let with_slot = |(slot, inputs): (u8, Vec<HandsInput>)| inputs.into_iter().map(move |it| HandsInput { slot, ..it });
+    let with_slot =
+        |(slot, inputs): (u8, Vec<WeaponInput>)| inputs.into_iter().map(move |it| WeaponInput { slot, ..it });
     proptest::collection::vec(stretch, 1..6).prop_map(move |all| all.into_iter().flat_map(with_slot).collect())
 }
 
-fn encode(hands: &Hands) -> Vec<u8> {
-    bincode::serde::encode_to_vec(hands, bincode::config::standard()).unwrap()
+fn encode(weapon_state: &WeaponState) -> Vec<u8> {
+    bincode::serde::encode_to_vec(weapon_state, bincode::config::standard()).unwrap()
 }
 
 #[test]
@@ -65,11 +66,11 @@ fn every_weapon_fires_the_same_at_20_64_and_128_hz() {
 }
 
 #[test]
-fn hands_are_small_on_the_wire() {
+fn weapon_state_is_small_on_the_wire() {
     let mut shooter = Shooter::new(builtin().into_iter().take(4));
-    assert!(encode(&shooter.hands).len() <= 80);
+    assert!(encode(&shooter.weapon_state).len() <= 80);
     shooter.spray(10, TICK_US);
-    assert!(encode(&shooter.hands).len() <= 170);
+    assert!(encode(&shooter.weapon_state).len() <= 170);
 }
 
 proptest! {
@@ -98,11 +99,11 @@ proptest! {
     ) {
         let mut shooter = Shooter::aiming(weapon);
         shooter.spray(3, TICK_US);
-        let mut bytes = encode(&shooter.hands);
+        let mut bytes = encode(&shooter.weapon_state);
         for (index, byte) in damage {
             let before = std::mem::replace(index.get_mut(&mut bytes), byte);
             match bincode::serde::decode_from_slice(&bytes, bincode::config::standard()) {
-                Ok((hands, _)) => shooter.hands = hands,
+                Ok((weapon_state, _)) => shooter.weapon_state = weapon_state,
                 Err(_) => *index.get_mut(&mut bytes) = before,
             }
         }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use boresight_shared::hands::{Discharge, Hands, HandsInput, Holder, Sights};
 use boresight_shared::ids::PlayerId;
 use boresight_shared::math::Angles;
 use boresight_shared::rng::Seed;
 use boresight_shared::weapon::Weapon;
+use boresight_shared::weapon_state::{ShotFired, Sights, WeaponContext, WeaponInput, WeaponState};
 
 pub const TICK_US: u32 = 10_000;
 
@@ -27,20 +27,27 @@ pub fn assert_near(actual: Angles, yaw: f32, pitch: f32) {
 
 pub struct Shooter {
     pub loadout: Vec<Arc<Weapon>>,
-    pub hands: Hands,
+    pub weapon_state: WeaponState,
     pub seed: Seed,
     /// What holds until it is changed. A press lasts for one step.
-    pub input: HandsInput,
+    pub input: WeaponInput,
     pub now_us: u32,
     /// Every shot so far, with `at_us` counted from the spawn.
-    pub shots: Vec<Discharge>,
+    pub shots: Vec<ShotFired>,
 }
 
 impl Shooter {
     pub fn new(loadout: impl IntoIterator<Item = Weapon>) -> Self {
         let loadout: Vec<_> = loadout.into_iter().map(Arc::new).collect();
-        let hands = Hands::new(&loadout, 0);
-        Self { loadout, hands, seed: Seed::from_number(1), input: HandsInput::default(), now_us: 0, shots: Vec::new() }
+        let weapon_state = WeaponState::new(&loadout, 0);
+        Self {
+            loadout,
+            weapon_state,
+            seed: Seed::from_number(1),
+            input: WeaponInput::default(),
+            now_us: 0,
+            shots: Vec::new(),
+        }
     }
 
     /// With the sights fully up.
@@ -52,9 +59,9 @@ impl Shooter {
     }
 
     pub fn step(&mut self, duration_us: u32) {
-        let holder = Holder { loadout: &self.loadout, player: PlayerId(0), recoil_seed: &self.seed };
-        self.hands.step(&holder, &HandsInput { duration_us, ..self.input }, |shot| {
-            self.shots.push(Discharge { at_us: self.now_us + shot.at_us, ..shot });
+        let context = WeaponContext { loadout: &self.loadout, player: PlayerId(0), recoil_seed: &self.seed };
+        self.weapon_state.step(&context, &WeaponInput { duration_us, ..self.input }, |shot| {
+            self.shots.push(ShotFired { at_us: self.now_us + shot.at_us, ..shot });
         });
         self.input.pressed_at_us = None;
         self.now_us += duration_us;
@@ -73,9 +80,9 @@ impl Shooter {
     }
 
     /// Fires as fast as the weapon can, in steps of `step_us`, and returns those shots.
-    pub fn spray(&mut self, shots: usize, step_us: u32) -> Vec<Discharge> {
+    pub fn spray(&mut self, shots: usize, step_us: u32) -> Vec<ShotFired> {
         let before = self.shots.len();
-        let automatic = self.loadout[usize::from(self.hands.slot())].is_automatic();
+        let automatic = self.loadout[usize::from(self.weapon_state.slot())].is_automatic();
         let start_us = self.now_us;
         while self.shots.len() < before + shots {
             assert!(self.now_us - start_us < 200_000_000, "the weapon has stopped firing");
@@ -88,11 +95,16 @@ impl Shooter {
     }
 
     pub fn sights(&self) -> Sights {
-        self.hands.sights(&Holder { loadout: &self.loadout, player: PlayerId(0), recoil_seed: &self.seed })
+        self.weapon_state.sights(&WeaponContext {
+            loadout: &self.loadout,
+            player: PlayerId(0),
+            recoil_seed: &self.seed,
+        })
     }
 
     pub fn flinch(&mut self, push: Angles) {
-        self.hands.flinch(&Holder { loadout: &self.loadout, player: PlayerId(0), recoil_seed: &self.seed }, push);
+        self.weapon_state
+            .flinch(&WeaponContext { loadout: &self.loadout, player: PlayerId(0), recoil_seed: &self.seed }, push);
     }
 
     pub fn shot_times_ms(&self) -> Vec<u32> {

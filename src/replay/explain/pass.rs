@@ -98,7 +98,7 @@ impl Course<'_> {
                 let distance_m = flown_m + pass.distance_m - BODY_REACH_M;
                 return Some(Pass { distance_m, wall_m: wall_m.filter(|&wall_m| wall_m < distance_m), ..pass });
             }
-            flown_m = flown_m + way.length();
+            flown_m += way.length();
             time = ViewTime::at(tick);
         }
         None

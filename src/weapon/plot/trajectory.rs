@@ -1,9 +1,8 @@
 //! Draws a flight: drop, speed, time and drift over distance.
 
+use boresight_shared::math::Limit;
 use plotters::coord::Shift;
 use plotters::prelude::*;
-
-use boresight_shared::math::Limit;
 
 use super::{Drawn, Figure, GRID, below_title, text_style, tick_label};
 use crate::weapon::flight_path::Passing;

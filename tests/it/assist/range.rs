@@ -7,7 +7,7 @@ use boresight_client::{Angles, Body, BodyPart, Buttons, Device, PlayerId, Vec3};
 use boresight_server::content::{Content, LevelBuilder, Rules, Surface};
 use boresight_shared::command::{Command, Look};
 use boresight_shared::content::WeaponId;
-use boresight_shared::player::{Actor, PlayerState, Shot};
+use boresight_shared::player::{Actor, AimedShot, PlayerState};
 use boresight_shared::pose::{Pose, Poses, View};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::{Tick, ViewTime};
@@ -52,7 +52,7 @@ impl Range {
     pub fn with(grant: &str, enemies: &[Enemy], weapon: &str, wall: Option<Surface>) -> Self {
         let mut level = LevelBuilder::new("range");
         level.block(Vec3::new(-90.0, -1.0, -90.0), Vec3::new(90.0, 0.0, 90.0), Surface::Solid).spawn(Vec3::ZERO, None);
-        for wall in wall {
+        if let Some(wall) = wall {
             _ = level.block(Vec3::new(-5.0, 0.0, -10.1), Vec3::new(5.0, 4.0, -10.0), wall);
         }
         let rules = Rules::from_toml(&format!("[assist.controller]\n{grant}")).unwrap();
@@ -66,7 +66,7 @@ impl Range {
         Self { enemies: enemies.to_vec(), look, forward: 0, tuning, content, actor, state, tick: Tick(0), poses }
     }
 
-    pub fn step(&mut self, buttons: Buttons) -> Option<Shot> {
+    pub fn step(&mut self, buttons: Buttons) -> Option<AimedShot> {
         for (slot, enemy) in (1..).zip(&mut self.enemies) {
             enemy.feet += enemy.velocity * (1.0 / 128.0);
             self.poses.set(PlayerId(slot), Pose::of(&Body::at(enemy.feet), Look::default(), enemy.health, 0, None));
@@ -110,7 +110,7 @@ impl Range {
     }
 
     /// Fires once, and gives the shot and what its ray hits.
-    pub fn fire(&mut self) -> (Shot, Option<BodyPart>) {
+    pub fn fire(&mut self) -> (AimedShot, Option<BodyPart>) {
         let shot = self.step(Buttons::FIRE).unwrap();
         let meets = |(_, pose): (_, &Pose)| {
             self.content.skeleton().ray(&pose.shown(), shot.origin, shot.aim().direction(), 500.0)
@@ -135,7 +135,7 @@ impl Range {
 
     pub fn aids(&self) -> Aids {
         let shown = (self.state.view, Some(View { from: &self.poses, to: &self.poses, share: 0.0 }));
-        let scene = self.actor.scene(&self.content, self.tuning, self.state.body.eye(), shown);
+        let scene = self.actor.assist_context(&self.content, self.tuning, self.state.body.eye(), shown);
         self.state.assist.map(|assist| assist.aids(&scene)).unwrap_or_default()
     }
 }

@@ -10,8 +10,9 @@ use boresight_audit::likeness::{Likeness, PEOPLE};
 use boresight_client::{Buttons, Vec3};
 use boresight_client_sim::bot::Spec;
 use boresight_client_sim::human::Skill;
+use boresight_content::weapon_files;
 use boresight_replay::{Event, Frame, Shot};
-use boresight_server::content::{Content, LevelBuilder, Rules, Sources, Surface, arena, weapon_files};
+use boresight_server::content::{Content, LevelBuilder, Rules, Sources, Surface, arena};
 use boresight_shared::weapon::{self, Weapon};
 
 use self::survey::{bots, data, level, survey};
@@ -52,7 +53,7 @@ fn assert_deadly(weapon: &Weapon) {
 
 #[test]
 fn full_and_light_bots_kill_with_every_built_in_weapon() {
-    for each in weapon::builtin().iter() {
+    for each in &weapon::builtin() {
         assert_deadly(each);
     }
 }
@@ -193,8 +194,8 @@ fn bots_reload_behind_cover() {
         emptied.extend(shots_in(frame).filter(|shot| shot.number % 5 == 4).map(|_| frame.tick + 48));
         if emptied.contains(&frame.tick) {
             let eyes: Vec<_> = frame.poses.iter().map(|(_, pose)| pose.shown().eye()).collect();
-            reloads = reloads + 1;
-            hidden = hidden + u32::from(!level.in_sight(eyes[0], eyes[1]));
+            reloads += 1;
+            hidden += u32::from(!level.in_sight(eyes[0], eyes[1]));
         }
     });
     assert!(reloads > 20 && hidden * 2 > reloads, "hidden in {hidden} of {reloads} reloads");

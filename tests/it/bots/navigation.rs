@@ -44,7 +44,7 @@ fn vast_and_floorless_levels_are_meshed_within_bounds() {
     let mesh = |least: Vec3, most: Vec3, spawns: &[Vec3]| {
         let mut level = LevelBuilder::new("odd");
         level.block(least, most, Surface::Solid);
-        for &feet in spawns.iter() {
+        for &feet in spawns {
             _ = level.spawn(feet, None);
         }
         NavMesh::build(&level.build().unwrap(), STEP_M)

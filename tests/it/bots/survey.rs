@@ -34,7 +34,7 @@ pub fn level(name: &str) -> Content {
 /// Bots as `simulate` makes them.
 pub fn bots(count: u32, adjust: impl Fn(&mut Spec)) -> Vec<Spec> {
     let mut specs: Vec<_> = (1..=count).map(|number| Spec::numbered(number, &Seed::from_number(1))).collect();
-    for each in specs.iter_mut() {
+    for each in &mut specs {
         adjust(each);
     }
     specs
@@ -87,7 +87,7 @@ pub fn survey(
             let track = &mut tracks[applied.player.index()];
             let feet = frame.poses.get(applied.player).map(|pose| pose.shown().feet);
             track.note(feet, applied.command.forward != 0 || applied.command.right != 0, hz);
-            for feet in feet.filter(|_| frame.tick.0 % 4 == 0) {
+            if let Some(feet) = feet.filter(|_| frame.tick.0 % 4 == 0) {
                 floor.reach(feet);
             }
         }
@@ -110,7 +110,7 @@ pub fn survey(
             sampler.push(frame, |entrant, sample, _| samples[entrant.player.index()].push(*sample));
         }
     });
-    for track in tracks.iter_mut() {
+    for track in &mut tracks {
         track.note(None, false, hz);
     }
     let ticks = |of: fn(&Track) -> usize| tracks.iter().map(of).sum::<usize>() as f32;

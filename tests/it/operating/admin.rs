@@ -98,7 +98,7 @@ fn requests_past_a_limit_are_refused() {
         assert!(answer(&server, &request).contains(expected), "{expected}");
     }
     let mut streams: Vec<_> = (0..16).map(|_| send(&server, &authorised("GET /v1/events", ""))).collect();
-    for stream in streams.iter_mut() {
+    for stream in &mut streams {
         assert!(stream.lines().next().unwrap().unwrap().contains("200"));
     }
     assert!(answer(&server, &authorised("GET /v1/events", "")).contains("16 streams"));
@@ -230,5 +230,5 @@ fn a_swarm_joins_by_password_and_by_token_and_no_secret_reaches_the_log() {
         assert!(!log.contains(secret), "{secret} is in the log");
     }
     let lines: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(lines.iter().filter(|line| line["message"] == "refused a client").count(), 3);
+    assert_eq!(lines.iter().filter(|line| line["message"] == "client refused").count(), 3);
 }

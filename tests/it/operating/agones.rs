@@ -137,7 +137,7 @@ fn health_stops_while_the_tick_does() {
     let admin = Admin::start(&server, listen, Secret::new("unused"), Box::new(|| Ok(Vec::new()))).unwrap();
     let health = || minreq::get(format!("http://{}/healthz", admin.address())).send().unwrap().status_code;
     sidecar.becomes("Ready");
-    server.inject(Fault::Stall { table: 0, duration: Duration::from_secs(7) });
+    server.inject(Fault::Stall { runner: 0, duration: Duration::from_secs(7) });
     wait_until("it is unhealthy", || health() == 503);
     let pings = sidecar.pod().health_pings;
     let mut pings_while_stalled = pings;

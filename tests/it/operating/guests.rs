@@ -38,7 +38,7 @@ pub fn serve(rules: &str, adjust: impl FnOnce(&mut Config)) -> Server {
 
 /// The same name always has the same key.
 pub fn profile(name: &str) -> Profile {
-    Profile::new(name, boresight_shared::quic::fingerprint(name.as_bytes()))
+    Profile::new(name, boresight_transport::quic::fingerprint(name.as_bytes()))
 }
 
 pub fn with(name: &str, adjust: impl FnOnce(&mut Profile)) -> Profile {

@@ -42,7 +42,7 @@ fn maps_rotate_with_their_players_and_each_replay_verifies() {
     let replays = server.stop();
     guest.is_told("shutting down");
     assert!(replays.len() >= 3);
-    for path in replays.iter() {
+    for path in &replays {
         assert_eq!(json(&format!("replay verify {} --json", path.display()))["ok"], true);
     }
 }
@@ -64,7 +64,7 @@ fn a_failure_ends_only_its_own_match() {
     let join = |name, room: &str| Guest::join(server.address(), with(name, |profile| profile.room = Some(room.into())));
     let unlucky = join("a", "1");
     let neighbour = join("b", "2");
-    server.inject(Fault::Panic { table: 0 });
+    server.inject(Fault::Panic { runner: 0 });
     unlucky.is_told("the match failed");
     neighbour.plays_on();
     assert_eq!((server.stats().matches_failed.get(), neighbour.seen().events.contains(&Event::MatchEnded)), (1, false));

@@ -8,8 +8,8 @@ use boresight_client::Trust;
 use boresight_server::net::{Config, Server};
 use boresight_shared::protocol::messages::{ClientMessage, Hello, ServerMessage};
 use boresight_shared::protocol::stream::{self, Frames};
-use boresight_shared::quic::{Closed, Pipe};
 use boresight_shared::rng::Seed;
+use boresight_transport::quic::{Closed, QuicConnection};
 use quinn_proto::{Endpoint, EndpointConfig};
 
 use super::guests::{Guest, profile, serve, venue, wait_until};
@@ -17,7 +17,7 @@ use super::guests::{Guest, profile, serve, venue, wait_until};
 /// A QUIC connection that says only what a test has it say.
 struct Raw {
     socket: UdpSocket,
-    pipe: Pipe,
+    pipe: QuicConnection,
     frames: Frames,
 }
 
@@ -29,7 +29,7 @@ impl Raw {
         let mut endpoint = Endpoint::new(Arc::new(EndpointConfig::default()), None, false, None);
         let config = Trust::Loopback.quic_config(server).unwrap();
         let connection = endpoint.connect(Instant::now(), config, server, "boresight").unwrap();
-        let mut raw = Self { socket, pipe: Pipe::new(endpoint, connection), frames: Frames::new(8 << 20) };
+        let mut raw = Self { socket, pipe: QuicConnection::new(endpoint, connection), frames: Frames::new(8 << 20) };
         raw.attend();
         raw
     }

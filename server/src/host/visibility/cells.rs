@@ -9,8 +9,8 @@ use boresight_shared::math::{Limit, Vec3};
 use boresight_shared::movement::{CROUCHED_HEIGHT_M, EYE_DROP_M, STANDING_HEIGHT_M};
 use boresight_shared::rules::MovementRules;
 
-use super::lattice::{Lattice, X, Y, Z};
 use super::row::Row;
+use super::voxel_grid::{VoxelGrid, X, Y, Z};
 
 /// A bit for each pair of cells then takes up to 18 MiB. A larger level gets wider cells.
 const MAX_CELLS: usize = 12_000;
@@ -59,16 +59,16 @@ pub struct Cells {
 
 impl Cells {
     /// `None` if there is too much space for any size of cell.
-    pub fn new(lattice: &Lattice, rules: &MovementRules, spawns: &[Vec3]) -> Option<Self> {
-        let mut flood = Flood::new(lattice, rules);
+    pub fn new(grid: &VoxelGrid, rules: &MovementRules, spawns: &[Vec3]) -> Option<Self> {
+        let mut flood = Flood::new(grid, rules);
         let starts: Vec<_> =
-            spawns.iter().filter_map(|&feet| flood.reach(lattice.nearest(feet + Vec3::UP), flood.leap)).collect();
+            spawns.iter().filter_map(|&feet| flood.reach(grid.nearest(feet + Vec3::UP), flood.leap)).collect();
         flood.spread()?;
         let (mut spans, ways) = without_traps(flood.spans, flood.ways, starts);
         let least_width = ((spans.len() / MAX_CELLS) as f32).sqrt().at_least(2.0) as i32;
         let width = (least_width..64).find(|&width| group(&mut spans, &ways, width))?;
         spans.sort_by_key(|span| (span.x, span.z));
-        let [length, _, depth] = lattice.size();
+        let [length, _, depth] = grid.size();
         let mut members = Vec::new();
         let mut column_starts = vec![0; (length * depth + 1) as usize];
         for (index, span) in spans.iter().enumerate() {
@@ -162,7 +162,7 @@ fn group(spans: &mut [Span], ways: &[(u32, u32)], width: i32) -> bool {
 
 /// Finds the spans. Heights and distances are in points.
 struct Flood<'a> {
-    lattice: &'a Lattice,
+    grid: &'a VoxelGrid,
     span_height: i32,
     least_eye: i32,
     climb: i32,
@@ -178,17 +178,17 @@ struct Flood<'a> {
 }
 
 impl<'a> Flood<'a> {
-    fn new(lattice: &'a Lattice, rules: &MovementRules) -> Self {
-        let points = |metres: f32| (metres / lattice.spacing_m()) as i32;
+    fn new(grid: &'a VoxelGrid, rules: &MovementRules) -> Self {
+        let points = |metres: f32| (metres / grid.spacing_m()) as i32;
         Self {
-            lattice,
+            grid,
             span_height: (points(STANDING_HEIGHT_M + rules.jump_m) + 1).min(TALLEST_SPAN),
             least_eye: points(CROUCHED_HEIGHT_M - EYE_DROP_M),
             climb: points(rules.jump_m + rules.step_m),
             leap: points(LEAP_M) as u8,
             spans: Vec::new(),
             leaps: Vec::new(),
-            found: vec![Vec::new(); (lattice.size()[X] * lattice.size()[Z]) as usize],
+            found: vec![Vec::new(); (grid.size()[X] * grid.size()[Z]) as usize],
             open: VecDeque::new(),
             ways: Vec::new(),
         }
@@ -209,7 +209,7 @@ impl<'a> Flood<'a> {
                     let from = [x, y, z];
                     let mut to = [x, y, z];
                     to[axis] += step;
-                    if self.lattice.contains(to) && self.lattice.wide(if step > 0 { from } else { to }, axis) & 1 != 0 {
+                    if self.grid.contains(to) && self.grid.wide(if step > 0 { from } else { to }, axis) & 1 != 0 {
                         let way = self.reach(to, leap_left - 1).map(|other| (other, index));
                         self.ways.extend(way.filter(|way| self.ways.last() != Some(way)));
                     }
@@ -222,12 +222,12 @@ impl<'a> Flood<'a> {
 
     /// Adds the span that holds `point`, if a body has room there.
     fn reach(&mut self, point: [i32; 3], leap_left: u8) -> Option<u32> {
-        let [x, y, z] = Some(point).filter(|&point| self.lattice.contains(point))?;
-        let floor = self.lattice.floor_under(point);
+        let [x, y, z] = Some(point).filter(|&point| self.grid.contains(point))?;
+        let floor = self.grid.floor_under(point);
         let low = y - (y - floor) % self.span_height;
         let is_air = low > floor || floor == 0;
         let leap_left = if is_air { leap_left } else { self.leap };
-        let column = &mut self.found[(x * self.lattice.size()[Z] + z) as usize];
+        let column = &mut self.found[(x * self.grid.size()[Z] + z) as usize];
         if let Some(&index) = column.iter().find(|&&index| self.spans[index as usize].low == low) {
             if self.leaps[index as usize].0 < leap_left {
                 self.leaps[index as usize] = (leap_left, y);
@@ -235,8 +235,8 @@ impl<'a> Flood<'a> {
             }
             return Some(index);
         }
-        let headroom = self.lattice.open(x, low, z)[Y].trailing_ones() as i32;
-        let high = (low + headroom.min(self.span_height - 1)).min(self.lattice.size()[Y] - 1);
+        let headroom = self.grid.open(x, low, z)[Y].trailing_ones() as i32;
+        let high = (low + headroom.min(self.span_height - 1)).min(self.grid.size()[Y] - 1);
         let lowest_eye = if is_air { low } else { (low + self.least_eye - 1).max(low + 1) };
         let index = Some(self.spans.len() as u32).filter(|_| lowest_eye <= high)?;
         self.spans.push(Span { x, z, low, lowest_eye, high, cell: 0 });

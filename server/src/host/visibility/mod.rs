@@ -4,13 +4,13 @@
 //! that can be seen from wherever its eye could get to. An enemy is sent if the two meet.
 
 mod cells;
-mod lattice;
-mod light;
-mod room;
+mod pvs;
+mod ray_bundle;
+mod reach_volume;
 mod row;
-mod sight;
 #[cfg(test)]
 mod tests;
+mod voxel_grid;
 
 use std::sync::Arc;
 
@@ -21,8 +21,8 @@ use boresight_shared::movement::{Body, RADIUS_M};
 use boresight_shared::rules::Rules;
 use boresight_shared::time::{MOMENTS_PER_TICK, Tick};
 
-use self::room::Room;
-pub use self::sight::Sight;
+pub use self::pvs::Pvs;
+use self::reach_volume::ReachVolume;
 
 /// A player's cells are renewed as seldom as keeps its eye's lookahead near this. A fast link leaves more time.
 const LOOKAHEAD_S: f32 = 0.15;
@@ -51,7 +51,7 @@ pub struct Subject<'a> {
 }
 
 #[derive(Debug, Default)]
-struct Watcher {
+struct Viewer {
     team: Option<Team>,
     /// Where its eye is, or was when it died.
     eye: Option<Vec3>,
@@ -74,29 +74,32 @@ struct Watcher {
 #[derive(Debug)]
 pub struct Visibility {
     /// `None` if culling is off.
-    sight: Option<Arc<Sight>>,
+    pvs: Option<Arc<Pvs>>,
     /// By slot.
-    watchers: Vec<Watcher>,
-    room: Room,
+    viewers: Vec<Viewer>,
+    reach_volume: ReachVolume,
     eye_cells: Vec<u16>,
 }
 
 impl Visibility {
-    pub fn new(sight: Option<Arc<Sight>>) -> Self {
-        Self { sight, watchers: Vec::new(), room: Room::default(), eye_cells: Vec::new() }
+    pub fn new(pvs: Option<Arc<Pvs>>) -> Self {
+        Self { pvs, viewers: Vec::new(), reach_volume: ReachVolume::default(), eye_cells: Vec::new() }
     }
 
     /// Whom a client may be sent, and where it perceives from. Before its first spawn it has no place.
     pub fn of(&self, player: PlayerId) -> (PlayerSet, Option<Vec3>) {
-        let (allowed, eye) = self.watchers.get(player.index()).map_or((PlayerSet::EMPTY, None), |watcher| {
-            (PlayerSet(watcher.allowed.0 | watcher.spotted[0].0 | watcher.spotted[1].0), watcher.eye)
+        let (allowed, eye) = self.viewers.get(player.index()).map_or((PlayerSet::EMPTY, None), |viewer_state| {
+            (
+                PlayerSet(viewer_state.allowed.0 | viewer_state.spotted[0].0 | viewer_state.spotted[1].0),
+                viewer_state.eye,
+            )
         });
-        (if self.sight.is_some() { allowed } else { PlayerSet(u128::MAX) }, eye)
+        (if self.pvs.is_some() { allowed } else { PlayerSet(u128::MAX) }, eye)
     }
 
     pub fn forget(&mut self, player: PlayerId) {
-        if let Some(watcher) = self.watchers.get_mut(player.index()) {
-            *watcher = Watcher::default();
+        if let Some(viewer_state) = self.viewers.get_mut(player.index()) {
+            *viewer_state = Viewer::default();
         }
     }
 
@@ -107,36 +110,36 @@ impl Visibility {
         let [mut placed, mut living, mut renewed] = [PlayerSet::EMPTY; 3];
         for Subject { player, team, body, has_just_spawned, delay } in subjects {
             let slot = player.index();
-            self.watchers.resize_with(self.watchers.len().max(slot + 1), Watcher::default);
-            let watcher = &mut self.watchers[slot];
-            watcher.eye = body.map(Body::eye).or(watcher.eye);
-            watcher.team = team;
-            placed.0 |= u128::from(watcher.eye.is_some()) << slot;
+            self.viewers.resize_with(self.viewers.len().max(slot + 1), Viewer::default);
+            let viewer_state = &mut self.viewers[slot];
+            viewer_state.eye = body.map(Body::eye).or(viewer_state.eye);
+            viewer_state.team = team;
+            placed.0 |= u128::from(viewer_state.eye.is_some()) << slot;
             let Some(body) = body else { continue };
-            let Some(sight) = &self.sight else { continue };
+            let Some(pvs) = &self.pvs else { continue };
             living.insert(player);
-            if has_just_spawned || tick >= watcher.next_turn {
+            if has_just_spawned || tick >= viewer_state.next_turn {
                 let delay_s = (delay as f32 / MOMENTS_PER_TICK as f32 * tick_s).at_most(MAX_DELAY_S);
                 let period =
                     rules.tick_rate.ticks_in((LOOKAHEAD_S - delay_s).clamp(SHORTEST_TURN_S, LONGEST_TURN_S)).max(1);
                 // Turns fall in different ticks for different slots.
-                watcher.next_turn = tick + (period - (tick.0 + slot as u64) % period);
+                viewer_state.next_turn = tick + (period - (tick.0 + slot as u64) % period);
                 // A snapshot stays on screen into the next tick, or further if that one's is lost.
-                flood_body_room(&mut self.room, sight, rules, body, (period + 1) as f32 * tick_s);
-                self.room.find_cells(&sight.cells, |span| span.low, &mut watcher.body_cells);
+                flood_body_reach(&mut self.reach_volume, pvs, rules, body, (period + 1) as f32 * tick_s);
+                self.reach_volume.find_cells(&pvs.cells, |span| span.low, &mut viewer_state.body_cells);
                 let lookahead_s = ((period - 1) as f32 * tick_s + delay_s).at_least(LEAST_LOOKAHEAD_S);
-                flood_eye_room(&mut self.room, sight, rules, body, lookahead_s);
-                self.room.find_cells(&sight.cells, |span| span.lowest_eye, &mut self.eye_cells);
-                watcher.look_from(sight, &self.eye_cells, has_just_spawned);
+                flood_eye_reach(&mut self.reach_volume, pvs, rules, body, lookahead_s);
+                self.reach_volume.find_cells(&pvs.cells, |span| span.lowest_eye, &mut self.eye_cells);
+                viewer_state.look_from(pvs, &self.eye_cells, has_just_spawned);
                 renewed.insert(player);
             }
         }
         for viewer in placed.iter() {
-            let watcher = &self.watchers[viewer.index()];
+            let viewer_state = &self.viewers[viewer.index()];
             let targets = if renewed.contains(viewer) { living } else { renewed };
             let seen: PlayerSet =
-                targets.iter().filter(|target| watcher.may_see(&self.watchers[target.index()])).collect();
-            self.watchers[viewer.index()].allowed = PlayerSet(watcher.allowed.0 & !targets.0 | seen.0);
+                targets.iter().filter(|target| viewer_state.may_see(&self.viewers[target.index()])).collect();
+            self.viewers[viewer.index()].allowed = PlayerSet(viewer_state.allowed.0 & !targets.0 | seen.0);
             if (tick.0 + u64::from(viewer.0)).is_multiple_of(TICKS_PER_RAY) {
                 self.cast_ray(content, viewer, living);
             }
@@ -145,18 +148,20 @@ impl Visibility {
 
     /// A gap can be too fine for the lattice, as in a fence. So an exact ray goes to each hidden enemy in turn.
     fn cast_ray(&mut self, content: &Content, viewer: PlayerId, living: PlayerSet) {
-        let watcher = &mut self.watchers[viewer.index()];
-        let hidden = living.0 & !watcher.allowed.0;
-        for spotted in watcher.spotted.iter_mut() {
+        let viewer_state = &mut self.viewers[viewer.index()];
+        let hidden = living.0 & !viewer_state.allowed.0;
+        for spotted in &mut viewer_state.spotted {
             spotted.0 &= hidden;
         }
-        let Some(eye) = watcher.eye.filter(|_| hidden != 0) else { return };
-        let turn = watcher.next_ray.wrapping_add(hidden.rotate_right(watcher.next_ray.into()).trailing_zeros() as u8);
+        let Some(eye) = viewer_state.eye.filter(|_| hidden != 0) else { return };
+        let turn = viewer_state
+            .next_ray
+            .wrapping_add(hidden.rotate_right(viewer_state.next_ray.into()).trailing_zeros() as u8);
         let target = PlayerId(turn % 128);
         let ray = usize::from(turn / 128);
-        watcher.next_ray = turn.wrapping_add(1);
-        let point = self.watchers[target.index()].eye.map(|head| head - Vec3::UP * [0.0, WAIST_BELOW_EYE_M][ray]);
-        let spotted = &mut self.watchers[viewer.index()].spotted[ray];
+        viewer_state.next_ray = turn.wrapping_add(1);
+        let point = self.viewers[target.index()].eye.map(|head| head - Vec3::UP * [0.0, WAIST_BELOW_EYE_M][ray]);
+        let spotted = &mut self.viewers[viewer.index()].spotted[ray];
         if point.is_some_and(|point| content.level().in_sight(eye, point)) {
             spotted.insert(target)
         } else {
@@ -165,14 +170,14 @@ impl Visibility {
     }
 }
 
-fn flood_eye_room(room: &mut Room, sight: &Sight, rules: &Rules, body: &Body, seconds: f32) {
+fn flood_eye_reach(reach_volume: &mut ReachVolume, pvs: &Pvs, rules: &Rules, body: &Body, seconds: f32) {
     // The eye itself is too near a low ceiling for its nearest point to be under it.
     let (least, most) = reach(rules, body, seconds);
     let start = body.eye() - Vec3::UP * 0.1;
-    room.flood(&sight.lattice, start, start + least, body.eye() + most);
+    reach_volume.flood(&pvs.grid, start, start + least, body.eye() + most);
 }
 
-fn flood_body_room(room: &mut Room, sight: &Sight, rules: &Rules, body: &Body, seconds: f32) {
+fn flood_body_reach(reach_volume: &mut ReachVolume, pvs: &Pvs, rules: &Rules, body: &Body, seconds: f32) {
     let (least, most) = reach(rules, body, seconds);
     let sizes = &rules.hitboxes;
     let radius_m = RADIUS_M
@@ -180,12 +185,12 @@ fn flood_body_room(room: &mut Room, sight: &Sight, rules: &Rules, body: &Body, s
         .at_least(0.1 + sizes.torso_radius_m.at_least(sizes.head_radius_m));
     let girth = Vec3::new(radius_m, 0.0, radius_m);
     let waist = body.feet + Vec3::UP * 0.95;
-    room.flood(&sight.lattice, waist, waist + least - girth - Vec3::UP * 0.6, body.eye() + most + girth);
+    reach_volume.flood(&pvs.grid, waist, waist + least - girth - Vec3::UP * 0.6, body.eye() + most + girth);
 }
 
-impl Watcher {
+impl Viewer {
     /// Reading rows is most of culling's cost, so most turns only add those of new cells.
-    fn look_from(&mut self, sight: &Sight, cells: &[u16], is_afresh: bool) {
+    fn look_from(&mut self, pvs: &Pvs, cells: &[u16], is_afresh: bool) {
         if is_afresh || cells.is_empty() || self.seen.is_empty() || self.looks >= TURNS_REMEMBERED {
             self.seen.clear();
             self.looked_from.clear();
@@ -194,8 +199,8 @@ impl Watcher {
         self.looks += 1;
         for cell in cells {
             if !self.looked_from.contains(cell) {
-                let Some(row) = sight.row(*cell) else { return self.seen.clear() };
-                self.seen.resize(sight.cells.count().div_ceil(64), 0);
+                let Some(row) = pvs.row(*cell) else { return self.seen.clear() };
+                self.seen.resize(pvs.cells.count().div_ceil(64), 0);
                 row.add_to(&mut self.seen);
                 self.looked_from.push(*cell);
             }

@@ -4,20 +4,20 @@ use boresight_shared::weapon;
 
 use super::*;
 
-fn on_a_floor(build: impl FnOnce(&mut LevelBuilder)) -> (Content, Arc<Sight>) {
+fn on_a_floor(build: impl FnOnce(&mut LevelBuilder)) -> (Content, Arc<Pvs>) {
     let mut level = LevelBuilder::new("floor");
     level
         .block(Vec3::new(0.0, -1.0, 0.0), Vec3::new(30.0, 0.0, 30.0), Surface::Solid)
         .spawn(Vec3::new(1.2, 0.0, 1.2), None);
     build(&mut level);
     let content = Content::new(Rules::default(), weapon::builtin(), Arc::new(level.build().unwrap())).unwrap();
-    let sight = Arc::new(Sight::new(&content).unwrap());
-    (content, sight)
+    let pvs = Arc::new(Pvs::new(&content).unwrap());
+    (content, pvs)
 }
 
 /// Whether the first of two standing players is sent the second, after a few ticks.
-fn is_sent((content, sight): &(Content, Arc<Sight>), feet: [Vec3; 2]) -> bool {
-    let mut visibility = Visibility::new(Some(sight.clone()));
+fn is_sent((content, pvs): &(Content, Arc<Pvs>), feet: [Vec3; 2]) -> bool {
+    let mut visibility = Visibility::new(Some(pvs.clone()));
     let bodies = feet.map(Body::at);
     for tick in 0..8 {
         let subject = |(slot, body)| Subject {
@@ -51,8 +51,8 @@ fn among_thin_walls_the_visible_are_sent_and_most_others_are_not() {
             .any(|y| place.0.level().in_sight(feet[0] + Vec3::UP * 1.66, feet[1] + Vec3::UP * y));
         let is_sent = is_sent(&place, feet);
         assert!(is_sent || !is_seen, "{feet:?}");
-        hidden = hidden + u32::from(!is_seen);
-        withheld = withheld + u32::from(!is_sent);
+        hidden += u32::from(!is_seen);
+        withheld += u32::from(!is_sent);
     }
     assert!(hidden > 500 && withheld * 10 > hidden * 6, "{withheld} of {hidden}");
 }

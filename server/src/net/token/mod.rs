@@ -9,8 +9,8 @@ use std::time::{Duration, SystemTime};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use boresight_content::text;
 use boresight_shared::ids::Team;
-use boresight_shared::text;
 use ring::{hmac, signature};
 use rustls::pki_types::SubjectPublicKeyInfoDer;
 use rustls::pki_types::pem::PemObject;
@@ -181,7 +181,9 @@ impl TokenKey {
             (Some(Audience::Many(named)), Some(ours)) => named.contains(ours),
             _ => false,
         };
-        let is_plain = |id: &String| (1..=MAX_ID_CHARS).contains(&id.chars().count()) && text::printable(id) == *id;
+        let is_plain = |id: &String| {
+            (1..=MAX_ID_CHARS).contains(&id.chars().count()) && boresight_shared::text::printable(id) == *id
+        };
         if claims.exp.as_f64().is_none_or(|expiry| now_s >= expiry) {
             Err("the token has expired".to_owned())
         } else if claims.nbf.is_some_and(|start| now_s + CLOCK_SKEW_S < start) {
@@ -198,7 +200,7 @@ impl TokenKey {
 
 fn decode<T: DeserializeOwned>(part: &str) -> Result<T, String> {
     let bytes = URL_SAFE_NO_PAD.decode(part).map_err(|_| "they are not base64url")?;
-    serde_json::from_slice(&bytes).map_err(|error| text::printable(&error.to_string()))
+    serde_json::from_slice(&bytes).map_err(|error| boresight_shared::text::printable(&error.to_string()))
 }
 
 /// The time since 1970.

@@ -1,0 +1,99 @@
+//! Predicted shots that await their verdicts, and the comparison of each with what the client saw.
+
+use std::collections::VecDeque;
+
+use boresight_shared::content::Content;
+use boresight_shared::ids::{MAX_PLAYERS, PlayerId, Team};
+use boresight_shared::player::AimedShot;
+use boresight_shared::pose::ShownPose;
+use boresight_shared::protocol::events::Verdict;
+use boresight_shared::time::Tick;
+
+use crate::event::{Agreement, FiredShot, JudgedShot};
+use crate::snapshots::SnapshotBuffer;
+
+/// A shot that has waited behind this many others stays unanswered.
+const MAX_WAITING: usize = 512;
+
+#[derive(Debug)]
+struct PendingShot {
+    tick: Tick,
+    shot: AimedShot,
+    fired: FiredShot,
+    shown: Vec<(PlayerId, ShownPose)>,
+    verdict: Option<Verdict>,
+}
+
+#[derive(Debug)]
+pub struct PendingShots {
+    player: PlayerId,
+    team: Option<Team>,
+    waiting: VecDeque<PendingShot>,
+    /// By slot, when its player last died or left.
+    ended_at: [Option<Tick>; MAX_PLAYERS],
+}
+
+impl PendingShots {
+    pub fn new(player: PlayerId, team: Option<Team>) -> Self {
+        Self { player, team, waiting: VecDeque::new(), ended_at: [None; MAX_PLAYERS] }
+    }
+
+    pub fn add(&mut self, tick: Tick, shot: AimedShot, fired: FiredShot, snapshots: &SnapshotBuffer) {
+        if self.waiting.len() >= MAX_WAITING {
+            self.waiting.pop_front();
+        }
+        let shown = snapshots.view(shot.view).into_iter().flat_map(|view| view.iter()).collect();
+        self.waiting.push_back(PendingShot { tick, shot, fired, shown, verdict: None });
+    }
+
+    /// Takes in the verdict on the next shot of `tick`.
+    pub fn answer(&mut self, tick: Tick, verdict: Verdict) {
+        if let Some(entry) = self.waiting.iter_mut().find(|entry| entry.tick == tick && entry.verdict.is_none()) {
+            entry.verdict = Some(verdict);
+        }
+    }
+
+    pub fn note_end(&mut self, player: PlayerId, tick: Tick) {
+        self.ended_at[player.index()] = Some(tick);
+    }
+
+    /// Judges the oldest shot, if all news up to its tick is in: that is so up to `told_through`.
+    pub fn judge(&mut self, told_through: Tick, content: &Content, snapshots: &SnapshotBuffer) -> Option<JudgedShot> {
+        let PendingShot { tick, shot, fired, shown, verdict } =
+            self.waiting.pop_front_if(|entry| entry.tick <= told_through)?;
+        let weapon = content.weapon(shot.weapon)?;
+        let pellets = verdict
+            .iter()
+            .flat_map(|verdict| (0..weapon.pellets()).map(|pellet| shot.direction(verdict.spread, pellet)));
+        let directions: Vec<_> = pellets.collect();
+        let targets =
+            shown.iter().copied().filter(|(_, pose)| content.rules().friendly_fire || pose.is_enemy_of(self.team));
+        let expected = directions.iter().find_map(|&direction| {
+            shot.beam(weapon, direction)?.cast(content.level(), content.skeleton(), targets.clone()).victim
+        });
+        let victim = verdict.and_then(|verdict| verdict.victim);
+
+        // A hit that kills ends a life in the shot's own tick, and is the very thing to compare.
+        let ended_by = |player: PlayerId, last: Tick| {
+            self.ended_at[player.index()].is_some_and(|at| shot.view.from < at && at <= last)
+        };
+        let has_died = ended_by(self.player, tick - 1)
+            || expected
+                .is_some_and(|(target, _)| ended_by(target, tick) && victim.is_none_or(|victim| victim.0 != target));
+        let was_withheld = |(player, _): (PlayerId, _)| shown.iter().all(|(other, _)| *other != player);
+        let agreement = match verdict {
+            _ if weapon.ray_range_m().is_none() => Agreement::Projectile,
+            _ if has_died => Agreement::Died,
+            Some(verdict) if verdict.through_cover && victim.is_some_and(was_withheld) => Agreement::Withheld,
+            Some(_) if expected == victim => Agreement::Agreed,
+            _ => Agreement::Disagreed,
+        };
+        let moved_to = verdict
+            .map(|verdict| shot.moment - i64::from(verdict.rewind))
+            .filter(|&moment| moment != shot.view.moment());
+        let rewound = moved_to
+            .and_then(|moment| snapshots.view_near(moment))
+            .map_or_else(|| shown.clone(), |view| view.iter().collect());
+        Some(JudgedShot { shot: fired, directions, shown, rewound, expected, victim, agreement })
+    }
+}

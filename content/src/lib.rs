@@ -1,0 +1,21 @@
+//! Reads the files that Boresight's users write: rules, levels, weapons and tables.
+//!
+//! This crate is plumbing between Boresight's own crates. `boresight_server::content` re-exports what games need.
+
+mod arena;
+mod assist_weights;
+mod file;
+mod level_files;
+mod sources;
+#[doc(hidden)]
+pub mod text;
+#[doc(hidden)]
+pub mod weapon_files;
+
+pub use self::arena::arena;
+#[doc(hidden)]
+pub use self::assist_weights::read_weights;
+pub use self::file::{ContentError, read_limited};
+#[doc(hidden)]
+pub use self::level_files::{LevelFile, read_level};
+pub use self::sources::{Sources, read_weapon};

@@ -1,0 +1,93 @@
+//! Rules, levels and weapons, read from files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use boresight_shared::content::Content;
+use boresight_shared::rules::{Loadout, Rules};
+use boresight_shared::weapon::Weapon;
+use boresight_shared::{toml_file, weapon};
+
+use crate::arena::arena;
+use crate::assist_weights::read_weights;
+use crate::file::{ContentError, read_limited};
+use crate::level_files::read_level;
+use crate::{text, weapon_files};
+
+const MAX_RULES_BYTES: u64 = 1 << 20;
+
+/// The files that make a match. What is left out is built in.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Sources {
+    /// A rules file.
+    pub rules: Option<PathBuf>,
+    /// A level in glTF, GLB or OBJ, or `arena` for the built-in one.
+    pub map: Option<PathBuf>,
+    /// Metres in one unit of the level; 1 if unset.
+    pub map_scale: Option<f32>,
+    /// A folder of weapon files. They join the built-in weapons, and replace those of the same name.
+    pub weapons: Option<PathBuf>,
+}
+
+impl Sources {
+    /// Reads the files. `adjust` may change the rules before they are used, as flags do.
+    ///
+    /// # Errors
+    /// If a file is missing or broken, or the files do not fit together.
+    pub fn load(&self, adjust: impl FnOnce(&mut Rules)) -> Result<Content, ContentError> {
+        let rules_path = self.rules.as_deref().unwrap_or(Path::new("the rules"));
+        let text = self.rules.as_deref().map(|path| read_limited(path, MAX_RULES_BYTES)).transpose()?;
+        let text = text::decode(&text.unwrap_or_default());
+        let mut rules = Rules::from_toml(&text).map_err(|error| ContentError::new(rules_path, error))?;
+        if let Some(file) = rules.assist.weights_file.take() {
+            rules.assist.weights = read_weights(&rules_path.with_file_name("").join(file), rules.assist.weights)?;
+        }
+        adjust(&mut rules);
+        let own = self.own_weapons()?;
+        if rules.loadouts.is_empty() {
+            rules.any_weapon.get_or_insert(true);
+            rules.loadouts = default_loadouts(&own);
+        }
+        let mut weapons = weapon::builtin();
+        weapons.retain(|builtin| !own.iter().any(|weapon| weapon.name().eq_ignore_ascii_case(builtin.name())));
+        weapons.extend(own);
+        let level = match &self.map {
+            Some(path) => read_level(path, self.map_scale.unwrap_or(1.0), &rules)?.playable(path)?,
+            None => arena(),
+        };
+        let is_known = |name: &String| weapons.iter().any(|weapon| weapon.name().eq_ignore_ascii_case(name));
+        let faulty = rules.loadouts.iter().position(|loadout| !loadout.weapons.iter().all(is_known));
+        Content::new(rules, weapons, Arc::new(level)).map_err(|error| {
+            let index = faulty.unwrap_or_default().to_string();
+            let path = if error.cause.starts_with("loadout") { &["loadout", &index, "weapons"][..] } else { &[] };
+            ContentError::new(rules_path, toml_file::error_at_key(&text, path, error.cause))
+        })
+    }
+
+    fn own_weapons(&self) -> Result<Vec<Weapon>, ContentError> {
+        let loaded = self.weapons.as_deref().map(weapon_files::load_folder).transpose()?.unwrap_or_default();
+        for weapon_files::LoadedWeapon { weapon, notes } in &loaded {
+            for note in notes {
+                tracing::debug!(weapon = weapon.name(), "{note}");
+            }
+        }
+        Ok(loaded.into_iter().map(|loaded| loaded.weapon).collect())
+    }
+}
+
+/// Reads a weapon from a native or a Call of Duty weapon file.
+///
+/// # Errors
+/// Names the file, the line and the cause.
+pub fn read_weapon(path: &Path) -> Result<Weapon, ContentError> {
+    Ok(weapon_files::load_weapon(path)?.weapon)
+}
+
+/// Whoever brings weapons wants to see them used, so they are dealt in place of the built-in ones.
+fn default_loadouts(own: &[Weapon]) -> Vec<Loadout> {
+    if own.is_empty() {
+        return vec![Loadout::new("assault", &["rifle", "marksman"]), Loadout::new("scout", &["marksman", "rifle"])];
+    }
+    own.iter().map(|weapon| Loadout::new(weapon.name(), &[weapon.name()])).collect()
+}

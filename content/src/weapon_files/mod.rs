@@ -1,0 +1,209 @@
+//! Weapons from files: our own TOML, Call of Duty's weapon files, and spray tables.
+//!
+//! Only this file touches the disk. The parsers beside it take text.
+
+mod cod;
+mod cod_fields;
+mod curve_table;
+pub mod spray;
+mod table;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use boresight_shared::text::TextError;
+use boresight_shared::weapon::{Fault, MAX_NAME_CHARS, Spec, Weapon};
+
+use super::{ContentError, read_limited};
+use crate::text;
+
+/// Real files have up to about 15 KB.
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FOLDER_ENTRIES: usize = 20_000;
+/// This also ends a loop of links.
+const MAX_FOLDER_DEPTH: usize = 8;
+
+/// A weapon, and what its author should know about how it was read.
+#[derive(Clone, Debug)]
+pub struct LoadedWeapon {
+    /// The weapon.
+    pub weapon: Weapon,
+    /// What was ignored or guessed, a sentence each.
+    pub notes: Vec<String>,
+}
+
+/// The kinds of file that hold a weapon, or part of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// Our own TOML.
+    Native,
+    /// A Call of Duty weapon file.
+    CallOfDuty,
+    /// A table of numbers.
+    SprayTable,
+}
+
+/// A file's text, ready to be parsed.
+#[derive(Debug)]
+pub struct WeaponFile {
+    path: PathBuf,
+    text: String,
+}
+
+impl WeaponFile {
+    /// Reads a file in any usual encoding.
+    ///
+    /// # Errors
+    /// If it cannot be read, is too large, or is not text.
+    pub fn read(path: &Path) -> Result<Self, ContentError> {
+        let text = text::decode(&read_limited(path, MAX_FILE_BYTES)?);
+        if text.trim().is_empty() {
+            return Err(ContentError::new(path, "is empty"));
+        }
+        if text.trim_end_matches('\0').contains('\0') && !cod_fields::is_weapon_file(&text) {
+            return Err(ContentError::new(path, "is not text: save a spreadsheet as CSV, and a weapon as TOML"));
+        }
+        Ok(Self { path: path.to_owned(), text })
+    }
+
+    /// What it holds, judged by its content and then by its name.
+    pub fn kind(&self) -> FileKind {
+        let sets_a_key = |line: &str| line.contains('=') && !line.to_lowercase().contains("sep=");
+        if cod_fields::is_weapon_file(&self.text) {
+            FileKind::CallOfDuty
+        } else if has_extension(&self.path, "csv") || has_extension(&self.path, "tsv") {
+            FileKind::SprayTable
+        } else if has_extension(&self.path, "toml") || self.text.lines().any(sets_a_key) {
+            FileKind::Native
+        } else {
+            FileKind::SprayTable
+        }
+    }
+
+    /// The weapon in a native or a Call of Duty file.
+    ///
+    /// # Errors
+    /// Names the file, the line and the cause.
+    pub fn weapon(&self) -> Result<LoadedWeapon, ContentError> {
+        match self.kind() {
+            FileKind::Native => self.native(),
+            FileKind::CallOfDuty => cod::import(&self.text, self.name()),
+            FileKind::SprayTable => Err(TextError::whole(
+                "is neither a TOML weapon nor a Call of Duty weapon file; \
+                 `boresight weapon import` makes a weapon of a spray table",
+            )),
+        }
+        .map_err(|error| ContentError::new(&self.path, error))
+    }
+
+    /// A weapon that fires the spray in a table.
+    ///
+    /// # Errors
+    /// Names the line of a bad row, or what `reading` has to say before the table can be understood.
+    pub fn spray(&self, reading: &spray::Reading) -> Result<LoadedWeapon, ContentError> {
+        spray::import(&self.text, self.name(), reading).map_err(|error| ContentError::new(&self.path, error))
+    }
+
+    /// A weapon's name for a file that holds none.
+    fn name(&self) -> String {
+        let stem = self.path.file_stem().unwrap_or("weapon".as_ref()).to_string_lossy();
+        stem.chars().map(|letter| if letter.is_control() { '_' } else { letter }).take(MAX_NAME_CHARS).collect()
+    }
+
+    fn native(&self) -> Result<LoadedWeapon, TextError> {
+        let mut notes = Vec::new();
+        let weapon = Weapon::from_toml_with(&self.text, |spec| {
+            self.inline_curves(spec, &mut notes).map_err(|cause| Fault { path: vec!["curves", "csv"], cause })
+        })?;
+        Ok(LoadedWeapon { weapon, notes })
+    }
+
+    fn inline_curves(&self, spec: &mut Spec, notes: &mut Vec<String>) -> Result<(), String> {
+        let Some(curves) = &mut spec.curves else { return Ok(()) };
+        let Some(name) = curves.csv.take() else { return Ok(()) };
+        let path = self.path.with_file_name("").join(name.replace('\\', "/"));
+        Self::read(&path)
+            .and_then(|table| curve_table::fill(curves, &table.text, notes).map_err(|it| ContentError::new(&path, it)))
+            .map_err(|error| format!("cannot be used: {error}"))
+    }
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// Reads a native or a Call of Duty weapon file.
+///
+/// # Errors
+/// Names the file, the line and the cause.
+pub fn load_weapon(path: &Path) -> Result<LoadedWeapon, ContentError> {
+    WeaponFile::read(path)?.weapon()
+}
+
+/// Reads every `.toml` file and every Call of Duty weapon file in a folder and its subfolders, in the order of
+/// their paths. Hidden files and files of other kinds are passed over, and so, with a warning, are turrets and the like.
+///
+/// # Errors
+/// If a weapon is broken, two have one name, or there is none.
+pub fn load_folder(dir: &Path) -> Result<Vec<LoadedWeapon>, ContentError> {
+    let mut paths = Vec::new();
+    list_files(dir, 0, &mut paths, &mut 0)?;
+    paths.sort();
+    let mut loaded = Vec::new();
+    let mut sources = std::collections::BTreeMap::new();
+    for path in paths {
+        if !has_extension(&path, "toml") && !begins_like_cod(&path)? {
+            continue;
+        }
+        let file = WeaponFile::read(&path)?;
+        if let Some(reason) = cod::why_no_hand_weapon(&file.text) {
+            tracing::warn!("skipping {}: {reason}", path.display());
+            continue;
+        }
+        let next = file.weapon()?;
+        if let Some(first) = sources.insert(next.weapon.name().to_lowercase(), path.clone()) {
+            let cause = format!("the name {:?} is already taken by {}", next.weapon.name(), first.display());
+            return Err(ContentError::new(&path, cause));
+        }
+        loaded.push(next);
+    }
+    if loaded.is_empty() {
+        return Err(ContentError::new(dir, "holds no weapon: no `.toml` file, and no Call of Duty hand weapon"));
+    }
+    Ok(loaded)
+}
+
+fn unreadable(path: &Path, error: std::io::Error) -> ContentError {
+    ContentError::new(path, format_args!("cannot be read: {error}"))
+}
+
+fn list_files(dir: &Path, depth: usize, files: &mut Vec<PathBuf>, seen: &mut usize) -> Result<(), ContentError> {
+    if depth > MAX_FOLDER_DEPTH {
+        return Err(ContentError::new(dir, format_args!("lies more than {MAX_FOLDER_DEPTH} folders deep")));
+    }
+    for entry in std::fs::read_dir(dir).map_err(|error| unreadable(dir, error))? {
+        let path = entry.map_err(|error| unreadable(dir, error))?.path();
+        *seen += 1;
+        if *seen > MAX_FOLDER_ENTRIES {
+            return Err(ContentError::new(dir, format_args!("takes the count of files past {MAX_FOLDER_ENTRIES}")));
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with('.') || name.ends_with('~') || has_extension(&path, "bak") {
+            continue;
+        }
+        if path.is_dir() {
+            list_files(&path, depth + 1, files, seen)?;
+        } else if path.is_file() || has_extension(&path, "toml") {
+            files.push(path);
+        }
+    }
+    Ok(())
+}
+
+/// Call of Duty's files have no extension, and may lie among large files of other kinds.
+fn begins_like_cod(path: &Path) -> Result<bool, ContentError> {
+    let mut start = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+    read.map_err(|error| unreadable(path, error))?;
+    Ok(cod_fields::is_weapon_file(&text::decode(&start)))
+}

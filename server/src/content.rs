@@ -1,0 +1,12 @@
+//! Rules, levels and weapons: made in code or, with the `files` feature, read from files.
+
+#[cfg(feature = "files")]
+pub use boresight_content::{ContentError, Sources, arena, read_weapon};
+pub use boresight_shared::content::{Content, WeaponId};
+pub use boresight_shared::ids::Team;
+pub use boresight_shared::level::{Level, LevelBuilder, Surface};
+pub use boresight_shared::math::Vec3;
+pub use boresight_shared::rules::{Loadout, Mode, Rules};
+pub use boresight_shared::text::TextError;
+pub use boresight_shared::time::TickRate;
+pub use boresight_shared::weapon::Weapon;

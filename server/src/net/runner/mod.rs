@@ -1,0 +1,192 @@
+//! One match after another, with the connections of those who play them.
+//!
+//! A match begins when its first client comes, and ends at its limit or when its last client goes.
+
+mod commands;
+mod membership;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use boresight_shared::ids::PlayerId;
+use boresight_shared::protocol::messages::Hello;
+use boresight_shared::time::Tick;
+use boresight_transport::quic::QuicConnection;
+
+use super::Shared;
+use super::journal::Ending;
+use super::limits::Permit;
+use super::matchmaker::Reservation;
+use super::router::{Packet, Route};
+use super::running_match::RunningMatch;
+use super::socket::Outgoing;
+use crate::host::Outbox;
+
+/// Level pieces are added to a stream only while less than this waits in it.
+const STREAM_BACKLOG_BYTES: usize = 32 << 10;
+
+pub struct ClientConnection {
+    pub quic: QuicConnection,
+    pub route: Route,
+    pub reservation: Arc<Reservation>,
+    pub _permit: Permit,
+}
+
+/// A client that the lobby has let in.
+pub struct NewClient {
+    pub client: ClientConnection,
+    pub hello: Hello,
+}
+
+/// What a match runner needs of its worker during one tick.
+pub struct TickContext<'a> {
+    pub shared: &'a Shared,
+    /// The tick that is played.
+    pub tick: Tick,
+    pub now: Instant,
+    /// When the match clock read zero.
+    pub epoch: Instant,
+    pub buffer: &'a mut Vec<u8>,
+    pub outgoing: &'a mut Outgoing,
+    /// Connections that were closed here, and still have to tell their clients why.
+    pub closing: &'a mut Vec<(QuicConnection, Route)>,
+}
+
+#[derive(Default)]
+pub struct MatchRunner {
+    /// Its place among all of the server's match runners.
+    index: usize,
+    running: Option<RunningMatch>,
+    /// By slot.
+    clients: Vec<Option<ClientConnection>>,
+    /// The reservations of players who may reconnect, and until when.
+    held: Vec<(Arc<Reservation>, Tick)>,
+    /// Where in the rotation the next match is.
+    next_venue: usize,
+    /// Whether somebody came or went since the last report.
+    has_changed: bool,
+}
+
+struct ConnectionOutbox<'a> {
+    clients: &'a mut [Option<ClientConnection>],
+    now: Instant,
+}
+
+impl MatchRunner {
+    pub fn new(index: usize) -> Self {
+        Self { index, ..Self::default() }
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Takes in `packets`, which are sorted by route, plays the tick and sends what it gave.
+    pub fn play(&mut self, packets: &mut [Packet], context: &mut TickContext) {
+        self.receive(packets, context);
+        let Some(running) = &mut self.running else { return };
+        running.step(context.shared, &mut ConnectionOutbox { clients: &mut self.clients, now: context.now });
+        let hz = u64::from(running.host.header().tick_rate.hz());
+        // A tick's wait lets the last scores leave before a close could overtake them.
+        if running.intermission_end.is_some_and(|end| context.tick > end) {
+            self.next_match(context);
+        }
+        let mut bytes_sent = 0;
+        for ClientConnection { quic, .. } in self.clients.iter_mut().flatten() {
+            quic.transmit(context.now, context.buffer, |to, packet| {
+                bytes_sent += packet.len() as u64;
+                context.outgoing.push(&context.shared.router.socket, to, packet);
+            });
+        }
+        context.outgoing.flush(&context.shared.router.socket);
+        context.shared.stats.bytes_sent.add(bytes_sent);
+        let is_due = (context.tick.0 + self.index as u64).is_multiple_of(hz);
+        if is_due {
+            self.expire_reservations(context);
+        }
+        if is_due || self.has_changed {
+            self.review(context);
+        }
+    }
+
+    /// Ends the match and every connection.
+    pub fn close(&mut self, cause: Ending, reason: &str, context: &mut TickContext) {
+        for ClientConnection { mut quic, route, .. } in self.clients.drain(..).flatten() {
+            quic.close(context.now, reason);
+            context.closing.push((quic, route));
+        }
+        self.held.clear();
+        context.shared.control.publish(self.index, None);
+        if let Some(mut running) = self.running.take() {
+            running.end(context.shared, cause);
+        }
+    }
+
+    fn receive(&mut self, packets: &mut [Packet], context: &mut TickContext) {
+        for slot in 0..self.clients.len() {
+            let (Some(RunningMatch { host, .. }), Some(ClientConnection { quic, route, .. })) =
+                (&mut self.running, &mut self.clients[slot])
+            else {
+                continue;
+            };
+            let player = PlayerId(slot as u8);
+            let number = Some(route.number());
+            let first = packets.partition_point(|packet| packet.route < number);
+            for packet in packets[first..].iter_mut().take_while(|packet| packet.route == number) {
+                if !quic.receive(context.now, packet.from, std::mem::take(&mut packet.bytes)) {
+                    context.shared.stats.packets_dropped.add(1);
+                }
+                let arrival_us = packet.arrived.saturating_duration_since(context.epoch).as_micros() as i64;
+                while let Some(datagram) = quic.datagram() {
+                    host.receive_datagram(player, &datagram, arrival_us);
+                }
+            }
+            quic.advance(context.now);
+            let mut stream = Vec::new();
+            quic.read(|bytes| stream.extend_from_slice(bytes));
+            if !stream.is_empty() {
+                host.receive_stream(
+                    player,
+                    &stream,
+                    &mut ConnectionOutbox { clients: &mut self.clients, now: context.now },
+                );
+            }
+            if self.clients[slot].as_ref().is_some_and(|client| client.quic.is_closed()) {
+                self.remove_connection(player, context);
+            }
+        }
+    }
+}
+
+impl ConnectionOutbox<'_> {
+    fn quic(&mut self, player: PlayerId) -> Option<&mut QuicConnection> {
+        Some(&mut self.clients.get_mut(player.index())?.as_mut()?.quic)
+    }
+}
+
+impl Outbox for ConnectionOutbox<'_> {
+    fn datagram(&mut self, to: PlayerId, bytes: &[u8]) {
+        if let Some(quic) = self.quic(to) {
+            quic.send_datagram(bytes);
+        }
+    }
+
+    fn stream(&mut self, to: PlayerId, bytes: &[u8]) {
+        let now = self.now;
+        if let Some(quic) = self.quic(to) {
+            quic.write(now, bytes);
+        }
+    }
+
+    fn close(&mut self, to: PlayerId, reason: &str) {
+        let now = self.now;
+        if let Some(quic) = self.quic(to) {
+            quic.close(now, reason);
+        }
+    }
+
+    fn has_room(&self, to: PlayerId) -> bool {
+        let client = self.clients.get(to.index()).and_then(Option::as_ref);
+        client.is_some_and(|client| client.quic.backlog_bytes() < STREAM_BACKLOG_BYTES)
+    }
+}

@@ -1,0 +1,140 @@
+//! One match on a server: its host, its replay, and what it tells the journal.
+
+use std::sync::Arc;
+
+use boresight_replay::{Event, Frame};
+use boresight_shared::ids::PlayerId;
+use boresight_shared::phase::Phase;
+use boresight_shared::time::Tick;
+
+use super::Shared;
+use super::journal::{Ending, JournalEvent, MatchLabel, MatchResult};
+use super::recorder::{self, Recording};
+use super::report::{PlayerLine, Winner, round_of};
+use super::token::unix_now;
+use crate::host::stand_ins::StandIns;
+use crate::host::{Host, Outbox, Setup, Venue};
+
+pub struct RunningMatch {
+    pub host: Host,
+    pub stand_ins: StandIns,
+    pub label: MatchLabel,
+    /// When the last scores have been up long enough. It is set once the match is over.
+    pub intermission_end: Option<Tick>,
+    recording: Option<Recording>,
+    _running: Arc<()>,
+}
+
+impl RunningMatch {
+    pub fn begin(shared: &Shared, venue: &Venue, room: &str, start_tick: Tick) -> Result<Self, String> {
+        let mut keys = [[0; 32]; 2];
+        getrandom::fill(keys.as_flattened_mut())
+            .map_err(|error| format!("the server has no source of randomness: {error}"))?;
+        let mut setup = Setup::new(keys[0], keys[1]);
+        setup.max_players = shared.config.max_players;
+        setup.max_spectators = shared.config.max_spectators;
+        setup.start_tick = start_tick;
+        setup.started_unix_ms = unix_now().as_millis() as u64;
+        let host = Host::new(venue, &setup);
+        let label = MatchLabel { room: room.into(), match_id: host.header().match_id.to_string().into() };
+        let recording = shared.recorder.as_ref().map(|recorder| recorder.begin(host.header()));
+        let running = Self {
+            host,
+            stand_ins: StandIns::new(shared.config.fill.clone()),
+            label,
+            intermission_end: None,
+            _running: shared.control.count_running(),
+            recording,
+        };
+        tracing::info!("match" = room, id = &*running.label.match_id, map = running.map(), "match started");
+        running.tell(shared, JournalEvent::MatchStarted { map: running.map().to_owned(), replay: running.replay() });
+        Ok(running)
+    }
+
+    pub fn map(&self) -> &str {
+        self.host.header().level.name()
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.host.header().seconds_at(self.host.tick().end())
+    }
+
+    /// Plays a tick, unless the match is over.
+    pub fn step(&mut self, shared: &Shared, out: &mut impl Outbox) {
+        if self.intermission_end.is_some() {
+            return;
+        }
+        let rate = self.host.header().tick_rate;
+        self.stand_ins.play(&mut self.host, out);
+        let frame = self.host.step(&mut self.stand_ins.before(out));
+        shared.stats.count_frame(frame, rate);
+        if let Some(recording) = &mut self.recording {
+            recording.push(frame);
+        }
+        self.tell_events(shared, self.host.game().frame());
+        if self.host.is_over() {
+            self.end(shared, Ending::Limit);
+            shared.control.count_ended();
+        }
+    }
+
+    /// Gives out the result and finishes the replay, unless that has been done.
+    pub fn end(&mut self, shared: &Shared, cause: Ending) {
+        if self.intermission_end.is_some() {
+            return;
+        }
+        let game = self.host.game();
+        let rules = game.content().rules();
+        self.intermission_end = Some(game.tick() + rules.tick_rate.ticks_in(rules.phases.intermission_s));
+        let stayed = game.seats().map(|seat| PlayerLine::new(seat, false));
+        let result = MatchResult {
+            cause,
+            map: self.map().to_owned(),
+            seconds: self.seconds(),
+            winner: game.leader().filter(|_| cause == Ending::Limit).and_then(|side| Winner::of(side, game)),
+            players: stayed.chain(game.departed().map(|seat| PlayerLine::new(seat, true))).collect(),
+            replay: self.replay(),
+        };
+        tracing::info!("match" = &*self.label.room, id = &*self.label.match_id, ?cause, "match ended");
+        self.tell(shared, JournalEvent::MatchEnded(Box::new(result)));
+        self.recording = None;
+    }
+
+    fn replay(&self) -> Option<String> {
+        self.recording.as_ref().map(|_| recorder::file_name(self.host.header()))
+    }
+
+    fn tell(&self, shared: &Shared, news: JournalEvent) {
+        shared.control.journal.write(Some(&self.label), news);
+    }
+
+    fn tell_events(&self, shared: &Shared, frame: &Frame) {
+        let game = self.host.game();
+        let identity = |player: PlayerId| Some(game.seat(player)?.entrant.identity.clone());
+        for event in &frame.events {
+            let news = match *event {
+                Event::Joined(ref who) => JournalEvent::PlayerJoined {
+                    identity: who.identity.clone(),
+                    name: who.name.clone(),
+                    team: who.team,
+                },
+                Event::Left(player) => match game.departed().filter(|seat| seat.entrant.player == player).last() {
+                    Some(seat) => JournalEvent::PlayerLeft { identity: seat.entrant.identity.clone() },
+                    None => continue,
+                },
+                Event::Kill(kill) => JournalEvent::Kill {
+                    victim: identity(kill.victim).unwrap_or_default(),
+                    killer: kill.by.and_then(|(killer, _)| identity(killer)),
+                    weapon: kill.by.map(|(_, weapon)| self.host.header().weapon_name(weapon).to_owned()),
+                },
+                Event::Phase(phase) => {
+                    let winner =
+                        if let Phase::RoundOver(_, Some(side)) = phase { Winner::of(side, game) } else { None };
+                    JournalEvent::Phase { phase: phase.name(), round: round_of(phase), winner }
+                }
+                _ => continue,
+            };
+            self.tell(shared, news);
+        }
+    }
+}
