@@ -230,5 +230,6 @@ fn tick_rate(text: &str) -> Result<TickRate, String> {
 
 fn cheat(text: &str) -> Result<(Cheat, u32), String> {
     let (kind, count) = text.split_once('=').unwrap_or((text, "1"));
-    Ok((kind.parse()?, count.parse().map_err(|_| "write it like speed=2")?))
+    let cheat = kind.parse::<Cheat>().map_err(|error| error.to_string())?;
+    Ok((cheat, count.parse().map_err(|_| "write it like speed=2")?))
 }

@@ -126,7 +126,7 @@ impl Audit {
             verdict: evidence.verdict(),
             findings: evidence.findings(),
             measures: evidence.measures(),
-            not_checked: Check::ALL.iter().copied().filter(|&check| evidence.tally(check).count == 0).collect(),
+            not_checked: Check::ALL.iter().copied().filter(|&check| evidence.sums(check).count == 0).collect(),
             files: known.files,
             shots: evidence.shots,
             hits: evidence.hits,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::check::Check;
-use crate::tally::Tally;
+use crate::score_sums::ScoreSums;
 
 /// Moments kept for each check: enough to judge a finding by, and few enough to watch in a minute.
 const MOMENTS_KEPT: usize = 5;
@@ -13,7 +13,7 @@ const ENCOUNTERS_KEPT: usize = 200;
 /// A stretch of play to look at.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Moment {
+pub struct Clip {
     /// The file, as an index into the report's sources.
     pub source: usize,
     /// When it begins, in seconds since the file began.
@@ -28,7 +28,7 @@ pub struct Moment {
 pub struct Encounter {
     /// Where to find it.
     #[serde(flatten)]
-    pub moment: Moment,
+    pub moment: Clip,
     /// Shots fired.
     pub shots: u32,
     /// Shots that hit.
@@ -42,15 +42,15 @@ pub struct Encounter {
 /// One check's part of the evidence.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scores {
-    pub total: Tally,
+    pub total: ScoreSums,
     /// The most suspect single source, so that honest matches cannot bury a dishonest one.
-    pub worst: Option<(usize, Tally)>,
+    pub worst: Option<(usize, ScoreSums)>,
     /// The highest scores, highest first.
-    pub moments: Vec<(f32, Moment)>,
+    pub moments: Vec<(f32, Clip)>,
 }
 
 impl Scores {
-    fn keep(&mut self, score: f32, moment: Moment) {
+    fn keep(&mut self, score: f32, moment: Clip) {
         let place = self.moments.partition_point(|&(kept, _)| kept >= score);
         if score > 0.0 && place < MOMENTS_KEPT {
             self.moments.insert(place, (score, moment));
@@ -70,7 +70,7 @@ pub struct Evidence {
 
 impl Evidence {
     /// The scores of one check so far.
-    pub fn tally(&self, check: Check) -> Tally {
+    pub fn sums(&self, check: Check) -> ScoreSums {
         self.scores(check).total
     }
 
@@ -81,8 +81,8 @@ impl Evidence {
     pub(crate) fn score(&mut self, check: Check, score: f32, start_s: f64, end_s: f64) {
         if score.is_finite() {
             let scores = &mut self.scores[check as usize];
-            scores.total.add(Tally { count: 1, sum: score.into(), squares: (score * score).into() });
-            scores.keep(score, Moment { source: 0, start_s, end_s });
+            scores.total.add(ScoreSums { count: 1, sum: score.into(), squares: (score * score).into() });
+            scores.keep(score, Clip { source: 0, start_s, end_s });
         }
     }
 
@@ -107,13 +107,13 @@ impl Evidence {
                 scores.worst = Some((source, added.total));
             }
             for &(score, moment) in &added.moments {
-                scores.keep(score, Moment { source, ..moment });
+                scores.keep(score, Clip { source, ..moment });
             }
         }
         self.shots += other.shots;
         self.hits += other.hits;
         let room = ENCOUNTERS_KEPT - self.encounters.len();
-        let moved = |one: &Encounter| Encounter { moment: Moment { source, ..one.moment }, ..*one };
+        let moved = |one: &Encounter| Encounter { moment: Clip { source, ..one.moment }, ..*one };
         self.encounters.extend(other.encounters.iter().take(room).map(moved));
     }
 }

@@ -18,8 +18,11 @@ mod check;
 pub mod detect;
 #[doc(hidden)]
 pub mod evidence;
+mod examine;
+mod finding;
 #[doc(hidden)]
 pub mod likeness;
+mod line_of_sight;
 #[doc(hidden)]
 pub mod overlay;
 #[doc(hidden)]
@@ -30,9 +33,7 @@ mod rules;
 pub mod sample;
 #[doc(hidden)]
 pub mod sampler;
-mod sight;
-mod source;
-mod tally;
+mod score_sums;
 #[doc(hidden)]
 pub mod trace;
 mod verdict;
@@ -42,8 +43,10 @@ pub use audit::{Audit, PlayerReport, Problem, Report};
 #[doc(hidden)]
 pub use check::Check;
 #[doc(hidden)]
-pub use evidence::{Encounter, Moment};
+pub use evidence::{Clip, Encounter};
 #[doc(hidden)]
-pub use source::{Examined, SourceError, examine};
+pub use examine::{Examined, SourceError, examine};
 #[doc(hidden)]
-pub use verdict::{Finding, Verdict};
+pub use finding::Finding;
+#[doc(hidden)]
+pub use verdict::Verdict;

@@ -45,7 +45,7 @@ struct Span {
 
 /// One player's record with the server.
 #[derive(Debug)]
-pub(crate) struct Conduct {
+pub(crate) struct Violations {
     refused: Refused,
     is_early: bool,
     span: Span,
@@ -61,7 +61,7 @@ pub(crate) struct Conduct {
     open_press_s: Option<f64>,
 }
 
-impl Conduct {
+impl Violations {
     pub fn new(now_s: f64) -> Self {
         Self {
             refused: Refused::default(),

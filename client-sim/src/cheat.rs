@@ -96,14 +96,28 @@ impl Kind {
     }
 }
 
-impl FromStr for Kind {
-    type Err = String;
+/// Why a text is not a cheat.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum CheatError {
+    /// No kind has this name.
+    #[error("there is no cheat {0:?}; the kinds are {kinds}", kinds = kind_names())]
+    UnknownKind(String),
+    /// The strength is no number within this kind's range.
+    #[error("the strength of {name} is 0 to {most}", name = .0.name(), most = .0.greatest_strength())]
+    BadStrength(Kind),
+}
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        Self::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|kind| kind.name()).collect();
-            format!("there is no cheat {name:?}; the kinds are {}", names.join(", "))
-        })
+fn kind_names() -> String {
+    let names: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
+    names.join(", ")
+}
+
+impl FromStr for Kind {
+    type Err = CheatError;
+
+    fn from_str(name: &str) -> Result<Self, CheatError> {
+        let kind = Self::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name));
+        kind.ok_or_else(|| CheatError::UnknownKind(name.to_owned()))
     }
 }
 
@@ -125,14 +139,14 @@ impl Cheat {
 
 /// Reads `snap`, or `snap@0.3` for another strength.
 impl FromStr for Cheat {
-    type Err = String;
+    type Err = CheatError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, CheatError> {
         let Some((kind, strength)) = text.split_once('@') else { return text.parse().map(Self::new) };
         let kind: Kind = kind.parse()?;
         let most = kind.greatest_strength();
         let strength = strength.parse().ok().filter(|strength| (0.0..=most).contains(strength));
-        Ok(Self { kind, strength: strength.ok_or_else(|| format!("the strength of {} is 0 to {most}", kind.name()))? })
+        Ok(Self { kind, strength: strength.ok_or(CheatError::BadStrength(kind))? })
     }
 }
 
@@ -246,7 +260,7 @@ mod tests {
         assert_eq!("No-Recoil".parse(), Ok(Cheat::new(Kind::NoRecoil)));
         assert_eq!("speed@2.5".parse(), Ok(Cheat { kind: Kind::Speed, strength: 2.5 }));
         for bad in ["snap@2", "snap@nan", "snap@-1", "snap@"] {
-            assert_eq!(bad.parse::<Cheat>(), Err("the strength of snap is 0 to 1".into()));
+            assert_eq!(bad.parse::<Cheat>().unwrap_err().to_string(), "the strength of snap is 0 to 1");
         }
     }
 }

@@ -95,7 +95,8 @@ impl App {
         let level = frame.content.level();
         if self.level.replace(level.clone()).is_none_or(|last| !Arc::ptr_eq(&last, level)) {
             let [walls, glass] = scene::level_meshes(level);
-            self.renderer.set_level(&walls, &glass, level.bounds());
+            let (least, most) = level.bounds();
+            self.renderer.set_level(&walls, &glass, least, most);
             self.viewpoint.enter_level();
         }
         let has_spawned = frame.events.contains(&Event::Spawned) && !self.is_range;
@@ -129,7 +130,8 @@ impl EventHandler for App {
         self.turn(self.controls.arrow_turn(elapsed.as_secs_f32()));
         let (frame, problem) =
             self.session.with(|link| (Frame::of(link.client(), self.controls.tuning, now), link.problem()));
-        self.canvas.begin(window::screen_size());
+        let (width, height) = window::screen_size();
+        self.canvas.begin(width, height);
         let views = frame.map(|frame| self.compose(frame, elapsed)).unwrap_or_default();
         let problem = problem.or(views.is_empty().then(|| "Loading the match".into()));
         self.hud.draw_problem(problem, &mut self.canvas);

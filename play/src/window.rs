@@ -50,6 +50,7 @@ pub fn run<Handler: EventHandler + 'static>(
     failed.try_recv().map_or(Ok(()), Err)
 }
 
+/// miniquad has no error type: the text of its panic is all that tells a missing display from a missing library.
 fn explain(cause: &str) -> anyhow::Error {
     if cause.contains("XOpenDisplay") {
         anyhow!("there is no display at {:?}", std::env::var_os("DISPLAY").unwrap_or_default())

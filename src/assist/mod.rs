@@ -1,7 +1,7 @@
 //! `boresight assist`: what an aim assist setting is worth, and how it picks its target.
 
 mod interval;
-mod moment;
+mod scores;
 mod trial;
 mod worth;
 
@@ -17,7 +17,7 @@ use boresight_server::content::Rules;
 use boresight_server::host::Venue;
 use boresight_shared::rules::Mode;
 
-use self::trial::Cast;
+use self::trial::Lineup;
 use crate::flags::{self, MatchFlags};
 use crate::terminal;
 
@@ -68,14 +68,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     ensure!(arguments.bots.is_multiple_of(2), "--bots makes two equal teams, so it cannot be {}", arguments.bots);
     let assisted = arguments.venue(true)?;
     assisted.content().deal(arguments.weapon.as_deref(), 0).map_err(anyhow::Error::msg)?;
-    let cast =
-        Cast { bots: arguments.bots, skill: arguments.skill, weapon: arguments.weapon.clone(), seed: arguments.seed };
+    let lineup =
+        Lineup { bots: arguments.bots, skill: arguments.skill, weapon: arguments.weapon.clone(), seed: arguments.seed };
     if let Some(at) = arguments.at {
-        let moment = moment::Moment::of(&assisted, &cast, at);
+        let moment = scores::SelectorScores::of(&assisted, &lineup, at);
         if arguments.json { terminal::print_json(&moment)? } else { moment.print()? }
     } else {
         let worth =
-            worth::Worth::of([&arguments.venue(false)?, &assisted], &cast, arguments.matches, arguments.duration);
+            worth::Worth::of([&arguments.venue(false)?, &assisted], &lineup, arguments.matches, arguments.duration);
         if arguments.json { terminal::print_json(&worth)? } else { worth.print()? }
     }
     Ok(ExitCode::SUCCESS)

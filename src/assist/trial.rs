@@ -11,16 +11,16 @@ use boresight_server::host::Venue;
 use boresight_shared::rng::Seed;
 
 /// Who plays.
-pub struct Cast {
+pub struct Lineup {
     pub bots: u32,
     pub skill: Option<Skill>,
     pub weapon: Option<String>,
     pub seed: u64,
 }
 
-impl Cast {
+impl Lineup {
     /// The match with this number, about to begin. The two sides are alike in all but their device.
-    pub fn gather(&self, venue: &Venue, number: u32) -> Simulation<Bot> {
+    pub fn start_match(&self, venue: &Venue, number: u32) -> Simulation<Bot> {
         let seed = Seed::from_number(self.seed).derive(number);
         let mut simulation = Simulation::new(venue, seed.stream().bits().into());
         let loadouts = &venue.content().rules().loadouts;
@@ -42,7 +42,7 @@ impl Cast {
 
 /// What one side did in one match.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
+pub struct SideStats {
     pub shots: u32,
     pub hits: u32,
     pub kills: u32,
@@ -53,7 +53,7 @@ pub struct Tally {
 
 /// What is followed of one bot.
 #[derive(Clone, Copy, Default)]
-struct Watch {
+struct BotProgress {
     /// Its latest target, and since when.
     fight: Option<(PlayerId, i64)>,
     is_fighting: bool,
@@ -62,9 +62,9 @@ struct Watch {
 }
 
 /// Plays a match, and gives the tallies of the controllers and of the mice.
-pub fn play(mut simulation: Simulation<Bot>, duration: Duration) -> [Tally; 2] {
-    let mut tallies = [Tally::default(); 2];
-    let mut watches = vec![Watch::default(); simulation.participants.len()];
+pub fn play(mut simulation: Simulation<Bot>, duration: Duration) -> [SideStats; 2] {
+    let mut stats = [SideStats::default(); 2];
+    let mut watches = vec![BotProgress::default(); simulation.participants.len()];
     for _ in 0..simulation.ticks_in(duration) {
         simulation.step();
         let game = simulation.host.game();
@@ -81,13 +81,13 @@ pub fn play(mut simulation: Simulation<Bot>, duration: Duration) -> [Tally; 2] {
         }
         for event in &game.frame().events {
             match *event {
-                Event::Shot(ref shot) => tallies[side(shot.shooter)].shots += 1,
+                Event::Shot(ref shot) => stats[side(shot.shooter)].shots += 1,
                 Event::Hit(hit) if side(hit.shooter) != side(hit.victim) => {
                     let is_new = watches[hit.shooter.index()].last_hit.replace(hit.shot) != Some(hit.shot);
-                    tallies[side(hit.shooter)].hits += u32::from(is_new);
+                    stats[side(hit.shooter)].hits += u32::from(is_new);
                 }
                 Event::Kill(Kill { victim, by: Some((killer, _)), .. }) if side(killer) != side(victim) => {
-                    let tally = &mut tallies[side(killer)];
+                    let tally = &mut stats[side(killer)];
                     tally.kills += 1;
                     if let Some((_, since_us)) = watches[killer.index()].fight.filter(|fight| fight.0 == victim) {
                         tally.timed_kills += 1;
@@ -98,5 +98,5 @@ pub fn play(mut simulation: Simulation<Bot>, duration: Duration) -> [Tally; 2] {
             }
         }
     }
-    tallies
+    stats
 }

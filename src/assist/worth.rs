@@ -9,11 +9,11 @@ use boresight_server::host::Venue;
 use serde::Serialize;
 
 use super::interval::Interval;
-use super::trial::{self, Cast, Tally};
+use super::trial::{self, Lineup, SideStats};
 use crate::terminal;
 
-/// The tallies of one pair of matches: without assist and with it, each for the controllers and the mice.
-type Pair = [[Tally; 2]; 2];
+/// The statistics of one pair of matches: without assist and with it, each for the controllers and the mice.
+type Pair = [[SideStats; 2]; 2];
 
 #[derive(Serialize)]
 pub struct Worth {
@@ -42,13 +42,12 @@ struct Figures {
 
 impl Figures {
     fn over(pairs: &[Pair], figures: impl Fn(&Pair) -> [f64; 3]) -> Self {
-        let [hit_rate, time_to_kill_s, kill_share] =
-            [0, 1, 2].map(|at| Interval::of(pairs.iter().map(|pair| figures(pair)[at])));
-        Self { hit_rate, time_to_kill_s, kill_share }
+        let interval = |at: usize| Interval::of(pairs.iter().map(|pair| figures(pair)[at]));
+        Self { hit_rate: interval(0), time_to_kill_s: interval(1), kill_share: interval(2) }
     }
 }
 
-fn figures_of([own, other]: [Tally; 2]) -> [f64; 3] {
+fn figures_of([own, other]: [SideStats; 2]) -> [f64; 3] {
     let over = |part: f64, whole: u32| part / f64::from(whole);
     [
         over(own.hits.into(), own.shots),
@@ -59,10 +58,10 @@ fn figures_of([own, other]: [Tally; 2]) -> [f64; 3] {
 
 impl Worth {
     /// `venues` are the one without assist and the one with it.
-    pub fn of(venues: [&Venue; 2], cast: &Cast, matches: u32, duration: Duration) -> Self {
+    pub fn of(venues: [&Venue; 2], lineup: &Lineup, matches: u32, duration: Duration) -> Self {
         let progress = terminal::play_progress(duration * matches);
         let play = |&number: &u32| {
-            let pair = venues.map(|venue| trial::play(cast.gather(venue, number), duration));
+            let pair = venues.map(|venue| trial::play(lineup.start_match(venue, number), duration));
             progress.inc(duration.as_millis() as u64);
             pair
         };
@@ -87,7 +86,7 @@ impl Worth {
             selector: assist.selector,
             matches,
             duration_s: duration.as_secs_f64(),
-            bots: cast.bots,
+            bots: lineup.bots,
             without: Figures::over(&pairs, |pair| figures_of(pair[0])),
             with: Figures::over(&pairs, |pair| figures_of(pair[1])),
             difference: Figures::over(&pairs, |pair| {

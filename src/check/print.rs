@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use boresight_audit::{Moment, PlayerReport, Report, Verdict};
+use boresight_audit::{Clip, PlayerReport, Report, Verdict};
 
 /// Beyond this many, players who are not flagged are counted and not listed.
 pub const MOST_LISTED: usize = 20;
@@ -21,7 +21,7 @@ fn clock(time_s: f64) -> String {
 }
 
 pub fn print(out: &mut impl Write, report: &Report, in_full: bool) -> io::Result<()> {
-    let place = |moment: &Moment| match report.sources.len() {
+    let place = |moment: &Clip| match report.sources.len() {
         1 => clock(moment.start_s),
         _ => format!("{} in {}", clock(moment.start_s), printable(&report.sources[moment.source])),
     };

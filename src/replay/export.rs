@@ -140,7 +140,11 @@ impl<W: Write> Export<W> {
                 _ if !frame.tick.0.is_multiple_of(every) => {}
                 What::Poses => self.poses(&frame)?,
                 What::Links => self.links(&frame)?,
-                _ => (0..frame.events.len()).try_for_each(|place| self.event(&frame, place, what))?,
+                _ => {
+                    for place in 0..frame.events.len() {
+                        self.event(&frame, place, what)?;
+                    }
+                }
             }
         }
         if last_s < self.span_s.start {
@@ -202,21 +206,23 @@ impl<W: Write> Export<W> {
     }
 
     fn poses(&mut self, frame: &Frame) -> io::Result<()> {
-        frame.poses.iter().try_for_each(|(player, pose)| {
+        for (player, pose) in frame.poses.iter() {
             let pose = pose.shown();
             let mut cells = vec![Cell::maybe(pose.team.map(|team| if team == Team::Red { "red" } else { "blue" }))];
             cells.extend(point(pose.feet).into_iter().chain(angles(pose.look)));
             cells.extend([Cell::number(pose.crouch, 2), Cell::number(pose.health, 2)]);
-            self.row(frame, frame.tick.end(), [Some(player), None], cells)
-        })
+            self.row(frame, frame.tick.end(), [Some(player), None], cells)?;
+        }
+        Ok(())
     }
 
     fn links(&mut self, frame: &Frame) -> io::Result<()> {
-        frame.links.iter().try_for_each(|link| {
+        for link in &frame.links {
             let mut cells = Vec::from([link.rtt_ms, link.jitter_ms, link.loss_percent.into()].map(Cell::count));
             cells.extend([Cell::number(link.lead_ticks, 0), Cell::count(link.sent.count())]);
-            self.row(frame, frame.tick.end(), [Some(link.player), None], cells)
-        })
+            self.row(frame, frame.tick.end(), [Some(link.player), None], cells)?;
+        }
+        Ok(())
     }
 
     fn who(&self, slot: Option<PlayerId>) -> [Cell; 2] {

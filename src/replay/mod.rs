@@ -75,7 +75,10 @@ pub fn open(path: &Path) -> anyhow::Result<Reader<BufReader<File>>> {
 
 /// Says on stderr where a replay that has been read through is damaged.
 pub fn warn_of_damage(path: &Path, reader: &Reader<impl Read>) -> io::Result<()> {
-    reader.damage().iter().try_for_each(|damage| writeln!(terminal::stderr(), "warning: {}: {damage}", path.display()))
+    for damage in reader.damage() {
+        writeln!(terminal::stderr(), "warning: {}: {damage}", path.display())?;
+    }
+    Ok(())
 }
 
 pub fn verify(path: &Path, json: bool) -> anyhow::Result<ExitCode> {

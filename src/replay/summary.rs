@@ -131,14 +131,17 @@ impl fmt::Display for Summary {
         writeln!(out, "length     {seconds:.1} s: {} ticks at {} Hz, {state}", self.ticks, self.tick_rate)?;
         writeln!(out, "shots      {}\nkills      {}: {}", self.shots, self.kills, self.kills_by_weapon())?;
         writeln!(out, "refusals   {}", listed(&self.refusals))?;
-        self.damage.iter().try_for_each(|damage| writeln!(out, "           {damage}"))?;
+        for damage in &self.damage {
+            writeln!(out, "           {damage}")?;
+        }
         writeln!(out, "\n{:<32} {:<5} {:>6} {:>7} {:>7}  id", "player", "team", "kills", "deaths", "shots")?;
         let mut ranked: Vec<_> = self.players.iter().collect();
         ranked.sort_by_key(|player| std::cmp::Reverse(player.kills));
-        ranked.into_iter().try_for_each(|Player { id, name, team, shots, kills, deaths, .. }| {
+        for Player { id, name, team, shots, kills, deaths, .. } in ranked {
             let team = team.map(|team| format!("{team:?}").to_lowercase()).unwrap_or_default();
-            writeln!(out, "{name:<32} {team:<5} {kills:>6} {deaths:>7} {shots:>7}  {}", printable(id))
-        })
+            writeln!(out, "{name:<32} {team:<5} {kills:>6} {deaths:>7} {shots:>7}  {}", printable(id))?;
+        }
+        Ok(())
     }
 }
 

@@ -49,7 +49,9 @@ fn page(report: &SwarmReport) -> anyhow::Result<String> {
         "<p class=muted>Each point covers {step_s} s.{worst} Where it is shaded, the swarm itself was behind.</p>"
     )?;
     body.push_str("<div class=plots>");
-    plots::all(report).iter().try_for_each(|plot| write_plot(&mut body, plot, report))?;
+    for plot in &plots::all(report) {
+        write_plot(&mut body, plot, report)?;
+    }
     body.push_str("</div><h2>Percentiles</h2>");
     write_table(&mut body, &summary::measures(report))?;
     for table in summary::parts(report) {
@@ -92,7 +94,9 @@ fn write_table(body: &mut String, table: &Table) -> std::fmt::Result {
     for (place, row) in table.iter().enumerate() {
         let tag = if place == 0 { "th" } else { "td" };
         body.push_str("<tr>");
-        row.iter().try_for_each(|cell| write!(body, "<{tag}>{}</{tag}>", escaped(cell)))?;
+        for cell in row {
+            write!(body, "<{tag}>{}</{tag}>", escaped(cell))?;
+        }
         body.push_str("</tr>\n");
     }
     writeln!(body, "</table></div>")

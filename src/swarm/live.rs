@@ -59,7 +59,9 @@ fn show(panel: &ProgressBar, Progress { latest, kills, failed }: &Progress) {
     let bots = counts.bots;
     let round_trip = spread(Measure::RoundTrip);
     if io::stderr().is_terminal() {
-        let [down, up] = [counts.bytes_down, counts.bytes_up].map(|bytes| figure(bytes as f64 * 8e-6));
+        let megabits = |bytes| figure(bytes as f64 * 8e-6);
+        let down = megabits(counts.bytes_down);
+        let up = megabits(counts.bytes_up);
         let lines = [
             format!("bots          {bots} playing, {failed} failed, {}", counted(*kills, "kill")),
             format!("commands      {on_time} on time, {} a second", counted(counts.corrections, "correction")),

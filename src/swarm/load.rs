@@ -34,14 +34,18 @@ impl LoadFlags {
         let stages = [up, Stage { bots, duration: flags.duration }].into_iter().chain(down).collect();
         let load = Load { stages, bursts: self.burst.clone(), churn: self.churn };
         ensure!(load.seats() <= MAX_BOTS, "--bots and --burst ask for {} bots; the most is {MAX_BOTS}", load.seats());
-        load.bursts.iter().try_for_each(|burst| comes_in_time(burst, &load)).map_err(anyhow::Error::msg)?;
+        for burst in &load.bursts {
+            comes_in_time(burst, &load)?;
+        }
         Ok(load)
     }
 }
 
-pub fn comes_in_time(burst: &Burst, load: &Load) -> Result<(), String> {
-    let [at, end] = [burst.at, load.duration()].map(humantime::format_duration);
-    if burst.at < load.duration() { Ok(()) } else { Err(format!("a burst at {at} never comes: the run lasts {end}")) }
+pub fn comes_in_time(burst: &Burst, load: &Load) -> anyhow::Result<()> {
+    let at = humantime::format_duration(burst.at);
+    let end = humantime::format_duration(load.duration());
+    ensure!(burst.at < load.duration(), "a burst at {at} never comes: the run lasts {end}");
+    Ok(())
 }
 
 pub fn bot_count(text: &str) -> Result<usize, String> {

@@ -1,7 +1,7 @@
 //! `boresight swarm`: bots against real servers.
 
-mod door;
 mod html;
+mod join;
 mod live;
 mod load;
 mod merge;
@@ -25,7 +25,7 @@ use boresight_client_sim::report::threshold::Threshold;
 use boresight_client_sim::swarm::{Group, Plan, Role, Server};
 use boresight_shared::rng::Seed;
 
-use self::door::DoorFlags;
+use self::join::JoinFlags;
 use self::load::LoadFlags;
 use self::scenario::Scenario;
 use crate::flags::{BotFlags, LinkFlags};
@@ -39,8 +39,8 @@ pub struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
     /// The server, such as 127.0.0.1:27500. Bots are spread evenly over several
-    #[arg(value_name = "ADDR", value_parser = door::Address::parse, required_unless_present = "scenario")]
-    addresses: Vec<door::Address>,
+    #[arg(value_name = "ADDR", value_parser = join::Address::parse, required_unless_present = "scenario")]
+    addresses: Vec<join::Address>,
     /// A TOML file of stages, groups of bots and thresholds, in place of the flags for bots, load and link
     #[arg(long, value_name = "FILE", conflicts_with_all = ["BotFlags", "LoadFlags", "LinkFlags"])]
     scenario: Option<PathBuf>,
@@ -57,7 +57,7 @@ pub struct Arguments {
     #[command(flatten)]
     link: LinkFlags,
     #[command(flatten)]
-    door: DoorFlags,
+    join: JoinFlags,
     #[command(flatten)]
     output: Output,
 }
@@ -88,8 +88,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
     let scenario = arguments.scenario.as_deref().map(Scenario::read).transpose()?;
     let servers = match &scenario {
-        Some(scenario) if arguments.addresses.is_empty() => scenario.servers(&arguments.door)?,
-        _ => arguments.door.servers(&arguments.addresses)?,
+        Some(scenario) if arguments.addresses.is_empty() => scenario.servers(&arguments.join)?,
+        _ => arguments.join.servers(&arguments.addresses)?,
     };
     ensure!(!servers.is_empty(), "name a server: on the command line, or in the scenario as [[server]]");
     let mut plan = match &scenario {
@@ -97,7 +97,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         None => plan_of_flags(servers, &arguments.bots, &arguments.load, &arguments.link)?,
     };
     plan.timeout = arguments.timeout.unwrap_or(plan.timeout);
-    arguments.door.apply(&mut plan)?;
+    arguments.join.apply(&mut plan)?;
     let thresholds = arguments.output.added_to(scenario.map(Scenario::into_thresholds).unwrap_or_default());
     if arguments.dry_run {
         outline::print(&plan, &thresholds)?;
@@ -166,7 +166,7 @@ fn plan_of_flags(servers: Vec<Server>, bots: &BotFlags, load: &LoadFlags, link: 
     let seated = specs.iter().chain(more).take(load.seats()).map(|spec| (spec.clone(), 0));
     let bots = Role::spread(seated, 1, servers.len());
     let groups = vec![Group { name: "all".into(), link: link.conditions() }];
-    Ok(Plan { servers, groups, bots, load, door: Default::default(), timeout: DEFAULT_TIMEOUT, seed })
+    Ok(Plan { servers, groups, bots, load, join: Default::default(), timeout: DEFAULT_TIMEOUT, seed })
 }
 
 /// The plan in which all bots join one server at once, and stay.
@@ -191,5 +191,8 @@ pub fn print(report: &Report, json: bool) -> anyhow::Result<ExitCode> {
 }
 
 fn print_failures(report: &Report, level: &str) -> io::Result<()> {
-    summary::failures(report).try_for_each(|failure| writeln!(terminal::stderr(), "{level}: {failure}"))
+    for failure in summary::failures(report) {
+        writeln!(terminal::stderr(), "{level}: {failure}")?;
+    }
+    Ok(())
 }

@@ -37,7 +37,10 @@ pub fn print(plan: &Plan, thresholds: &[Threshold]) -> io::Result<()> {
         let traits: Vec<_> = players(&specs).into_iter().chain(link(&group.link)).collect();
         writeln!(out, "group      {}: {}", group.name, printable(&traits.join(", ")))?;
     }
-    thresholds.iter().try_for_each(|threshold| writeln!(out, "threshold  {threshold}"))
+    for threshold in thresholds {
+        writeln!(out, "threshold  {threshold}")?;
+    }
+    Ok(())
 }
 
 fn players(specs: &[&Spec]) -> Vec<String> {

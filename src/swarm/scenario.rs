@@ -7,7 +7,7 @@ use boresight_client::{Conditions, Device, Outage, Trust};
 use boresight_client_sim::bot::Spec;
 use boresight_client_sim::cheat::Cheat;
 use boresight_client_sim::human::Skill;
-use boresight_client_sim::report::threshold::Threshold;
+use boresight_client_sim::report::threshold::{Threshold, ThresholdError};
 use boresight_client_sim::swarm::{self, Burst, Churn, Group, Load, MAX_BOTS, Plan, Role, Server, Stage};
 use boresight_content::{ContentError, read_limited, text};
 use boresight_shared::rng::Seed;
@@ -17,7 +17,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Value};
 
-use super::door::{Address, DoorFlags};
+use super::join::{Address, JoinFlags};
 use super::{DEFAULT_TIMEOUT, load};
 use crate::flags;
 
@@ -155,18 +155,21 @@ impl Scenario {
             return Err(TextError::whole(format!("the most servers, stages and groups is {MAX_TABLES} of each")));
         }
         let threshold = |bound: &Spanned<String>| {
-            bound.get_ref().parse().map_err(|cause: String| TextError::at(text, bound.span().start, cause))
+            bound
+                .get_ref()
+                .parse()
+                .map_err(|cause: ThresholdError| TextError::at(text, bound.span().start, cause.to_string()))
         };
         let thresholds = file.thresholds.iter().map(threshold).collect::<Result<_, _>>()?;
         Ok(Self { load: file.load(text)?, shares: file.shares(text)?, thresholds, file })
     }
 
     /// Its servers. Those without a fingerprint of their own are known as the flags say.
-    pub fn servers(&self, door: &DoorFlags) -> anyhow::Result<Vec<Server>> {
+    pub fn servers(&self, join: &JoinFlags) -> anyhow::Result<Vec<Server>> {
         let mut servers =
-            door.servers(&self.file.server.iter().map(|table| table.address.0.clone()).collect::<Vec<_>>())?;
+            join.servers(&self.file.server.iter().map(|table| table.address.0.clone()).collect::<Vec<_>>())?;
         for (server, table) in servers.iter_mut().zip(&self.file.server) {
-            for fingerprint in &table.fingerprint {
+            if let Some(fingerprint) = &table.fingerprint {
                 server.trust = fingerprint.0.clone();
             }
         }
@@ -185,7 +188,7 @@ impl Scenario {
             groups: tables.iter().enumerate().map(|(place, table)| table.group(place)).collect(),
             servers,
             load: self.load.clone(),
-            door: Default::default(),
+            join: Default::default(),
             timeout: self.file.timeout.as_ref().map_or(DEFAULT_TIMEOUT, |timeout| timeout.0),
             seed,
         }
@@ -212,7 +215,7 @@ impl File {
             let here = |cause| TextError::at(text, table.span().start, cause);
             let BurstTable { bots, at, stay } = table.get_ref();
             let burst = Burst { bots: bots.0, at: at.0, stay: stay.as_ref().map(|stay| stay.0) };
-            load::comes_in_time(&burst, &load).map_err(here)?;
+            load::comes_in_time(&burst, &load).map_err(|error| here(error.to_string()))?;
             seats += burst.bots;
             if seats > MAX_BOTS {
                 return Err(here(format!("with this burst there are {seats} bots; the most is {MAX_BOTS}")));

@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 
 use boresight_client_sim::report::distribution::Percentiles;
-use boresight_client_sim::report::swarm::{Ending, Part, Run, SwarmReport};
-use boresight_client_sim::report::threshold::Check;
+use boresight_client_sim::report::swarm::{Ending, Part, Run, SwarmReport, ThresholdResult};
 use boresight_client_sim::report::{Report, share};
 use boresight_shared::math::Limit;
 use boresight_shared::text::printable;
@@ -42,7 +41,9 @@ fn print_table(out: &mut impl Write, table: &Table, most_rows: usize) -> io::Res
     writeln!(out)?;
     for row in shown {
         write!(out, "{:<1$}", row[0], width(0))?;
-        (1..row.len()).try_for_each(|column| write!(out, "  {:>1$}", row[column], width(column).max(7)))?;
+        for (column, cell) in row.iter().enumerate().skip(1) {
+            write!(out, "  {cell:>0$}", width(column).max(7))?;
+        }
         writeln!(out)?;
     }
     if shown.len() < table.len() { writeln!(out, "and {} more", table.len() - shown.len()) } else { Ok(()) }
@@ -131,7 +132,7 @@ pub fn failures(report: &Report) -> impl Iterator<Item = String> {
 }
 
 /// The figure that a threshold was held against.
-pub fn found(check: &Check) -> String {
+pub fn found(check: &ThresholdResult) -> String {
     match (check.value, check.unit.as_str()) {
         (None, _) => "nothing was measured".to_owned(),
         // Rounded down, so that only all is 100%.

@@ -86,7 +86,7 @@ pub struct Stance {
 
 /// One shot of a group.
 #[derive(Clone, Copy, Debug)]
-pub struct Shot {
+pub struct GroupShot {
     /// From the first press of the trigger.
     pub time_us: u64,
     /// The middle of its spread, from the first aim.
@@ -96,7 +96,7 @@ pub struct Shot {
     pellets: u8,
 }
 
-impl Shot {
+impl GroupShot {
     /// Where each pellet lands, from the first aim.
     pub fn hits(self) -> impl Iterator<Item = Angles> {
         (0..self.pellets).map(move |pellet| self.aim + self.spread.offset(pellet, self.cone_deg))
@@ -117,7 +117,7 @@ impl Bench {
     }
 
     /// Fires as fast as the weapon can, reloading when it must. The group is short if the ammunition runs out.
-    pub fn fire_group(&self, group: u32, shots: usize) -> Vec<Shot> {
+    pub fn fire_group(&self, group: u32, shots: usize) -> Vec<GroupShot> {
         let seed = self.seed.derive(group);
         let context = WeaponContext { loadout: &self.loadout, player: SHOOTER, recoil_seed: &seed };
         let weapon = &self.loadout[0];
@@ -142,7 +142,7 @@ impl Bench {
             };
             let look = weapon_state.handed_over();
             weapon_state.step(&context, &input, |fired| {
-                burst.push(Shot {
+                burst.push(GroupShot {
                     time_us: start_us + u64::from(fired.at_us),
                     aim: look + fired.offset(),
                     cone_deg: fired.cone_deg,
@@ -162,16 +162,16 @@ pub struct ShotSummary {
     pub time_s: f64,
     pub cone_deg: f32,
     /// The middle of the spread, as `[yaw, pitch]`.
-    pub aim: [Moments; 2],
+    pub aim: [RunningStats; 2],
     /// The hits, as `[yaw, pitch]`.
-    pub hits: [Moments; 2],
+    pub hits: [RunningStats; 2],
 }
 
 impl ShotSummary {
-    pub fn add(&mut self, shot: Shot) {
+    pub fn add(&mut self, shot: GroupShot) {
         self.time_s = shot.time_us as f64 / 1e6;
         self.cone_deg = shot.cone_deg;
-        let add = |[yaw, pitch]: &mut [Moments; 2], angles: Angles| {
+        let add = |[yaw, pitch]: &mut [RunningStats; 2], angles: Angles| {
             yaw.add(angles.yaw.into());
             pitch.add(angles.pitch.into());
         };
@@ -184,13 +184,13 @@ impl ShotSummary {
 
 /// A running mean and standard deviation.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Moments {
+pub struct RunningStats {
     count: f64,
     pub mean: f64,
     squares: f64,
 }
 
-impl Moments {
+impl RunningStats {
     fn add(&mut self, value: f64) {
         let surprise = value - self.mean;
         self.count += 1.0;

@@ -66,7 +66,7 @@ enum Aim {
 }
 
 /// A weapon, or some of its layers, to be fired and shown.
-struct Subject {
+struct PatternSubject {
     title: String,
     bench: Bench,
     shots: usize,
@@ -96,7 +96,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
 }
 
 impl Options {
-    fn subjects(&self, weapon: &Weapon) -> Vec<Subject> {
+    fn subjects(&self, weapon: &Weapon) -> Vec<PatternSubject> {
         let stance = Stance {
             aimed: self.aim == Aim::Ads,
             speed_mps: self.moving,
@@ -109,7 +109,7 @@ impl Options {
         if rounds < wanted.into() {
             remark(format_args!("{} runs out of ammunition after {rounds} shots", weapon.name()));
         }
-        let subject = |layers: &[Layer], label: String| Subject {
+        let subject = |layers: &[Layer], label: String| PatternSubject {
             title: format!("{}{label}", weapon.name()),
             bench: Bench::new(with_only(weapon, layers), stance, self.tick_rate, self.seed),
             shots: rounds.min(wanted.into()) as usize,
@@ -120,7 +120,9 @@ impl Options {
         let kept = if self.only.is_empty() { Layer::value_variants() } else { &self.only };
         let mut subjects = Vec::new();
         if self.layers {
-            subjects.extend(kept.iter().map(|&layer| subject(&[layer], label(&[layer]))).filter(Subject::moves_a_shot));
+            subjects.extend(
+                kept.iter().map(|&layer| subject(&[layer], label(&[layer]))).filter(PatternSubject::moves_a_shot),
+            );
         }
         subjects.push(match (self.only.is_empty(), self.layers) {
             (true, false) => subject(kept, String::new()),
@@ -142,7 +144,7 @@ impl Options {
     }
 }
 
-impl Subject {
+impl PatternSubject {
     fn moves_a_shot(&self) -> bool {
         // A single group's kicks may all happen to re-centre.
         let mut shots = (0..20).flat_map(|group| self.bench.fire_group(group, self.shots));
@@ -165,7 +167,7 @@ impl Subject {
     }
 }
 
-fn write_csv(subject: &Subject, groups: u32, out: &mut impl Write) -> Result<()> {
+fn write_csv(subject: &PatternSubject, groups: u32, out: &mut impl Write) -> Result<()> {
     writeln!(out, "group,shot,yaw_deg,pitch_deg")?;
     for group in 0..groups {
         for (shot, number) in subject.bench.fire_group(group, subject.shots).into_iter().zip(1..) {

@@ -238,8 +238,9 @@ fn write_values(weapon: &Weapon, report: &Report, out: &mut impl Write) -> Resul
 
     writeln!(out, "  recoil    {}", recoil_kind(weapon))?;
     for kick in &report.view_kick {
-        let [both, yaw, pitch] =
-            [kick.recentre_chance, kick.yaw_recentre_chance, kick.pitch_recentre_chance].map(|chance| chance * 100.0);
+        let both = kick.recentre_chance * 100.0;
+        let yaw = kick.yaw_recentre_chance * 100.0;
+        let pitch = kick.pitch_recentre_chance * 100.0;
         writeln!(
             out,
             "    {}     critical velocity {:.2} deg/s; the first shot re-centres {both:.0}% (yaw {yaw:.0}%, pitch {pitch:.0}%)",

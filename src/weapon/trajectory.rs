@@ -130,7 +130,8 @@ fn distance(row: &Passing) -> f64 {
 fn write_csv(rows: &[Passing], out: &mut impl Write) -> Result<()> {
     writeln!(out, "distance_m,time_s,speed_mps,drop_m,drift_m")?;
     for row in rows {
-        let [drop, drift] = [row.drop_m, row.drift_m].map(|metres| fixed(metres, 6));
+        let drop = fixed(row.drop_m, 6);
+        let drift = fixed(row.drift_m, 6);
         writeln!(out, "{},{:.6},{:.4},{drop},{drift}", distance(row), row.time_s, row.speed_mps)?;
     }
     Ok(())
@@ -139,7 +140,8 @@ fn write_csv(rows: &[Passing], out: &mut impl Write) -> Result<()> {
 fn write_table(rows: &[Passing], out: &mut impl Write) -> Result<()> {
     writeln!(out, "distance m   time s  speed m/s    drop m   drift m")?;
     for row in rows {
-        let [drop, drift] = [row.drop_m, row.drift_m].map(|metres| fixed(metres, 3));
+        let drop = fixed(row.drop_m, 3);
+        let drift = fixed(row.drift_m, 3);
         writeln!(out, "{:10} {:8.3} {:10.1} {drop:>9} {drift:>9}", distance(row), row.time_s, row.speed_mps)?;
     }
     Ok(())

@@ -6,7 +6,7 @@ use super::history::History;
 use super::jumps;
 use super::recoil::Recoil;
 use crate::check::Check;
-use crate::evidence::{Encounter, Evidence, Moment};
+use crate::evidence::{Clip, Encounter, Evidence};
 use crate::sample::{Flight, Sample, Shot};
 
 /// A shot is judged once this much of what followed is known.
@@ -105,7 +105,7 @@ impl Bursts {
         let yaw_error_deg = target.map(|target| target.error(look + shot.offset).yaw.abs());
         let burst = self.open.get_or_insert_with(|| Burst {
             encounter: Encounter {
-                moment: Moment { source: 0, start_s: time_s, end_s: time_s },
+                moment: Clip { source: 0, start_s: time_s, end_s: time_s },
                 shots: 0,
                 hits: 0,
                 distance_m: target.map(|target| target.distance_m),
@@ -125,7 +125,7 @@ impl Bursts {
 
     fn close(&mut self, evidence: &mut Evidence) {
         let Some(burst) = self.open.take() else { return };
-        let Moment { start_s, end_s, .. } = burst.encounter.moment;
+        let Clip { start_s, end_s, .. } = burst.encounter.moment;
         for (check, mean) in [(Check::Precision, burst.tightness), (Check::SilentAim, burst.returns)] {
             if let Some(score) = mean.get() {
                 evidence.score(check, score, start_s, end_s);

@@ -1,15 +1,15 @@
 //! The evidence page: one HTML file that holds the report, the play behind it, and a viewer.
 
 mod looks;
-mod scene;
+mod playback;
 
 use std::io::{self, Read, Write};
 
 use serde::Serialize;
 
-use self::scene::{Room, Scene};
-use crate::source::Source;
-use crate::{Moment, PlayerReport, Problem, Report};
+use self::playback::{PageBudget, Playback};
+use crate::examine::InputFile;
+use crate::{Clip, PlayerReport, Problem, Report};
 
 /// The most files whose play is on one page, and about how many bytes they share. Findings are kept beyond that.
 const MOST_SCENES: usize = 16;
@@ -22,7 +22,7 @@ struct Data<'a> {
     players: &'a [PlayerReport],
     sources: &'a [String],
     problems: &'a [Problem],
-    scenes: Vec<Scene>,
+    scenes: Vec<Playback>,
 }
 
 /// Writes the page for `report`, reading files again through `open`, which takes an index into its sources.
@@ -30,7 +30,7 @@ struct Data<'a> {
 /// In a file too long for the page, the play from `from_s` on is kept as far as it fits.
 ///
 /// # Errors
-/// If writing fails. A file that can no longer be read only loses its scene.
+/// If writing fails. A file that can no longer be read only loses its playback.
 pub fn write<R: Read>(
     report: &Report,
     from_s: f64,
@@ -38,12 +38,12 @@ pub fn write<R: Read>(
     mut out: impl Write,
 ) -> io::Result<()> {
     let findings = report.players.iter().flat_map(|player| &player.findings);
-    let moments: Vec<Moment> = findings.flat_map(|finding| finding.moments.clone()).collect();
+    let moments: Vec<Clip> = findings.flat_map(|finding| finding.moments.clone()).collect();
     let sources = sources_to_show(report);
     let record = |&source: &usize| {
         let clips = moments.iter().filter(|moment| moment.source == source);
-        let room = Room::new(PLAY_BYTES / sources.len(), from_s, clips);
-        Some(Scene::record(source, Source::open(open(source).ok()?).ok()?, report, room))
+        let budget = PageBudget::new(PLAY_BYTES / sources.len(), from_s, clips);
+        Some(Playback::record(source, InputFile::open(open(source).ok()?).ok()?, report, budget))
     };
     let scenes = sources.iter().filter_map(record).collect();
     let data = Data { players: &report.players, sources: &report.sources, problems: &report.problems, scenes };

@@ -68,7 +68,7 @@ fn checks_from_people() -> impl Iterator<Item = Check> {
 /// The least and the greatest mean score among the traces with enough encounters for a mean to say something.
 fn range<'a>(check: Check, traces: impl Iterator<Item = &'a Trace>) -> [f64; 2] {
     let means =
-        traces.map(|trace| trace.evidence.tally(check)).filter(|tally| tally.count >= 30).map(|tally| tally.mean());
+        traces.map(|trace| trace.evidence.sums(check)).filter(|tally| tally.count >= 30).map(|tally| tally.mean());
     means.fold([f64::MAX, f64::MIN], |[least, greatest], mean| [least.at_most(mean), greatest.at_least(mean)])
 }
 
@@ -115,7 +115,7 @@ fn real_the_ranges_that_reports_quote_are_the_measured_ones() {
     for check in checks_from_people() {
         let standard = check.standard();
         let measured = range(check, humans());
-        let bounds = humans().filter_map(|trace| trace.evidence.tally(check).review_bound(&standard));
+        let bounds = humans().filter_map(|trace| trace.evidence.sums(check).review_bound(&standard));
         let highest_bound = bounds.fold(f64::MIN, f64::at_least);
         println!(
             "{}: means {measured:.3?}, highest bound {highest_bound:.3}, ceiling {}",
@@ -137,7 +137,7 @@ fn real_ceilings_set_on_other_people_flag_nobody() {
         for person in people() {
             let ceiling = range(check, humans().filter(|trace| trace.person != person))[1] + margin / 2.0;
             for trace in humans().filter(|trace| trace.person == person) {
-                let bound = trace.evidence.tally(check).review_bound(&check.standard());
+                let bound = trace.evidence.sums(check).review_bound(&check.standard());
                 closest = closest.at_most(ceiling - bound.unwrap_or(f64::MIN));
             }
         }

@@ -12,7 +12,7 @@ use super::gun::Gun;
 use super::legs::Stride;
 use super::senses::Senses;
 use super::tactics::Tactics;
-use super::{Scene, Spec};
+use super::{BotContext, Spec};
 use crate::cheat::Cheater;
 use crate::human::{self, Aimer, Focus, Frame};
 
@@ -21,7 +21,7 @@ const THINKING_PERIOD: Duration = Duration::from_millis(45);
 const ALARMING_M: f32 = 13.0;
 
 #[derive(Debug)]
-pub struct Full {
+pub struct FullBot {
     /// The look as the bot last left it. The client moves it on when static recoil settles, or a lock ends.
     pub look_set: Angles,
     device: Device,
@@ -40,7 +40,7 @@ pub struct Full {
     next_thought: Duration,
 }
 
-impl Full {
+impl FullBot {
     pub fn new(spec: &Spec) -> Self {
         let mut draws = spec.seed.derive(1).stream();
         let hand = if spec.device == Device::Mouse { human::Device::Mouse } else { human::Device::Stick };
@@ -82,38 +82,38 @@ impl Full {
         self.senses.hear(event, is_enemy, now, &mut self.draws);
     }
 
-    pub fn play(&mut self, scene: &Scene, cheater: Option<&mut Cheater>, input: &mut Input) {
-        let Some(weapon) = scene.content.weapon(scene.camera.weapon) else { return };
-        if scene.now >= self.next_thought {
-            self.next_thought = scene.now + THINKING_PERIOD;
-            self.senses.look_around(scene, self.gun.is_firing(scene.now));
-            self.gun.consider(scene, weapon, self.senses.target.as_ref());
-            self.assisted.consider(scene, self.senses.target.as_ref());
+    pub fn play(&mut self, context: &BotContext, cheater: Option<&mut Cheater>, input: &mut Input) {
+        let Some(weapon) = context.content.weapon(context.camera.weapon) else { return };
+        if context.now >= self.next_thought {
+            self.next_thought = context.now + THINKING_PERIOD;
+            self.senses.look_around(context, self.gun.is_firing(context.now));
+            self.gun.consider(context, weapon, self.senses.target.as_ref());
+            self.assisted.consider(context, self.senses.target.as_ref());
             if let Some(target) = &self.senses.target {
-                self.gun.lead = self.assisted.lead(scene, target.point(scene)).or(self.gun.lead);
+                self.gun.lead = self.assisted.lead(context, target.point(context)).or(self.gun.lead);
             }
-            self.stride = self.tactics.decide(scene, &mut self.senses, &self.gun, &mut self.draws);
+            self.stride = self.tactics.decide(context, &mut self.senses, &self.gun, &mut self.draws);
             let along_stride = self.stride.yaw.map(|yaw| Angles::new(yaw, 0.0));
-            self.heading = self.tactics.legs.gaze(scene.camera.body.feet).or(along_stride).unwrap_or(self.heading);
+            self.heading = self.tactics.legs.gaze(context.camera.body.feet).or(along_stride).unwrap_or(self.heading);
         }
-        let sights = scene.camera.sights;
-        let last_frame = std::mem::replace(&mut self.last_frame, scene.now);
+        let sights = context.camera.sights;
+        let last_frame = std::mem::replace(&mut self.last_frame, context.now);
         let settled = sights.handed_over - std::mem::replace(&mut self.recoil_settled, sights.handed_over);
         self.aimer.hand_over(settled);
         self.aimer.shift((self.look_set + settled).turn_to(input.look));
-        self.allow_for_step(scene);
+        self.allow_for_step(context);
         let mut frame = Frame {
-            elapsed_s: (scene.now - last_frame).as_secs_f32(),
-            focus: self.focus(scene),
+            elapsed_s: (context.now - last_frame).as_secs_f32(),
+            focus: self.focus(context),
             pattern_offset: sights.pattern,
             random_offset: sights.random + sights.flinch,
         };
         if let Some(cheater) = cheater {
-            cheater.alter_frame(scene.client, scene.camera, &mut frame);
+            cheater.alter_frame(context.client, context.camera, &mut frame);
         }
         let aim = self.aimer.step(&frame);
         input.look = aim.look;
-        self.gun.handle(scene, weapon, &aim, input, &mut self.draws);
+        self.gun.handle(context, weapon, &aim, input, &mut self.draws);
         self.stride.press(aim.look.yaw + sights.assist.yaw, self.device, input);
         input.buttons = input
             .buttons
@@ -122,25 +122,25 @@ impl Full {
             .with(Buttons::LOCK, self.assisted.presses_lock);
     }
 
-    fn allow_for_step(&mut self, scene: &Scene) {
-        let before = std::mem::replace(&mut self.last_eye, scene.camera.eye);
-        let after = scene.camera.eye;
+    fn allow_for_step(&mut self, context: &BotContext) {
+        let before = std::mem::replace(&mut self.last_eye, context.camera.eye);
+        let after = context.camera.eye;
         if let Some(point) = self
             .senses
             .target
             .filter(|_| before != after && self.assisted.aids.locked.is_none())
-            .map(|target| target.point(scene))
+            .map(|target| target.point(context))
         {
             self.aimer.allow_for_step(Angles::towards(point - before).turn_to(Angles::towards(point - after)));
         }
     }
 
     /// What assist has turned already, the hand need not.
-    fn focus(&self, scene: &Scene) -> Focus {
-        let eye = scene.camera.eye;
-        let assist = scene.camera.sights.assist;
+    fn focus(&self, context: &BotContext) -> Focus {
+        let eye = context.camera.eye;
+        let assist = context.camera.sights.assist;
         if let Some(target) = &self.senses.target {
-            let offset = target.point(scene) + self.gun.lead.unwrap_or_default() - eye;
+            let offset = target.point(context) + self.gun.lead.unwrap_or_default() - eye;
             let radius_deg = (HALF_WIDTH_M / offset.length().at_least(0.5)).to_degrees();
             return Focus::Enemy { id: target.id, angles: Angles::towards(offset) - assist, radius_deg };
         }

@@ -7,7 +7,7 @@ use boresight_shared::assist::lead::{Mark, lead_point};
 use boresight_shared::math::{Limit, lerp};
 use boresight_shared::rng::Draws;
 
-use super::Scene;
+use super::BotContext;
 use super::senses::Target;
 use crate::human::{Aim, Skill};
 
@@ -37,25 +37,25 @@ fn best_range_m(weapon: &Weapon) -> (f32, f32) {
 }
 
 /// The offset from `point` at which to aim to hit a target there, unless it is out of reach.
-pub fn lead(scene: &Scene, weapon: &Weapon, feet: Vec3, point: Vec3, velocity: Vec3) -> Option<Vec3> {
-    let eye = scene.camera.eye;
+pub fn lead(context: &BotContext, weapon: &Weapon, feet: Vec3, point: Vec3, velocity: Vec3) -> Option<Vec3> {
+    let eye = context.camera.eye;
     let position = match weapon.projectile().filter(|projectile| projectile.blast.is_some()) {
         // A grenade rolls on, so it is thrown short. A rocket that misses the legs still bursts on the floor.
         Some(projectile) if projectile.bounce.is_some() => feet - (feet - eye).flat() * 0.25,
         Some(_) if eye.y > feet.y + 0.5 => feet + Vec3::UP * 0.3,
         _ => point,
     };
-    Some(lead_point(weapon, scene.content.rules().wind_mps.into(), eye, Mark { position, velocity })? - point)
+    Some(lead_point(weapon, context.content.rules().wind_mps.into(), eye, Mark { position, velocity })? - point)
 }
 
 /// The slot to hold against an enemy at `distance_m`: the one in hand, unless another is much better.
-pub fn best_slot(scene: &Scene, in_hand: u8, is_spent: impl Fn(u8) -> bool, distance_m: f32) -> u8 {
+pub fn best_slot(context: &BotContext, in_hand: u8, is_spent: impl Fn(u8) -> bool, distance_m: f32) -> u8 {
     let unfitness = |(slot, &id): (u8, _)| {
-        let (nearest_m, farthest_m) = scene.content.weapon(id).map_or((0.0, 0.0), |weapon| best_range_m(weapon));
+        let (nearest_m, farthest_m) = context.content.weapon(id).map_or((0.0, 0.0), |weapon| best_range_m(weapon));
         let outside_m = (nearest_m - distance_m).at_least(0.2 * (distance_m - farthest_m)).at_least(0.0);
         (outside_m + if is_spent(slot) { 1e6 } else { 0.0 } + if slot == in_hand { 0.0 } else { 3.0 }, slot)
     };
-    let slots = (0..).zip(scene.client.weapons()).map(unfitness);
+    let slots = (0..).zip(context.client.weapons()).map(unfitness);
     slots.min_by(|one, other| one.0.total_cmp(&other.0)).map_or(0, |best| best.1)
 }
 
@@ -108,35 +108,35 @@ impl Gun {
     }
 
     /// Weighs the fight up.
-    pub fn consider(&mut self, scene: &Scene, weapon: &Weapon, target: Option<&Target>) {
-        let camera = scene.camera;
+    pub fn consider(&mut self, context: &BotContext, weapon: &Weapon, target: Option<&Target>) {
+        let camera = context.camera;
         self.distance_m = target.map(|target| target.pose.chest().distance(camera.eye));
         if let Some(distance_m) = self.distance_m {
             self.usual_distance_m = lerp(self.usual_distance_m, distance_m, 0.02);
-            self.last_fight = scene.now;
+            self.last_fight = context.now;
         }
-        let is_in_hand = scene.client.weapons().get(usize::from(self.slot)) == Some(&camera.weapon);
+        let is_in_hand = context.client.weapons().get(usize::from(self.slot)) == Some(&camera.weapon);
         if is_in_hand && camera.rounds == 0 && camera.reserve == Some(0) {
             self.spent |= 1 << self.slot;
-            self.next_switch = scene.now;
+            self.next_switch = context.now;
         }
-        if scene.now >= self.next_switch && !self.is_firing(scene.now) {
+        if context.now >= self.next_switch && !self.is_firing(context.now) {
             let distance_m = self.distance_m.unwrap_or(self.usual_distance_m);
-            let slot = best_slot(scene, self.slot, |slot| self.spent & 1 << slot != 0, distance_m);
+            let slot = best_slot(context, self.slot, |slot| self.spent & 1 << slot != 0, distance_m);
             if slot != self.slot {
                 self.slot = slot;
-                self.next_switch = scene.now + SWITCH_PAUSE;
+                self.next_switch = context.now + SWITCH_PAUSE;
             }
         }
         self.liked_range_m = best_range_m(weapon);
         self.lead = target.and_then(|target| {
-            lead(scene, weapon, target.pose.feet, target.point(scene), target.velocity * self.lead_share)
+            lead(context, weapon, target.pose.feet, target.point(context), target.velocity * self.lead_share)
         });
     }
 
     /// Works the buttons for one frame.
-    pub fn handle(&mut self, scene: &Scene, weapon: &Weapon, aim: &Aim, input: &mut Input, draws: &mut Draws) {
-        let camera = scene.camera;
+    pub fn handle(&mut self, context: &BotContext, weapon: &Weapon, aim: &Aim, input: &mut Input, draws: &mut Draws) {
+        let camera = context.camera;
         let is_deliberate = weapon.shot_interval_s() > DELIBERATE_S;
         let wants_sights = self.distance_m.is_some_and(|distance_m| distance_m > ADS_FROM_M) && !camera.is_reloading;
         let blast_m = weapon.projectile().and_then(|projectile| projectile.blast).map_or(0.0, |blast| blast.radius_m);
@@ -144,23 +144,23 @@ impl Gun {
         let is_in_reach = self.distance_m.is_none() || self.lead.is_some();
         let wants_fire = aim.wants_fire && is_safe && is_in_reach && camera.rounds > 0;
         let is_settled = !is_deliberate || (aim.on_target && (!wants_sights || camera.ads_share > 0.7));
-        if wants_fire && is_settled && scene.now >= self.pull.1 {
-            self.pull_trigger(scene, weapon, draws);
+        if wants_fire && is_settled && context.now >= self.pull.1 {
+            self.pull_trigger(context, weapon, draws);
         } else if !wants_fire && weapon.is_automatic() {
-            self.pull.0 = self.pull.0.min(scene.now);
+            self.pull.0 = self.pull.0.min(context.now);
         }
-        let is_shot_near = scene.now + Duration::from_millis(100) >= self.pull.1 || self.is_firing(scene.now);
+        let is_shot_near = context.now + Duration::from_millis(100) >= self.pull.1 || self.is_firing(context.now);
         self.wants_steady_feet = wants_fire && is_shot_near && wants_sights && weapon.spec().spread.moving.is_some();
-        let wants_reload = scene.now > self.last_fight + LULL && camera.rounds <= weapon.magazine() / 2;
+        let wants_reload = context.now > self.last_fight + LULL && camera.rounds <= weapon.magazine() / 2;
         input.slot = self.slot;
         input.buttons = Buttons::NONE
-            .with(Buttons::FIRE, self.is_firing(scene.now))
+            .with(Buttons::FIRE, self.is_firing(context.now))
             .with(Buttons::AIM, wants_sights)
             .with(Buttons::RELOAD, wants_reload && !camera.is_reloading);
     }
 
     /// Starts a click, or a burst, which is the shorter the further off the enemy is.
-    fn pull_trigger(&mut self, scene: &Scene, weapon: &Weapon, draws: &mut Draws) {
+    fn pull_trigger(&mut self, context: &BotContext, weapon: &Weapon, draws: &mut Draws) {
         let (held_s, cycle_s) = if weapon.is_automatic() {
             let distance_m = self.distance_m.unwrap_or(self.usual_distance_m);
             let shots = (3000.0 / (distance_m * distance_m)).clamp(2.0, 20.0) * draws.between(0.7, 1.4);
@@ -172,7 +172,7 @@ impl Gun {
             let ready_s = (burst_s + weapon.wait_after_shot_us(true) as f32 / 1e6).at_least(FASTEST_CLICK_S);
             (draws.between(0.05, 0.09), ready_s + draws.between(0.0, lerp(0.16, 0.06, self.skill.level())))
         };
-        self.pull = (scene.now + Duration::from_secs_f32(held_s), scene.now + Duration::from_secs_f32(cycle_s));
+        self.pull = (context.now + Duration::from_secs_f32(held_s), context.now + Duration::from_secs_f32(cycle_s));
         self.lead_share = lerp(0.6, 0.95, self.skill.level()) + lerp(0.3, 0.1, self.skill.level()) * draws.normal();
     }
 }

@@ -6,7 +6,7 @@ use boresight_client::{Angles, Device, Input, Vec3};
 use boresight_shared::math::{Limit, sin_cos_deg};
 use boresight_shared::rng::Draws;
 
-use super::Scene;
+use super::BotContext;
 use super::roam::Roam;
 use crate::nav::{NavMesh, Place};
 
@@ -72,26 +72,26 @@ impl Legs {
     }
 
     /// The next stride towards the goal, which is dropped once it is reached or proves out of reach.
-    pub fn follow(&mut self, scene: &Scene, footing: Option<(&NavMesh, Place)>, draws: &mut Draws) -> Stride {
+    pub fn follow(&mut self, context: &BotContext, footing: Option<(&NavMesh, Place)>, draws: &mut Draws) -> Stride {
         let Some((mesh, place)) = footing else {
             self.stray();
-            let (yaw, jump) = self.roam.heading(scene.content.level(), &scene.camera.body, scene.now, draws);
+            let (yaw, jump) = self.roam.heading(context.content.level(), &context.camera.body, context.now, draws);
             return Stride { yaw: Some(yaw), jump };
         };
-        if let Some((yaw, _)) = self.sidestep.filter(|sidestep| scene.now < sidestep.1) {
+        if let Some((yaw, _)) = self.sidestep.filter(|sidestep| context.now < sidestep.1) {
             return Stride { yaw: Some(yaw), jump: false };
         }
         if std::mem::take(&mut self.has_strayed) {
             self.corners = self.goal.and_then(|goal| mesh.route(place, goal)).unwrap_or_default();
             self.corners.reverse();
         }
-        self.pass_corners(mesh, place, scene.camera.body.feet);
+        self.pass_corners(mesh, place, context.camera.body.feet);
         let Some(&corner) = self.corners.last() else {
             self.goal = None;
             return Stride::default();
         };
-        let stride = Stride::along(corner - scene.camera.body.feet);
-        if self.is_blocked(scene) { self.break_free(scene, stride, draws) } else { stride }
+        let stride = Stride::along(corner - context.camera.body.feet);
+        if self.is_blocked(context) { self.break_free(context, stride, draws) } else { stride }
     }
 
     /// The direction in which a walking player looks.
@@ -125,23 +125,23 @@ impl Legs {
         }
     }
 
-    fn is_blocked(&mut self, scene: &Scene) -> bool {
-        let feet = scene.camera.body.feet;
-        let (from, since) = *self.progress.get_or_insert((feet, scene.now));
-        if scene.now < since + PROGRESS_WITHIN {
+    fn is_blocked(&mut self, context: &BotContext) -> bool {
+        let feet = context.camera.body.feet;
+        let (from, since) = *self.progress.get_or_insert((feet, context.now));
+        if context.now < since + PROGRESS_WITHIN {
             return false;
         }
-        self.progress = Some((feet, scene.now));
+        self.progress = Some((feet, context.now));
         (feet - from).flat().length() < PROGRESS_M
     }
 
     /// Jumps first, then steps aside, and in the end gives the goal up.
-    fn break_free(&mut self, scene: &Scene, stride: Stride, draws: &mut Draws) -> Stride {
+    fn break_free(&mut self, context: &BotContext, stride: Stride, draws: &mut Draws) -> Stride {
         self.times_blocked = self.times_blocked.saturating_add(1);
         self.has_strayed = true;
         if self.times_blocked > 1 {
             let turn = draws.between(70.0, 150.0) * if draws.chance(0.5) { 1.0 } else { -1.0 };
-            self.sidestep = stride.yaw.map(|yaw| (yaw + turn, scene.after(draws, 0.2, 0.4)));
+            self.sidestep = stride.yaw.map(|yaw| (yaw + turn, context.after(draws, 0.2, 0.4)));
             self.goal.take_if(|_| self.times_blocked > 2);
         }
         Stride { jump: true, ..stride }

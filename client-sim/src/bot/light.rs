@@ -11,7 +11,7 @@ use boresight_shared::rng::Draws;
 
 use super::legs::{Legs, Stride};
 use super::tactics::reachable_near;
-use super::{Scene, Spec, gun};
+use super::{BotContext, Spec, gun};
 
 /// Light bots decide this often, on a tick, and draw no frames of their own.
 pub const PERIOD: Duration = Duration::from_millis(90);
@@ -23,7 +23,7 @@ const SLIP_DEG: f32 = 2.5;
 const MOST_CHECKED: usize = 3;
 
 #[derive(Debug)]
-pub struct Light {
+pub struct LightBot {
     draws: Draws,
     legs: Legs,
     target: Option<PlayerId>,
@@ -34,7 +34,7 @@ pub struct Light {
     enemies: Vec<(u32, PlayerId)>,
 }
 
-impl Light {
+impl LightBot {
     pub fn new(spec: &Spec) -> Self {
         Self {
             draws: spec.seed.derive(1).stream(),
@@ -64,18 +64,18 @@ impl Light {
         }
     }
 
-    pub fn play(&mut self, scene: &Scene, input: &mut Input) {
-        let Some(weapon) = scene.content.weapon(scene.camera.weapon) else { return };
-        let elapsed_s = self.last_frame.replace(scene.now).map_or(0.0, |last| (scene.now - last).as_secs_f32());
+    pub fn play(&mut self, context: &BotContext, input: &mut Input) {
+        let Some(weapon) = context.content.weapon(context.camera.weapon) else { return };
+        let elapsed_s = self.last_frame.replace(context.now).map_or(0.0, |last| (context.now - last).as_secs_f32());
         self.shots_owed = (self.shots_owed + SHOTS_PER_S * elapsed_s).clamp(-MOST_OWED, MOST_OWED);
-        let stride = self.walk(scene);
-        let seen = self.nearest_in_sight(scene);
-        let aim = seen.and_then(|(_, feet, point)| Some(point + gun::lead(scene, weapon, feet, point, Vec3::ZERO)?));
+        let stride = self.walk(context);
+        let seen = self.nearest_in_sight(context);
+        let aim = seen.and_then(|(_, feet, point)| Some(point + gun::lead(context, weapon, feet, point, Vec3::ZERO)?));
         self.target = seen.map(|seen| seen.0);
         input.look = match aim {
             Some(aim) => {
                 let slip = Angles::new(self.draws.between(-1.0, 1.0), self.draws.between(-1.0, 1.0)) * SLIP_DEG;
-                Angles::towards(aim - scene.camera.eye) + slip - scene.camera.sights.accumulated
+                Angles::towards(aim - context.camera.eye) + slip - context.camera.sights.accumulated
             }
             None => Angles::new(stride.yaw.unwrap_or(input.look.yaw), 0.0),
         };
@@ -84,34 +84,34 @@ impl Light {
         let wants_fire =
             if aim.is_some() { self.shots_owed > 1.0 - MOST_OWED } else { is_harmless && self.shots_owed > 0.0 };
         self.was_firing = wants_fire && (weapon.is_automatic() || !self.was_firing);
-        self.slot = gun::best_slot(scene, self.slot, |_| false, 10.0);
+        self.slot = gun::best_slot(context, self.slot, |_| false, 10.0);
         input.slot = self.slot;
         input.buttons = Buttons::NONE.with(Buttons::FIRE, self.was_firing).with(Buttons::JUMP, stride.jump);
         stride.press(input.look.yaw, Device::Controller, input);
     }
 
-    fn walk(&mut self, scene: &Scene) -> Stride {
-        let footing = scene.footing();
+    fn walk(&mut self, context: &BotContext) -> Stride {
+        let footing = context.footing();
         if let Some((mesh, place)) = footing.filter(|_| self.legs.goal().is_none()) {
-            let spawns = scene.content.level().spawns();
+            let spawns = context.content.level().spawns();
             let middle = spawns.iter().fold(Vec3::ZERO, |sum, spawn| sum + spawn.feet) * (1.0 / spawns.len() as f32);
             let aside = Angles::new(self.draws.between(-180.0, 180.0), 0.0).direction() * self.draws.between(0.0, 18.0);
             self.legs.go_to(reachable_near(mesh, place, middle + aside, &mut self.draws));
         }
-        self.legs.follow(scene, footing, &mut self.draws)
+        self.legs.follow(context, footing, &mut self.draws)
     }
 
     /// The enemy, its feet, and the point to aim at.
-    fn nearest_in_sight(&mut self, scene: &Scene) -> Option<(PlayerId, Vec3, Vec3)> {
-        let client = scene.client;
-        let eye = scene.camera.eye;
+    fn nearest_in_sight(&mut self, context: &BotContext) -> Option<(PlayerId, Vec3, Vec3)> {
+        let client = context.client;
+        let eye = context.camera.eye;
         let enemies = client.players().filter(|(_, pose)| pose.is_enemy_of(client.team()));
         self.enemies.clear();
         self.enemies.extend(enemies.map(|(id, pose)| (pose.feet.distance(eye).to_bits(), id)));
         self.enemies.sort_unstable();
         self.enemies.iter().take(MOST_CHECKED).find_map(|&(_, id)| {
             let pose = client.pose_of(id)?;
-            body::is_open(scene.content.level(), eye, pose.chest()).then_some((id, pose.feet, pose.chest()))
+            body::is_open(context.content.level(), eye, pose.chest()).then_some((id, pose.feet, pose.chest()))
         })
     }
 }

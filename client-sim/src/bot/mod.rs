@@ -19,8 +19,8 @@ use std::time::Duration;
 use boresight_client::{Camera, Client, Content, Event, Input, PlayerId, Vec3};
 use boresight_shared::rng::Draws;
 
-use self::full::Full;
-use self::light::Light;
+use self::full::FullBot;
+use self::light::LightBot;
 pub use self::spec::Spec;
 use crate::cheat::Cheater;
 use crate::nav::{NavMesh, Place, SharedMesh};
@@ -38,7 +38,7 @@ pub trait Pilot {
 #[derive(Debug)]
 pub struct Bot {
     spec: Spec,
-    mind: Mind,
+    brain: Brain,
     cheater: Option<Cheater>,
     /// The mesh, and the content that it was looked up for.
     mesh: Option<(Arc<Content>, SharedMesh)>,
@@ -49,13 +49,13 @@ pub struct Bot {
 }
 
 #[derive(Debug)]
-enum Mind {
-    Full(Box<Full>),
-    Light(Box<Light>),
+enum Brain {
+    FullBot(Box<FullBot>),
+    LightBot(Box<LightBot>),
 }
 
 /// What a living bot knows in one frame.
-struct Scene<'a> {
+struct BotContext<'a> {
     client: &'a Client,
     content: &'a Content,
     camera: &'a Camera,
@@ -63,7 +63,7 @@ struct Scene<'a> {
     now: Duration,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> BotContext<'a> {
     /// The mesh, and the bot's place on it.
     fn footing(&self) -> Option<(&'a NavMesh, Place)> {
         Some((self.mesh?, self.mesh?.locate(self.camera.body.feet)?))
@@ -78,10 +78,13 @@ impl<'a> Scene<'a> {
 impl Bot {
     /// A bot that has yet to join. It plays the same in every run, and so waits while a level's mesh is built.
     pub fn new(spec: Spec) -> Self {
-        let mind =
-            if spec.light { Mind::Light(Box::new(Light::new(&spec))) } else { Mind::Full(Box::new(Full::new(&spec))) };
+        let brain = if spec.light {
+            Brain::LightBot(Box::new(LightBot::new(&spec)))
+        } else {
+            Brain::FullBot(Box::new(FullBot::new(&spec)))
+        };
         Self {
-            mind,
+            brain,
             cheater: spec.cheat.map(Cheater::new),
             mesh: None,
             waits_for_mesh: true,
@@ -109,18 +112,18 @@ impl Bot {
 
     /// The enemy that it is fighting.
     pub fn target(&self) -> Option<PlayerId> {
-        match &self.mind {
-            Mind::Full(full) => full.target(),
-            Mind::Light(light) => light.target(),
+        match &self.brain {
+            Brain::FullBot(full) => full.target(),
+            Brain::LightBot(light) => light.target(),
         }
     }
 
     fn frame(&mut self, client: &mut Client, now: Duration) {
         while let Some(event) = client.poll_event() {
             self.last_feet.take_if(|_| event == Event::Spawned);
-            match &mut self.mind {
-                Mind::Full(full) => full.hear(&event, client, now),
-                Mind::Light(light) => light.hear(&event),
+            match &mut self.brain {
+                Brain::FullBot(full) => full.hear(&event, client, now),
+                Brain::LightBot(light) => light.hear(&event),
             }
         }
         self.find_mesh(client);
@@ -130,17 +133,17 @@ impl Bot {
             let feet = camera.body.feet;
             self.distance_m += f64::from(self.last_feet.replace(feet).map_or(0.0, |last| last.distance(feet)));
             let mesh = if self.waits_for_mesh { Some(mesh.wait()) } else { mesh.poll() };
-            let scene = Scene { client, content, camera: &camera, mesh, now };
-            match &mut self.mind {
-                Mind::Full(full) => full.play(&scene, self.cheater.as_mut(), &mut input),
-                Mind::Light(light) => light.play(&scene, &mut input),
+            let context = BotContext { client, content, camera: &camera, mesh, now };
+            match &mut self.brain {
+                Brain::FullBot(full) => full.play(&context, self.cheater.as_mut(), &mut input),
+                Brain::LightBot(light) => light.play(&context, &mut input),
             }
             if let Some(cheater) = &mut self.cheater {
                 cheater.alter_input(client, &camera, &mut input);
             }
         }
         client.edit_input(now, |current| *current = input);
-        if let Mind::Full(full) = &mut self.mind {
+        if let Brain::FullBot(full) = &mut self.brain {
             full.look_set = client.input().look;
         }
     }
@@ -153,9 +156,9 @@ impl Bot {
                 return;
             }
             // Places of one mesh mean nothing on another.
-            match &mut self.mind {
-                Mind::Full(full) => full.forget(),
-                Mind::Light(light) => light.forget(),
+            match &mut self.brain {
+                Brain::FullBot(full) => full.forget(),
+                Brain::LightBot(light) => light.forget(),
             }
         }
     }

@@ -10,7 +10,7 @@ use boresight_shared::assist::select::{Candidate, Choice, Selector, Weights};
 use boresight_shared::math::Limit;
 use boresight_shared::rng::Draws;
 
-use super::Scene;
+use super::BotContext;
 
 /// Half of the screen's width.
 const FIELD_DEG: f32 = 55.0;
@@ -39,9 +39,9 @@ pub struct Target {
 
 impl Target {
     /// Where to aim in this frame, before any lead.
-    pub fn point(&self, scene: &Scene) -> Vec3 {
-        let shown = scene.client.pose_of(self.id).filter(|pose| self.is_in_sight && pose.life == self.pose.life);
-        let guess = || self.pose.feet + self.velocity * (scene.now - self.seen_at).as_secs_f32();
+    pub fn point(&self, context: &BotContext) -> Vec3 {
+        let shown = context.client.pose_of(self.id).filter(|pose| self.is_in_sight && pose.life == self.pose.life);
+        let guess = || self.pose.feet + self.velocity * (context.now - self.seen_at).as_secs_f32();
         shown.map_or_else(guess, |pose| pose.feet) + Vec3::UP * self.open_height_m
     }
 }
@@ -93,10 +93,10 @@ impl Senses {
     }
 
     /// Picks the target among the enemies on the screen.
-    pub fn look_around(&mut self, scene: &Scene, is_firing: bool) {
-        self.eye = scene.camera.eye;
-        self.sound.take_if(|sound| scene.now > sound.at + SOUND_LASTS);
-        self.list_candidates(scene);
+    pub fn look_around(&mut self, context: &BotContext, is_firing: bool) {
+        self.eye = context.camera.eye;
+        self.sound.take_if(|sound| context.now > sound.at + SOUND_LASTS);
+        self.list_candidates(context);
         let current = self.target.map(|target| target.id);
         let mut weights = Weights::default();
         // Turning to another enemy costs a person a reaction time, which assist does not have to pay.
@@ -107,22 +107,22 @@ impl Senses {
         let is_lost = !self.candidates.iter().any(|candidate| Some(candidate.id) == current);
         if let Some(target) = self.target.as_mut().filter(|_| is_lost) {
             target.is_in_sight = false;
-            if scene.now < target.seen_at + AFTERIMAGE {
+            if context.now < target.seen_at + AFTERIMAGE {
                 return;
             }
             self.trail = (self.last_killed.take() != current).then_some(target.pose.feet + target.velocity * 0.3);
         }
-        self.target = choice.pick(&self.candidates).and_then(|id| self.see(scene, id));
+        self.target = choice.pick(&self.candidates).and_then(|id| self.see(context, id));
     }
 
-    fn list_candidates(&mut self, scene: &Scene) {
-        let eye = scene.camera.eye;
-        let crosshair = scene.camera.angles;
-        let level = scene.content.level();
+    fn list_candidates(&mut self, context: &BotContext) {
+        let eye = context.camera.eye;
+        let crosshair = context.camera.angles;
+        let level = context.content.level();
         let ahead = crosshair.direction();
         let least_cos = boresight_shared::math::sin_cos_deg(FIELD_DEG).1;
         self.candidates.clear();
-        for (id, pose) in scene.client.players().filter(|(_, pose)| pose.is_enemy_of(scene.client.team())) {
+        for (id, pose) in context.client.players().filter(|(_, pose)| pose.is_enemy_of(context.client.team())) {
             let offset = pose.chest() - eye;
             // An enemy who runs past is followed off the screen.
             let is_followed = self.target.is_some_and(|target| target.id == id && target.pose.life == pose.life);
@@ -131,7 +131,8 @@ impl Senses {
             }
             let exposure = body::exposure(level, eye, &pose);
             if exposure > 0.0 {
-                let since_hit_s = self.last_hit.filter(|hit| hit.0 == id).map(|hit| (scene.now - hit.1).as_secs_f32());
+                let since_hit_s =
+                    self.last_hit.filter(|hit| hit.0 == id).map(|hit| (context.now - hit.1).as_secs_f32());
                 let off = crosshair.turn_to(Angles::towards(offset));
                 let distance_m = offset.length();
                 self.candidates.push(Candidate { id, off, distance_m, health: pose.health, exposure, since_hit_s });
@@ -139,14 +140,21 @@ impl Senses {
         }
     }
 
-    fn see(&self, scene: &Scene, id: PlayerId) -> Option<Target> {
-        let pose = scene.client.pose_of(id)?;
-        let point = body::open_point(scene.content.level(), scene.camera.eye, &pose).unwrap_or(pose.chest());
+    fn see(&self, context: &BotContext, id: PlayerId) -> Option<Target> {
+        let pose = context.client.pose_of(id)?;
+        let point = body::open_point(context.content.level(), context.camera.eye, &pose).unwrap_or(pose.chest());
         let before = self.target.filter(|target| target.id == id && target.pose.life == pose.life);
         let velocity = before.map_or(Vec3::ZERO, |before| {
-            let elapsed_s = (scene.now - before.seen_at).as_secs_f32().at_least(1e-3);
+            let elapsed_s = (context.now - before.seen_at).as_secs_f32().at_least(1e-3);
             before.velocity.lerp((pose.feet - before.pose.feet).flat() * (1.0 / elapsed_s), 0.4)
         });
-        Some(Target { id, pose, open_height_m: point.y - pose.feet.y, velocity, seen_at: scene.now, is_in_sight: true })
+        Some(Target {
+            id,
+            pose,
+            open_height_m: point.y - pose.feet.y,
+            velocity,
+            seen_at: context.now,
+            is_in_sight: true,
+        })
     }
 }

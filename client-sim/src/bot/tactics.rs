@@ -7,7 +7,7 @@ use boresight_client::{Angles, Vec3};
 use boresight_shared::math::lerp;
 use boresight_shared::rng::Draws;
 
-use super::Scene;
+use super::BotContext;
 use super::gun::Gun;
 use super::legs::{Legs, Stride};
 use super::senses::{Senses, Target};
@@ -82,47 +82,47 @@ impl Tactics {
         if let Errand::Hide(_, threat) = self.errand { Some(threat) } else { None }
     }
 
-    pub fn decide(&mut self, scene: &Scene, senses: &mut Senses, gun: &Gun, draws: &mut Draws) -> Stride {
-        let footing = scene.footing();
-        self.remember_visit(scene);
+    pub fn decide(&mut self, context: &BotContext, senses: &mut Senses, gun: &Gun, draws: &mut Draws) -> Stride {
+        let footing = context.footing();
+        self.remember_visit(context);
         self.is_crouching = false;
-        if let Some(stride) = self.hide(scene, footing, senses, draws) {
+        if let Some(stride) = self.hide(context, footing, senses, draws) {
             return stride;
         }
         if let Some(target) = senses.target {
-            return self.fight(scene, footing, &target, gun, draws);
+            return self.fight(context, footing, &target, gun, draws);
         }
         if let Some((mesh, place)) = footing {
-            self.hunt(scene, (mesh, place), senses, draws);
+            self.hunt(context, mesh, place, senses, draws);
             if self.legs.goal().is_none() {
                 self.errand = Errand::Explore;
-                self.legs.go_to(self.least_known(scene, mesh.spots_around(place), draws));
+                self.legs.go_to(self.least_known(context, mesh.spots_around(place), draws));
             }
         }
-        self.legs.follow(scene, footing, draws)
+        self.legs.follow(context, footing, draws)
     }
 
-    fn remember_visit(&mut self, scene: &Scene) {
+    fn remember_visit(&mut self, context: &BotContext) {
         if self.visited.len() >= MOST_PATCHES {
             self.visited.clear();
         }
-        self.visited.insert(patch_of(scene.camera.body.feet), scene.now);
+        self.visited.insert(patch_of(context.camera.body.feet), context.now);
     }
 
     /// Of a few spots, the one that it has not seen for longest, with a liking for near ones.
-    fn least_known(&self, scene: &Scene, spots: &[Place], draws: &mut Draws) -> Place {
+    fn least_known(&self, context: &BotContext, spots: &[Place], draws: &mut Draws) -> Place {
         let appeal = |spot: &Place| {
-            let away_s = self.visited.get(&patch_of(spot.point)).map_or(1e3, |&at| (scene.now - at).as_secs_f32());
-            away_s / (10.0 + spot.point.distance(scene.camera.body.feet))
+            let away_s = self.visited.get(&patch_of(spot.point)).map_or(1e3, |&at| (context.now - at).as_secs_f32());
+            away_s / (10.0 + spot.point.distance(context.camera.body.feet))
         };
         let drawn = [(); SPOTS_WEIGHED].map(|()| spots[draws.below(spots.len())]);
         drawn.into_iter().max_by(|one, other| appeal(one).total_cmp(&appeal(other))).unwrap_or(spots[0])
     }
 
-    fn hunt(&mut self, scene: &Scene, (mesh, place): (&NavMesh, Place), senses: &mut Senses, draws: &mut Draws) {
+    fn hunt(&mut self, context: &BotContext, mesh: &NavMesh, place: Place, senses: &mut Senses, draws: &mut Draws) {
         let mut quarry = senses.trail.take();
-        if let Some(sound) = senses.sound.filter(|_| quarry.is_none() && scene.now >= self.next_hunt) {
-            self.next_hunt = scene.after(draws, 2.0, 5.0);
+        if let Some(sound) = senses.sound.filter(|_| quarry.is_none() && context.now >= self.next_hunt) {
+            self.next_hunt = context.after(draws, 2.0, 5.0);
             let source = place.point + Angles::new(sound.yaw, 0.0).direction() * sound.distance_m;
             quarry = (sound.hurt || draws.chance(self.curiosity)).then_some(source);
         }
@@ -133,40 +133,48 @@ impl Tactics {
     }
 
     /// Makes for cover to reload, or when badly hurt.
-    fn hide(&mut self, scene: &Scene, footing: Footing, senses: &Senses, draws: &mut Draws) -> Option<Stride> {
-        let camera = scene.camera;
-        let is_hurt = f32::from(camera.health) < LOW_HEALTH * f32::from(scene.content.rules().health)
-            && senses.hurt_at.is_some_and(|at| scene.now < at + Duration::from_millis(300));
-        let wants_cover = (camera.is_reloading || is_hurt) && self.threat().is_none() && scene.now >= self.next_hide;
+    fn hide(&mut self, context: &BotContext, footing: Footing, senses: &Senses, draws: &mut Draws) -> Option<Stride> {
+        let camera = context.camera;
+        let is_hurt = f32::from(camera.health) < LOW_HEALTH * f32::from(context.content.rules().health)
+            && senses.hurt_at.is_some_and(|at| context.now < at + Duration::from_millis(300));
+        let wants_cover = (camera.is_reloading || is_hurt) && self.threat().is_none() && context.now >= self.next_hide;
         if let Some(((mesh, place), target)) = footing.zip(senses.target).filter(|_| wants_cover) {
-            self.next_hide = scene.after(draws, 0.5, 1.0);
+            self.next_hide = context.after(draws, 0.5, 1.0);
             let chance = lerp(0.5, 1.0, self.skill.level()) * if camera.is_reloading { 1.0 } else { 0.3 };
-            if let Some(cover) = draws.chance(chance).then(|| cover_from(scene, mesh, place, &target, draws)).flatten()
+            if let Some(cover) =
+                draws.chance(chance).then(|| cover_from(context, mesh, place, &target, draws)).flatten()
             {
-                self.errand = Errand::Hide(scene.after(draws, 1.2, 1.8), target.pose.eye());
+                self.errand = Errand::Hide(context.after(draws, 1.2, 1.8), target.pose.eye());
                 self.legs.go_to(cover);
             }
         }
         let Errand::Hide(until, _) = self.errand else { return None };
         let is_found = self.legs.goal().is_none() && senses.target.is_some();
         if is_found && camera.is_reloading {
-            self.next_hide = scene.now;
+            self.next_hide = context.now;
         }
-        if is_found || (scene.now >= until && !camera.is_reloading) || scene.now >= until + Duration::from_secs(1) {
+        if is_found || (context.now >= until && !camera.is_reloading) || context.now >= until + Duration::from_secs(1) {
             self.errand = Errand::Hunt;
             return None;
         }
         self.is_crouching = self.legs.goal().is_none();
-        Some(self.legs.follow(scene, footing, draws))
+        Some(self.legs.follow(context, footing, draws))
     }
 
-    fn fight(&mut self, scene: &Scene, footing: Footing, target: &Target, gun: &Gun, draws: &mut Draws) -> Stride {
-        let body = scene.camera.body;
-        let towards = target.pose.feet - scene.camera.body.feet;
+    fn fight(
+        &mut self,
+        context: &BotContext,
+        footing: Footing,
+        target: &Target,
+        gun: &Gun,
+        draws: &mut Draws,
+    ) -> Stride {
+        let body = context.camera.body;
+        let towards = target.pose.feet - context.camera.body.feet;
         let (nearest_m, farthest_m) = gun.liked_range_m;
-        if scene.now >= self.dodge.1 {
+        if context.now >= self.dodge.1 {
             let side = if self.dodge.0 == 0.0 { [-1.0, 1.0][draws.below(2)] } else { -self.dodge.0 };
-            self.dodge = (if draws.chance(0.2) { 0.0 } else { side }, scene.after(draws, 0.4, 1.1));
+            self.dodge = (if draws.chance(0.2) { 0.0 } else { side }, context.after(draws, 0.4, 1.1));
             self.is_careful = draws.chance(lerp(0.2, 0.8, self.skill.level()));
         }
         if self.is_careful && gun.wants_steady_feet {
@@ -175,12 +183,12 @@ impl Tactics {
             return if body.velocity.flat().length() > 2.5 { Stride::along(-body.velocity) } else { Stride::default() };
         }
         if let Some((mesh, place)) = footing.filter(|_| towards.length() > farthest_m) {
-            if scene.now >= self.next_approach {
-                self.next_approach = scene.after(draws, 0.8, 1.4);
+            if context.now >= self.next_approach {
+                self.next_approach = context.after(draws, 0.8, 1.4);
                 self.legs.go_to(reachable_near(mesh, place, target.pose.feet, draws));
             }
             if self.legs.goal().is_some() {
-                return self.legs.follow(scene, footing, draws);
+                return self.legs.follow(context, footing, draws);
             }
         }
         self.legs.stray();
@@ -214,7 +222,7 @@ pub fn reachable_near(mesh: &NavMesh, from: Place, point: Vec3, draws: &mut Draw
 }
 
 /// The nearest of a few places that `enemy` cannot see, and that a short walk reaches.
-fn cover_from(scene: &Scene, mesh: &NavMesh, from: Place, enemy: &Target, draws: &mut Draws) -> Option<Place> {
+fn cover_from(context: &BotContext, mesh: &NavMesh, from: Place, enemy: &Target, draws: &mut Draws) -> Option<Place> {
     let is_near = |place: Place| {
         let legs = mesh
             .route(from, place)
@@ -229,7 +237,7 @@ fn cover_from(scene: &Scene, mesh: &NavMesh, from: Place, enemy: &Target, draws:
         let eye = enemy.pose.eye();
         let head = place.point + Vec3::UP * 1.2;
         let step = Vec3::UP.cross((head - eye).flat().normalized()) * ENEMY_STEP_M;
-        let is_hidden = [eye, eye + step, eye - step].iter().all(|&eye| !scene.content.level().in_sight(eye, head));
+        let is_hidden = [eye, eye + step, eye - step].iter().all(|&eye| !context.content.level().in_sight(eye, head));
         (is_hidden && mesh.connects(from, place) && is_near(place)).then_some(place)
     })
 }

@@ -208,16 +208,16 @@ impl Aimer {
     fn engage(&mut self, angles: Angles, radius_deg: f32, drift: Angles) -> (Angles, bool) {
         let traits = self.traits;
         let seen = self.eye.see(self.now_s, angles - self.carried, drift, traits.sight_delay_s);
-        let Some(sight) = seen.filter(|_| self.now_s >= self.reacts_s) else { return (Angles::ZERO, false) };
+        let Some(observation) = seen.filter(|_| self.now_s >= self.reacts_s) else { return (Angles::ZERO, false) };
 
         let is_stroke_due = self.now_s >= self.next_stroke_s;
         if is_stroke_due {
             self.misjudgement = Angles::new(self.draws.normal(), PITCH_MISJUDGEMENT * self.draws.normal());
         }
-        let speed_dps = sight.velocity.size();
-        let lead = sight.velocity * (traits.sight_delay_s * traits.anticipation);
+        let speed_dps = observation.velocity.size();
+        let lead = observation.velocity * (traits.sight_delay_s * traits.anticipation);
         let misjudged = self.misjudgement * (traits.misjudgement_deg + MISJUDGEMENT_S * speed_dps);
-        let goal = sight.angles + self.carried + lead - sight.drift + misjudged;
+        let goal = observation.angles + self.carried + lead - observation.drift + misjudged;
         if is_stroke_due {
             self.stroke_towards(goal, 0.5 * radius_deg.at_most(2.0), [-0.03, 0.09]);
         }
@@ -231,7 +231,7 @@ impl Aimer {
             self.fires_s = Some(self.now_s + f64::from(self.draws.between(0.0, 0.13)));
         }
         let gain = if speed_dps < SLOWEST_PURSUIT_DPS { 0.0 } else { traits.pursuit_gain };
-        (sight.velocity * gain, off_deg < near_deg)
+        (observation.velocity * gain, off_deg < near_deg)
     }
 
     fn watch(&mut self, angles: Angles, slack_deg: f32) -> (Angles, bool) {

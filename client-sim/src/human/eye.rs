@@ -13,7 +13,7 @@ const FASTEST_DPS: f32 = 300.0;
 
 /// One look at an enemy.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sight {
+pub(super) struct Observation {
     pub time_s: f64,
     pub angles: Angles,
     /// Degrees a second.
@@ -24,31 +24,31 @@ pub(super) struct Sight {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Eye {
-    sights: VecDeque<Sight>,
+    observations: VecDeque<Observation>,
 }
 
 impl Eye {
     pub fn forget(&mut self) {
-        self.sights.clear();
+        self.observations.clear();
     }
 
     /// Takes in this frame, and gives the latest sight that is `delay_s` old, if there is one yet.
-    pub fn see(&mut self, time_s: f64, angles: Angles, drift: Angles, delay_s: f32) -> Option<Sight> {
-        match self.sights.back() {
-            None => self.sights.push_back(Sight { time_s, angles, velocity: Angles::ZERO, drift }),
+    pub fn see(&mut self, time_s: f64, angles: Angles, drift: Angles, delay_s: f32) -> Option<Observation> {
+        match self.observations.back() {
+            None => self.observations.push_back(Observation { time_s, angles, velocity: Angles::ZERO, drift }),
             Some(last) if time_s - last.time_s >= SPACING_S => {
                 let elapsed_s = (time_s - last.time_s) as f32;
                 let mut now = last.angles.turn_to(angles) * (1.0 / elapsed_s);
                 now = now * (FASTEST_DPS / now.size().at_least(FASTEST_DPS));
                 let velocity = last.velocity + (now - last.velocity) * (elapsed_s / (SPEED_SMOOTHING_S + elapsed_s));
-                self.sights.push_back(Sight { time_s, angles, velocity, drift });
+                self.observations.push_back(Observation { time_s, angles, velocity, drift });
             }
             Some(_) => {}
         }
-        let is_old = |sight: &Sight| time_s - sight.time_s >= f64::from(delay_s);
-        while self.sights.get(1).is_some_and(is_old) {
-            self.sights.pop_front();
+        let is_old = |observation: &Observation| time_s - observation.time_s >= f64::from(delay_s);
+        while self.observations.get(1).is_some_and(is_old) {
+            self.observations.pop_front();
         }
-        self.sights.front().copied().filter(is_old)
+        self.observations.front().copied().filter(is_old)
     }
 }

@@ -263,7 +263,7 @@ impl Commands {
 
 impl Shots {
     fn absorb(&mut self, other: &Self) {
-        self.mean_rewind_ms = mean_of_both((self.mean_rewind_ms, self.fired), (other.mean_rewind_ms, other.fired));
+        self.mean_rewind_ms = mean_of_both(self.mean_rewind_ms, self.fired, other.mean_rewind_ms, other.fired);
         absorb!(self, other: fired, hits, compared, agreed, clamped);
         let left_out = other.left_out;
         absorb!(self.left_out, left_out: died, withheld, unanswered);
@@ -272,8 +272,8 @@ impl Shots {
 
 impl Snapshots {
     fn absorb(&mut self, other: &Self) {
-        self.mean_bytes = mean_of_both((self.mean_bytes, self.received), (other.mean_bytes, other.received));
-        self.mean_players = mean_of_both((self.mean_players, self.received), (other.mean_players, other.received));
+        self.mean_bytes = mean_of_both(self.mean_bytes, self.received, other.mean_bytes, other.received);
+        self.mean_players = mean_of_both(self.mean_players, self.received, other.mean_players, other.received);
         absorb!(self, other: received);
     }
 }
@@ -291,8 +291,13 @@ impl fmt::Display for Report {
             writeln!(out, "and {} more", ranked.len() - BOTS_SHOWN)?;
         }
         writeln!(out)?;
-        self.lines().iter().try_for_each(|(heading, line)| writeln!(out, "{heading:<10} {line}"))?;
-        self.state_hash.iter().try_for_each(|hash| writeln!(out, "state      {hash}"))
+        for (heading, line) in self.lines() {
+            writeln!(out, "{heading:<10} {line}")?;
+        }
+        if let Some(hash) = &self.state_hash {
+            writeln!(out, "state      {hash}")?;
+        }
+        Ok(())
     }
 }
 
@@ -309,8 +314,9 @@ pub fn share(part: u64, whole: u64) -> String {
 }
 
 /// The mean of two sets, from the mean and the size of each.
-fn mean_of_both(one: (f64, u64), other: (f64, u64)) -> f64 {
-    one.0 + (other.0 - one.0) * (other.1 as f64 / (one.1 as f64 + other.1 as f64).at_least(1.0))
+fn mean_of_both(mean: f64, count: u64, other_mean: f64, other_count: u64) -> f64 {
+    let other_share = other_count as f64 / (count as f64 + other_count as f64).at_least(1.0);
+    mean + (other_mean - mean) * other_share
 }
 
 fn rounded<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {

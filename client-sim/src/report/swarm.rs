@@ -6,7 +6,6 @@ use boresight_shared::math::Limit;
 use serde::{Deserialize, Serialize};
 
 use super::distribution::{Distribution, Measure};
-use super::threshold::{Check, Threshold};
 use super::timeline::Timeline;
 use super::{Commands, Report, Shots, rounded};
 
@@ -28,7 +27,7 @@ pub struct SwarmReport {
     /// Whether a swarm was itself too slow, so that the figures are worse than the server deserves.
     pub swarm_is_bottleneck: bool,
     /// How the thresholds came out.
-    pub thresholds: Vec<Check>,
+    pub thresholds: Vec<ThresholdResult>,
     /// One entry for each swarm.
     pub runs: Vec<Run>,
     /// The totals by group.
@@ -77,6 +76,19 @@ pub enum Ending {
     Interrupted,
     /// Every bot had lost its server.
     ServerLost,
+}
+
+/// How a threshold came out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ThresholdResult {
+    /// The threshold.
+    pub threshold: String,
+    /// The figure, unless nothing was measured.
+    pub value: Option<f64>,
+    /// What the figure is counted in.
+    pub unit: String,
+    /// Whether the threshold holds. Without a figure it does not.
+    pub ok: bool,
 }
 
 /// The totals of some of the bots.
@@ -160,11 +172,6 @@ impl SwarmReport {
             .iter()
             .map(|run| (run.started_unix_ms - start_ms) as f64 / 1000.0 + run.duration_s)
             .fold(0.0, f64::at_least)
-    }
-
-    /// Checks thresholds, in place of any that were checked before.
-    pub fn check(&mut self, thresholds: &[Threshold]) {
-        self.thresholds = thresholds.iter().map(|threshold| threshold.check(self)).collect();
     }
 
     /// One report of all the runs, with their timelines laid over each other by the clock, and no thresholds checked.

@@ -3,10 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use super::distribution::{Measure, Unit};
-use super::swarm::SwarmReport;
+use super::swarm::{SwarmReport, ThresholdResult};
 
 /// A bound on one figure of a report.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,17 +15,30 @@ pub struct Threshold {
     bound: f64,
 }
 
-/// How a threshold came out.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Check {
-    /// The threshold.
-    pub threshold: String,
-    /// The figure, unless nothing was measured.
-    pub value: Option<f64>,
-    /// What the figure is counted in.
-    pub unit: String,
-    /// Whether the threshold holds. Without a figure it does not.
-    pub ok: bool,
+/// Why a text is not a threshold.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ThresholdError {
+    /// It has no sign such as `<`.
+    #[error("write a threshold like 'on_time >= 99.9%' or 'round_trip.p99 < 80ms', in quotes")]
+    NoComparison,
+    /// Reports have no figure of this name.
+    #[error(
+        "there is no figure {0:?}; there are {totals}, and percentiles of {measures}",
+        totals = TOTALS.map(|(name, _)| name).join(", "),
+        measures = Measure::ALL.map(Measure::name).join(", ")
+    )]
+    UnknownFigure(String),
+    /// It names this sampled measure, but no mean, maximum or percentile of it.
+    #[error("say which figure of it: {0}.mean, {0}.max or a percentile such as {0}.p99")]
+    NoStatistic(&'static str),
+    /// The bound is out of range, or has the wrong unit.
+    #[error("write {text:?} like {example}")]
+    BadBound {
+        /// The bound as it was written.
+        text: String,
+        /// One that would do.
+        example: &'static str,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +92,7 @@ impl Threshold {
     }
 
     /// Compares it with a report.
-    pub fn check(&self, report: &SwarmReport) -> Check {
+    pub fn check(&self, report: &SwarmReport) -> ThresholdResult {
         let value = self.figure.value(report);
         let ok = value.is_some_and(|value| match self.comparison {
             Comparison::AtMost => value <= self.bound,
@@ -90,7 +101,14 @@ impl Threshold {
             Comparison::Above => value > self.bound,
             Comparison::Equal => value == self.bound,
         });
-        Check { threshold: self.text.clone(), value, unit: self.figure.unit().to_owned(), ok }
+        ThresholdResult { threshold: self.text.clone(), value, unit: self.figure.unit().to_owned(), ok }
+    }
+}
+
+impl SwarmReport {
+    /// Checks thresholds, in place of any that were checked before.
+    pub fn check(&mut self, thresholds: &[Threshold]) {
+        self.thresholds = thresholds.iter().map(|threshold| threshold.check(self)).collect();
     }
 }
 
@@ -101,14 +119,14 @@ impl fmt::Display for Threshold {
 }
 
 impl FromStr for Threshold {
-    type Err = String;
+    type Err = ThresholdError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, ThresholdError> {
         let text = text.split_whitespace().collect::<String>().to_lowercase();
         let (name, sign, comparison, bound) = SIGNS
             .into_iter()
             .find_map(|(sign, comparison)| text.split_once(sign).map(|(name, bound)| (name, sign, comparison, bound)))
-            .ok_or("write a threshold like 'on_time >= 99.9%' or 'round_trip.p99 < 80ms', in quotes")?;
+            .ok_or(ThresholdError::NoComparison)?;
         let figure = match Figure::named(&name.replace('-', "_"))? {
             Figure::Failed { .. } => Figure::Failed { as_share: bound.ends_with('%') },
             figure => figure,
@@ -118,22 +136,20 @@ impl FromStr for Threshold {
 }
 
 impl Figure {
-    fn named(name: &str) -> Result<Self, String> {
+    fn named(name: &str) -> Result<Self, ThresholdError> {
         if let Some((_, figure)) = TOTALS.into_iter().find(|(known, _)| *known == name) {
             return Ok(figure);
         }
         let (base, statistic) = name.split_once('.').unwrap_or((name, ""));
         let Some(measure) = Measure::ALL.into_iter().find(|measure| measure.name() == base) else {
-            let totals = TOTALS.map(|(name, _)| name).join(", ");
-            let measures = Measure::ALL.map(Measure::name).join(", ");
-            return Err(format!("there is no figure {name:?}; there are {totals}, and percentiles of {measures}"));
+            return Err(ThresholdError::UnknownFigure(name.to_owned()));
         };
         let percent = statistic.strip_prefix('p').and_then(|percent| percent.parse().ok());
         match (statistic, percent.filter(|percent| (0.0..=100.0).contains(percent))) {
             ("mean", _) => Ok(Self::Mean(measure)),
             ("max", _) => Ok(Self::Percentile(measure, 100.0)),
             (_, Some(percent)) => Ok(Self::Percentile(measure, percent)),
-            _ => Err(format!("say which figure of it: {base}.mean, {base}.max or a percentile such as {base}.p99")),
+            _ => Err(ThresholdError::NoStatistic(measure.name())),
         }
     }
 
@@ -146,7 +162,7 @@ impl Figure {
     }
 
     /// Shares, times and bandwidths need their unit, since a bare number could mean several things.
-    fn bound(self, text: &str) -> Result<f64, String> {
+    fn bound(self, text: &str) -> Result<f64, ThresholdError> {
         let (units, example): (&[(&str, f64)], _) = match self {
             _ if self.unit() == "%" => (&[("%", 1.0)], "99.9%"),
             Self::Mean(measure) | Self::Percentile(measure, _) => match measure.unit() {
@@ -161,7 +177,9 @@ impl Figure {
         let most = if self.unit() == "%" { 100.0 } else { f64::MAX };
         let bound =
             units.iter().find_map(|(unit, factor)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * factor));
-        bound.filter(|bound| (0.0..=most).contains(bound)).ok_or_else(|| format!("write {text:?} like {example}"))
+        bound
+            .filter(|bound| (0.0..=most).contains(bound))
+            .ok_or_else(|| ThresholdError::BadBound { text: text.to_owned(), example })
     }
 
     fn value(self, report: &SwarmReport) -> Option<f64> {

@@ -48,9 +48,9 @@ impl Member {
         options.trust = server.trust.clone();
         options.link = link;
         let mut profile = spec.profile(levels);
-        profile.room = plan.door.room.clone();
+        profile.room = plan.join.room.clone();
         profile.is_spectator = role.is_spectator;
-        profile.credential = (plan.door.credential)(seat, &spec.name);
+        profile.credential = (plan.join.credential)(seat, &spec.name);
         let opened = Instant::now();
         Self {
             connection: Connection::open(server.address, profile, &options),

@@ -23,7 +23,7 @@ pub use self::load::{Burst, Churn, Load, Stage};
 use self::member::Member;
 use self::meter::Meter;
 pub use self::meter::Progress;
-pub use self::plan::{Credentials, Door, Group, MAX_BOTS, Plan, Role, Server, mix};
+pub use self::plan::{Credentials, Group, JoinOptions, MAX_BOTS, Plan, Role, Server, mix};
 use self::worker::Worker;
 use crate::report::swarm::{Ending, Part, Run, SwarmReport};
 
@@ -82,7 +82,7 @@ pub fn run(plan: &Plan, live: &Live) -> Result<SwarmReport, CannotJoin> {
     let started = Instant::now();
     let started_at = SystemTime::now();
     let cpu_before = process::cpu_time();
-    let mut workers: Vec<_> = (0..threads).map(|index| Worker::new(plan, &levels, live, (index, threads))).collect();
+    let mut workers: Vec<_> = (0..threads).map(|index| Worker::new(plan, &levels, live, index, threads)).collect();
     for (seat, scout) in scouts.into_iter().enumerate() {
         workers[seat % threads].seat(seat, scout);
     }

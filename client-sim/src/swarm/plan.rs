@@ -25,7 +25,7 @@ pub struct Plan {
     /// When seats are taken and left.
     pub load: Load,
     /// How bots are admitted.
-    pub door: Door,
+    pub join: JoinOptions,
     /// A server that says nothing for this long is lost.
     pub timeout: Duration,
     /// What the bots' identities and the order of leaving follow from.
@@ -46,14 +46,14 @@ pub type Credentials = Arc<dyn Fn(usize, &str) -> Credential + Send + Sync>;
 
 /// What bots say to be admitted.
 #[derive(Clone)]
-pub struct Door {
+pub struct JoinOptions {
     /// What each shows.
     pub credential: Credentials,
     /// The match that they ask for.
     pub room: Option<String>,
 }
 
-impl Default for Door {
+impl Default for JoinOptions {
     fn default() -> Self {
         Self { credential: Arc::new(|_, _| Credential::None), room: None }
     }

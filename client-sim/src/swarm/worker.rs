@@ -38,17 +38,17 @@ pub struct Worker<'a> {
     seconds_counted: u32,
     /// Time behind that no second has been charged with yet, and the moment up to which that is known.
     behind: (Duration, Instant),
-    outcomes: Outcomes,
+    outcomes: WorkerTotals,
 }
 
 /// How the bots of one worker fared.
-pub struct Outcomes {
+pub struct WorkerTotals {
     totals: Report,
     groups: Vec<Part>,
     servers: Vec<Part>,
 }
 
-impl Outcomes {
+impl WorkerTotals {
     pub fn add_to(self, report: &mut SwarmReport) {
         report.totals.absorb(self.totals);
         for (sum, part) in report.groups.iter_mut().zip(&self.groups) {
@@ -61,7 +61,7 @@ impl Outcomes {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(plan: &'a Plan, levels: &'a LevelCache, live: &'a Live, (index, threads): (usize, usize)) -> Self {
+    pub fn new(plan: &'a Plan, levels: &'a LevelCache, live: &'a Live, index: usize, threads: usize) -> Self {
         let seats = plan.bots.len().div_ceil(threads);
         let groups = vec![Part::default(); plan.groups.len()];
         let servers = vec![Part::default(); plan.servers.len()];
@@ -76,7 +76,7 @@ impl<'a> Worker<'a> {
             second: Second::default(),
             seconds_counted: 0,
             behind: (Duration::ZERO, Instant::now()),
-            outcomes: Outcomes { totals: Report::default(), groups, servers },
+            outcomes: WorkerTotals { totals: Report::default(), groups, servers },
         }
     }
 
@@ -86,7 +86,7 @@ impl<'a> Worker<'a> {
         self.wakes[place] = Some(Instant::now());
     }
 
-    pub fn run(mut self, started: Instant) -> Outcomes {
+    pub fn run(mut self, started: Instant) -> WorkerTotals {
         let mut schedule = Schedule::new(&self.plan.load, &self.plan.seed);
         let duration = self.plan.duration();
         loop {

@@ -66,7 +66,7 @@ impl Canvas {
         Self { area: Area::default(), em: 0.0, vertices: Vec::new(), font: Font::new() }
     }
 
-    pub fn begin(&mut self, (width, height): (f32, f32)) {
+    pub fn begin(&mut self, width: f32, height: f32) {
         self.area = Area::new(0.0, 0.0, width.max(1.0), height.max(1.0));
         self.em = (height / 42.0).min(width / 70.0).round().max(8.0);
         self.vertices.clear();
@@ -142,7 +142,7 @@ mod tests {
     #[test]
     fn long_text_wraps_without_loss_even_if_it_has_no_spaces() {
         let mut canvas = Canvas::new();
-        canvas.begin((1280.0, 720.0));
+        canvas.begin(1280.0, 720.0);
         let text = format!("{}: line 3: unknown field", "/größe".repeat(30));
         let lines = canvas.wrap(&text, 1.0, 200.0);
         assert!(lines.iter().all(|line| canvas.width_of(line, 1.0) <= 200.0));
@@ -152,7 +152,7 @@ mod tests {
     #[test]
     fn more_letters_than_the_atlas_holds_can_be_written() {
         let mut canvas = Canvas::new();
-        canvas.begin((3840.0, 2160.0));
+        canvas.begin(3840.0, 2160.0);
         let letters: String = (' '..'\u{250}').collect();
         canvas.text(&letters, [0.0, 0.0], 9.0, Align::Left, Colour::WHITE);
         assert!(canvas.vertices.iter().all(|vertex| vertex.texel.iter().all(|&texel| texel <= 1024.0)));

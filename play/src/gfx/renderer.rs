@@ -69,7 +69,8 @@ impl Renderer {
             gl.new_render_texture(TextureParams { width: side_px, height: side_px, format, ..Default::default() })
         };
         let atlas = square(ATLAS_PX as u32, TextureFormat::RGBA8);
-        let [unused, shadow_map] = [TextureFormat::RGBA8, TextureFormat::Depth32].map(|it| square(SHADOW_MAP_PX, it));
+        let unused = square(SHADOW_MAP_PX, TextureFormat::RGBA8);
+        let shadow_map = square(SHADOW_MAP_PX, TextureFormat::Depth32);
         let shadow_pass = gl.new_render_pass(unused, Some(shadow_map));
         let walls = Vec::new();
         let glass = Vec::new();
@@ -78,7 +79,7 @@ impl Renderer {
     }
 
     /// Takes the place of the last level. `bounds` are two opposite corners of a box around it.
-    pub fn set_level(&mut self, walls: &Mesh, glass: &Mesh, (least, most): (Vec3, Vec3)) {
+    pub fn set_level(&mut self, walls: &Mesh, glass: &Mesh, least: Vec3, most: Vec3) {
         for &(buffer, _) in self.walls.iter().chain(&self.glass) {
             self.gl.delete_buffer(buffer);
         }

@@ -47,7 +47,9 @@ fn draw_brackets(target: PlayerId, colour: Colour, frame: &Frame, lens: &Lens, c
     let Some((_, pose)) = frame.others.iter().find(|(player, _)| *player == target) else { return };
     let middle = pose.feet + Vec3::UP * (pose.height() / 2.0);
     let Some([x, y]) = lens.project(middle) else { return };
-    let [half_width, half_height] = [0.5, pose.height() / 2.0 + 0.1].map(|metres| metres / lens.pixel_m(middle));
+    let pixel_m = lens.pixel_m(middle);
+    let half_width = 0.5 / pixel_m;
+    let half_height = (pose.height() / 2.0 + 0.1) / pixel_m;
     for [side, end] in [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]] {
         let corner = [x + side * half_width, y + end * half_height];
         let arm = half_width / 2.0;

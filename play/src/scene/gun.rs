@@ -33,7 +33,9 @@ fn holding(camera: &Camera, lens: &Lens) -> impl Fn([f32; 3]) -> Vec3 {
     let mut back = Vec3::from(AT_HIP).lerp(DOWN_SIGHTS.into(), camera.ads_share);
     back.z -= PUSH_BACK_M * sights.visual_recoil.min(2.0);
     back.y -= if camera.is_reloading { RELOAD_DROP_M } else { 0.0 };
-    let [left, rise] = [sights.gun.yaw, sights.gun.pitch].map(|degrees| degrees.clamp(-45.0, 45.0).to_radians().tan());
+    let slope = |degrees: f32| degrees.clamp(-45.0, 45.0).to_radians().tan();
+    let left = slope(sights.gun.yaw);
+    let rise = slope(sights.gun.pitch);
     move |[right, up, ahead]| {
         let ahead = back.z + ahead;
         lens.place([back.x + right - left * ahead, back.y + up + rise * ahead, ahead])

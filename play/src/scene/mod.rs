@@ -54,7 +54,8 @@ impl Scene {
 
 /// What stops sight, and the glass.
 pub fn level_meshes(level: &Level) -> [Mesh; 2] {
-    let [mut walls, mut glass] = [Mesh::default(), Mesh::default()];
+    let mut walls = Mesh::default();
+    let mut glass = Mesh::default();
     for triangle @ Triangle { corners, surface, .. } in level.triangles() {
         match surface {
             Surface::Thin => walls.triangle(corners, THIN),

@@ -12,10 +12,10 @@ use boresight_server::host::{Host, Setup, Venue};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::micros;
 
-use super::armoury::Armoury;
-use super::seat::{Mail, Seat};
-use super::tape::Tape;
-use super::watch::Watch;
+use super::local_client::{LocalClient, Outbox};
+use super::local_content::LocalContent;
+use super::recording::Recording;
+use super::watch::WeaponWatcher;
 use super::{Link, PUMP_PERIOD, random_key, range};
 use crate::arguments::Arguments;
 
@@ -23,7 +23,7 @@ use crate::arguments::Arguments;
 const MOST_CATCHING_UP: Duration = Duration::from_millis(250);
 
 /// What stays the same from one match to the next.
-struct Plan {
+struct MatchTemplate {
     venue: Venue,
     profile: Profile,
     link: Conditions,
@@ -33,55 +33,63 @@ struct Plan {
 }
 
 /// One match.
-struct Bout {
+struct LocalMatch {
     host: Host,
-    player: Seat,
-    others: Vec<(Seat, Box<dyn Pilot + Send>)>,
-    mail: Mail,
-    tape: Option<Tape>,
+    player: LocalClient,
+    others: Vec<(LocalClient, Box<dyn Pilot + Send>)>,
+    outbox: Outbox,
+    recording: Option<Recording>,
     now: Duration,
     ended_at: Option<Duration>,
 }
 
 pub struct Local {
-    plan: Plan,
-    bout: Bout,
-    watch: Watch,
+    template: MatchTemplate,
+    current: LocalMatch,
+    watch: WeaponWatcher,
     last_pump: Instant,
 }
 
 impl Local {
     pub fn start(arguments: &Arguments) -> anyhow::Result<Self> {
-        let Armoury { content, loadout, sources } = Armoury::gather(arguments)?;
+        let LocalContent { content, loadout, sources } = LocalContent::load(arguments)?;
         let local = &arguments.local;
         let mut profile = Profile::new(&arguments.name, random_key()?);
         // The bots aim with mice, so a grant to controllers is the player's alone.
         profile.loadout = loadout;
         profile.device = if local.assist { Device::Controller } else { Device::Mouse };
         profile.levels.add(content.level().clone());
-        let plan = Plan {
+        let template = MatchTemplate {
             venue: Venue::new(content),
             profile,
             link: arguments.link.conditions(),
             bots: (!local.range).then(|| (local.bots, Skill::new(local.skill))),
             replays: local.replays.clone(),
         };
-        boresight::survey::start(vec![plan.venue.clone()], std::time::Duration::ZERO);
-        Ok(Self { bout: Bout::begin(&plan)?, plan, watch: Watch::start(sources)?, last_pump: Instant::now() })
+        boresight::survey::start(vec![template.venue.clone()], std::time::Duration::ZERO);
+        Ok(Self {
+            current: LocalMatch::begin(&template)?,
+            template,
+            watch: WeaponWatcher::start(sources)?,
+            last_pump: Instant::now(),
+        })
     }
 
     fn apply_saved_weapons(&mut self) -> anyhow::Result<()> {
         let Some(saved) = self.watch.take_weapons() else { return Ok(()) };
-        saved.into_iter().try_for_each(|weapon| self.bout.change_weapon(weapon))
+        for weapon in saved {
+            self.current.change_weapon(weapon)?;
+        }
+        Ok(())
     }
 
     fn next_match_if_due(&mut self) -> anyhow::Result<()> {
-        let intermission = Duration::from_secs_f32(self.plan.venue.content().rules().phases.intermission_s);
-        if self.bout.ended_at.is_some_and(|ended_at| self.bout.now >= ended_at + intermission) {
+        let intermission = Duration::from_secs_f32(self.template.venue.content().rules().phases.intermission_s);
+        if self.current.ended_at.is_some_and(|ended_at| self.current.now >= ended_at + intermission) {
             self.finish()?;
             let input = *self.client().input();
-            self.plan.venue = self.bout.host.venue().clone();
-            self.bout = Bout::begin(&self.plan)?;
+            self.template.venue = self.current.host.venue().clone();
+            self.current = LocalMatch::begin(&self.template)?;
             self.client().edit_input(Duration::ZERO, |fresh| *fresh = input);
         }
         Ok(())
@@ -93,15 +101,15 @@ impl Link for Local {
         self.apply_saved_weapons()?;
         self.next_match_if_due()?;
         let last_pump = std::mem::replace(&mut self.last_pump, Instant::now());
-        let until = self.bout.now + (self.last_pump - last_pump).min(MOST_CATCHING_UP);
-        while self.bout.now < until {
-            self.bout.advance(until.min(self.bout.now + PUMP_PERIOD))?;
+        let until = self.current.now + (self.last_pump - last_pump).min(MOST_CATCHING_UP);
+        while self.current.now < until {
+            self.current.advance(until.min(self.current.now + PUMP_PERIOD))?;
         }
         Ok(until)
     }
 
     fn client(&mut self) -> &mut Client {
-        &mut self.bout.player.client
+        &mut self.current.player.client
     }
 
     fn problem(&self) -> Option<String> {
@@ -109,11 +117,11 @@ impl Link for Local {
     }
 
     fn finish(&mut self) -> anyhow::Result<()> {
-        self.bout.tape.take().map_or(Ok(()), Tape::finish)
+        self.current.recording.take().map_or(Ok(()), Recording::finish)
     }
 }
 
-impl Plan {
+impl MatchTemplate {
     fn others(&self, levels: &LevelCache) -> anyhow::Result<Vec<(Profile, Box<dyn Pilot + Send>)>> {
         let seed = Seed(random_key()?);
         let Some((count, skill)) = self.bots else { return Ok(range::targets(levels).collect()) };
@@ -122,34 +130,40 @@ impl Plan {
     }
 }
 
-impl Bout {
-    fn begin(plan: &Plan) -> anyhow::Result<Self> {
-        let others = plan.others(&plan.profile.levels)?;
+impl LocalMatch {
+    fn begin(template: &MatchTemplate) -> anyhow::Result<Self> {
+        let others = template.others(&template.profile.levels)?;
         let mut setup = Setup::new(random_key()?, random_key()?);
         setup.max_players = others.len() + 1;
         setup.started_unix_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-        let mut host = Host::new(&plan.venue, &setup);
-        let mut mail = Mail::new();
-        let player = Seat::take(&mut host, plan.profile.clone(), plan.link, &mut mail)?;
-        let seat = |(profile, pilot)| Ok((Seat::take(&mut host, profile, Conditions::default(), &mut mail)?, pilot));
-        let others = others.into_iter().map(seat).collect::<anyhow::Result<_>>()?;
-        let tape = plan.replays.as_ref().map(|folder| Tape::begin(folder, host.header())).transpose()?;
-        Ok(Self { host, player, others, mail, tape, now: Duration::ZERO, ended_at: None })
+        let mut host = Host::new(&template.venue, &setup);
+        let mut outbox = Outbox::new();
+        let player = LocalClient::connect(&mut host, template.profile.clone(), template.link, &mut outbox)?;
+        let connect = |(profile, pilot)| {
+            Ok((LocalClient::connect(&mut host, profile, Conditions::default(), &mut outbox)?, pilot))
+        };
+        let others = others.into_iter().map(connect).collect::<anyhow::Result<_>>()?;
+        let recording = template.replays.as_ref().map(|folder| Recording::begin(folder, host.header())).transpose()?;
+        Ok(Self { host, player, others, outbox, recording, now: Duration::ZERO, ended_at: None })
     }
 
     fn advance(&mut self, now: Duration) -> anyhow::Result<()> {
-        let Self { host, player, others, mail, tape, .. } = self;
-        player.exchange(host, now, mail, |client| client.advance(now));
-        for (seat, pilot) in others.iter_mut() {
-            seat.exchange(host, now, mail, |client| pilot.act(client, now));
+        let Self { host, player, others, outbox, recording, .. } = self;
+        player.exchange(host, now, outbox, |client| client.advance(now));
+        for (local_client, pilot) in others.iter_mut() {
+            local_client.exchange(host, now, outbox, |client| pilot.act(client, now));
         }
         while !host.is_over() && host.next_step_us() <= micros(now) {
-            let frame = host.step(mail);
-            tape.as_mut().map_or(Ok(()), |tape| tape.record(frame))?;
+            let frame = host.step(outbox);
+            if let Some(recording) = recording {
+                recording.record(frame)?;
+            }
         }
-        for (to, message) in mail.drain(..) {
-            let mut seats = others.iter_mut().map(|(seat, _)| seat).chain([&mut *player]);
-            seats.find(|seat| seat.player == to).map_or(Ok(()), |seat| seat.deliver(&message, now))?;
+        for (to, message) in outbox.drain(..) {
+            let mut clients = others.iter_mut().map(|(local_client, _)| local_client).chain([&mut *player]);
+            if let Some(local_client) = clients.find(|local_client| local_client.player == to) {
+                local_client.deliver(&message, now)?;
+            }
         }
         self.now = now;
         self.ended_at = self.ended_at.or(self.host.is_over().then_some(now));
@@ -161,7 +175,7 @@ impl Bout {
         let content = self.host.venue().content();
         let known = content.weapon_named(weapon.name()).and_then(|id| content.weapon(id));
         if known.is_some_and(|known| **known != weapon) {
-            self.host.change_weapon(weapon, &mut self.mail)?;
+            self.host.change_weapon(weapon, &mut self.outbox)?;
         }
         Ok(())
     }
@@ -178,7 +192,7 @@ mod tests {
     fn play(local: &mut Local, seconds: u64) -> Vec<Event> {
         for _ in 0..seconds * 1000 {
             local.next_match_if_due().unwrap();
-            local.bout.advance(local.bout.now + Duration::from_millis(1)).unwrap();
+            local.current.advance(local.current.now + Duration::from_millis(1)).unwrap();
         }
         std::iter::from_fn(|| local.client().poll_event()).collect()
     }
@@ -214,7 +228,9 @@ mod tests {
     #[test]
     fn a_match_that_reaches_its_limit_is_followed_by_another_with_its_own_replay() {
         let folder = tempfile::tempdir().unwrap();
-        let [rules, replays] = ["rules.toml", "replays"].map(|name| folder.path().join(name).display().to_string());
+        let path = |name| folder.path().join(name).display().to_string();
+        let rules = path("rules.toml");
+        let replays = path("replays");
         std::fs::write(&rules, "time_limit_s = 2").unwrap();
         let mut local = start(&["--rules", &rules, "--replays", &replays, "--bots", "1"]);
         let events = play(&mut local, 6);

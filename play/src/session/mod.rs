@@ -1,11 +1,11 @@
 //! The link to a match, kept going by a thread of its own, so that commands leave on time at any frame rate.
 
-mod armoury;
 mod local;
+mod local_client;
+mod local_content;
 pub mod range;
+mod recording;
 mod remote;
-mod seat;
-mod tape;
 mod watch;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -11,7 +11,7 @@ use crate::math::{Angles, Limit, Vec3, sin_cos_deg};
 use crate::pose::{ShownPose, View};
 use crate::time::ViewTime;
 
-/// One player's view of the others.
+/// What assist works from: one player, its settings, and the poses that it is shown.
 #[derive(Clone, Copy, Debug)]
 pub struct AssistContext<'a> {
     /// The match's content.
@@ -30,7 +30,7 @@ pub struct AssistContext<'a> {
     pub eye: Vec3,
     /// The time that it is shown.
     pub time: ViewTime,
-    /// The poses of that time, if they are at hand.
+    /// The poses of that time, if the history still has them.
     pub view: Option<View<'a>>,
 }
 
@@ -88,8 +88,8 @@ impl AssistContext<'_> {
         self.enemies().filter_map(candidate).collect()
     }
 
-    /// One player's pose, and the point of it to aim at, while it is in the open.
-    pub(super) fn sight_of(&self, player: PlayerId) -> Option<(ShownPose, Vec3)> {
+    /// One player's pose, and the point of it to aim at. `None` if no part of it is visible.
+    pub(super) fn visible_point(&self, player: PlayerId) -> Option<(ShownPose, Vec3)> {
         let pose = self.view?.get(player)?;
         Some((pose, body::open_point(self.content.level(), self.eye, &pose)?))
     }
@@ -98,7 +98,7 @@ impl AssistContext<'_> {
         let mut enemies: Vec<_> =
             self.enemies().map(|(id, pose)| (pose.chest().distance(self.eye).to_bits(), id)).collect();
         enemies.sort_unstable();
-        enemies.into_iter().find_map(|(_, id)| Some((id, (self.sight_of(id)?.1 - self.eye).normalized())))
+        enemies.into_iter().find_map(|(_, id)| Some((id, (self.visible_point(id)?.1 - self.eye).normalized())))
     }
 
     fn enemies(&self) -> impl Iterator<Item = (PlayerId, ShownPose)> {

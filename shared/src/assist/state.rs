@@ -28,7 +28,7 @@ const STICKY_SHARE: f32 = 0.6;
 /// One living player's assist.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Assist {
-    target: Option<Target>,
+    target: Option<TrackedTarget>,
     /// What magnetism and sticky aim add to the view.
     pull: Angles,
     /// What target lock adds to the view.
@@ -40,7 +40,7 @@ pub struct Assist {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Target {
+struct TrackedTarget {
     id: PlayerId,
     life: u8,
     /// Where it was last shown, and when.
@@ -102,24 +102,24 @@ impl Assist {
         let rate = context.content.rules().tick_rate;
         let look = command.look.angles();
         let is_held = command.buttons.has(Buttons::LOCK);
-        let is_pressed = is_held && !std::mem::replace(&mut self.button_held, true);
+        let is_pressed = is_held && !self.button_held;
         self.button_held = is_held;
         let is_choosing = is_pressed || tick.0.is_multiple_of((rate.hz() / CHOICES_PER_S).max(1).into());
         if is_choosing {
             self.choose(context, &grant, command, look + recoil + self.follow, is_pressed);
         }
-        let sight = self.watch(context);
-        if let Some((target, (_, point))) = self.target.as_mut().zip(sight).filter(|_| is_choosing) {
+        let visible = self.update_target(context);
+        if let Some((target, (_, point))) = self.target.as_mut().zip(visible).filter(|_| is_choosing) {
             let wind_mps = context.content.rules().wind_mps.into();
             let mark = Mark { position: point, velocity: target.velocity };
             target.lead =
                 grant.prediction.then(|| Some(lead_point(weapon, wind_mps, context.eye, mark)? - point)).flatten();
         }
         let lead = self.target.and_then(|target| target.lead).unwrap_or_default();
-        let centre = sight.map(|(_, point)| (look + recoil).turn_to(Angles::towards(point + lead - context.eye)));
+        let centre = visible.map(|(_, point)| (look + recoil).turn_to(Angles::towards(point + lead - context.eye)));
         self.lock(&grant, look, centre, rate.tick_s());
-        let goal = sight.map(|sight| goal(context.eye - lead, look + recoil + self.follow, sight));
-        self.draw(&grant, goal, rate.tick_s());
+        let goal = visible.map(|(pose, point)| goal(context.eye - lead, look + recoil + self.follow, pose, point));
+        self.attract(&grant, goal, rate.tick_s());
         self.track(&grant, goal, rate.tick_s());
     }
 
@@ -132,7 +132,7 @@ impl Assist {
     /// What a game may draw.
     pub fn aids(&self, context: &AssistContext) -> Aids {
         let grant = context.grant();
-        let seen = self.target.and_then(|target| Some((target, context.sight_of(target.id)?.1)));
+        let seen = self.target.and_then(|target| Some((target, context.visible_point(target.id)?.1)));
         Aids {
             highlighted: seen.filter(|_| grant.visual_aids).map(|(target, _)| target.id),
             nearest_enemy: grant.visual_aids.then(|| context.nearest_enemy()).flatten(),
@@ -172,17 +172,23 @@ impl Assist {
         }
         let fresh = |id| {
             let pose = context.view?.get(id)?;
-            Some(Target { id, life: pose.life, feet: pose.feet, seen: context.time.moment(), ..Target::default() })
+            Some(TrackedTarget {
+                id,
+                life: pose.life,
+                feet: pose.feet,
+                seen: context.time.moment(),
+                ..TrackedTarget::default()
+            })
         };
         let target = if picked == choice.current { self.target } else { picked.and_then(fresh) };
-        self.target = target.map(|target| Target { is_chosen, locked_from, ..target });
+        self.target = target.map(|target| TrackedTarget { is_chosen, locked_from, ..target });
     }
 
     /// Follows the target's movement, and drops it once it is dead, out of range or behind anything.
-    fn watch(&mut self, context: &AssistContext) -> Option<(ShownPose, Vec3)> {
+    fn update_target(&mut self, context: &AssistContext) -> Option<(ShownPose, Vec3)> {
         let mut target = self.target.take()?;
         let rules = context.content.rules();
-        let (pose, point) = context.sight_of(target.id)?;
+        let (pose, point) = context.visible_point(target.id)?;
         if pose.life != target.life || pose.chest().distance(context.eye) > rules.assist.range_m {
             return None;
         }
@@ -216,9 +222,9 @@ impl Assist {
     }
 
     /// Magnetism and sticky aim.
-    fn draw(&mut self, grant: &Grant, goal: Option<Goal>, dt_s: f32) {
+    fn attract(&mut self, grant: &Grant, goal: Option<Goal>, dt_s: f32) {
         let within = |radius_deg: f32| goal.filter(|goal| goal.turn.size() <= goal.half_width_deg + radius_deg);
-        let drawn =
+        let attracted =
             grant.magnetism.and_then(|magnetism| Some((within(magnetism.radius_deg)?.turn, magnetism.rate_dps)));
         let is_touching = |goal: &Goal| (goal.turn - self.pull).size() <= goal.half_width_deg;
         let was_stuck = self.target.is_some_and(|target| target.is_stuck);
@@ -228,7 +234,7 @@ impl Assist {
             target.is_stuck = stuck.is_some();
         }
 
-        let (towards, rate_dps) = drawn.unwrap_or((Angles::ZERO, RETURN_DPS));
+        let (towards, rate_dps) = attracted.unwrap_or((Angles::ZERO, RETURN_DPS));
         self.pull += limited(towards - self.pull, rate_dps * dt_s);
         if let Some(goal) = stuck {
             self.pull = goal.turn - limited(goal.turn - self.pull, STICKY_SHARE * goal.half_width_deg);
@@ -247,7 +253,7 @@ impl Assist {
     /// The area cursor: the turn onto the body, for a shot that misses it by less than the margin.
     fn bend(&self, context: &AssistContext, aim: Angles) -> Option<Angles> {
         let (cursor, target) = context.grant().area_cursor.zip(self.target)?;
-        let (pose, point) = context.sight_of(target.id).filter(|(pose, _)| pose.life == target.life)?;
+        let (pose, point) = context.visible_point(target.id).filter(|(pose, _)| pose.life == target.life)?;
         let origin = context.eye - target.lead.unwrap_or_default();
         let direction = aim.direction();
         let hitboxes = context.content.skeleton().hitboxes(&pose);
@@ -260,7 +266,7 @@ impl Assist {
 }
 
 /// An aim that is level with any part of the body is only turned sideways, so the player still picks the height.
-fn goal(eye: Vec3, aim: Angles, (pose, point): (ShownPose, Vec3)) -> Goal {
+fn goal(eye: Vec3, aim: Angles, pose: ShownPose, point: Vec3) -> Goal {
     let turn = aim.turn_to(Angles::towards(point - eye));
     let pitch_at = |share: f32| Angles::towards(pose.feet + Vec3::UP * (pose.height() * share) - eye).pitch;
     let is_level = (pitch_at(0.35)..=pitch_at(0.95)).contains(&aim.pitch);

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::select::{Criterion, Selector, SwitchOrder, Weights};
 
 /// Where each setting lies among the bits, as its first bit and its width. The techniques come first, one bit each.
-const SELECTOR: (u32, u32) = (8, 2);
-const SWITCH_ORDER: (u32, u32) = (10, 2);
+const SELECTOR: BitField = BitField { first: 8, width: 2 };
+const SWITCH_ORDER: BitField = BitField { first: 10, width: 2 };
 const FIRST_WEIGHT: u32 = 12;
 const WEIGHT_STEP: f32 = 0.25;
 
@@ -65,7 +65,7 @@ pub struct Tuning(#[doc(hidden)] pub u32);
 impl Tuning {
     /// Declines a technique, or takes it again if it is granted.
     pub fn with_technique(self, technique: Technique, is_on: bool) -> Self {
-        self.with((technique as u32, 1), (!is_on).into())
+        self.with(technique_field(technique), (!is_on).into())
     }
 
     /// Chooses the selector, or with `None` leaves that to the rules.
@@ -86,7 +86,7 @@ impl Tuning {
 
     /// Whether the player takes a technique where it is granted.
     pub fn uses(self, technique: Technique) -> bool {
-        self.field((technique as u32, 1)) == 0
+        self.field(technique_field(technique)) == 0
     }
 
     /// The player's own choice of selector.
@@ -112,15 +112,26 @@ impl Tuning {
         weights
     }
 
-    fn field(self, (first, width): (u32, u32)) -> u32 {
+    fn field(self, BitField { first, width }: BitField) -> u32 {
         self.0 >> first & ((1 << width) - 1)
     }
 
-    fn with(self, field: (u32, u32), value: u32) -> Self {
-        Self(self.0 ^ (self.field(field) ^ value) << field.0)
+    fn with(self, field: BitField, value: u32) -> Self {
+        Self(self.0 ^ (self.field(field) ^ value) << field.first)
     }
 }
 
-fn weight_field(criterion: Criterion) -> (u32, u32) {
-    (FIRST_WEIGHT + 4 * criterion as u32, 4)
+/// Where one setting lies in a [`Tuning`].
+#[derive(Clone, Copy)]
+struct BitField {
+    first: u32,
+    width: u32,
+}
+
+fn technique_field(technique: Technique) -> BitField {
+    BitField { first: technique as u32, width: 1 }
+}
+
+fn weight_field(criterion: Criterion) -> BitField {
+    BitField { first: FIRST_WEIGHT + 4 * criterion as u32, width: 4 }
 }

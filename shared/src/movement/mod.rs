@@ -4,12 +4,15 @@
 //! through a surface nor end up inside one.
 
 mod nearby;
+mod reach;
+mod speeds;
 #[cfg(test)]
 mod tests;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::nearby::Nearby;
+pub use self::reach::Reach;
 use crate::command::{Buttons, Command};
 use crate::level::Level;
 use crate::math::{Limit, Vec3, lerp, sin_cos_deg};
@@ -115,7 +118,7 @@ impl MoveContext<'_> {
 
     fn jump(&self, body: &mut Body, wanted: bool) {
         if wanted && !body.jump_held && body.grounded {
-            body.velocity.y = (2.0 * self.rules.gravity_mps2 * self.rules.jump_m).sqrt();
+            body.velocity.y = speeds::jump_mps(self.rules);
             body.grounded = false;
         }
         body.jump_held = wanted;
@@ -124,7 +127,7 @@ impl MoveContext<'_> {
     fn brake(&self, body: &mut Body, dt_s: f32) {
         let speed = body.velocity.length();
         if body.grounded && speed > 0.0 {
-            let loss = speed.at_least(STOP_MPS) * self.rules.friction_per_s * dt_s;
+            let loss = speeds::friction_mps2(self.rules, speed.at_least(STOP_MPS)) * dt_s;
             body.velocity = body.velocity * ((speed - loss).at_least(0.0) / speed);
         }
     }
@@ -137,9 +140,9 @@ impl MoveContext<'_> {
         let forward = f32::from(command.forward) / 127.0;
         let right = f32::from(command.right) / 127.0;
         let wish = Vec3::new(right * cos - forward * sin, 0.0, -right * sin - forward * cos);
-        let upright = if command.buttons.has(Buttons::WALK) { self.rules.walk_mps } else { self.rules.run_mps };
-        let top = lerp(upright, self.rules.crouch_mps, body.crouch) * speed_scale * wish.length().at_most(1.0);
-        let rate = if body.grounded { self.rules.acceleration_mps2 } else { self.rules.air_acceleration_mps2 };
+        let gait = speeds::gait_mps(self.rules, command.buttons.has(Buttons::WALK), body.crouch);
+        let top = gait * speed_scale * wish.length().at_most(1.0);
+        let rate = speeds::acceleration_mps2(self.rules, body.grounded);
         let direction = wish.normalized();
         let before = body.velocity.flat();
         let gain = (top - before.dot(direction)).clamp(0.0, rate * dt_s);

@@ -25,9 +25,9 @@ fn keys(forward: i8, buttons: Buttons) -> Command {
 
 /// The body after each tick of holding `command`.
 fn hold(level: &Level, mut body: Body, command: Command, hz: u32, seconds: f32) -> Vec<Body> {
-    let mut mover = MoveContext { level, rules: &MovementRules::default(), nearby: &mut Nearby::default() };
+    let mut context = MoveContext { level, rules: &MovementRules::default(), nearby: &mut Nearby::default() };
     let step = |_| {
-        mover.step(&mut body, &command, 1.0, 1.0 / hz as f32);
+        context.step(&mut body, &command, 1.0, 1.0 / hz as f32);
         body
     };
     (0..(seconds * hz as f32) as u32).map(step).collect()
@@ -130,9 +130,9 @@ proptest! {
         }
         let level = room.build().unwrap();
         let rules = MovementRules::default();
-        let mut mover = MoveContext { level: &level, rules: &rules, nearby: &mut Nearby::default() };
+        let mut context = MoveContext { level: &level, rules: &rules, nearby: &mut Nearby::default() };
         let mut body = Body::at(Vec3::UP * 4.1);
-        prop_assume!(mover.wall(body.feet, STANDING_HEIGHT_M).is_none());
+        prop_assume!(context.wall(body.feet, STANDING_HEIGHT_M).is_none());
         let mut command = Command::default();
         for _ in 0..1500 {
             if draws.chance(0.1) {
@@ -141,10 +141,52 @@ proptest! {
             }
             let mut uncached = body;
             MoveContext { level: &level, rules: &rules, nearby: &mut Nearby::default() }.step(&mut uncached, &command, 1.0, 1.0 / hz as f32);
-            mover.step(&mut body, &command, 1.0, 1.0 / hz as f32);
+            context.step(&mut body, &command, 1.0, 1.0 / hz as f32);
             prop_assert_eq!(uncached, body);
             prop_assert!(body.feet.x.abs() < 5.7 && body.feet.z.abs() < 5.7 && body.feet.y > -0.01, "{:?}", body);
-            prop_assert!(mover.wall(body.feet, body.height()).is_none());
+            prop_assert!(context.wall(body.feet, body.height()).is_none());
+        }
+    }
+}
+
+proptest! {
+    #[test]
+    fn on_open_ground_a_body_stays_within_its_reach(
+        seed: u64,
+        hz in 20u32..=128,
+        lookahead_s in 0.03f32..0.5,
+        change_chance in prop_oneof![Just(0.02), Just(0.3)],
+    ) {
+        let level = floor_with(|_| ());
+        let rules = MovementRules::default();
+        let tick_s = 1.0 / hz as f32;
+        // The error that `Reach` documents: from its few pieces, and from ticks in which the speed changes much.
+        let tolerance_m = 0.02 + 0.5 * rules.acceleration_mps2 * tick_s * tick_s;
+        let mut context = MoveContext { level: &level, rules: &rules, nearby: &mut Nearby::default() };
+        let mut draws = Seed::from_number(seed).stream();
+        let mut body = if draws.chance(0.3) { Body { feet: Vec3::UP * 10.0, ..Body::default() } } else { Body::at(Vec3::ZERO) };
+        let mut command = Command::default();
+        let mut path = Vec::new();
+        for _ in 0..4 * hz {
+            if draws.chance(change_chance) {
+                let buttons = [Buttons::NONE, Buttons::JUMP, Buttons::CROUCH, Buttons::WALK][draws.below(4)];
+                // The box is tightest along the axes.
+                let yaw = if draws.chance(0.5) { 90.0 * draws.below(4) as f32 } else { draws.between(-180.0, 180.0) };
+                let forward = if draws.chance(0.8) { 127 } else { 0 };
+                command = Command { look: Look::from(Angles::new(yaw, 0.0)), ..keys(forward, buttons) };
+            }
+            path.push(body);
+            context.step(&mut body, &command, 1.0, tick_s);
+        }
+        let ticks = (lookahead_s * hz as f32).ceil() as usize;
+        for stretch in path.windows(ticks + 1) {
+            let start = &stretch[0];
+            let reach = Reach::of(start, &rules, tick_s, ticks as f32 * tick_s);
+            for later in stretch {
+                let offset = later.feet - start.feet;
+                let outside_m = offset.distance(offset.max(reach.least).min(reach.most));
+                prop_assert!(outside_m <= tolerance_m, "{outside_m} m outside {reach:?}, from {start:?}");
+            }
         }
     }
 }

@@ -88,7 +88,9 @@ impl Curves {
         check.each_within("origin_deg", &self.origin_deg, 90.0)?;
         check.within("projectile_factor", self.projectile_factor, 0.0, 10.0)?;
         check.within("ads_scale", self.ads_scale, 0.0, 10.0)?;
-        self.jitter_deg.iter().try_for_each(|&jitter| check.degrees("jitter_deg", jitter))?;
+        for jitter in self.jitter_deg {
+            check.degrees("jitter_deg", jitter)?;
+        }
         if let Some(recovery) = self.recovery {
             check.table("recovery").amount("speed_dps", recovery.speed_dps)?;
             check.table("recovery").amount("per_s", recovery.per_s)?;
@@ -146,7 +148,7 @@ impl CurvesState {
         self.jitter += jitter;
     }
 
-    pub fn pass(&mut self, curves: &Curves, dt_s: f32) {
+    pub fn advance(&mut self, curves: &Curves, dt_s: f32) {
         if let Some(recovery) = &curves.recovery {
             let share = recovery.share_left(self.returning.size(), dt_s);
             self.returning = self.returning * share;

@@ -65,8 +65,12 @@ impl Kick {
     pub(crate) fn check(&self, check: &Check) -> Checked {
         for (key, stance) in [("hip", &self.hip), ("ads", &self.ads)] {
             let check = check.table(key);
-            stance.view.iter().try_for_each(|view| view.check(&check.table("view")))?;
-            stance.gun.iter().try_for_each(|gun| gun.check(&check.table("gun")))?;
+            if let Some(view) = &stance.view {
+                view.check(&check.table("view"))?;
+            }
+            if let Some(gun) = &stance.gun {
+                gun.check(&check.table("gun"))?;
+            }
             check.table("reduced").within_if_given("scale", stance.reduced.map(|reduced| reduced.scale), 0.0, 10.0)?;
         }
         Ok(())
@@ -145,7 +149,7 @@ impl KickState {
         self.actual == Axes::default() && self.expected == Axes::default() && self.roll == Axis::REST
     }
 
-    pub fn pass(&mut self, kick: &Kick, dt_us: u32) {
+    pub fn advance(&mut self, kick: &Kick, dt_us: u32) {
         self.behind_us = self.behind_us.min(CHECKPOINT_US).saturating_add(dt_us);
         while self.behind_us >= CHECKPOINT_US && !self.is_at_rest() {
             *self = self.after(kick, CHECKPOINT_US);

@@ -8,11 +8,15 @@ use serde::{Deserialize, Deserializer};
 #[serde(try_from = "Vec<f32>")]
 struct Pair([f32; 2]);
 
-impl TryFrom<Vec<f32>> for Pair {
-    type Error = String;
+#[derive(Debug, thiserror::Error)]
+#[error("expected 2 numbers, found {0}")]
+struct WrongLength(usize);
 
-    fn try_from(numbers: Vec<f32>) -> Result<Self, String> {
-        numbers.try_into().map(Self).map_err(|numbers: Vec<_>| format!("expected 2 numbers, found {}", numbers.len()))
+impl TryFrom<Vec<f32>> for Pair {
+    type Error = WrongLength;
+
+    fn try_from(numbers: Vec<f32>) -> Result<Self, WrongLength> {
+        numbers.try_into().map(Self).map_err(|numbers: Vec<_>| WrongLength(numbers.len()))
     }
 }
 

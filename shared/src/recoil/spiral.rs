@@ -46,7 +46,9 @@ impl Spiral {
         check.degrees("growth_deg", self.growth_deg)?;
         check.degrees("growth_deg_per_mps", self.growth_deg_per_mps)?;
         check.within("camera_share", self.camera_share, 0.0, 1.0)?;
-        self.jitter_deg.iter().try_for_each(|&jitter| check.degrees("jitter_deg", jitter))?;
+        for jitter in self.jitter_deg {
+            check.degrees("jitter_deg", jitter)?;
+        }
         check.within("return_per_s", self.return_per_s, 0.1, 1000.0)
     }
 }

@@ -78,16 +78,21 @@ pub enum FireMode {
     Bolt,
 }
 
-impl TryFrom<String> for FireMode {
-    type Error = String;
+/// A word that names no [`FireMode`].
+#[derive(Debug, thiserror::Error)]
+#[error("unknown mode {0:?}, expected `automatic`, `semi`, `burst` or `bolt`")]
+pub struct UnknownFireMode(String);
 
-    fn try_from(word: String) -> Result<Self, String> {
+impl TryFrom<String> for FireMode {
+    type Error = UnknownFireMode;
+
+    fn try_from(word: String) -> Result<Self, UnknownFireMode> {
         match word.trim().to_lowercase().as_str() {
             "automatic" | "auto" => Ok(Self::Automatic),
             "semi" | "semi-automatic" => Ok(Self::Semi),
             "burst" => Ok(Self::Burst),
             "bolt" | "pump" => Ok(Self::Bolt),
-            _ => Err(format!("unknown mode {word:?}, expected `automatic`, `semi`, `burst` or `bolt`")),
+            _ => Err(UnknownFireMode(word)),
         }
     }
 }
@@ -253,14 +258,23 @@ impl Spec {
         self.ammo.check(&check.table("ammo"))?;
         self.damage.check(&check.table("damage"))?;
         self.handling.check(&check.table("handling"))?;
-        self.ray.iter().try_for_each(|ray| check.table("ray").within("range_m", ray.range_m, 0.1, 10_000.0))?;
-        self.projectile.iter().try_for_each(|projectile| projectile.check(&check.table("projectile")))?;
+        if let Some(ray) = &self.ray {
+            check.table("ray").within("range_m", ray.range_m, 0.1, 10_000.0)?;
+        }
+        if let Some(projectile) = &self.projectile {
+            projectile.check(&check.table("projectile"))?;
+        }
         check.table("cover").within("surfaces", self.cover.surfaces, 0, MAX_COVER_SURFACES)?;
         check.table("cover").within("damage_kept", self.cover.damage_kept, 0.0, 1.0)?;
         self.spread.check(&check.table("spread"))?;
         self.check_recoil(&check)?;
-        self.sway.iter().try_for_each(|sway| sway.check(&check.table("sway")))?;
-        self.bob.iter().try_for_each(|bob| bob.check(&check.table("bob")))
+        if let Some(sway) = &self.sway {
+            sway.check(&check.table("sway"))?;
+        }
+        if let Some(bob) = &self.bob {
+            bob.check(&check.table("bob"))?;
+        }
+        Ok(())
     }
 
     fn check_recoil(&self, check: &Check) -> Checked {

@@ -1,4 +1,4 @@
-//! One carried gun's ammunition, and the tasks that keep the hands from firing it: raising and reloading.
+//! One carried gun's ammunition, and the tasks that keep it from firing: raising and reloading.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,7 @@ use crate::weapon::{Weapon, micros};
 
 /// The state of the gun in one slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Gun {
+pub(super) struct GunState {
     pub rounds: u16,
     /// `None` never runs out.
     pub reserve: Option<u32>,
@@ -14,7 +14,7 @@ pub(super) struct Gun {
     pub cycling_us: u32,
 }
 
-/// Something that the hands are busy with.
+/// A timed action during which the gun cannot fire.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Task {
     pub kind: TaskKind,
@@ -37,7 +37,7 @@ impl Task {
     }
 }
 
-impl Gun {
+impl GunState {
     pub fn full(weapon: &Weapon) -> Self {
         Self { rounds: weapon.magazine(), reserve: weapon.spec().ammo.reserve, cycling_us: 0 }
     }

@@ -12,10 +12,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use self::gun::{Gun, Task, TaskKind};
-use self::recoil::Recoil;
+use self::gun::{GunState, Task, TaskKind};
+use self::recoil::RecoilState;
 pub use self::sights::Sights;
-use self::trigger::Trigger;
+use self::trigger::TriggerState;
 use crate::ids::PlayerId;
 use crate::math::{Angles, Limit};
 use crate::recoil::{NEGLIGIBLE_DEG, RecoilContext};
@@ -31,7 +31,7 @@ const LONGEST_STEP_US: u32 = 60_000_000;
 /// Each shot, a reload after each, a press, and some to spare.
 const MAX_EVENTS_PER_STEP: usize = 4 * MAX_SHOTS_PER_STEP;
 
-/// Who holds the weapons.
+/// What a step needs beside the state and the input: whose weapons these are, and which.
 #[derive(Clone, Copy, Debug)]
 pub struct WeaponContext<'a> {
     /// The weapons, by slot.
@@ -134,9 +134,9 @@ pub struct WeaponState {
     clock_us: u64,
     shots_fired: u32,
     slot: u8,
-    guns: [Gun; MAX_SLOTS],
+    guns: [GunState; MAX_SLOTS],
     task: Option<Task>,
-    trigger: Trigger,
+    trigger: TriggerState,
     ads_share: f32,
     bloom: f32,
     stride_share: f32,
@@ -146,15 +146,15 @@ pub struct WeaponState {
     flinch: Angles,
     /// The slot that fired last, whose weapon governs the recoil's recovery.
     recoil_slot: u8,
-    recoil: Recoil,
+    recoil: RecoilState,
 }
 
 /// What happens next within a step. At the same moment, the first listed comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Event {
+enum StepEvent {
     Press,
     TaskDone,
-    RecoilContext,
+    Fire,
 }
 
 impl WeaponState {
@@ -164,9 +164,11 @@ impl WeaponState {
             clock_us: 0,
             shots_fired,
             slot: 0,
-            guns: std::array::from_fn(|slot| loadout.get(slot).map_or(Gun::default(), |weapon| Gun::full(weapon))),
+            guns: std::array::from_fn(|slot| {
+                loadout.get(slot).map_or(GunState::default(), |weapon| GunState::full(weapon))
+            }),
             task: None,
-            trigger: Trigger::default(),
+            trigger: TriggerState::default(),
             ads_share: 0.0,
             bloom: 0.0,
             stride_share: 0.0,
@@ -175,11 +177,11 @@ impl WeaponState {
             airborne: false,
             flinch: Angles::ZERO,
             recoil_slot: 0,
-            recoil: Recoil::REST,
+            recoil: RecoilState::REST,
         }
     }
 
-    /// Lets one step pass, and calls `on_shot` for each shot in it, in order.
+    /// Advances by one step, and calls `on_shot` for each shot in it, in order.
     pub fn step(&mut self, context: &WeaponContext, input: &WeaponInput, mut on_shot: impl FnMut(ShotFired)) {
         self.switch(context, input.slot);
         let Some(weapon) = context.weapon(self.slot) else { return };
@@ -199,22 +201,22 @@ impl WeaponState {
         for _ in 0..MAX_EVENTS_PER_STEP {
             let next = self.next_event(weapon, press_us.map(|at_us| at_us - now_us), shots < MAX_SHOTS_PER_STEP);
             let Some((wait_us, event)) = next.filter(|&(wait_us, _)| wait_us < duration_us - now_us) else { break };
-            self.pass(context, weapon, input, wait_us);
+            self.advance(context, weapon, input, wait_us);
             now_us += wait_us;
             match event {
-                Event::Press => {
+                StepEvent::Press => {
                     press_us = None;
                     self.press(input.trigger_held);
                 }
-                Event::TaskDone => self.task = self.task.and_then(|task| self.gun_mut().finish(weapon, task.kind)),
-                Event::RecoilContext => {
+                StepEvent::TaskDone => self.task = self.task.and_then(|task| self.gun_mut().finish(weapon, task.kind)),
+                StepEvent::Fire => {
                     shots += 1;
                     on_shot(self.fire(context, weapon, now_us));
                 }
             }
             self.reload_if(weapon, false);
         }
-        self.pass(context, weapon, input, duration_us - now_us);
+        self.advance(context, weapon, input, duration_us - now_us);
         let last_fired = context.weapon(self.recoil_slot).unwrap_or(weapon);
         self.recoil.end_step(last_fired, input.turn, duration_us as f32 / 1e6);
     }
@@ -228,17 +230,17 @@ impl WeaponState {
         }
     }
 
-    /// The slot in hand.
+    /// The active slot.
     pub fn slot(&self) -> u8 {
         self.slot
     }
 
-    /// The rounds in the magazine in hand.
+    /// The rounds in the active weapon's magazine.
     pub fn rounds(&self) -> u16 {
         self.gun().rounds
     }
 
-    /// The spare rounds for the weapon in hand, unless they are unlimited.
+    /// The spare rounds for the active weapon, unless they are unlimited.
     pub fn reserve(&self) -> Option<u32> {
         self.gun().reserve
     }
@@ -273,11 +275,11 @@ impl WeaponState {
         self.recoil.handed_over()
     }
 
-    fn gun(&self) -> &Gun {
+    fn gun(&self) -> &GunState {
         &self.guns[usize::from(self.slot) % MAX_SLOTS]
     }
 
-    fn gun_mut(&mut self) -> &mut Gun {
+    fn gun_mut(&mut self) -> &mut GunState {
         &mut self.guns[usize::from(self.slot) % MAX_SLOTS]
     }
 
@@ -292,21 +294,21 @@ impl WeaponState {
         }
     }
 
-    /// Starts a reload if the hands are free, and one is asked for or the magazine is empty.
+    /// Starts a reload if one is asked for or the magazine is empty, unless another task is under way.
     fn reload_if(&mut self, weapon: &Weapon, asked: bool) {
         if self.task.is_none() && (asked || self.rounds() == 0) {
             self.task = self.gun().start_reload(weapon);
         }
     }
 
-    fn next_event(&self, weapon: &Weapon, press_in_us: Option<u32>, may_fire: bool) -> Option<(u32, Event)> {
-        let Gun { rounds, cycling_us, .. } = *self.gun();
+    fn next_event(&self, weapon: &Weapon, press_in_us: Option<u32>, may_fire: bool) -> Option<(u32, StepEvent)> {
+        let GunState { rounds, cycling_us, .. } = *self.gun();
         let own = match self.task {
-            Some(task) => Some((task.left_us, Event::TaskDone)),
+            Some(task) => Some((task.left_us, StepEvent::TaskDone)),
             None => (may_fire && rounds > 0 && self.trigger.wants_shot_in(weapon, cycling_us))
-                .then_some((cycling_us, Event::RecoilContext)),
+                .then_some((cycling_us, StepEvent::Fire)),
         };
-        own.into_iter().chain(press_in_us.map(|wait_us| (wait_us, Event::Press))).min()
+        own.into_iter().chain(press_in_us.map(|wait_us| (wait_us, StepEvent::Press))).min()
     }
 
     fn press(&mut self, still_held: bool) {
@@ -344,20 +346,20 @@ impl WeaponState {
         ShotFired { slot: self.slot, at_us, number, pattern, random, flinch, cone_deg, random_kick }
     }
 
-    /// Lets time pass in which no event falls.
-    fn pass(&mut self, context: &WeaponContext, weapon: &Weapon, input: &WeaponInput, dt_us: u32) {
+    /// Advances by a time in which no event falls.
+    fn advance(&mut self, context: &WeaponContext, weapon: &Weapon, input: &WeaponInput, dt_us: u32) {
         if dt_us == 0 {
             return;
         }
         self.clock_us = self.clock_us.wrapping_add(dt_us.into());
-        self.trigger.pass(dt_us);
+        self.trigger.advance(dt_us);
         for gun in &mut self.guns {
             gun.cycling_us = gun.cycling_us.saturating_sub(dt_us);
         }
         if let Some(task) = &mut self.task {
             task.left_us = task.left_us.saturating_sub(dt_us);
         }
-        self.recoil.pass(context.weapon(self.recoil_slot).unwrap_or(weapon), dt_us);
+        self.recoil.advance(context.weapon(self.recoil_slot).unwrap_or(weapon), dt_us);
 
         let spec = weapon.spec();
         let dt_s = dt_us as f32 / 1e6;

@@ -6,11 +6,12 @@ use crate::math::{Angles, Limit, lerp};
 use crate::recoil::{CurvesState, KickState, Offsets, RecoilContext, SpiralState};
 use crate::weapon::Weapon;
 
-/// Handing over is gradual, so that the look never jumps, and a client that ignores it sees a soft recovery.
+/// Recoil that never returns is *handed over*: it moves out of the view offset and into the player's own look.
+/// That is gradual, so that the look never jumps, and a client that ignores it sees a soft recovery.
 const HANDOVER_PER_S: f32 = 6.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-enum Model {
+enum ModelState {
     #[default]
     Rest,
     Kick(KickState),
@@ -20,8 +21,8 @@ enum Model {
 
 /// One player's recoil. Every method takes the weapon that fired last, which may since have been put away.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Recoil {
-    model: Model,
+pub(crate) struct RecoilState {
+    model: ModelState,
     /// The shots since the last reset.
     sequence: u32,
     since_shot_us: u32,
@@ -30,9 +31,9 @@ pub(crate) struct Recoil {
     handed_over: Angles,
 }
 
-impl Recoil {
+impl RecoilState {
     pub const REST: Self = Self {
-        model: Model::Rest,
+        model: ModelState::Rest,
         sequence: 0,
         since_shot_us: u32::MAX,
         settled: Angles::ZERO,
@@ -48,7 +49,7 @@ impl Recoil {
         self.handed_over
     }
 
-    pub fn pass(&mut self, weapon: &Weapon, dt_us: u32) {
+    pub fn advance(&mut self, weapon: &Weapon, dt_us: u32) {
         self.since_shot_us = self.since_shot_us.saturating_add(dt_us);
         let since_reset_us = self.since_shot_us.checked_sub(weapon.reset_us());
         if since_reset_us.is_some() {
@@ -56,18 +57,18 @@ impl Recoil {
         }
         let spec = weapon.spec();
         let at_rest = match (&mut self.model, &spec.kick, &spec.curves, &spec.spiral) {
-            (Model::Kick(state), Some(kick), ..) => {
-                state.pass(kick, dt_us);
+            (ModelState::Kick(state), Some(kick), ..) => {
+                state.advance(kick, dt_us);
                 state.is_at_rest()
             }
-            (Model::Curves(state), _, Some(curves), _) => {
-                state.pass(curves, dt_us as f32 / 1e6);
+            (ModelState::Curves(state), _, Some(curves), _) => {
+                state.advance(curves, dt_us as f32 / 1e6);
                 if since_reset_us.is_some() {
                     self.settled += state.end_sequence();
                 }
                 state.is_at_rest()
             }
-            (Model::Spiral(state), .., Some(spiral)) => {
+            (ModelState::Spiral(state), .., Some(spiral)) => {
                 if let Some(since_reset_us) = since_reset_us {
                     state.ease_back(spiral, since_reset_us.min(dt_us) as f32 / 1e6);
                 }
@@ -76,13 +77,13 @@ impl Recoil {
             _ => true,
         };
         if at_rest {
-            self.model = Model::Rest;
+            self.model = ModelState::Rest;
         }
     }
 
-    /// Takes in the player's turn over a step, and hands over. Both wait for the step's end, as the look does.
+    /// Counts the player's turn against the recoil, and hands some over. Like the look, both change once a step.
     pub fn end_step(&mut self, weapon: &Weapon, turn: Angles, dt_s: f32) {
-        if let (Model::Curves(state), Some(curves)) = (&mut self.model, &weapon.spec().curves) {
+        if let (ModelState::Curves(state), Some(curves)) = (&mut self.model, &weapon.spec().curves) {
             state.pull(curves, turn);
         }
         if self.sequence == 0 && self.settled != Angles::ZERO {
@@ -95,26 +96,26 @@ impl Recoil {
     /// Makes way for another weapon's recoil, without moving the camera.
     pub fn leave(&mut self, weapon: &Weapon) {
         self.settled = self.offsets(weapon, 0.0).view;
-        self.model = Model::Rest;
+        self.model = ModelState::Rest;
         self.sequence = 0;
     }
 
     pub fn fire(&mut self, weapon: &Weapon, shot: &RecoilContext) {
         let spec = weapon.spec();
         self.model = if let Some(kick) = &spec.kick {
-            let mut state = if let Model::Kick(state) = self.model { state } else { KickState::default() };
+            let mut state = if let ModelState::Kick(state) = self.model { state } else { KickState::default() };
             state.fire(kick, shot);
-            Model::Kick(state)
+            ModelState::Kick(state)
         } else if let Some(curves) = &spec.curves {
-            let mut state = if let Model::Curves(state) = self.model { state } else { CurvesState::default() };
+            let mut state = if let ModelState::Curves(state) = self.model { state } else { CurvesState::default() };
             state.fire(curves, shot, self.sequence);
-            Model::Curves(state)
+            ModelState::Curves(state)
         } else if let Some(spiral) = &spec.spiral {
-            let mut state = if let Model::Spiral(state) = self.model { state } else { SpiralState::default() };
+            let mut state = if let ModelState::Spiral(state) = self.model { state } else { SpiralState::default() };
             state.fire(spiral, shot, self.sequence);
-            Model::Spiral(state)
+            ModelState::Spiral(state)
         } else {
-            Model::Rest
+            ModelState::Rest
         };
         self.sequence = self.sequence.saturating_add(1);
         self.since_shot_us = 0;
@@ -127,7 +128,7 @@ impl Recoil {
         let height = |draw: u32| {
             let mut recoil = *self;
             recoil.fire(weapon, &RecoilContext { number: shot.number ^ (draw << 30), ..*shot });
-            recoil.pass(weapon, HEIGHT_AT_US);
+            recoil.advance(weapon, HEIGHT_AT_US);
             recoil.offsets(weapon, shot.ads_share).random
         };
         (1..=OTHER_DRAWS).map(height).fold(height(0), |kick, other| kick - other * (1.0 / OTHER_DRAWS as f32))
@@ -136,9 +137,9 @@ impl Recoil {
     pub fn offsets(&self, weapon: &Weapon, ads_share: f32) -> Offsets {
         let spec = weapon.spec();
         let own = match (&self.model, &spec.kick, &spec.curves, &spec.spiral) {
-            (Model::Kick(state), Some(kick), ..) => state.offsets(kick, ads_share),
-            (Model::Curves(state), _, Some(curves), _) => state.offsets(curves),
-            (Model::Spiral(state), .., Some(_)) => state.offsets(),
+            (ModelState::Kick(state), Some(kick), ..) => state.offsets(kick, ads_share),
+            (ModelState::Curves(state), _, Some(curves), _) => state.offsets(curves),
+            (ModelState::Spiral(state), .., Some(_)) => state.offsets(),
             _ => Offsets::default(),
         };
         Offsets { view: own.view + self.settled, shot: own.shot + self.settled, ..own }

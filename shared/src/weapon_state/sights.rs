@@ -55,8 +55,12 @@ impl WeaponState {
         let mut sway = Angles::ZERO;
         let mut bob = Angles::ZERO;
         if self.ads_share > 0.0 {
-            sway = spec.sway.map_or(sway, |it| it.offset(self.clock_us) * self.ads_share);
-            bob = spec.bob.map_or(bob, |it| it.offset(self.stride_share, self.speed_mps) * self.ads_share);
+            if let Some(spec) = spec.sway {
+                sway = spec.offset(self.clock_us) * self.ads_share;
+            }
+            if let Some(spec) = spec.bob {
+                bob = spec.offset(self.stride_share, self.speed_mps) * self.ads_share;
+            }
         }
         let curves = spec.curves.as_ref();
         let origin = curves.map_or(Angles::ZERO, |curves| Angles::new(curves.origin_deg[0], curves.origin_deg[1]));

@@ -9,7 +9,7 @@ use crate::weapon::Weapon;
 const PRESS_GRACE_US: u32 = 60_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Trigger {
+pub(super) struct TriggerState {
     pub held: bool,
     /// How much longer an unanswered press counts.
     press_left_us: u32,
@@ -18,7 +18,7 @@ pub(super) struct Trigger {
     shots_in_pull: u16,
 }
 
-impl Trigger {
+impl TriggerState {
     pub fn press(&mut self, still_held: bool) {
         self.held = still_held;
         self.press_left_us = PRESS_GRACE_US;
@@ -27,7 +27,7 @@ impl Trigger {
         }
     }
 
-    pub fn pass(&mut self, dt_us: u32) {
+    pub fn advance(&mut self, dt_us: u32) {
         self.press_left_us = self.press_left_us.saturating_sub(dt_us);
     }
 

@@ -5,7 +5,9 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use boresight_replay::{Applied, Event, Header, Link, Moment, PlayerId, Poses, Reader, Tick, View, ViewTime, WeaponId};
+use boresight_replay::{
+    Applied, Event, Header, Link, Moment, PlayerId, Poses, Reader, Refusal, Tick, View, ViewTime, WeaponId,
+};
 use boresight_shared::rules::Rules;
 use boresight_shared::weapon::Weapon;
 
@@ -16,8 +18,8 @@ const LEAD_S: f64 = 10.0;
 /// Read after it, for projectiles to land and for late commands to come in.
 const TAIL_S: f64 = 10.0;
 
-/// One tick.
-pub struct Beat {
+/// One tick, with the player's own slot, command and link picked out.
+pub struct ExcerptTick {
     /// The player's slot, while it is in the match.
     pub slot: Option<PlayerId>,
     pub command: Option<Applied>,
@@ -25,6 +27,16 @@ pub struct Beat {
     pub poses: Poses,
     pub events: Vec<Event>,
     pub roster: Rc<Roster>,
+}
+
+impl ExcerptTick {
+    /// The refusals that concern the player.
+    pub fn refusals(&self) -> impl Iterator<Item = &Refusal> {
+        self.events.iter().filter_map(|event| match event {
+            Event::Refusal(refusal) if Some(refusal.player) == self.slot => Some(refusal),
+            _ => None,
+        })
+    }
 }
 
 pub struct Excerpt {
@@ -38,7 +50,7 @@ pub struct Excerpt {
     pub name: String,
     /// The last press before the stretch, and the first after it.
     pub neighbours: [Option<Moment>; 2],
-    pub beats: BTreeMap<Tick, Beat>,
+    pub ticks: BTreeMap<Tick, ExcerptTick>,
     /// Each weapon's TOML, from each tick in which it changed.
     weapons: BTreeMap<(u8, Tick), String>,
 }
@@ -55,7 +67,7 @@ impl Excerpt {
             match_end_s: 0.0,
             name: String::new(),
             neighbours: [None; 2],
-            beats: BTreeMap::new(),
+            ticks: BTreeMap::new(),
         };
         let kept_s = excerpt.span_s.start() - LEAD_S..=excerpt.span_s.end() + TAIL_S;
         let mut roster = Rc::new(Roster::default());
@@ -82,9 +94,15 @@ impl Excerpt {
             excerpt.match_end_s = excerpt.header.seconds_at(frame.tick.end());
             if kept_s.contains(&excerpt.match_end_s) {
                 let link = frame.links.iter().find(|link| Some(link.player) == slot).copied();
-                let beat =
-                    Beat { slot, command, link, poses: frame.poses, events: frame.events, roster: roster.clone() };
-                excerpt.beats.insert(frame.tick, beat);
+                let record = ExcerptTick {
+                    slot,
+                    command,
+                    link,
+                    poses: frame.poses,
+                    events: frame.events,
+                    roster: roster.clone(),
+                };
+                excerpt.ticks.insert(frame.tick, record);
             }
         }
         excerpt
@@ -96,7 +114,7 @@ impl Excerpt {
 
     /// The players at a view time, if both of its ticks were kept.
     pub fn view(&self, time: ViewTime) -> Option<View<'_>> {
-        let poses = |tick| self.beats.get(&tick).map(|beat| &beat.poses);
+        let poses = |tick| self.ticks.get(&tick).map(|record| &record.poses);
         Some(View { from: poses(time.from)?, to: poses(time.to)?, share: time.share() })
     }
 

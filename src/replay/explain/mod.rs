@@ -20,7 +20,7 @@ use boresight_shared::math::Limit;
 use serde::Serialize;
 
 use self::excerpt::Excerpt;
-use self::presses::{Incident, Pull};
+use self::presses::{ExplainedPress, Incident};
 use super::roster;
 use super::summary::time_of_day;
 use super::when::When;
@@ -53,7 +53,7 @@ struct Explanation {
     id: String,
     from: Time,
     to: Time,
-    presses: Vec<Pull>,
+    presses: Vec<ExplainedPress>,
     incidents: Vec<Incident>,
     /// The presses just outside the stretch, for when the time was a little off.
     press_before: Option<Time>,
@@ -103,7 +103,7 @@ pub fn run(Arguments { file, player, at, window, json }: &Arguments) -> anyhow::
         id,
         from: Time::after(&header, from_s),
         to: Time::after(&header, to_s),
-        presses: presses::pulls(&excerpt),
+        presses: presses::explain(&excerpt),
         incidents: presses::incidents(&excerpt),
         press_before,
         press_after,

@@ -17,7 +17,7 @@ const BODY_REACH_M: f32 = 1.5;
 
 /// The way of a shot, apart from its direction.
 #[derive(Clone, Copy)]
-pub struct Course<'a> {
+pub struct ShotPath<'a> {
     pub excerpt: &'a Excerpt,
     pub shooter: PlayerId,
     pub team: Option<Team>,
@@ -32,7 +32,7 @@ pub struct Course<'a> {
 
 /// Where a shot came nearest to one player, walls aside.
 #[derive(Clone, Copy, Debug)]
-pub struct Pass {
+pub struct ClosestApproach {
     pub player: PlayerId,
     pub pose: ShownPose,
     /// The tick of that pose.
@@ -47,12 +47,12 @@ pub struct Pass {
     pub wall_m: Option<f32>,
 }
 
-impl Course<'_> {
+impl ShotPath<'_> {
     /// The pass by the player whom the shot was most likely meant for.
-    pub fn nearest(&self, direction: Vec3) -> Option<Pass> {
+    pub fn nearest(&self, direction: Vec3) -> Option<ClosestApproach> {
         let level = &self.excerpt.header.level;
-        let off_deg = |pass: &Pass| (pass.clearance_m / pass.distance_m.at_least(0.1)).to_degrees();
-        let rank = |pass: &Pass| {
+        let off_deg = |pass: &ClosestApproach| (pass.clearance_m / pass.distance_m.at_least(0.1)).to_degrees();
+        let rank = |pass: &ClosestApproach| {
             let in_sight =
                 [pass.pose.eye(), pass.pose.chest()].into_iter().any(|point| level.in_sight(self.origin, point));
             off_deg(pass) + if in_sight && pass.pose.is_enemy_of(self.team) { 0.0 } else { UNLIKELY_TARGET_DEG }
@@ -63,9 +63,9 @@ impl Course<'_> {
     }
 
     /// The pass by one player, if the shot goes that way at all.
-    pub fn past(&self, player: PlayerId, direction: Vec3) -> Option<Pass> {
+    pub fn past(&self, player: PlayerId, direction: Vec3) -> Option<ClosestApproach> {
         let pose = self.excerpt.view(self.view)?.get(player)?;
-        let straight = self.beside((player, pose, self.view.from), self.origin, direction)?;
+        let straight = self.beside(player, pose, self.view.from, self.origin, direction)?;
         match self.projectile {
             Some(kind) if straight.distance_m > self.ray_range_m => self.flown_past(player, direction, &kind),
             _ => Some(straight),
@@ -73,7 +73,7 @@ impl Course<'_> {
     }
 
     /// Flies as the server does: from the view time on, each step swept relative to the moving player.
-    fn flown_past(&self, player: PlayerId, direction: Vec3, kind: &Projectile) -> Option<Pass> {
+    fn flown_past(&self, player: PlayerId, direction: Vec3, kind: &Projectile) -> Option<ClosestApproach> {
         let Excerpt { header, rules, .. } = self.excerpt;
         let wind_mps = rules.as_ref().map_or(Vec3::ZERO, |rules| rules.wind_mps.into());
         let mut flight = Flight::launch(kind, self.origin, direction);
@@ -94,9 +94,13 @@ impl Course<'_> {
             wall_m = wall_m.or(wall.map(|wall| flown_m + wall.distance_m));
             if (pose.chest() - start).dot(relative.normalized()) <= relative.length() {
                 let before = start - relative.normalized() * BODY_REACH_M;
-                let pass = self.beside((player, pose, tick), before, relative.normalized())?;
+                let pass = self.beside(player, pose, tick, before, relative.normalized())?;
                 let distance_m = flown_m + pass.distance_m - BODY_REACH_M;
-                return Some(Pass { distance_m, wall_m: wall_m.filter(|&wall_m| wall_m < distance_m), ..pass });
+                return Some(ClosestApproach {
+                    distance_m,
+                    wall_m: wall_m.filter(|&wall_m| wall_m < distance_m),
+                    ..pass
+                });
             }
             flown_m += way.length();
             time = ViewTime::at(tick);
@@ -105,7 +109,14 @@ impl Course<'_> {
     }
 
     /// A straight line past a pose that lies ahead. Of hitboxes that it goes through, it names the first.
-    fn beside(&self, (player, pose, tick): (PlayerId, ShownPose, Tick), origin: Vec3, direction: Vec3) -> Option<Pass> {
+    fn beside(
+        &self,
+        player: PlayerId,
+        pose: ShownPose,
+        tick: Tick,
+        origin: Vec3,
+        direction: Vec3,
+    ) -> Option<ClosestApproach> {
         let skeleton = &self.excerpt.header.skeleton;
         let distance_m = Some((pose.chest() - origin).dot(direction)).filter(|&ahead_m| ahead_m > 0.0)?;
         let first = skeleton.ray(&pose, origin, direction, distance_m + BODY_REACH_M);
@@ -116,7 +127,7 @@ impl Course<'_> {
             .min_by(|one, other| clearance_m(one).total_cmp(&clearance_m(other)))?;
         let right = Angles::new(Angles::towards(direction).yaw - 90.0, 0.0).direction();
         let offset = hitbox.offset_to_ray(origin, direction);
-        Some(Pass {
+        Some(ClosestApproach {
             player,
             pose,
             tick,

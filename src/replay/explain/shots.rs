@@ -4,20 +4,19 @@ use boresight_replay::{Angles, Event, Moment, Pellet, PlayerId, Press, Reason, S
 use boresight_shared::text::printable;
 use serde::Serialize;
 
-use super::excerpt::{Beat, Excerpt};
-use super::pass::{Course, Pass};
-use super::presses::refusals;
+use super::excerpt::{Excerpt, ExcerptTick};
+use super::pass::{ClosestApproach, ShotPath};
 use super::{Time, rounded};
 
 /// A shot that the server fired.
 #[derive(Debug, Serialize)]
-pub struct Fired {
+pub struct ExplainedShot {
     #[serde(flatten)]
     pub time: Time,
     pub number: u32,
     pub weapon: String,
-    pub outcome: Outcome,
-    pub hits: Vec<Wound>,
+    pub outcome: ShotResult,
+    pub hits: Vec<ExplainedHit>,
     /// From the poses that it was judged against to the shot.
     pub rewind_ms: f64,
     /// The rewind that the client asked for, where the server gave another.
@@ -34,12 +33,12 @@ pub struct Fired {
     /// Where the level stopped that pellet.
     pub wall_m: Option<f64>,
     /// Its pass by the victim, or else by the likeliest target.
-    pub nearest: Option<Near>,
+    pub nearest: Option<NearestHitbox>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum ShotResult {
     Hit,
     /// It was on target among the poses that the client showed, and the server judged it against others.
     ViewMoved,
@@ -63,7 +62,7 @@ pub enum Outcome {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Wound {
+pub struct ExplainedHit {
     pub victim: String,
     pub part: &'static str,
     pub damage: u16,
@@ -78,7 +77,7 @@ pub struct ViewMoved {
 
 /// A pass by a hitbox.
 #[derive(Debug, Serialize)]
-pub struct Near {
+pub struct NearestHitbox {
     pub player: String,
     pub hitbox: &'static str,
     pub distance_m: f64,
@@ -93,10 +92,10 @@ pub struct Near {
     pub as_shown_m: Option<f64>,
 }
 
-impl Near {
-    pub fn of(pass: &Pass, beat: &Beat) -> Self {
+impl NearestHitbox {
+    pub fn of(pass: &ClosestApproach, record: &ExcerptTick) -> Self {
         Self {
-            player: beat.roster.name(pass.player),
+            player: record.roster.name(pass.player),
             hitbox: pass.part.name(),
             distance_m: rounded(pass.distance_m),
             clearance_m: rounded(pass.clearance_m),
@@ -120,54 +119,55 @@ struct Variants {
 }
 
 /// Explains a shot of `tick`. `pressed` is the press that began its burst, as the client sent it.
-pub fn explain(excerpt: &Excerpt, tick: Tick, shot: &Shot, pressed: Option<(Moment, Press)>) -> Option<Fired> {
-    let beat = excerpt.beats.get(&tick)?;
-    let course = Course {
+pub fn explain(excerpt: &Excerpt, tick: Tick, shot: &Shot, pressed: Option<(Moment, Press)>) -> Option<ExplainedShot> {
+    let record = excerpt.ticks.get(&tick)?;
+    let path = ShotPath {
         excerpt,
         shooter: shot.shooter,
-        team: excerpt.beats.get(&(tick - 1)).and_then(|before| before.poses.get(shot.shooter)?.team),
+        team: excerpt.ticks.get(&(tick - 1)).and_then(|before| before.poses.get(shot.shooter)?.team),
         origin: shot.origin,
         view: shot.view,
         ray_range_m: shot.ray_range_m.unwrap_or(0.0),
         projectile: excerpt.weapon(shot.weapon, tick).and_then(|weapon| weapon.projectile().copied()),
     };
-    let wounds = wounds(excerpt, tick, shot);
-    let victim = wounds.iter().map(|wound| wound.0).find(|&victim| victim != shot.shooter);
+    let hits = hits(excerpt, tick, shot);
+    let victim = hits.iter().map(|hit| hit.0).find(|&victim| victim != shot.shooter);
     let pass_of = |pellet: &Pellet| match victim {
-        Some(victim) => course.past(victim, pellet.direction),
-        None => course.nearest(pellet.direction),
+        Some(victim) => path.past(victim, pellet.direction),
+        None => path.nearest(pellet.direction),
     };
     let passes = shot.pellets.iter().filter_map(|pellet| Some((pellet, pass_of(pellet)?)));
-    let rank = |(pellet, pass): &(&Pellet, Pass)| (pellet.victim.is_none(), pass.clearance_m / pass.distance_m);
+    let rank =
+        |(pellet, pass): &(&Pellet, ClosestApproach)| (pellet.victim.is_none(), pass.clearance_m / pass.distance_m);
     let nearest = passes.min_by(|one, other| rank(one).partial_cmp(&rank(other)).unwrap_or(std::cmp::Ordering::Equal));
     let pellet = nearest.map(|nearest| nearest.0).or(shot.pellets.first())?;
     let pass = nearest.map(|nearest| nearest.1);
 
-    let shown = shown_instead(excerpt, beat, shot, pressed);
+    let shown = shown_instead(excerpt, record, shot, pressed);
     let variants = pass.map_or_else(Variants::default, |pass| {
-        let clearance_m = |course: Course, direction| course.past(pass.player, direction).map(|pass| pass.clearance_m);
+        let clearance_m = |path: ShotPath, direction| path.past(pass.player, direction).map(|pass| pass.clearance_m);
         Variants {
-            as_shown_m: shown.and_then(|(view, _)| clearance_m(Course { view, ..course }, pellet.direction)),
-            without_spread_m: clearance_m(course, shot.aim().direction()),
-            look_alone_m: clearance_m(course, (shot.look + shot.assist).direction()),
-            as_ray_m: clearance_m(Course { projectile: None, ..course }, shot.aim().direction()),
+            as_shown_m: shown.and_then(|(view, _)| clearance_m(ShotPath { view, ..path }, pellet.direction)),
+            without_spread_m: clearance_m(path, shot.aim().direction()),
+            look_alone_m: clearance_m(path, (shot.look + shot.assist).direction()),
+            as_ray_m: clearance_m(ShotPath { projectile: None, ..path }, shot.aim().direction()),
         }
     });
-    let is_ray_stopped = pellet.victim.is_none() && pellet.distance_m < course.ray_range_m;
+    let is_ray_stopped = pellet.victim.is_none() && pellet.distance_m < path.ray_range_m;
     let wall_m = is_ray_stopped.then_some(pellet.distance_m).or(pass.and_then(|pass| pass.wall_m));
     let outcome = match pass {
-        _ if victim.is_some() => Outcome::Hit,
-        Some(pass) => why_missed(&course, &pass, wall_m, &variants, tick),
-        None => Outcome::NoTarget,
+        _ if victim.is_some() => ShotResult::Hit,
+        Some(pass) => why_missed(&path, &pass, wall_m, &variants, tick),
+        None => ShotResult::NoTarget,
     };
     let pair = |angles: Angles| [angles.yaw, angles.pitch].map(rounded);
     let rewind_ms = |view: ViewTime| rounded(excerpt.ms_between(view.moment(), shot.moment));
-    Some(Fired {
+    Some(ExplainedShot {
         time: Time::at(&excerpt.header, shot.moment),
         number: shot.number,
         weapon: printable(excerpt.header.weapon_name(shot.weapon)),
         outcome,
-        hits: wounds.into_iter().map(|wound| wound.1).collect(),
+        hits: hits.into_iter().map(|hit| hit.1).collect(),
         rewind_ms: rewind_ms(shot.view),
         view_moved: shown.map(|(view, reason)| ViewMoved { asked_rewind_ms: rewind_ms(view), reason }),
         look_deg: pair(shot.look),
@@ -178,51 +178,58 @@ pub fn explain(excerpt: &Excerpt, tick: Tick, shot: &Shot, pressed: Option<(Mome
         spread_deg: pair(shot.aim().turn_to(Angles::towards(pellet.direction))),
         cone_deg: rounded(shot.cone_deg),
         wall_m: wall_m.map(rounded),
-        nearest: pass.map(|pass| Near {
+        nearest: pass.map(|pass| NearestHitbox {
             without_spread_m: variants.without_spread_m.map(rounded),
             look_alone_m: variants.look_alone_m.map(rounded),
             as_shown_m: variants.as_shown_m.map(rounded),
-            ..Near::of(&pass, beat)
+            ..NearestHitbox::of(&pass, record)
         }),
     })
 }
 
-fn why_missed(course: &Course, pass: &Pass, wall_m: Option<f32>, variants: &Variants, tick: Tick) -> Outcome {
+fn why_missed(
+    path: &ShotPath,
+    pass: &ClosestApproach,
+    wall_m: Option<f32>,
+    variants: &Variants,
+    tick: Tick,
+) -> ShotResult {
     let is_on = |clearance_m: Option<f32>| clearance_m.is_some_and(|clearance_m| clearance_m < 0.0);
     let is_blocked = wall_m.is_some_and(|wall_m| wall_m < pass.distance_m);
     if pass.clearance_m < 0.0 {
-        let mut since = course.excerpt.beats.range(course.view.from.min(tick)..=pass.tick.max(tick));
-        let is_gone = since.any(|(_, beat)| beat.poses.get(pass.player).is_none_or(|pose| pose.life != pass.pose.life));
-        return match course.projectile {
-            _ if is_blocked => Outcome::Blocked,
-            None if pass.distance_m > course.ray_range_m => Outcome::OutOfRange,
-            _ if !pass.pose.is_enemy_of(course.team) && !course.excerpt.header.friendly_fire => Outcome::TeamMate,
-            _ if is_gone => Outcome::TargetGone,
+        let mut since = path.excerpt.ticks.range(path.view.from.min(tick)..=pass.tick.max(tick));
+        let is_gone =
+            since.any(|(_, record)| record.poses.get(pass.player).is_none_or(|pose| pose.life != pass.pose.life));
+        return match path.projectile {
+            _ if is_blocked => ShotResult::Blocked,
+            None if pass.distance_m > path.ray_range_m => ShotResult::OutOfRange,
+            _ if !pass.pose.is_enemy_of(path.team) && !path.excerpt.header.friendly_fire => ShotResult::TeamMate,
+            _ if is_gone => ShotResult::TargetGone,
             // A grenade bounces off nobody, and a bullet can stop in thin cover.
-            _ => Outcome::Flight,
+            _ => ShotResult::Flight,
         };
     }
     let causes = [
-        (variants.as_shown_m, Outcome::ViewMoved),
-        (variants.without_spread_m, Outcome::Spread),
-        (variants.as_ray_m, Outcome::Flight),
-        (variants.look_alone_m, Outcome::Recoil),
+        (variants.as_shown_m, ShotResult::ViewMoved),
+        (variants.without_spread_m, ShotResult::Spread),
+        (variants.as_ray_m, ShotResult::Flight),
+        (variants.look_alone_m, ShotResult::Recoil),
     ];
-    causes.into_iter().find(|&(clearance_m, _)| is_on(clearance_m)).map_or(Outcome::Aim, |(_, outcome)| outcome)
+    causes.into_iter().find(|&(clearance_m, _)| is_on(clearance_m)).map_or(ShotResult::Aim, |(_, outcome)| outcome)
 }
 
 /// The view that the client showed for a shot, and why the server used another, if it did.
 fn shown_instead(
     excerpt: &Excerpt,
-    beat: &Beat,
+    record: &ExcerptTick,
     shot: &Shot,
     pressed: Option<(Moment, Press)>,
 ) -> Option<(ViewTime, &'static str)> {
     let at_press = pressed.filter(|(moment, _)| *moment == shot.moment).map(|(_, press)| press.view);
     if excerpt.rules.as_ref().is_some_and(|rules| !rules.netcode.lag_compensation) {
-        return Some((at_press.or(beat.command.map(|applied| applied.command.view))?, "no_lag_compensation"));
+        return Some((at_press.or(record.command.map(|applied| applied.command.view))?, "no_lag_compensation"));
     }
-    let refusal = refusals(beat).find(|refusal| refusal.reason.moves_view())?;
+    let refusal = record.refusals().find(|refusal| refusal.reason.moves_view())?;
     // For the later shots of a burst, the replay has only how far the view was moved.
     let moved = excerpt.header.tick_rate.moments_in_us(refusal.off_by_us.into());
     let moved_back =
@@ -231,19 +238,20 @@ fn shown_instead(
 }
 
 /// Whom a shot hurt, at once or when its projectile landed.
-fn wounds(excerpt: &Excerpt, tick: Tick, shot: &Shot) -> Vec<(PlayerId, Wound)> {
-    let mut wounds = Vec::new();
-    for (_, beat) in excerpt.beats.range(tick..).take_while(|(_, beat)| beat.slot == Some(shot.shooter)) {
-        for (place, event) in beat.events.iter().enumerate() {
+fn hits(excerpt: &Excerpt, tick: Tick, shot: &Shot) -> Vec<(PlayerId, ExplainedHit)> {
+    let mut hits = Vec::new();
+    for (_, record) in excerpt.ticks.range(tick..).take_while(|(_, record)| record.slot == Some(shot.shooter)) {
+        for (place, event) in record.events.iter().enumerate() {
             if let Event::Hit(hit) = event
                 && (hit.shooter, hit.shot) == (shot.shooter, shot.number)
             {
-                let killed = matches!(beat.events.get(place + 1), Some(Event::Kill(kill)) if kill.victim == hit.victim);
-                let victim = beat.roster.name(hit.victim);
+                let killed =
+                    matches!(record.events.get(place + 1), Some(Event::Kill(kill)) if kill.victim == hit.victim);
+                let victim = record.roster.name(hit.victim);
                 let part = hit.part.name();
-                wounds.push((hit.victim, Wound { victim, part, damage: hit.damage, killed }));
+                hits.push((hit.victim, ExplainedHit { victim, part, damage: hit.damage, killed }));
             }
         }
     }
-    wounds
+    hits
 }

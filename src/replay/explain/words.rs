@@ -2,34 +2,36 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::presses::{Incident, IncidentKind, LinkState, Pull, Status};
-use super::shots::{Fired, Near, Outcome, ViewMoved, Wound};
+use super::presses::{ExplainedPress, Incident, IncidentKind, LinkState, Status};
+use super::shots::{ExplainedHit, ExplainedShot, NearestHitbox, ShotResult, ViewMoved};
 use super::{Explanation, Time};
 
 const INDENT: &str = "              ";
 
 impl Display for Explanation {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let shots = || self.presses.iter().flat_map(|pull| &pull.shots);
+        let shots = || self.presses.iter().flat_map(|explained| &explained.shots);
         let Self { player, from, to, .. } = self;
-        let hits = shots().filter(|shot| shot.outcome == Outcome::Hit).count();
+        let hits = shots().filter(|shot| shot.outcome == ShotResult::Hit).count();
         writeln!(out, "{player} from {from} to {to} UTC, {:.1} to {:.1} s into the match", from.time_s, to.time_s)?;
         writeln!(out, "presses: {}, shots: {}, hits: {hits}", self.presses.len(), shots().count())?;
 
         let mut entries: Vec<(f64, &dyn Display)> = Vec::new();
-        for pull in &self.presses {
-            entries.push((pull.time.time_s, pull));
-            entries.extend(pull.shots.iter().map(|shot| (shot.time.time_s, shot as &dyn Display)));
+        for explained in &self.presses {
+            entries.push((explained.time.time_s, explained));
+            entries.extend(explained.shots.iter().map(|shot| (shot.time.time_s, shot as &dyn Display)));
         }
         entries.extend(self.incidents.iter().map(|incident| (incident.time.time_s, incident as &dyn Display)));
         entries.sort_by(|one, other| one.0.total_cmp(&other.0));
-        entries.iter().try_for_each(|(_, entry)| entry.fmt(out))?;
+        for (_, entry) in &entries {
+            entry.fmt(out)?;
+        }
 
         let neighbours = [("last press before", &self.press_before), ("first press after", &self.press_after)];
         for (which, press) in neighbours.into_iter().filter(|_| self.presses.is_empty()) {
-            press.iter().try_for_each(|press| {
-                writeln!(out, "The {which} that was at {press}, {:.1} s into the match.", press.time_s)
-            })?;
+            if let Some(press) = press {
+                writeln!(out, "The {which} that was at {press}, {:.1} s into the match.", press.time_s)?;
+            }
         }
         Ok(())
     }
@@ -42,7 +44,7 @@ impl Display for Time {
     }
 }
 
-impl Display for Pull {
+impl Display for ExplainedPress {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let off_by_ms = self.off_by_ms.unwrap_or(0.0);
         write!(out, "\n{}  ", self.time)?;
@@ -70,28 +72,31 @@ impl Display for Pull {
             let link = format!("round trip {rtt_ms} ms, jitter {jitter_ms} ms, loss {loss_percent}%");
             writeln!(out, "{INDENT}link     {link}, commands {lead_ms:.0} ms ahead")?;
         }
-        self.pointed.iter().try_for_each(|near| writeln!(out, "{INDENT}look     {near}, before recoil and spread"))
+        if let Some(near) = &self.pointed {
+            writeln!(out, "{INDENT}look     {near}, before recoil and spread")?;
+        }
+        Ok(())
     }
 }
 
-impl Display for Fired {
+impl Display for ExplainedShot {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let wall_m = self.wall_m.unwrap_or(0.0);
         let verdict = match self.outcome {
-            Outcome::Hit => "hit",
-            Outcome::ViewMoved => "MISS: on target as shown, but the server judged it against other poses",
-            Outcome::Spread => "MISS: the gun was on target, and spread took the shot off",
-            Outcome::Recoil => "MISS: the look was on target, and recoil took the gun off",
-            Outcome::Flight => "MISS: the gun pointed at the target, and the projectile's flight did not meet it",
-            Outcome::Aim => "MISS: aimed beside the target",
-            Outcome::Blocked => &format!("MISS: on target, but the level stopped it after {wall_m:.1} m"),
-            Outcome::OutOfRange => "MISS: on target, but beyond the weapon's range",
-            Outcome::TeamMate => "MISS: it went through a team-mate, who cannot be hurt",
-            Outcome::TargetGone => "MISS: on target, but the target had died or left by then",
-            Outcome::NoTarget => "MISS: nobody was near its way",
+            ShotResult::Hit => "hit",
+            ShotResult::ViewMoved => "MISS: on target as shown, but the server judged it against other poses",
+            ShotResult::Spread => "MISS: the gun was on target, and spread took the shot off",
+            ShotResult::Recoil => "MISS: the look was on target, and recoil took the gun off",
+            ShotResult::Flight => "MISS: the gun pointed at the target, and the projectile's flight did not meet it",
+            ShotResult::Aim => "MISS: aimed beside the target",
+            ShotResult::Blocked => &format!("MISS: on target, but the level stopped it after {wall_m:.1} m"),
+            ShotResult::OutOfRange => "MISS: on target, but beyond the weapon's range",
+            ShotResult::TeamMate => "MISS: it went through a team-mate, who cannot be hurt",
+            ShotResult::TargetGone => "MISS: on target, but the target had died or left by then",
+            ShotResult::NoTarget => "MISS: nobody was near its way",
         };
         write!(out, "{}  {} shot {}: {verdict}", self.time, self.weapon, self.number)?;
-        for Wound { victim, part, damage, killed } in &self.hits {
+        for ExplainedHit { victim, part, damage, killed } in &self.hits {
             write!(out, "; {victim} took {damage} in the {part}{}", if *killed { " and died" } else { "" })?;
         }
         write!(out, "\n{INDENT}rewind   {:.1} ms", self.rewind_ms)?;
@@ -111,7 +116,7 @@ impl Display for Fired {
         writeln!(out, "{INDENT}spread   {}, within a cone of {:.2}°", or_none(turn(self.spread_deg)), self.cone_deg)?;
         let Some(near) = &self.nearest else { return Ok(()) };
         let is_behind_wall =
-            self.outcome != Outcome::Blocked && self.wall_m.is_some_and(|wall_m| wall_m < near.distance_m);
+            self.outcome != ShotResult::Blocked && self.wall_m.is_some_and(|wall_m| wall_m < near.distance_m);
         let wall =
             if is_behind_wall { format!(", had the level not stopped it after {wall_m:.1} m") } else { String::new() };
         writeln!(out, "{INDENT}passed   {near}{wall}")?;
@@ -131,7 +136,7 @@ impl Display for Fired {
     }
 }
 
-impl Display for Near {
+impl Display for NearestHitbox {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let Self { player, hitbox, distance_m, clearance_m, right_m, up_m, .. } = self;
         let side = match (right_m.abs() > up_m.abs(), *right_m > 0.0, *up_m > 0.0) {

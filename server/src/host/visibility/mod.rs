@@ -1,7 +1,9 @@
-//! Visibility culling: a client is sent only the enemies that it could come to see before newer news reaches it.
+//! Visibility culling: a client is sent only the enemies that it could see before a newer snapshot reaches it.
 //!
-//! Many times a second, each player gets the cells that its body could reach until the next time, and the cells
-//! that can be seen from wherever its eye could get to. An enemy is sent if the two meet.
+//! The level is cut into cells, and the potentially visible set (PVS) says which cells can be seen from each. Many
+//! times a second, a *refresh* finds two sets of cells for a player: those that its body can reach before the next
+//! refresh, and those that are visible from anywhere its eye can reach. A client is sent an enemy if its visible cells
+//! include one of the enemy's body cells.
 
 mod cells;
 mod pvs;
@@ -10,6 +12,7 @@ mod reach_volume;
 mod row;
 #[cfg(test)]
 mod tests;
+mod viewer;
 mod voxel_grid;
 
 use std::sync::Arc;
@@ -17,26 +20,26 @@ use std::sync::Arc;
 use boresight_shared::content::Content;
 use boresight_shared::ids::{PlayerId, PlayerSet, Team};
 use boresight_shared::math::{Limit, Vec3};
-use boresight_shared::movement::{Body, RADIUS_M};
+use boresight_shared::movement::{Body, RADIUS_M, Reach};
 use boresight_shared::rules::Rules;
 use boresight_shared::time::{MOMENTS_PER_TICK, Tick};
 
 pub use self::pvs::Pvs;
 use self::reach_volume::ReachVolume;
+use self::viewer::Viewer;
 
-/// A player's cells are renewed as seldom as keeps its eye's lookahead near this. A fast link leaves more time.
-const LOOKAHEAD_S: f32 = 0.15;
-const SHORTEST_TURN_S: f32 = 1.0 / 64.0;
-const LONGEST_TURN_S: f32 = 1.0 / 12.0;
-/// What can be seen from cells that the eye has left behind is forgotten after this many turns.
-const TURNS_REMEMBERED: u8 = 3;
-const TICKS_PER_RAY: u64 = 2;
-const WAIST_BELOW_EYE_M: f32 = 0.6;
-const REACH_PIECES: u32 = 6;
+/// An eye's lookahead is its client's delay plus the refresh period. The period is chosen to keep the sum near this,
+/// so a client on a fast link is refreshed less often.
+const TARGET_LOOKAHEAD_S: f32 = 0.15;
+const MIN_REFRESH_PERIOD_S: f32 = 1.0 / 64.0;
+const MAX_REFRESH_PERIOD_S: f32 = 1.0 / 12.0;
 /// However fast its link, a client looks from enough cells to find narrow gaps.
-const LEAST_LOOKAHEAD_S: f32 = 0.125;
+const MIN_LOOKAHEAD_S: f32 = 0.125;
 /// A client that claims a slower link is shown no more than one with this delay.
 const MAX_DELAY_S: f32 = 0.4;
+const TICKS_PER_RAY: u64 = 2;
+/// How far below the eye the exact rays aim: at the head, and at the waist.
+const RAY_DROPS_M: [f32; 2] = [0.0, 0.6];
 
 /// A player in the match, as culling has to know it.
 #[derive(Clone, Copy, Debug)]
@@ -46,196 +49,153 @@ pub struct Subject<'a> {
     /// `None` while it is dead.
     pub body: Option<&'a Body>,
     pub has_just_spawned: bool,
-    /// How far its eye runs ahead of its view, in 256ths of a tick.
+    /// How far its predicted eye runs ahead of its view time, in 256ths of a tick.
     pub delay: i64,
 }
 
-#[derive(Debug, Default)]
-struct Viewer {
-    team: Option<Team>,
-    /// Where its eye is, or was when it died.
-    eye: Option<Vec3>,
-    /// A bit for each cell that it could come to see. Without any, nothing can be ruled out.
-    seen: Vec<u64>,
-    /// The cells that it was worked out from, and in how many turns.
-    looked_from: Vec<u16>,
-    looks: u8,
-    next_turn: Tick,
-    /// The cells that its body could reach. Without any, it could be anywhere.
-    body_cells: Vec<u16>,
-    /// Those whose cells it could come to see.
-    allowed: PlayerSet,
-    /// Those others whom the last ray to the head, and the last to the waist, found in sight all the same.
-    spotted: [PlayerSet; 2],
-    /// Counts on through the slots, once for each of the two rays.
-    next_ray: u8,
-}
-
+/// Which players each client of one match may be sent.
 #[derive(Debug)]
 pub struct Visibility {
     /// `None` if culling is off.
     pvs: Option<Arc<Pvs>>,
     /// By slot.
     viewers: Vec<Viewer>,
-    reach_volume: ReachVolume,
+    scratch: Scratch,
+}
+
+/// Buffers that every refresh reuses.
+#[derive(Debug, Default)]
+struct Scratch {
+    volume: ReachVolume,
     eye_cells: Vec<u16>,
 }
 
 impl Visibility {
     pub fn new(pvs: Option<Arc<Pvs>>) -> Self {
-        Self { pvs, viewers: Vec::new(), reach_volume: ReachVolume::default(), eye_cells: Vec::new() }
+        Self { pvs, viewers: Vec::new(), scratch: Scratch::default() }
     }
 
-    /// Whom a client may be sent, and where it perceives from. Before its first spawn it has no place.
+    /// The players that a client may be sent, and its eye. It has no eye before its first spawn.
     pub fn of(&self, player: PlayerId) -> (PlayerSet, Option<Vec3>) {
-        let (allowed, eye) = self.viewers.get(player.index()).map_or((PlayerSet::EMPTY, None), |viewer_state| {
-            (
-                PlayerSet(viewer_state.allowed.0 | viewer_state.spotted[0].0 | viewer_state.spotted[1].0),
-                viewer_state.eye,
-            )
-        });
-        (if self.pvs.is_some() { allowed } else { PlayerSet(u128::MAX) }, eye)
+        let viewer = self.viewers.get(player.index());
+        let relevant = match self.pvs {
+            Some(_) => viewer.map_or(PlayerSet::EMPTY, Viewer::relevant),
+            None => PlayerSet(u128::MAX),
+        };
+        (relevant, viewer.and_then(|viewer| viewer.eye))
     }
 
+    /// Clears a slot for its next player.
     pub fn forget(&mut self, player: PlayerId) {
-        if let Some(viewer_state) = self.viewers.get_mut(player.index()) {
-            *viewer_state = Viewer::default();
+        if let Some(viewer) = self.viewers.get_mut(player.index()) {
+            *viewer = Viewer::default();
         }
     }
 
-    /// Follows `tick`.
+    /// Takes in the players as they are after `tick`.
     pub fn update<'a>(&mut self, content: &Content, tick: Tick, subjects: impl Iterator<Item = Subject<'a>>) {
-        let rules = content.rules();
-        let tick_s = rules.tick_rate.tick_s();
-        let [mut placed, mut living, mut renewed] = [PlayerSet::EMPTY; 3];
-        for Subject { player, team, body, has_just_spawned, delay } in subjects {
-            let slot = player.index();
+        let mut with_eye = PlayerSet::EMPTY;
+        let mut living = PlayerSet::EMPTY;
+        let mut refreshed = PlayerSet::EMPTY;
+        for subject in subjects {
+            let slot = subject.player.index();
             self.viewers.resize_with(self.viewers.len().max(slot + 1), Viewer::default);
-            let viewer_state = &mut self.viewers[slot];
-            viewer_state.eye = body.map(Body::eye).or(viewer_state.eye);
-            viewer_state.team = team;
-            placed.0 |= u128::from(viewer_state.eye.is_some()) << slot;
-            let Some(body) = body else { continue };
+            let viewer = &mut self.viewers[slot];
+            viewer.eye = subject.body.map(Body::eye).or(viewer.eye);
+            viewer.team = subject.team;
+            if viewer.eye.is_some() {
+                with_eye.insert(subject.player);
+            }
+            let Some(body) = subject.body else { continue };
             let Some(pvs) = &self.pvs else { continue };
-            living.insert(player);
-            if has_just_spawned || tick >= viewer_state.next_turn {
-                let delay_s = (delay as f32 / MOMENTS_PER_TICK as f32 * tick_s).at_most(MAX_DELAY_S);
-                let period =
-                    rules.tick_rate.ticks_in((LOOKAHEAD_S - delay_s).clamp(SHORTEST_TURN_S, LONGEST_TURN_S)).max(1);
-                // Turns fall in different ticks for different slots.
-                viewer_state.next_turn = tick + (period - (tick.0 + slot as u64) % period);
-                // A snapshot stays on screen into the next tick, or further if that one's is lost.
-                flood_body_reach(&mut self.reach_volume, pvs, rules, body, (period + 1) as f32 * tick_s);
-                self.reach_volume.find_cells(&pvs.cells, |span| span.low, &mut viewer_state.body_cells);
-                let lookahead_s = ((period - 1) as f32 * tick_s + delay_s).at_least(LEAST_LOOKAHEAD_S);
-                flood_eye_reach(&mut self.reach_volume, pvs, rules, body, lookahead_s);
-                self.reach_volume.find_cells(&pvs.cells, |span| span.lowest_eye, &mut self.eye_cells);
-                viewer_state.look_from(pvs, &self.eye_cells, has_just_spawned);
-                renewed.insert(player);
+            living.insert(subject.player);
+            if subject.has_just_spawned || tick >= viewer.next_refresh {
+                self.scratch.refresh(viewer, pvs, content.rules(), tick, &subject, body);
+                refreshed.insert(subject.player);
             }
         }
-        for viewer in placed.iter() {
-            let viewer_state = &self.viewers[viewer.index()];
-            let targets = if renewed.contains(viewer) { living } else { renewed };
-            let seen: PlayerSet =
-                targets.iter().filter(|target| viewer_state.may_see(&self.viewers[target.index()])).collect();
-            self.viewers[viewer.index()].allowed = PlayerSet(viewer_state.allowed.0 & !targets.0 | seen.0);
-            if (tick.0 + u64::from(viewer.0)).is_multiple_of(TICKS_PER_RAY) {
-                self.cast_ray(content, viewer, living);
+        for player in with_eye.iter() {
+            // A pair's answer can change only if one of the two was refreshed.
+            let targets = if refreshed.contains(player) { living } else { refreshed };
+            self.test_against_pvs(player, targets);
+            if (tick.0 + u64::from(player.0)).is_multiple_of(TICKS_PER_RAY) {
+                self.cast_ray(content, player, living);
             }
         }
     }
 
-    /// A gap can be too fine for the lattice, as in a fence. So an exact ray goes to each hidden enemy in turn.
-    fn cast_ray(&mut self, content: &Content, viewer: PlayerId, living: PlayerSet) {
-        let viewer_state = &mut self.viewers[viewer.index()];
-        let hidden = living.0 & !viewer_state.allowed.0;
-        for spotted in &mut viewer_state.spotted {
-            spotted.0 &= hidden;
+    fn test_against_pvs(&mut self, player: PlayerId, targets: PlayerSet) {
+        let viewer = &self.viewers[player.index()];
+        let visible: PlayerSet =
+            targets.iter().filter(|target| viewer.may_see(&self.viewers[target.index()])).collect();
+        let untested = viewer.in_pvs.0 & !targets.0;
+        self.viewers[player.index()].in_pvs = PlayerSet(untested | visible.0);
+    }
+
+    /// Casts one exact ray, to the next hidden enemy. It finds gaps too fine for the voxel grid, as in a fence.
+    fn cast_ray(&mut self, content: &Content, player: PlayerId, living: PlayerSet) {
+        let viewer = &mut self.viewers[player.index()];
+        let hidden = living.0 & !viewer.in_pvs.0;
+        for hit in &mut viewer.hit_by_ray {
+            hit.0 &= hidden;
         }
-        let Some(eye) = viewer_state.eye.filter(|_| hidden != 0) else { return };
-        let turn = viewer_state
-            .next_ray
-            .wrapping_add(hidden.rotate_right(viewer_state.next_ray.into()).trailing_zeros() as u8);
-        let target = PlayerId(turn % 128);
-        let ray = usize::from(turn / 128);
-        viewer_state.next_ray = turn.wrapping_add(1);
-        let point = self.viewers[target.index()].eye.map(|head| head - Vec3::UP * [0.0, WAIST_BELOW_EYE_M][ray]);
-        let spotted = &mut self.viewers[viewer.index()].spotted[ray];
+        let Some(eye) = viewer.eye.filter(|_| hidden != 0) else { return };
+        let slots_to_skip = hidden.rotate_right(viewer.next_ray.into()).trailing_zeros() as u8;
+        let ray = viewer.next_ray.wrapping_add(slots_to_skip);
+        viewer.next_ray = ray.wrapping_add(1);
+
+        let target = PlayerId(ray % 128);
+        let part = usize::from(ray / 128);
+        let point = self.viewers[target.index()].eye.map(|head| head - Vec3::UP * RAY_DROPS_M[part]);
+        let hit = &mut self.viewers[player.index()].hit_by_ray[part];
         if point.is_some_and(|point| content.level().in_sight(eye, point)) {
-            spotted.insert(target)
+            hit.insert(target);
         } else {
-            spotted.remove(target)
+            hit.remove(target);
         }
     }
 }
 
-fn flood_eye_reach(reach_volume: &mut ReachVolume, pvs: &Pvs, rules: &Rules, body: &Body, seconds: f32) {
-    // The eye itself is too near a low ceiling for its nearest point to be under it.
-    let (least, most) = reach(rules, body, seconds);
-    let start = body.eye() - Vec3::UP * 0.1;
-    reach_volume.flood(&pvs.grid, start, start + least, body.eye() + most);
-}
+impl Scratch {
+    /// Finds a player's body cells and visible cells, and schedules its next refresh.
+    fn refresh(&mut self, viewer: &mut Viewer, pvs: &Pvs, rules: &Rules, tick: Tick, subject: &Subject, body: &Body) {
+        let tick_s = rules.tick_rate.tick_s();
+        let delay_s = (subject.delay as f32 / MOMENTS_PER_TICK as f32 * tick_s).at_most(MAX_DELAY_S);
+        let period_s = (TARGET_LOOKAHEAD_S - delay_s).clamp(MIN_REFRESH_PERIOD_S, MAX_REFRESH_PERIOD_S);
+        let period = rules.tick_rate.ticks_in(period_s).max(1);
+        // Different slots are refreshed in different ticks, which spreads the cost.
+        let phase = (tick.0 + u64::from(subject.player.0)) % period;
+        viewer.next_refresh = tick + (period - phase);
 
-fn flood_body_reach(reach_volume: &mut ReachVolume, pvs: &Pvs, rules: &Rules, body: &Body, seconds: f32) {
-    let (least, most) = reach(rules, body, seconds);
-    let sizes = &rules.hitboxes;
-    let radius_m = RADIUS_M
-        .at_least(0.24 + sizes.arm_radius_m.at_least(sizes.leg_radius_m))
-        .at_least(0.1 + sizes.torso_radius_m.at_least(sizes.head_radius_m));
-    let girth = Vec3::new(radius_m, 0.0, radius_m);
-    let waist = body.feet + Vec3::UP * 0.95;
-    reach_volume.flood(&pvs.grid, waist, waist + least - girth - Vec3::UP * 0.6, body.eye() + most + girth);
-}
+        // One tick more, since a snapshot stays on screen into the next tick, or further if the next one is lost.
+        self.flood_body(pvs, rules, body, (period + 1) as f32 * tick_s);
+        self.volume.find_cells(&pvs.cells, |span| span.low, &mut viewer.body_cells);
 
-impl Viewer {
-    /// Reading rows is most of culling's cost, so most turns only add those of new cells.
-    fn look_from(&mut self, pvs: &Pvs, cells: &[u16], is_afresh: bool) {
-        if is_afresh || cells.is_empty() || self.seen.is_empty() || self.looks >= TURNS_REMEMBERED {
-            self.seen.clear();
-            self.looked_from.clear();
-            self.looks = 0;
-        }
-        self.looks += 1;
-        for cell in cells {
-            if !self.looked_from.contains(cell) {
-                let Some(row) = pvs.row(*cell) else { return self.seen.clear() };
-                self.seen.resize(pvs.cells.count().div_ceil(64), 0);
-                row.add_to(&mut self.seen);
-                self.looked_from.push(*cell);
-            }
-        }
+        let lookahead_s = ((period - 1) as f32 * tick_s + delay_s).at_least(MIN_LOOKAHEAD_S);
+        self.flood_eye(pvs, rules, body, lookahead_s);
+        self.volume.find_cells(&pvs.cells, |span| span.lowest_eye, &mut self.eye_cells);
+        viewer.refresh_visible_cells(pvs, &self.eye_cells, subject.has_just_spawned);
     }
 
-    fn may_see(&self, other: &Self) -> bool {
-        let is_seen =
-            |&cell: &u16| self.seen.get(usize::from(cell) / 64).is_none_or(|bits| bits >> (cell % 64) & 1 != 0);
-        (self.team.is_some() && self.team == other.team)
-            || other.body_cells.is_empty()
-            || other.body_cells.iter().any(is_seen)
+    /// Sets the volume to where the eye can get within `seconds`.
+    fn flood_eye(&mut self, pvs: &Pvs, rules: &Rules, body: &Body, seconds: f32) {
+        let reach = Reach::of(body, &rules.movement, rules.tick_rate.tick_s(), seconds);
+        // Under a low ceiling, the voxel nearest to the eye itself may lie above that ceiling.
+        let start = body.eye() - Vec3::UP * 0.1;
+        self.volume.flood(&pvs.grid, start, start + reach.least, body.eye() + reach.most);
     }
-}
 
-/// The box of offsets that a body's feet can reach within `seconds`. Stairs need no room, as cells follow the floor.
-fn reach(rules: &Rules, body: &Body, seconds: f32) -> (Vec3, Vec3) {
-    let moves = &rules.movement;
-    let top_mps = moves.run_mps.at_least(moves.walk_mps).at_least(moves.crouch_mps);
-    let piece_s = seconds / REACH_PIECES as f32;
-    let tick_s = rules.tick_rate.tick_s();
-    let farthest = |speed_mps: f32| {
-        let (distance_m, end_mps) = (0..REACH_PIECES).fold((0.0, speed_mps), |(distance_m, before_mps), _| {
-            let push_mps2 =
-                (moves.acceleration_mps2 - moves.friction_per_s * before_mps).at_least(moves.air_acceleration_mps2);
-            let after_mps = (before_mps + push_mps2 * piece_s).at_most(top_mps.at_least(before_mps));
-            (distance_m + (before_mps + after_mps) / 2.0 * piece_s, after_mps)
-        });
-        // A tick moves a body at the speed that it has at the tick's end.
-        (distance_m + (end_mps - speed_mps) * tick_s / 2.0).at_least(0.0)
-    };
-    let Vec3 { x, y, z } = body.velocity;
-    let jump_mps = (2.0 * moves.gravity_mps2 * moves.jump_m).sqrt();
-    let rising_s = seconds.at_most(jump_mps / moves.gravity_mps2);
-    let jump_m = (jump_mps - moves.gravity_mps2 * rising_s / 2.0) * rising_s;
-    let fall_m = (moves.gravity_mps2 * seconds / 2.0 - y.at_most(0.0)) * seconds;
-    (Vec3::new(-farthest(-x), -fall_m, -farthest(-z)), Vec3::new(farthest(x), jump_m, farthest(z)))
+    /// Sets the volume to where any hitbox can get within `seconds`.
+    fn flood_body(&mut self, pvs: &Pvs, rules: &Rules, body: &Body, seconds: f32) {
+        let reach = Reach::of(body, &rules.movement, rules.tick_rate.tick_s(), seconds);
+        let sizes = &rules.hitboxes;
+        let limbs_m = 0.24 + sizes.arm_radius_m.at_least(sizes.leg_radius_m);
+        let trunk_m = 0.1 + sizes.torso_radius_m.at_least(sizes.head_radius_m);
+        let radius_m = RADIUS_M.at_least(limbs_m).at_least(trunk_m);
+        let girth = Vec3::new(radius_m, 0.0, radius_m);
+        let waist = body.feet + Vec3::UP * 0.95;
+        let least = waist + reach.least - girth - Vec3::UP * 0.6;
+        let most = body.eye() + reach.most + girth;
+        self.volume.flood(&pvs.grid, waist, least, most);
+    }
 }

@@ -1,8 +1,8 @@
-//! Which cells can be seen from each cell.
+//! The potentially visible set (PVS): for each cell, a row of the cells that can be seen from it.
 //!
-//! Sheets of light are sent out from a cell all around, each within one upright plane. Where
-//! they come far, more are sent between them, so that no cell in the open is passed by. Each cell's sheets leave at
-//! other angles, so a player's few dozen cells together find narrow gaps.
+//! A row is baked by casting ray bundles from the cell in all directions, each within one vertical plane. Where two
+//! neighbouring bundles travel far, more are cast between them, so that no cell in the open is missed. Every cell casts
+//! at different angles, so the few dozen cells around a player together find narrow gaps.
 
 use std::hint::select_unpredictable;
 use std::sync::OnceLock;
@@ -14,29 +14,29 @@ use boresight_shared::math::{Limit, sin_cos_deg};
 use super::cells::{Cells, Span};
 use super::ray_bundle::RayBundle;
 use super::row::Row;
-use super::voxel_grid::{COLUMN_POINTS, VoxelGrid, X, Y, Z, run_of_bits};
+use super::voxel_grid::{COLUMN_VOXELS, VoxelGrid, X, Y, Z, run_of_bits};
 
-const FIRST_SHEETS: usize = 32;
-/// About as many as one body covers.
-const CELLS_BETWEEN_SHEETS: f32 = 1.5;
-/// The share of a step by which a sheet may swerve round a corner. A slit between two corners is found more surely.
+const FIRST_BUNDLES: usize = 32;
+/// The widest gap between neighbouring bundles: about the width of a body.
+const CELLS_BETWEEN_BUNDLES: f32 = 1.5;
+/// The share of a step by which a bundle may swerve round a corner. It makes a slit between corners easier to find.
 const LEEWAY: f32 = 0.3;
-/// Wider cells send fewer sheets, so those need more.
+/// Wider cells cast fewer bundles, so those need more leeway.
 const LEEWAY_OF_WIDE_CELLS: f32 = 1.0;
 const GOLDEN_RATIO: f32 = 0.618_034;
 
 pub struct Pvs {
     pub grid: VoxelGrid,
     pub cells: Cells,
-    /// For each cell, those that can be seen from it. A row is made when it is first needed.
+    /// For each cell, those that can be seen from it. Without a bake, a row is made when it is first needed.
     rows: Vec<OnceLock<Row>>,
-    /// How many rows a survey has taken on.
-    baked: AtomicUsize,
+    /// How many rows the baking threads have claimed.
+    claimed_rows: AtomicUsize,
 }
 
 impl std::fmt::Debug for Pvs {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Sight({} cells in {:?})", self.rows.len(), self.grid)
+        write!(formatter, "Pvs({} cells in {:?})", self.rows.len(), self.grid)
     }
 }
 
@@ -46,98 +46,112 @@ impl Pvs {
         let grid = VoxelGrid::new(content.level())?;
         let spawns: Vec<_> = content.level().spawns().iter().map(|spawn| spawn.feet).collect();
         let cells = Cells::new(&grid, &content.rules().movement, &spawns)?;
-        Some(Self { grid, rows: vec![OnceLock::new(); cells.count()], cells, baked: AtomicUsize::new(0) })
+        Some(Self { grid, rows: vec![OnceLock::new(); cells.count()], cells, claimed_rows: AtomicUsize::new(0) })
     }
 
-    /// Makes every row. Threads that call this share the work, and meanwhile no other is held up to make a row.
+    /// Makes every row. Threads that call this share the work. Once it has begun, [`Self::row`] never blocks a tick.
     pub fn bake(&self) {
-        let next_cell = || Some(self.baked.fetch_add(1, Ordering::Relaxed)).filter(|&cell| cell < self.rows.len());
+        let next_cell =
+            || Some(self.claimed_rows.fetch_add(1, Ordering::Relaxed)).filter(|&cell| cell < self.rows.len());
         while let Some(cell) = next_cell() {
-            self.rows[cell].get_or_init(|| self.look_around(cell as u16));
+            self.rows[cell].get_or_init(|| self.bake_row(cell as u16));
         }
     }
 
-    /// The cells that can be seen from `cell`, unless a survey has yet to come to it.
+    /// The cells that can be seen from `cell`. `None` if a bake is under way and has not reached it.
     pub fn row(&self, cell: u16) -> Option<&Row> {
         let row = &self.rows[usize::from(cell)];
-        let made = || (self.baked.load(Ordering::Relaxed) == 0).then(|| row.get_or_init(|| self.look_around(cell)));
-        row.get().or_else(made)
+        row.get().or_else(|| {
+            let is_baking = self.claimed_rows.load(Ordering::Relaxed) > 0;
+            (!is_baking).then(|| row.get_or_init(|| self.bake_row(cell)))
+        })
     }
 
-    fn look_around(&self, cell: u16) -> Row {
+    fn bake_row(&self, cell: u16) -> Row {
         let eye = self.cells.span_of(cell, 0).lowest_eye;
         let (lowest, highest) = self.cells.heights;
-        let floor = (eye - COLUMN_POINTS / 2).min(highest + 1 - COLUMN_POINTS).max(lowest);
-        let mut builder =
-            RowBuilder { pvs: self, cell, floor, sheets: 0, row: vec![0; self.cells.count().div_ceil(64)].into() };
-        // A word of light is only so tall. What lies further above or below is never ruled out.
-        let is_beyond = |span: &Span| !(floor..floor + COLUMN_POINTS).contains(&span.low.midpoint(span.high));
-        if is_beyond(self.cells.span_of(cell, 0)) {
+        let floor = (eye - COLUMN_VOXELS / 2).min(highest + 1 - COLUMN_VOXELS).max(lowest);
+        let mut builder = RowBuilder {
+            pvs: self,
+            cell,
+            floor,
+            bundles_cast: 0,
+            row: vec![0; self.cells.count().div_ceil(64)].into(),
+        };
+        // One `u64` covers `COLUMN_VOXELS` of height. Cells above or below that always count as visible.
+        let is_out_of_range = |span: &Span| !(floor..floor + COLUMN_VOXELS).contains(&span.low.midpoint(span.high));
+        if is_out_of_range(self.cells.span_of(cell, 0)) {
             return Row::new(&vec![u64::MAX; builder.row.len()]);
         }
-        for span in self.cells.samples().filter(|span| is_beyond(span)) {
+        for span in self.cells.samples().filter(|span| is_out_of_range(span)) {
             builder.mark(span.cell, true);
         }
-        let gap_deg = 360.0 / FIRST_SHEETS as f32;
+        let gap_deg = 360.0 / FIRST_BUNDLES as f32;
         let first_deg = (f32::from(cell) * GOLDEN_RATIO).fract() * gap_deg;
-        let reaches: [_; FIRST_SHEETS] = std::array::from_fn(|index| builder.send(first_deg + index as f32 * gap_deg));
+        let reaches: [_; FIRST_BUNDLES] = std::array::from_fn(|index| builder.cast(first_deg + index as f32 * gap_deg));
         for (index, &reach) in reaches.iter().enumerate() {
-            builder.fill_in(first_deg + index as f32 * gap_deg, gap_deg, [reach, reaches[(index + 1) % FIRST_SHEETS]]);
+            builder.subdivide(
+                first_deg + index as f32 * gap_deg,
+                gap_deg,
+                [reach, reaches[(index + 1) % FIRST_BUNDLES]],
+            );
         }
         Row::new(&builder.row)
     }
 }
 
-/// One cell's row in the making. Distances are in points of the lattice.
+/// Bakes one cell's row. Distances are in voxels.
 struct RowBuilder<'a> {
     pvs: &'a Pvs,
     cell: u16,
     /// The height that the lowest bit of a word stands for.
     floor: i32,
-    sheets: usize,
+    bundles_cast: usize,
     row: Box<[u64]>,
 }
 
 impl RowBuilder<'_> {
     #[inline]
-    fn mark(&mut self, cell: u16, is_seen: bool) {
-        self.row[usize::from(cell) / 64] |= u64::from(is_seen) << (cell % 64);
+    fn mark(&mut self, cell: u16, is_visible: bool) {
+        self.row[usize::from(cell) / 64] |= u64::from(is_visible) << (cell % 64);
     }
 
-    /// Sends sheets between two that came as far as `reaches`, until no body fits between neighbours.
-    fn fill_in(&mut self, yaw_deg: f32, gap_deg: f32, reaches: [f32; 2]) {
-        if reaches[0].at_least(reaches[1]) * gap_deg.to_radians() > CELLS_BETWEEN_SHEETS * self.pvs.cells.width as f32 {
+    /// Casts bundles between two that travelled as far as `reaches`, until no body fits between neighbours.
+    fn subdivide(&mut self, yaw_deg: f32, gap_deg: f32, reaches: [f32; 2]) {
+        if reaches[0].at_least(reaches[1]) * gap_deg.to_radians() > CELLS_BETWEEN_BUNDLES * self.pvs.cells.width as f32
+        {
             let half_deg = gap_deg / 2.0;
-            let reach = self.send(yaw_deg + gap_deg / 2.0);
-            self.fill_in(yaw_deg, half_deg, [reaches[0], reach]);
-            self.fill_in(yaw_deg + half_deg, half_deg, [reach, reaches[1]]);
+            let reach = self.cast(yaw_deg + gap_deg / 2.0);
+            self.subdivide(yaw_deg, half_deg, [reaches[0], reach]);
+            self.subdivide(yaw_deg + half_deg, half_deg, [reach, reaches[1]]);
         }
     }
 
-    /// Marks the cells that one sheet lights, and returns the distance to the last.
-    fn send(&mut self, yaw_deg: f32) -> f32 {
+    /// Marks the cells that one bundle reaches, and returns the distance to the last. It walks the columns as
+    /// Bresenham's line does, one step along x or z at a time.
+    fn cast(&mut self, yaw_deg: f32) -> f32 {
         let Pvs { grid, cells, .. } = self.pvs;
         let floor = self.floor;
-        self.sheets += 1;
-        let &Span { x, z, lowest_eye, high, .. } = cells.span_of(self.cell, self.sheets);
+        self.bundles_cast += 1;
+        let &Span { x, z, lowest_eye, high, .. } = cells.span_of(self.cell, self.bundles_cast);
         let (sin, cos) = sin_cos_deg(yaw_deg);
         let [length, _, depth] = grid.size();
         let step_x = sin.signum() as i32;
         let step_z = cos.signum() as i32;
         let stride = 1.0 / (sin.abs() + cos.abs());
         let share_x = sin.abs() * stride;
-        let mut owed_x = (self.sheets as f32 * GOLDEN_RATIO).fract() - 0.5;
-        let among_cells = run_of_bits(0, (cells.top - floor).min(COLUMN_POINTS - 1));
+        let mut error_x = (self.bundles_cast as f32 * GOLDEN_RATIO).fract() - 0.5;
+        let among_cells = run_of_bits(0, (cells.top - floor).min(COLUMN_VOXELS - 1));
         let mut rays = RayBundle::new(run_of_bits(lowest_eye - floor, high - floor), stride);
         let mut here = Column { x, z, open: grid.open(x, floor, z), crossed: u64::MAX };
         let leeway = if cells.width > 2 { LEEWAY_OF_WIDE_CELLS } else { LEEWAY };
         let mut distance = 0.0;
         let mut reach = 0.0;
-        while rays.lit() != 0 && (1..length - 1).contains(&here.x) && (1..depth - 1).contains(&here.z) {
+        while rays.reached() != 0 && (1..length - 1).contains(&here.x) && (1..depth - 1).contains(&here.z) {
             for span in cells.column(here.x, here.z) {
-                let is_lit = rays.lit() & run_of_bits(span.low - floor, span.high - floor) != 0;
-                self.mark(span.cell, is_lit);
-                reach = select_unpredictable(is_lit, distance, reach);
+                let is_reached = rays.reached() & run_of_bits(span.low - floor, span.high - floor) != 0;
+                self.mark(span.cell, is_reached);
+                reach = select_unpredictable(is_reached, distance, reach);
             }
             let ahead = |along_x: bool| {
                 let (axis, step, x, z) = select_unpredictable(
@@ -149,11 +163,11 @@ impl RowBuilder<'_> {
                 // A link is stored at its lower end.
                 Column { x, z, open, crossed: select_unpredictable(step > 0, here.open[axis], open[axis]) }
             };
-            owed_x += share_x;
-            let mut along_x = owed_x >= 0.5;
-            let mut next = ahead(owed_x >= 0.5);
-            let stopped = |column: &Column| rays.lit() & !column.crossed;
-            if stopped(&next) != 0 && (owed_x - 0.5).abs() < leeway {
+            error_x += share_x;
+            let mut along_x = error_x >= 0.5;
+            let mut next = ahead(along_x);
+            let stopped = |column: &Column| rays.reached() & !column.crossed;
+            if stopped(&next) != 0 && (error_x - 0.5).abs() < leeway {
                 let other = ahead(!along_x);
                 if stopped(&other).count_ones() < stopped(&next).count_ones() {
                     along_x = !along_x;
@@ -162,17 +176,19 @@ impl RowBuilder<'_> {
             }
             rays.step(next.crossed & among_cells, next.open[Y]);
             here = next;
-            owed_x -= f32::from(along_x);
+            error_x -= f32::from(along_x);
             distance += stride;
         }
         reach
     }
 }
 
-/// A column that a sheet has come to, with its open links and those by which it came.
+/// A column that a bundle has entered.
 struct Column {
     x: i32,
     z: i32,
+    /// Its open links, by axis.
     open: [u64; 3],
+    /// The open links that lead into it from the column before.
     crossed: u64,
 }

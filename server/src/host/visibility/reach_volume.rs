@@ -1,11 +1,11 @@
-//! The points of the lattice that a player could soon occupy: an oval around it, less what walls shut off.
+//! The voxels that a player could soon occupy: an upright oval around it, less what walls shut off.
 
 use boresight_shared::math::Vec3;
 
 use super::cells::{Cells, Span};
-use super::voxel_grid::{COLUMN_POINTS, VoxelGrid, X, Y, Z, fill_column, run_of_bits};
+use super::voxel_grid::{COLUMN_VOXELS, VoxelGrid, X, Y, Z, fill_column, run_of_bits};
 
-/// The widest room, in points. A player who could get further is not culled.
+/// The widest volume, in voxels. A player who could get further is not culled.
 const MAX_WIDTH: i32 = 48;
 
 /// The links of a column outside the oval.
@@ -17,20 +17,20 @@ pub struct ReachVolume {
     /// The corner and depth of the box that `columns` covers.
     corner: [i32; 3],
     depth: i32,
-    /// Empty if the box is too large or outside the lattice.
+    /// A bit for each voxel of the volume. Empty if the box is too large or outside the grid.
     columns: Vec<u64>,
     links: Vec<[u64; 3]>,
 }
 
 impl ReachVolume {
-    /// Becomes all that connects to `start` within the upright oval that fits from `least` to `most`. `start` lies inside a body.
+    /// Flood-fills from `start`, which lies inside a body, within the oval that fits the box from `least` to `most`.
     pub fn flood(&mut self, grid: &VoxelGrid, start: Vec3, least: Vec3, most: Vec3) {
         let corner = grid.nearest(least.min(start));
         let far = grid.nearest(most.max(start));
-        let points = |axis: usize| far[axis].saturating_sub(corner[axis]).saturating_add(1);
-        let size = [points(X), points(Y), points(Z)];
+        let voxels = |axis: usize| far[axis].saturating_sub(corner[axis]).saturating_add(1);
+        let size = [voxels(X), voxels(Y), voxels(Z)];
         self.columns.clear();
-        if !grid.contains(corner) || !grid.contains(far) || size[X].max(size[Z]) > MAX_WIDTH || size[Y] > COLUMN_POINTS
+        if !grid.contains(corner) || !grid.contains(far) || size[X].max(size[Z]) > MAX_WIDTH || size[Y] > COLUMN_VOXELS
         {
             return;
         }
@@ -38,8 +38,8 @@ impl ReachVolume {
         self.corner = corner;
         self.depth = size[Z];
         let height_mask = run_of_bits(0, size[Y] - 2);
-        let low = grid.place(least);
-        let high = grid.place(most);
+        let low = grid.to_grid(least);
+        let high = grid.to_grid(most);
         let off_centre = |at: i32, axis: usize| {
             let radius = (high[axis] - low[axis]) / 2.0;
             let share = (at as f32 - low[axis] - radius) / (radius + 0.5);
@@ -61,8 +61,9 @@ impl ReachVolume {
         self.spread();
     }
 
-    /// Sets `found` to the cells with a span that the room meets from its `lowest` point up. It stays empty if the
-    /// room starts in no cell, since then the cells around say nothing about it.
+    /// Sets `found` to the cells that the volume touches. Only the part of each span from `lowest` up counts.
+    ///
+    /// `found` stays empty if the volume starts outside every cell: the PVS knows nothing about such a place.
     pub fn find_cells(&self, cells: &Cells, lowest: impl Fn(&Span) -> i32, found: &mut Vec<u16>) {
         found.clear();
         let [x, y, z] = self.start;
@@ -91,14 +92,14 @@ impl ReachVolume {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for index in (0..count).chain((0..count).rev()) {
-                let mut lit = 0;
+                let mut reached = 0;
                 for (axis, stride) in [(X, depth), (Z, 1)] {
-                    lit |=
+                    reached |=
                         index.checked_sub(stride).map_or(0, |before| self.columns[before] & self.links[before][axis]);
-                    lit |= self.columns.get(index + stride).map_or(0, |after| after & self.links[index][axis]);
+                    reached |= self.columns.get(index + stride).map_or(0, |after| after & self.links[index][axis]);
                 }
-                if lit & !self.columns[index] != 0 {
-                    self.columns[index] = fill_column(lit | self.columns[index], self.links[index][Y]);
+                if reached & !self.columns[index] != 0 {
+                    self.columns[index] = fill_column(reached | self.columns[index], self.links[index][Y]);
                     changed = true;
                 }
             }

@@ -1,4 +1,6 @@
-//! A set of cells, stored without its empty words. Neighbours share a word, so most words of a row are empty.
+//! One row of the PVS: a set of cells, stored without its empty words.
+//!
+//! Neighbouring cells share a word, so most words of a row are empty.
 
 #[derive(Clone, Debug)]
 pub struct Row {

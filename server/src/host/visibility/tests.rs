@@ -46,19 +46,19 @@ fn among_thin_walls_the_visible_are_sent_and_most_others_are_not() {
     let mut withheld = 0;
     for _ in 0..1000 {
         let feet = [(); 2].map(|()| Vec3::new(draws.below(30) as f32 + 0.5, 0.0, draws.below(30) as f32 + 0.5));
-        let is_seen = [0.1, 1.0, 1.8]
+        let is_visible = [0.1, 1.0, 1.8]
             .into_iter()
             .any(|y| place.0.level().in_sight(feet[0] + Vec3::UP * 1.66, feet[1] + Vec3::UP * y));
         let is_sent = is_sent(&place, feet);
-        assert!(is_sent || !is_seen, "{feet:?}");
-        hidden += u32::from(!is_seen);
+        assert!(is_sent || !is_visible, "{feet:?}");
+        hidden += u32::from(!is_visible);
         withheld += u32::from(!is_sent);
     }
     assert!(hidden > 500 && withheld * 10 > hidden * 6, "{withheld} of {hidden}");
 }
 
 #[test]
-fn a_crack_too_fine_for_the_lattice_is_found_by_a_ray() {
+fn a_crack_too_fine_for_the_grid_is_found_by_a_ray() {
     let place = on_a_floor(|level| {
         for (from_x, to_x) in [(3.0, 15.09), (15.11, 30.0)] {
             level.block(Vec3::new(from_x, 0.0, 15.0), Vec3::new(to_x, 4.0, 15.1), Surface::Solid);

@@ -1,20 +1,20 @@
-//! A level as a lattice of points, in which each link between neighbours is either open to sight or cut by a surface.
+//! A level as a grid of voxels. The *link* between the centres of two neighbours is either open or cut by a surface.
 //!
-//! Links are tested exactly, so the thinnest wall cuts them and any gap wider than the spacing lets one through.
-//! They are stored as columns of bits, so that light spreads through a whole column in a few instructions.
+//! Links are tested exactly, so the thinnest wall cuts them, and any gap wider than the spacing leaves one open.
+//! They are stored as columns of bits, so that a flood fills a whole column in a few instructions.
 
 use boresight_shared::level::Level;
 use boresight_shared::math::{Limit, Vec3};
 
 const FINEST_SPACING_M: f32 = 0.25;
-/// Wider than this, windows and the point nearest to a body could lie in walls.
+/// With wider voxels, a window could be missed, and the voxel nearest to a body could lie in a wall.
 const WIDEST_SPACING_M: f32 = 0.45;
-/// At three bits a point, 24 MiB. A larger level gets a wider spacing.
-const MAX_POINTS: f32 = 64e6;
-/// Room around the level, for those who jump on top of it. The odd part keeps points off the planes of walls.
+/// At three bits a voxel, 24 MiB. A larger level gets a wider spacing.
+const MAX_VOXELS: f32 = 64e6;
+/// Space around the level, for players who jump on top of it. The odd fraction keeps voxel centres off the walls.
 const MARGIN_M: f32 = 4.0371;
-/// How many points of a column one word holds, wherever in a byte it begins.
-pub const COLUMN_POINTS: i32 = 56;
+/// How many voxels of a column one `u64` holds. It is read from a byte boundary, which can waste 7 bits.
+pub const COLUMN_VOXELS: i32 = 56;
 
 pub const X: usize = 0;
 pub const Y: usize = 1;
@@ -25,13 +25,13 @@ pub struct VoxelGrid {
     spacing_m: f32,
     size: [i32; 3],
     column_bytes: usize,
-    /// For each column and axis, a bit for each point: whether its link to the next point along the axis is cut.
+    /// For each column and axis, a bit for each voxel: whether its link to the next voxel along the axis is cut.
     cuts: Vec<u8>,
 }
 
 impl std::fmt::Debug for VoxelGrid {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Lattice({:?} at {} m)", self.size, self.spacing_m)
+        write!(formatter, "VoxelGrid({:?} at {} m)", self.size, self.spacing_m)
     }
 }
 
@@ -43,15 +43,18 @@ impl VoxelGrid {
         let extent = most - least + Vec3::splat(2.0 * MARGIN_M);
         let size_at = |spacing_m: f32| extent.to_array().map(|length_m| (length_m / spacing_m) as i32 + 2);
         let mut spacing_m = FINEST_SPACING_M;
-        while size_at(spacing_m).iter().map(|&points| points.max(8) as f32).product::<f32>() > MAX_POINTS {
-            spacing_m = Some(spacing_m * 1.1).filter(|&wider_m| wider_m <= WIDEST_SPACING_M)?;
+        while size_at(spacing_m).iter().map(|&voxels| voxels.max(8) as f32).product::<f32>() > MAX_VOXELS {
+            spacing_m *= 1.1;
+            if spacing_m > WIDEST_SPACING_M {
+                return None;
+            }
         }
         let size = size_at(spacing_m);
         let column_bytes = size[Y] as usize / 8 + 1;
         let cuts = vec![0; size[X] as usize * size[Z] as usize * 3 * column_bytes + 8];
         let mut grid = Self { origin, spacing_m, size, column_bytes, cuts };
         for triangle in level.triangles().filter(|triangle| triangle.surface.stops_sight()) {
-            let corners = triangle.corners.map(|corner| grid.place(corner).map(f64::from));
+            let corners = triangle.corners.map(|corner| grid.to_grid(corner).map(f64::from));
             for axis in [X, Y, Z] {
                 grid.cut_links(axis, corners);
             }
@@ -63,8 +66,8 @@ impl VoxelGrid {
         self.spacing_m
     }
 
-    /// A point of the level, in units of the lattice.
-    pub fn place(&self, point: Vec3) -> [f32; 3] {
+    /// A point of the level, in grid coordinates.
+    pub fn to_grid(&self, point: Vec3) -> [f32; 3] {
         ((point - self.origin) * (1.0 / self.spacing_m)).to_array()
     }
 
@@ -72,15 +75,15 @@ impl VoxelGrid {
         self.size
     }
 
-    /// The point of the lattice that is nearest to one of the level. It may lie outside.
+    /// The voxel nearest to a point of the level. It may lie outside the grid.
     pub fn nearest(&self, point: Vec3) -> [i32; 3] {
         // A cast rounds towards zero, which the shift makes downwards. `floor` would be a call.
         let round = |part: f32| ((part + 64.5) as i32).saturating_sub(64);
-        let [x, y, z] = self.place(point);
+        let [x, y, z] = self.to_grid(point);
         [round(x), round(y), round(z)]
     }
 
-    /// From `point` up, the links along `axis` that pass a gap at least two points across, either way. A crack in a
+    /// From `point` up, the links along `axis` that pass a gap at least two voxels across, either way. A crack in a
     /// mesh lets sight through, but no body.
     pub fn wide(&self, point: [i32; 3], axis: usize) -> u64 {
         let open_at = |[x, y, z]: [i32; 3]| if self.contains([x, y, z]) { self.open(x, y, z) } else { [0; 3] };
@@ -97,10 +100,10 @@ impl VoxelGrid {
         here[axis] & open_beside((axis + 1) % 3) & open_beside((axis + 2) % 3)
     }
 
-    /// The height of the lowest point that a body at `point` could fall to.
+    /// The height of the lowest voxel that a body at `point` could fall to.
     pub fn floor_under(&self, [x, mut y, z]: [i32; 3]) -> i32 {
         while y > 0 {
-            let from = (y - COLUMN_POINTS).max(0);
+            let from = (y - COLUMN_VOXELS).max(0);
             if let Some(highest) = (!self.wide([x, from, z], Y) & run_of_bits(0, y - from - 1)).checked_ilog2() {
                 return from + highest as i32 + 1;
             }
@@ -114,7 +117,7 @@ impl VoxelGrid {
         (0..3).all(|axis| (0..self.size[axis]).contains(&point[axis]))
     }
 
-    /// For each axis, the open links of the column at `x` and `z`, from height `y` up. Bits above the lattice mean nothing.
+    /// For each axis, the open links of the column at `x` and `z`, from height `y` up. Bits above the grid mean nothing.
     #[inline]
     pub fn open(&self, x: i32, y: i32, z: i32) -> [u64; 3] {
         let first = self.column_start(x, z) + y as usize / 8;
@@ -158,17 +161,17 @@ impl VoxelGrid {
     }
 }
 
-/// Spreads light up and down a column as far as its vertical links are `open`.
+/// Spreads the `reached` bits up and down a column, as far as its vertical links are `open`.
 #[inline]
-pub fn fill_column(lit: u64, open: u64) -> u64 {
+pub fn fill_column(reached: u64, open: u64) -> u64 {
     // Adding carries a bit up through a run of open links.
-    let mut lit = lit | ((lit & open).wrapping_add(open) ^ open);
+    let mut reached = reached | ((reached & open).wrapping_add(open) ^ open);
     let mut open = open;
     for stride in [1, 2, 4, 8, 16] {
-        lit |= lit >> stride & open;
+        reached |= reached >> stride & open;
         open &= open >> stride;
     }
-    lit
+    reached
 }
 
 /// The bits from `low` to `high`, as far as a word has them.

@@ -9,25 +9,26 @@ use boresight_shared::rng::Seed;
 use boresight_shared::time::micros;
 use boresight_transport::link::Conditioner;
 
-pub type Mail = Vec<(PlayerId, Message)>;
+pub type Outbox = Vec<(PlayerId, Message)>;
 
 /// What QUIC would add to a datagram, which counts against a limit on bandwidth.
 const QUIC_BYTES: usize = 35;
 
-pub struct Seat {
+pub struct LocalClient {
     pub client: Client,
     pub player: PlayerId,
     up: Conditioner,
     down: Conditioner,
 }
 
-impl Seat {
+impl LocalClient {
     /// Its datagrams suffer `link`. Its streams do not.
-    pub fn take(host: &mut Host, profile: Profile, link: Conditions, mail: &mut Mail) -> anyhow::Result<Self> {
+    pub fn connect(host: &mut Host, profile: Profile, link: Conditions, outbox: &mut Outbox) -> anyhow::Result<Self> {
         let mut client = Client::new(profile);
         let seed = Seed(super::random_key()?);
-        let player = host.connect(&client.take_stream(), mail)?.context("the hello was cut short")?;
-        let [up, down] = [0, 1].map(|way| Conditioner::new(link, &seed.derive(way)));
+        let player = host.connect(&client.take_stream(), outbox)?.context("the hello was cut short")?;
+        let up = Conditioner::new(link, &seed.derive(0));
+        let down = Conditioner::new(link, &seed.derive(1));
         Ok(Self { client, player, up, down })
     }
 
@@ -41,12 +42,12 @@ impl Seat {
     }
 
     /// Receives, lets `act` advance the client, and sends.
-    pub fn exchange(&mut self, host: &mut Host, now: Duration, mail: &mut Mail, act: impl FnOnce(&mut Client)) {
+    pub fn exchange(&mut self, host: &mut Host, now: Duration, outbox: &mut Outbox, act: impl FnOnce(&mut Client)) {
         while let Some((arrival_us, bytes)) = self.down.receive(micros(now)) {
             self.client.receive_datagram(Duration::from_micros(arrival_us as u64), &bytes);
         }
         act(&mut self.client);
-        host.receive_stream(self.player, &self.client.take_stream(), mail);
+        host.receive_stream(self.player, &self.client.take_stream(), outbox);
         if let Some(bytes) = self.client.take_datagram() {
             self.up.send(micros(now), bytes, bytes.len() + QUIC_BYTES);
         }

@@ -7,7 +7,7 @@ use boresight_replay::{Entrant, Event, OpenError, Reader};
 
 use crate::detect::Detectors;
 use crate::evidence::Evidence;
-use crate::rules::Conduct;
+use crate::rules::Violations;
 use crate::sampler::{SLOTS, Sampler};
 use crate::trace::{self, TraceError, TraceReader};
 
@@ -40,12 +40,12 @@ impl From<io::Error> for SourceError {
 }
 
 /// A file of either kind, told by its content.
-pub(crate) enum Source<'a> {
+pub(crate) enum InputFile<'a> {
     Replay(Box<Reader<BufReader<Box<dyn Read + 'a>>>>),
     Trace(Box<TraceReader<'a>>),
 }
 
-impl<'a> Source<'a> {
+impl<'a> InputFile<'a> {
     pub fn open(input: impl Read + 'a) -> Result<Self, SourceError> {
         let (start, input) = trace::peek(Box::new(input), 8)?;
         if start == boresight_replay::MAGIC {
@@ -73,9 +73,9 @@ pub struct Examined {
 /// # Errors
 /// If `input` cannot be read or is neither. A damaged replay is no error: what is intact gets examined.
 pub fn examine(input: impl Read) -> Result<Examined, SourceError> {
-    match Source::open(input)? {
-        Source::Replay(reader) => Ok(examine_replay(*reader)),
-        Source::Trace(samples) => {
+    match InputFile::open(input)? {
+        InputFile::Replay(reader) => Ok(examine_replay(*reader)),
+        InputFile::Trace(samples) => {
             let mut detectors = Detectors::default();
             for sample in samples {
                 detectors.push(&sample.map_err(|error| SourceError(Cause::Trace(error)))?);
@@ -85,55 +85,55 @@ pub fn examine(input: impl Read) -> Result<Examined, SourceError> {
     }
 }
 
-/// One stay of one player. The checks are given neither its name nor its identity.
-struct Stay {
+/// One player, from joining to leaving. The checks are given neither its name nor its identity.
+struct PlayerSession {
     entrant: Entrant,
     detectors: Detectors,
-    conduct: Conduct,
+    violations: Violations,
 }
 
 fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
     let header = reader.header().clone();
     let mut sampler = Sampler::new(&header);
     let mut examined = Examined::default();
-    let mut stays: Vec<Option<Box<Stay>>> = (0..SLOTS).map(|_| None).collect();
+    let mut sessions: Vec<Option<Box<PlayerSession>>> = (0..SLOTS).map(|_| None).collect();
     for frame in crate::roll::frames(&mut reader) {
         let now_s = header.seconds_at(frame.tick.end());
         for event in &frame.events {
             match event {
                 Event::Joined(entrant) => {
-                    let stay = Stay {
+                    let session = PlayerSession {
                         entrant: entrant.clone(),
                         detectors: Detectors::default(),
-                        conduct: Conduct::new(now_s),
+                        violations: Violations::new(now_s),
                     };
-                    examined.end_stay(stays[entrant.player.index()].replace(Box::new(stay)));
+                    examined.end_session(sessions[entrant.player.index()].replace(Box::new(session)));
                 }
-                Event::Left(player) => examined.end_stay(stays[player.index()].take()),
+                Event::Left(player) => examined.end_session(sessions[player.index()].take()),
                 Event::Refusal(refusal) => {
-                    if let Some(stay) = &mut stays[refusal.player.index()] {
-                        stay.conduct.note(refusal);
+                    if let Some(session) = &mut sessions[refusal.player.index()] {
+                        session.violations.note(refusal);
                     }
                 }
                 _ => {}
             }
         }
         sampler.push(&frame, |entrant, sample, _| {
-            if let Some(stay) = &mut stays[entrant.player.index()] {
-                stay.detectors.push(sample);
+            if let Some(session) = &mut sessions[entrant.player.index()] {
+                session.detectors.push(sample);
             }
         });
         for applied in &frame.commands {
-            if let Some(stay) = &mut stays[applied.player.index()] {
+            if let Some(session) = &mut sessions[applied.player.index()] {
                 let link = frame.links.binary_search_by_key(&applied.player, |link| link.player).ok();
                 let link = link.map(|at| &frame.links[at]);
-                stay.conduct.end_tick(now_s, header.tick_rate, applied, link, stay.detectors.evidence_mut());
+                session.violations.end_tick(now_s, header.tick_rate, applied, link, session.detectors.evidence_mut());
             }
         }
         examined.fingerprint = Some([header.match_id.0, header.started_unix_ms, frame.tick.0, frame.state_hash.into()]);
     }
-    for stay in stays {
-        examined.end_stay(stay);
+    for session in sessions {
+        examined.end_session(session);
     }
     examined.warnings.extend(reader.damage().iter().map(ToString::to_string));
     if !reader.is_complete() {
@@ -143,10 +143,10 @@ fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
 }
 
 impl Examined {
-    fn end_stay(&mut self, stay: Option<Box<Stay>>) {
-        let Some(stay) = stay else { return };
-        let Entrant { identity, name, .. } = stay.entrant;
+    fn end_session(&mut self, session: Option<Box<PlayerSession>>) {
+        let Some(session) = session else { return };
+        let Entrant { identity, name, .. } = session.entrant;
         let (_, evidence) = self.players.entry(Some(identity)).or_insert_with(|| (name, Evidence::default()));
-        evidence.add_source(0, &stay.detectors.finish());
+        evidence.add_source(0, &session.detectors.finish());
     }
 }

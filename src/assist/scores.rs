@@ -10,13 +10,13 @@ use boresight_server::host::Venue;
 use boresight_shared::assist::select::{Candidate, Weights, Zone};
 use serde::Serialize;
 
-use super::trial::Cast;
+use super::trial::Lineup;
 
 /// If nobody has an enemy in its field at the chosen moment, the match plays on for up to this long until one has.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Serialize)]
-pub struct Moment {
+pub struct SelectorScores {
     at_s: f64,
     selector: Selector,
     weights: Weights,
@@ -41,9 +41,9 @@ struct Target {
     picked: bool,
 }
 
-impl Moment {
-    pub fn of(venue: &Venue, cast: &Cast, at: Duration) -> Self {
-        let mut simulation = cast.gather(venue, 0);
+impl SelectorScores {
+    pub fn of(venue: &Venue, lineup: &Lineup, at: Duration) -> Self {
+        let mut simulation = lineup.start_match(venue, 0);
         simulation.run(at, |_| ());
         let players_of = |game: &Match| game.seats().filter_map(|seat| Player::of(game, seat)).collect::<Vec<_>>();
         for _ in 0..simulation.ticks_in(PATIENCE) {

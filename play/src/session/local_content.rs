@@ -9,7 +9,7 @@ use boresight_client::{Content, Weapon};
 use boresight_server::content::{Loadout, read_weapon};
 
 use super::range;
-use super::watch::Source;
+use super::watch::WatchedPath;
 use crate::arguments::Arguments;
 
 const SLOTS: usize = 4;
@@ -17,21 +17,21 @@ const LOADOUT: &str = "boresight-play";
 const FOR_A_MATCH: [&str; SLOTS] = ["rifle", "marksman", "shotgun", "launcher"];
 const FOR_THE_RANGE: [&str; SLOTS] = ["rifle", "carbine", "spiral", "marksman"];
 
-pub struct Armoury {
+pub struct LocalContent {
     pub content: Content,
     /// What the player asks the host for.
     pub loadout: Option<String>,
     /// Where the weapons that can change come from.
-    pub sources: Vec<Source>,
+    pub sources: Vec<WatchedPath>,
 }
 
-impl Armoury {
-    pub fn gather(arguments: &Arguments) -> anyhow::Result<Self> {
+impl LocalContent {
+    pub fn load(arguments: &Arguments) -> anyhow::Result<Self> {
         let files = arguments.content.sources();
         let is_range = arguments.local.range;
         let given = files.load(|rules| arguments.content.adjust(rules))?;
         let mut weapons: Vec<_> = given.weapons().map(|(_, weapon)| weapon.clone()).collect();
-        let mut sources: Vec<_> = files.weapons.iter().cloned().map(Source::Folder).collect();
+        let mut sources: Vec<_> = files.weapons.iter().cloned().map(WatchedPath::Folder).collect();
         let mut carried = Vec::new();
         for wish in &arguments.weapon {
             carried.extend(find(wish, &given, &mut weapons, &mut sources)?);
@@ -66,7 +66,7 @@ fn find(
     wish: &str,
     given: &Content,
     weapons: &mut Vec<Weapon>,
-    sources: &mut Vec<Source>,
+    sources: &mut Vec<WatchedPath>,
 ) -> anyhow::Result<Vec<String>> {
     let path = Path::new(wish);
     if given.weapon_named(wish).is_some() {
@@ -81,10 +81,11 @@ fn find(
         format!("there is no weapon or file {wish:?}; the weapons are {}", names.join(", "))
     })?;
     let name = weapon.name().to_owned();
-    let is_taken = |source: &Source| matches!(source, Source::File(_, taken) if taken.eq_ignore_ascii_case(&name));
+    let is_taken =
+        |source: &WatchedPath| matches!(source, WatchedPath::File(_, taken) if taken.eq_ignore_ascii_case(&name));
     ensure!(!sources.iter().any(is_taken), "{wish}: another file is named {name:?} too; give one a new `name`");
     weapons.retain(|known| !known.name().eq_ignore_ascii_case(&name));
     weapons.push(weapon);
-    sources.push(Source::File(path.to_owned(), name.clone()));
+    sources.push(WatchedPath::File(path.to_owned(), name.clone()));
     Ok(vec![name])
 }

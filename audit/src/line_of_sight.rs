@@ -18,7 +18,7 @@ const REMEMBERED_S: f64 = 1.0;
 const EARSHOT_M: f32 = 6.0;
 
 /// The match as it stands.
-pub(crate) struct World<'a> {
+pub(crate) struct SampleContext<'a> {
     pub header: &'a Header,
     pub history: &'a History,
     /// When each slot last fired.
@@ -27,7 +27,7 @@ pub(crate) struct World<'a> {
 
 /// Where a player looks from and at.
 #[derive(Clone, Copy)]
-pub(crate) struct Gaze {
+pub(crate) struct Viewpoint {
     pub time_s: f64,
     pub eye: Vec3,
     pub look: Angles,
@@ -35,82 +35,88 @@ pub(crate) struct Gaze {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Visibility {
+struct EnemyVisibility {
     checked_s: f64,
     is_visible: bool,
     seen_s: f64,
 }
 
 #[derive(Debug)]
-pub(crate) struct Sight {
+pub(crate) struct LineOfSight {
     player: PlayerId,
     team: Option<Team>,
     /// The players that the server was sending to this one.
     pub sent: PlayerSet,
-    by_slot: Vec<Visibility>,
+    by_slot: Vec<EnemyVisibility>,
 }
 
-impl Sight {
+impl LineOfSight {
     pub fn new(player: PlayerId, team: Option<Team>) -> Self {
         Self { player, team, sent: PlayerSet(u128::MAX), by_slot: Vec::new() }
     }
 
     /// The visible enemy nearest the crosshair or, with none in view, the nearest of those who gave no sign.
-    pub fn targets(&mut self, world: &World, gaze: Gaze) -> (Option<Target>, Option<Target>) {
-        let Some(view) = world.history.view(gaze.view) else { return (None, None) };
-        let ahead = gaze.look.direction();
+    pub fn targets(&mut self, context: &SampleContext, viewpoint: Viewpoint) -> (Option<Target>, Option<Target>) {
+        let Some(view) = context.history.view(viewpoint.view) else { return (None, None) };
+        let ahead = viewpoint.look.direction();
         let mut visible = (IN_VIEW_COS, None);
         let mut unseen = (FOLLOWED_COS, None);
         for enemy in PlayerSet(self.sent.0 & view.from.players().0).iter() {
             let Some(pose) = view.get(enemy).filter(|pose| enemy != self.player && pose.is_enemy_of(self.team)) else {
                 continue;
             };
-            let towards = pose.chest() - gaze.eye;
+            let towards = pose.chest() - viewpoint.eye;
             let distance_m = towards.length();
             let closeness = towards.dot(ahead) / distance_m;
             if closeness.is_nan() || closeness < IN_VIEW_COS {
                 continue;
             }
-            let Visibility { is_visible, seen_s, .. } = self.visibility(world, gaze, enemy, &pose);
-            let known_s = seen_s.at_least(world.fired_s[enemy.index()]);
+            let EnemyVisibility { is_visible, seen_s, .. } = self.visibility(context, viewpoint, enemy, &pose);
+            let known_s = seen_s.at_least(context.fired_s[enemy.index()]);
             if is_visible && closeness > visible.0 {
                 visible = (closeness, Some((enemy, pose)));
-            } else if gaze.time_s - known_s > REMEMBERED_S && distance_m > EARSHOT_M && closeness > unseen.0 {
+            } else if viewpoint.time_s - known_s > REMEMBERED_S && distance_m > EARSHOT_M && closeness > unseen.0 {
                 unseen = (closeness, Some((enemy, pose)));
             }
         }
-        let target = |(enemy, pose)| target(world, gaze, ahead, enemy, &pose);
+        let target = |(enemy, pose)| target(context, viewpoint, ahead, enemy, &pose);
         (visible.1.map(target), unseen.1.filter(|_| visible.1.is_none()).map(target))
     }
 
-    fn visibility(&mut self, world: &World, gaze: Gaze, enemy: PlayerId, pose: &ShownPose) -> Visibility {
+    fn visibility(
+        &mut self,
+        context: &SampleContext,
+        viewpoint: Viewpoint,
+        enemy: PlayerId,
+        pose: &ShownPose,
+    ) -> EnemyVisibility {
         if self.by_slot.len() <= enemy.index() {
-            let unknown = Visibility { checked_s: f64::MIN, is_visible: false, seen_s: f64::MIN };
+            let unknown = EnemyVisibility { checked_s: f64::MIN, is_visible: false, seen_s: f64::MIN };
             self.by_slot.resize(enemy.index() + 1, unknown);
         }
         let known = &mut self.by_slot[enemy.index()];
-        if gaze.time_s - known.checked_s >= RECHECK_S {
+        if viewpoint.time_s - known.checked_s >= RECHECK_S {
             let points = [pose.eye(), pose.chest(), pose.feet + Vec3::UP * 0.3];
-            known.is_visible = points.into_iter().any(|point| world.header.level.in_sight(gaze.eye, point));
-            known.checked_s = gaze.time_s;
+            known.is_visible = points.into_iter().any(|point| context.header.level.in_sight(viewpoint.eye, point));
+            known.checked_s = viewpoint.time_s;
         }
         if known.is_visible {
-            known.seen_s = gaze.time_s;
+            known.seen_s = viewpoint.time_s;
         }
         *known
     }
 }
 
-fn target(world: &World, gaze: Gaze, ahead: Vec3, enemy: PlayerId, pose: &ShownPose) -> Target {
-    let header = world.header;
-    let towards = pose.eye() - gaze.eye;
+fn target(context: &SampleContext, viewpoint: Viewpoint, ahead: Vec3, enemy: PlayerId, pose: &ShownPose) -> Target {
+    let header = context.header;
+    let towards = pose.eye() - viewpoint.eye;
     let distance_m = towards.length();
-    let met = header.skeleton.ray(pose, gaze.eye, ahead, distance_m + 2.0);
-    let is_open = |(along_m, _)| header.level.ray(gaze.eye, ahead, along_m, Surface::stops_sight).is_none();
+    let met = header.skeleton.ray(pose, viewpoint.eye, ahead, distance_m + 2.0);
+    let is_open = |(along_m, _)| header.level.ray(viewpoint.eye, ahead, along_m, Surface::stops_sight).is_none();
 
     // The speed comes from whole ticks, so that a client's uneven frames do not pass for changes of speed.
-    let feet_at = |tick| Some(world.history.at(tick)?.get(enemy).filter(|then| then.life == pose.life)?.shown().feet);
-    let tick = gaze.view.moment().last_tick();
+    let feet_at = |tick| Some(context.history.at(tick)?.get(enemy).filter(|then| then.life == pose.life)?.shown().feet);
+    let tick = viewpoint.view.moment().last_tick();
     let stride = feet_at(tick + 1).or(feet_at(tick)).zip(feet_at(tick)).map_or(Vec3::ZERO, |(to, from)| to - from);
     let turn_rad = (towards.z * stride.x - towards.x * stride.z) / towards.flat().dot(towards).at_least(0.01);
     Target {

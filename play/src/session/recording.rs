@@ -8,12 +8,12 @@ use anyhow::Context;
 use boresight_replay::{Frame, Header, Recorder};
 use boresight_server::net::replay_file_name;
 
-pub struct Tape {
+pub struct Recording {
     path: PathBuf,
     recorder: Recorder<File>,
 }
 
-impl Tape {
+impl Recording {
     pub fn begin(folder: &Path, header: &Header) -> anyhow::Result<Self> {
         let path = folder.join(replay_file_name(header));
         let file = std::fs::create_dir_all(folder).and_then(|()| File::create_new(&path));

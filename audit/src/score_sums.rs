@@ -13,7 +13,7 @@ const FEWEST_TO_FLAG: u64 = 6;
 
 /// The scores of one check, in constant space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tally {
+pub struct ScoreSums {
     /// How many encounters were scored.
     pub count: u64,
     /// The sum of their scores.
@@ -22,7 +22,7 @@ pub struct Tally {
     pub squares: f64,
 }
 
-impl Tally {
+impl ScoreSums {
     pub(crate) fn add(&mut self, other: Self) {
         self.count += other.count;
         self.sum += other.sum;
@@ -94,13 +94,13 @@ mod tests {
     #[test]
     fn a_few_perfect_encounters_accuse_nobody() {
         for check in Check::ALL {
-            assert_eq!(Tally { count: 5, sum: 5.0, squares: 5.0 }.accusation(&check.standard()), None);
+            assert_eq!(ScoreSums { count: 5, sum: 5.0, squares: 5.0 }.accusation(&check.standard()), None);
         }
     }
 
     #[test]
     fn the_share_bound_is_wilsons() {
-        let bound = Tally { count: 100, sum: 50.0, squares: 50.0 }.lower_bound(Scale::Share, 1.96).unwrap();
+        let bound = ScoreSums { count: 100, sum: 50.0, squares: 50.0 }.lower_bound(Scale::Share, 1.96).unwrap();
         assert!((bound - 0.4038).abs() < 1e-4, "{bound}");
     }
 
@@ -109,7 +109,7 @@ mod tests {
         fn no_amount_of_the_best_persons_play_is_flagged(count in 0..10_000_000u64) {
             for check in Check::ALL.iter().filter(|check| check.standard().from_people) {
                 let standard = check.standard();
-                prop_assert_eq!(Tally { count, sum: standard.honest[1] * count as f64, squares: 0.0 }.accusation(&standard), None);
+                prop_assert_eq!(ScoreSums { count, sum: standard.honest[1] * count as f64, squares: 0.0 }.accusation(&standard), None);
             }
         }
     }

@@ -35,7 +35,7 @@ impl Address {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Joining")]
-pub struct DoorFlags {
+pub struct JoinFlags {
     /// The fingerprint that the server printed, once for all servers or once for each; not needed on loopback
     #[arg(long, value_name = "HEX", value_parser = Trust::fingerprint, conflicts_with_all = ["ca", "server_name"])]
     fingerprint: Vec<Trust>,
@@ -65,7 +65,7 @@ pub struct DoorFlags {
     spectators: usize,
 }
 
-impl DoorFlags {
+impl JoinFlags {
     /// The servers at `addresses`, known as the flags say.
     pub fn servers(&self, addresses: &[Address]) -> anyhow::Result<Vec<Server>> {
         let given = self.fingerprint.len();
@@ -95,14 +95,14 @@ impl DoorFlags {
         for role in &mut plan.bots[bots - spectators..bots] {
             role.is_spectator = true;
         }
-        plan.door.room = self.room.map(|room| room.to_string());
+        plan.join.room = self.room.map(|room| room.to_string());
         if let Some(path) = &self.tokens {
             let tokens = read_tokens(path, plan.bots.len())?;
-            plan.door.credential = Arc::new(move |seat, _| Credential::Token(tokens[seat].clone()));
+            plan.join.credential = Arc::new(move |seat, _| Credential::Token(tokens[seat].clone()));
         } else if let Some(path) = &self.token_secret {
-            plan.door.credential = self.signed_tokens(path, plan)?;
+            plan.join.credential = self.signed_tokens(path, plan)?;
         } else if let Some(password) = self.password.clone() {
-            plan.door.credential = Arc::new(move |_, _| Credential::Password(password.clone()));
+            plan.join.credential = Arc::new(move |_, _| Credential::Password(password.clone()));
         }
         Ok(())
     }
@@ -116,8 +116,8 @@ impl DoorFlags {
         Ok(Arc::new(move |seat, name| {
             let mut claims = Claims::new(&format!("swarm-{run}-{name}"), TOKEN_LIFETIME);
             claims.spectator = watches[seat];
-            for audience in &audience {
-                claims = claims.clone().for_audience(audience);
+            if let Some(audience) = &audience {
+                claims = claims.for_audience(audience);
             }
             Credential::Token(claims.sign(secret.as_bytes()))
         }))

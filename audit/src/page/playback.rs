@@ -10,10 +10,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::looks::{Looks, Rows};
+use crate::examine::InputFile;
 use crate::sample::Sample;
 use crate::sampler::Sampler;
-use crate::source::Source;
-use crate::{Moment, Report};
+use crate::{Clip, Report};
 
 /// Play kept on each side of a finding's moment.
 const CLIP_MARGIN_S: f64 = 2.0;
@@ -27,7 +27,7 @@ const SHOT_BYTES: usize = 330;
 const EYE_HEIGHT_M: f32 = 1.65;
 
 /// Decides which play fits on the page.
-pub(super) struct Room {
+pub(super) struct PageBudget {
     bytes: usize,
     used: usize,
     from_s: f64,
@@ -35,13 +35,13 @@ pub(super) struct Room {
     is_whole: bool,
 }
 
-impl Room {
-    pub fn new<'a>(bytes: usize, from_s: f64, moments: impl Iterator<Item = &'a Moment>) -> Self {
+impl PageBudget {
+    pub fn new<'a>(bytes: usize, from_s: f64, moments: impl Iterator<Item = &'a Clip>) -> Self {
         let clips_s = moments.map(|moment| [moment.start_s - CLIP_MARGIN_S, moment.end_s + CLIP_MARGIN_S]).collect();
         Self { bytes, used: 0, from_s, clips_s, is_whole: true }
     }
 
-    /// Findings may take as much room again as all else.
+    /// The clips of findings may take a second budget of the same size.
     fn keeps(&mut self, time_s: f64) -> bool {
         let is_in_clip = || self.clips_s.iter().any(|[from_s, to_s]| (from_s..=to_s).contains(&&time_s));
         let keeps = (time_s >= self.from_s && self.used < self.bytes) || (self.used < 2 * self.bytes && is_in_clip());
@@ -51,7 +51,7 @@ impl Room {
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Scene {
+pub(super) struct Playback {
     source: usize,
     start_s: Option<f64>,
     end_s: f64,
@@ -59,13 +59,13 @@ pub(super) struct Scene {
     bounds: [[f32; 3]; 2],
     corners_cm: Rows<3>,
     bones: Vec<Value>,
-    seats: Vec<Seat>,
+    seats: Vec<PlayerTrack>,
     #[serde(skip)]
-    seat_by_identity: BTreeMap<String, usize>,
+    track_by_identity: BTreeMap<String, usize>,
 }
 
 #[derive(Default, Serialize)]
-struct Seat {
+struct PlayerTrack {
     id: String,
     name: String,
     poses: Rows<6>,
@@ -99,17 +99,17 @@ fn pair(angles: Angles) -> [f32; 2] {
     rounded([angles.yaw, angles.pitch])
 }
 
-impl Scene {
-    pub fn record(source: usize, file: Source, report: &Report, mut room: Room) -> Self {
-        let mut scene = Self { source, ..Self::default() };
+impl Playback {
+    pub fn record(source: usize, file: InputFile, report: &Report, mut budget: PageBudget) -> Self {
+        let mut playback = Self { source, ..Self::default() };
         match file {
-            Source::Replay(reader) => scene.record_replay(*reader, report, &mut room),
-            Source::Trace(samples) => scene.record_trace(samples.flatten(), &report.sources[source], &mut room),
+            InputFile::Replay(reader) => playback.record_replay(*reader, report, &mut budget),
+            InputFile::Trace(samples) => playback.record_trace(samples.flatten(), &report.sources[source], &mut budget),
         }
-        for seat in &mut scene.seats {
-            seat.looks.settle_until(f64::INFINITY);
+        for track in &mut playback.seats {
+            track.looks.settle_until(f64::INFINITY);
         }
-        Self { is_whole: room.is_whole, ..scene }
+        Self { is_whole: budget.is_whole, ..playback }
     }
 
     fn reach(&mut self, time_s: f64) {
@@ -117,16 +117,16 @@ impl Scene {
         self.end_s = self.end_s.at_least(time_s);
     }
 
-    fn record_trace(&mut self, samples: impl Iterator<Item = Sample>, id: &str, room: &mut Room) {
+    fn record_trace(&mut self, samples: impl Iterator<Item = Sample>, id: &str, budget: &mut PageBudget) {
         self.set_bones(&Skeleton::new(&HitboxRules::default()));
-        let mut seat = Seat { id: id.to_owned(), ..Seat::default() };
+        let mut track = PlayerTrack { id: id.to_owned(), ..PlayerTrack::default() };
         for sample in samples {
             // The viewer has one timeline, so a trace whose clock starts again shows only what is new.
-            if self.start_s.is_some() && sample.time_s < self.end_s || !room.keeps(sample.time_s) {
+            if self.start_s.is_some() && sample.time_s < self.end_s || !budget.keeps(sample.time_s) {
                 continue;
             }
             self.reach(sample.time_s);
-            room.used += seat.looks.push(&sample);
+            budget.used += track.looks.push(&sample);
             if let Some(shot) = sample.shot {
                 let bodies = sample.target.map(|target| {
                     let feet = target.angles.direction() * target.distance_m - Vec3::UP * EYE_HEIGHT_M;
@@ -135,23 +135,23 @@ impl Scene {
                 let aim = sample.look + shot.offset;
                 let pellets = vec![pair(aim)];
                 let outcome = "no hit is recorded".to_owned();
-                seat.shots.push(ShotView {
+                track.shots.push(ShotView {
                     pellets,
                     outcome,
                     bodies: bodies.into_iter().collect(),
                     ..ShotView::of(&sample, aim)
                 });
-                room.used += SHOT_BYTES;
+                budget.used += SHOT_BYTES;
             }
-            if let Some(shot) = seat.shots.last_mut().filter(|_| sample.hit) {
+            if let Some(shot) = track.shots.last_mut().filter(|_| sample.hit) {
                 shot.hit = true;
                 shot.outcome = "hit".to_owned();
             }
         }
-        self.seats.push(seat);
+        self.seats.push(track);
     }
 
-    fn record_replay(&mut self, mut reader: Reader<impl Read>, report: &Report, room: &mut Room) {
+    fn record_replay(&mut self, mut reader: Reader<impl Read>, report: &Report, budget: &mut PageBudget) {
         let header = reader.header().clone();
         let listed: BTreeSet<&str> = report.players.iter().map(|player| player.id.as_str()).collect();
         self.set_bones(&header.skeleton);
@@ -159,11 +159,11 @@ impl Scene {
         let mut sampler = Sampler::new(&header);
         for frame in crate::roll::frames(&mut reader) {
             let now_s = header.seconds_at(frame.tick.end());
-            let keeps = room.keeps(now_s);
+            let keeps = budget.keeps(now_s);
             let mut shots = Vec::new();
             sampler.push(&frame, |entrant, sample, shot| {
                 if keeps && listed.contains(entrant.identity.as_str()) {
-                    room.used += self.seat(entrant).looks.push(sample);
+                    budget.used += self.track(entrant).looks.push(sample);
                     shots.extend(shot.map(|shot| (shot.clone(), *sample)));
                 }
             });
@@ -171,10 +171,10 @@ impl Scene {
                 continue;
             }
             self.reach(now_s);
-            room.used += shots.len() * SHOT_BYTES;
+            budget.used += shots.len() * SHOT_BYTES;
             for (shot, sample) in shots {
                 if let Some(entrant) = sampler.entrant(shot.shooter) {
-                    self.seat(entrant).shots.push(ShotView::recorded(&header, &sampler, &shot, &sample));
+                    self.track(entrant).shots.push(ShotView::recorded(&header, &sampler, &shot, &sample));
                 }
             }
             for event in &frame.events {
@@ -183,23 +183,27 @@ impl Scene {
                 }
             }
             if frame.tick.0.is_multiple_of((header.tick_rate.hz() / POSES_PER_S).into()) {
-                room.used += self.add_poses(&sampler, &frame, now_s);
+                budget.used += self.add_poses(&sampler, &frame, now_s);
             }
         }
     }
 
-    fn seat(&mut self, entrant: &Entrant) -> &mut Seat {
-        let index = self.seat_by_identity.get(&entrant.identity).copied().unwrap_or(self.seats.len());
+    fn track(&mut self, entrant: &Entrant) -> &mut PlayerTrack {
+        let index = self.track_by_identity.get(&entrant.identity).copied().unwrap_or(self.seats.len());
         if index == self.seats.len() {
-            self.seat_by_identity.insert(entrant.identity.clone(), index);
-            self.seats.push(Seat { id: entrant.identity.clone(), name: entrant.name.clone(), ..Seat::default() });
+            self.track_by_identity.insert(entrant.identity.clone(), index);
+            self.seats.push(PlayerTrack {
+                id: entrant.identity.clone(),
+                name: entrant.name.clone(),
+                ..PlayerTrack::default()
+            });
         }
         &mut self.seats[index]
     }
 
     fn add_hit(&mut self, sampler: &Sampler, hit: &Hit) {
         let Some((shooter, victim)) = sampler.entrant(hit.shooter).zip(sampler.entrant(hit.victim)) else { return };
-        let mut recent = self.seat(shooter).shots.iter_mut().rev().take(256);
+        let mut recent = self.track(shooter).shots.iter_mut().rev().take(256);
         if let Some(shot) = recent.find(|shot| shot.number == hit.shot && !shot.hit) {
             shot.hit = true;
             shot.outcome = format!("hit {} in the {} for {}", victim.name, hit.part.name(), hit.damage);
@@ -211,7 +215,7 @@ impl Scene {
             if let Some(entrant) = sampler.entrant(player) {
                 let pose = pose.shown();
                 let [x, y, z] = (pose.feet * 100.0).to_array().map(f64::from);
-                self.seat(entrant).poses.push([now_s * 1000.0, x, y, z, pose.look.yaw.into(), pose.life.into()]);
+                self.track(entrant).poses.push([now_s * 1000.0, x, y, z, pose.look.yaw.into(), pose.life.into()]);
             }
         }
         frame.poses.players().count() as usize * Rows::<6>::ROW_BYTES

@@ -1,0 +1,65 @@
+//! How far a body can get in a given time, whatever its player presses. Visibility culling looks this far ahead.
+
+use super::{Body, speeds};
+use crate::math::{Limit, Vec3};
+use crate::rules::MovementRules;
+
+/// The time ahead is integrated in this many pieces, so the cost does not grow with it.
+const PIECES: u32 = 6;
+
+/// A box of offsets from a body's feet.
+///
+/// Heights are those of jumping and falling. Stairs and slopes are left out: the caller has to follow the floor.
+///
+/// Running is integrated in a few pieces, not tick by tick. With the default rules a body can pass the box by about
+/// 1 cm at 128 Hz, and by 8 cm at 20 Hz.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reach {
+    /// The lowest corner. No part of it is positive.
+    pub least: Vec3,
+    /// The highest corner. No part of it is negative.
+    pub most: Vec3,
+}
+
+impl Reach {
+    /// Where `body` can get within `seconds`, in steps of `tick_s`.
+    pub fn of(body: &Body, rules: &MovementRules, tick_s: f32, seconds: f32) -> Self {
+        let Vec3 { x, y, z } = body.velocity;
+        let run = |speed_mps| run_m(rules, speed_mps, tick_s, seconds);
+        Self {
+            least: Vec3::new(-run(-x), -fall_m(rules, y, seconds), -run(-z)),
+            most: Vec3::new(run(x), rise_m(rules, seconds), run(z)),
+        }
+    }
+}
+
+/// The farthest that a body gets in one direction, along which it moves at `start_mps`.
+fn run_m(rules: &MovementRules, start_mps: f32, tick_s: f32, seconds: f32) -> f32 {
+    let piece_s = seconds / PIECES as f32;
+    let top_mps = speeds::top_mps(rules);
+    let in_air_mps2 = speeds::acceleration_mps2(rules, false);
+    let mut distance_m = 0.0;
+    let mut speed_mps = start_mps;
+    for _ in 0..PIECES {
+        let on_ground_mps2 = speeds::acceleration_mps2(rules, true) - speeds::friction_mps2(rules, speed_mps);
+        let gain_mps = on_ground_mps2.at_least(in_air_mps2) * piece_s;
+        let next_mps = (speed_mps + gain_mps).at_most(top_mps.at_least(speed_mps));
+        distance_m += (speed_mps + next_mps) / 2.0 * piece_s;
+        speed_mps = next_mps;
+    }
+    // A tick moves a body at the speed that it has at the tick's end, which is half a tick ahead of the mean.
+    let head_start_m = (speed_mps - start_mps) * tick_s / 2.0;
+    (distance_m + head_start_m).at_least(0.0)
+}
+
+/// The height of a jump that begins now.
+fn rise_m(rules: &MovementRules, seconds: f32) -> f32 {
+    let jump_mps = speeds::jump_mps(rules);
+    let rising_s = seconds.at_most(jump_mps / rules.gravity_mps2);
+    (jump_mps - rules.gravity_mps2 * rising_s / 2.0) * rising_s
+}
+
+/// The depth of a free fall. Upward speed counts for nothing, since a ceiling can take it away.
+fn fall_m(rules: &MovementRules, upward_mps: f32, seconds: f32) -> f32 {
+    (rules.gravity_mps2 * seconds / 2.0 - upward_mps.at_most(0.0)) * seconds
+}
