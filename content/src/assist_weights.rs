@@ -7,14 +7,11 @@
 use std::path::Path;
 
 use boresight_shared::assist::select::Weights;
-use boresight_shared::text::TextError;
 
-use super::{ContentError, read_limited};
-use crate::text;
+use crate::file::{ContentError, read_limited};
+use crate::table::{self, CsvError, CsvReader, CsvRow, excerpt};
 
 const MAX_BYTES: u64 = 1 << 20;
-/// A comma comes last, since it may be a decimal mark.
-const SEPARATORS: [u8; 4] = *b";\t|,";
 
 /// The names of each weight, in the order of [`Weights::ranges`], without spaces and marks.
 const NAMES: [&[&str]; 7] = [
@@ -27,123 +24,132 @@ const NAMES: [&[&str]; 7] = [
     &["stickinessfiring", "stickinesswhilefiring", "firingstickiness"],
 ];
 
-struct Row {
+/// A name, and the cell that should hold its weight.
+struct NamedCell<'a> {
+    name: &'a str,
+    cell: &'a str,
     line: usize,
-    cells: Vec<String>,
 }
 
-/// A name, the cell that should hold its weight, and that cell's line.
-type Entry<'a> = (&'a str, &'a str, usize);
+#[derive(Debug, thiserror::Error)]
+enum WeightsError {
+    #[error(transparent)]
+    Csv(#[from] CsvError),
+    #[error("line {line}: there is no criterion {name:?}; the names are {}", known_names())]
+    UnknownName { line: usize, name: String },
+    #[error("line {line}: `{key}` needs a number, not {cell:?}")]
+    NoNumber { line: usize, key: &'static str, cell: String },
+    #[error("line {line}: `{key}` is {least} to {most}, not {value}")]
+    OutOfRange { line: usize, key: &'static str, least: f32, most: f32, value: f32 },
+    #[error("line {line}: `{key}` is given twice")]
+    Repeated { line: usize, key: &'static str },
+    #[error(
+        "no row gives a weight; write a name and a number, such as `distance,1.5`. The names are {}",
+        known_names()
+    )]
+    NoWeight,
+}
 
 /// `base`, with each weight that the file gives in place of its own.
 ///
 /// # Errors
 /// If the file cannot be read, gives no weight, or gives one that is unknown, repeated or out of range.
 pub fn read_weights(path: &Path, base: Weights) -> Result<Weights, ContentError> {
-    parse(&text::decode(&read_limited(path, MAX_BYTES)?), base).map_err(|error| ContentError::new(path, error))
+    parse(&read_limited(path, MAX_BYTES)?, base).map_err(|error| ContentError::new(path, error))
 }
 
-fn parse(text: &str, mut weights: Weights) -> Result<Weights, TextError> {
-    let tables = SEPARATORS.map(|separator| rows(text, separator));
-    // A title can hold any mark, so the separator is the one that sets the most names apart from what is beside them.
-    let names_in = |rows: &&Vec<Row>| {
-        let wide = rows.iter().filter(|row| row.cells.len() > 1);
-        wide.flat_map(|row| &row.cells).filter(|cell| place_of(cell).is_some()).count()
-    };
-    let rows = tables.iter().rev().max_by_key(names_in).map_or(&[][..], Vec::as_slice);
+fn parse(bytes: &[u8], mut weights: Weights) -> Result<Weights, WeightsError> {
+    let rows = read_rows(bytes)?;
     let ranges = weights.ranges();
     let mut given = [false; NAMES.len()];
-    let known = || ranges.map(|range| range.0).join(", ");
-    for (name, cell, line) in entries(rows) {
-        let error = |cause: String| TextError { line: Some(line), cause };
+    for NamedCell { name, cell, line } in named_cells(&rows) {
         let Some(place) = place_of(name) else {
-            if number(cell).is_some() {
-                return Err(error(format!("there is no criterion {:?}; the names are {}", clipped(name), known())));
+            if !name.is_empty() && number(cell).is_some() {
+                return Err(WeightsError::UnknownName { line, name: excerpt(name) });
             }
             continue;
         };
         let (key, _, least, most) = ranges[place];
-        let value = number(cell).ok_or_else(|| error(format!("`{key}` needs a number, not {:?}", clipped(cell))))?;
+        let value = number(cell).ok_or_else(|| WeightsError::NoNumber { line, key, cell: excerpt(cell) })?;
         if !(least..=most).contains(&value) {
-            return Err(error(format!("`{key}` is {least} to {most}, not {value}")));
+            return Err(WeightsError::OutOfRange { line, key, least, most, value });
         }
-        if std::mem::replace(&mut given[place], true) {
-            return Err(error(format!("`{key}` is given twice")));
+        if given[place] {
+            return Err(WeightsError::Repeated { line, key });
         }
+        given[place] = true;
         *weights.values_mut()[place] = value;
     }
-    if !given.contains(&true) {
-        return Err(TextError::whole(format!(
-            "no row gives a weight; write a name and a number, such as `distance,1.5`. The names are {}",
-            known()
-        )));
-    }
-    Ok(weights)
+    if given.contains(&true) { Ok(weights) } else { Err(WeightsError::NoWeight) }
 }
 
-fn rows(text: &str, separator: u8) -> Vec<Row> {
-    let text = without_space_before_quotes(text, separator.into());
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let mut counted = 0;
-    let mut line = 1;
-    let rows = reader.records().flatten().map(|record| {
-        // The reader puts a record's start before the blank lines above it.
-        let start = record.position().map_or(counted, |position| position.byte() as usize);
-        let start = start + text.as_bytes()[start..].iter().take_while(|&&byte| byte == b'\n').count();
-        line += text.as_bytes()[std::mem::replace(&mut counted, start)..start]
-            .iter()
-            .filter(|&&byte| byte == b'\n')
-            .count();
-        Row { line, cells: record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect() }
-    });
-    rows.filter(|row| row.cells.iter().find(|cell| !cell.is_empty()).is_some_and(|first| !first.starts_with('#')))
+/// The rows that are no comments.
+fn read_rows(bytes: &[u8]) -> Result<Vec<CsvRow>, CsvError> {
+    let mut reader = CsvReader::with_names(bytes, is_name)?;
+    reader.allow_line_breaks();
+    let mut rows = reader.collect::<Result<Vec<_>, _>>()?;
+    rows.retain(|row| row.cells().find(|cell| !cell.is_empty()).is_some_and(|first| !first.starts_with('#')));
+    Ok(rows)
+}
+
+fn named_cells(rows: &[CsvRow]) -> Vec<NamedCell<'_>> {
+    let Some(first) = rows.iter().position(|row| row.cells().any(is_name)) else { return Vec::new() };
+    let names = rows[first].cells().filter(|cell| is_name(cell)).count();
+    if names > 1 && !has_number(&rows[first]) {
+        cells_below_names(&rows[first], &rows[first + 1..])
+    } else {
+        cells_beside_names(rows, first)
+    }
+}
+
+/// Every row of numbers counts, so a second one is refused as a repeat instead of being passed over.
+fn cells_below_names<'a>(names: &'a CsvRow, below: &'a [CsvRow]) -> Vec<NamedCell<'a>> {
+    let mut cells = Vec::new();
+    // One row more than there may be is enough to refuse the file.
+    for row in below.iter().filter(|row| has_number(row)).take(2) {
+        for (column, name) in names.cells().enumerate() {
+            cells.push(NamedCell { name, cell: row.cell(column), line: row.line });
+        }
+    }
+    cells
+}
+
+/// The weights are in the column that a header names, or else in the first with a number.
+fn cells_beside_names(rows: &[CsvRow], first_named: usize) -> Vec<NamedCell<'_>> {
+    let top = &rows[first_named];
+    let name_column = top.cells().position(is_name).unwrap_or(0);
+    let first_number = top.cells().skip(name_column + 1).position(|cell| number(cell).is_some());
+    let mut weight_column = name_column + 1 + first_number.unwrap_or(0);
+    let mut body = rows;
+    for (index, row) in rows[..first_named].iter().enumerate() {
+        let heading = row.cells().enumerate().position(|(column, cell)| column != name_column && heads_weights(cell));
+        if let Some(column) = heading.filter(|_| !row.cell(name_column).is_empty()) {
+            weight_column = column;
+            body = &rows[index + 1..];
+        }
+    }
+    let is_sum = |row: &CsvRow| ["total", "sum"].contains(&letters(row.cell(name_column)).as_str());
+    body.iter()
+        .filter(|row| !is_sum(row))
+        .map(|row| NamedCell { name: row.cell(name_column), cell: row.cell(weight_column), line: row.line })
         .collect()
 }
 
-/// CSV takes a quote after a space for text, which would split a typed `, "1,5"` into 1 and 5.
-fn without_space_before_quotes(text: &str, separator: char) -> String {
-    let pieces = text.split_inclusive(separator).map(|piece| match piece.trim_start_matches(' ') {
-        quoted if quoted.starts_with('"') => quoted,
-        _ => piece,
-    });
-    pieces.collect()
+fn heads_weights(cell: &str) -> bool {
+    let letters = letters(cell);
+    ["weight", "exponent", "value"].iter().any(|word| letters.starts_with(word))
 }
 
-fn entries(rows: &[Row]) -> Vec<Entry<'_>> {
-    let is_name = |cell: &&String| place_of(cell).is_some();
-    let Some(first) = rows.iter().position(|row| row.cells.iter().any(|cell| is_name(&cell))) else {
-        return Vec::new();
-    };
-    let top = &rows[first];
-    if top.cells.iter().filter(is_name).count() > 1 && top.cells.iter().all(|cell| number(cell).is_none()) {
-        // Each further row of numbers counts too, and so is refused as a repeat instead of being passed over.
-        let below = rows[first + 1..].iter().filter(|row| row.cells.iter().any(|cell| number(cell).is_some()));
-        let entries = below.flat_map(|row| {
-            top.cells.iter().enumerate().map(move |(at, name)| (name.as_str(), cell_at(row, at), row.line))
-        });
-        return entries.filter(|entry| !entry.0.is_empty()).collect();
-    }
-    let names_at = top.cells.iter().position(|cell| is_name(&cell)).unwrap_or(0);
-    let is_heading = |cell: &String| ["weight", "exponent", "value"].iter().any(|word| letters(cell).starts_with(word));
-    let headed = rows[..first].iter().enumerate().rev().find_map(|(above, row)| {
-        Some((
-            above + 1,
-            row.cells
-                .iter()
-                .enumerate()
-                .position(|(at, cell)| at != names_at && is_heading(cell))
-                .filter(|_| !cell_at(row, names_at).is_empty())?,
-        ))
-    });
-    let first_number = || top.cells.iter().enumerate().position(|(at, cell)| at > names_at && number(cell).is_some());
-    let (start, weights_at) = headed.unwrap_or_else(|| (0, first_number().unwrap_or(names_at + 1)));
-    let entries = rows[start..].iter().map(|row| (cell_at(row, names_at), cell_at(row, weights_at), row.line));
-    entries.filter(|entry| !entry.0.is_empty() && !["total", "sum"].contains(&letters(entry.0).as_str())).collect()
+fn has_number(row: &CsvRow) -> bool {
+    row.cells().any(|cell| number(cell).is_some())
 }
 
-fn cell_at(row: &Row, column: usize) -> &str {
-    row.cells.get(column).map_or("", String::as_str)
+fn is_name(cell: &str) -> bool {
+    place_of(cell).is_some()
+}
+
+fn known_names() -> String {
+    Weights::default().ranges().map(|(key, ..)| key).join(", ")
 }
 
 fn letters(cell: &str) -> String {
@@ -155,14 +161,13 @@ fn place_of(cell: &str) -> Option<usize> {
     NAMES.iter().position(|names| names.contains(&letters.as_str()))
 }
 
-/// A number with a decimal point or comma, or a percentage.
+/// A finite number, or a percentage.
 fn number(cell: &str) -> Option<f32> {
-    let (digits, whole) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits.trim_end(), 100.0));
-    digits.replace(',', ".").parse::<f32>().ok().filter(|value| value.is_finite()).map(|value| value / whole)
-}
-
-fn clipped(cell: &str) -> String {
-    cell.chars().take(40).collect()
+    let value = match cell.strip_suffix('%') {
+        Some(percent) => table::number::<f32>(percent)? / 100.0,
+        None => table::number(cell)?,
+    };
+    value.is_finite().then_some(value)
 }
 
 #[cfg(test)]
@@ -180,7 +185,7 @@ mod tests {
             ",Criterion,Old,Weight\n,distance,2,150%\n,recent-hit,1,0\n,Total,3,1.5\n",
             "Weights\nprofile\tdistance\trecent hit\ndefault\t1.5\t0\n",
         ] {
-            let weights = parse(&text::decode(text.as_bytes()), Weights::default()).unwrap();
+            let weights = parse(text.as_bytes(), Weights::default()).unwrap();
             assert_eq!(weights.exponents(), [1.0, 1.5, 1.0, 1.0, 0.0], "{text:?}");
         }
     }
@@ -196,15 +201,16 @@ mod tests {
             ("distance,health\n1,2\n3,4", Some(3), "twice"),
             ("", None, "no row"),
         ] {
-            let error = parse(text, Weights::default()).unwrap_err();
-            assert!(error.line == line && error.cause.contains(cause), "{text:?} gave {error}");
+            let error = parse(text.as_bytes(), Weights::default()).unwrap_err().to_string();
+            let place = line.map_or("no row".to_owned(), |line| format!("line {line}: "));
+            assert!(error.starts_with(&place) && error.contains(cause), "{text:?} gave {error}");
         }
     }
 
     proptest! {
         #[test]
         fn any_text_gives_an_error_or_weights_in_range(text in "(distance|health|weight|[,;\"\n#é%-]|[0-9]|1e40){0,30}") {
-            if let Ok(weights) = parse(&text, Weights::default()) {
+            if let Ok(weights) = parse(text.as_bytes(), Weights::default()) {
                 prop_assert!(weights.ranges().iter().all(|&(_, value, least, most)| (least..=most).contains(&value)));
             }
         }

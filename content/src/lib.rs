@@ -6,7 +6,10 @@ mod arena;
 mod assist_weights;
 mod file;
 mod level_files;
+mod rays;
 mod sources;
+#[doc(hidden)]
+pub mod table;
 #[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
@@ -18,4 +21,6 @@ pub use self::assist_weights::read_weights;
 pub use self::file::{ContentError, read_limited};
 #[doc(hidden)]
 pub use self::level_files::{LevelFile, read_level};
+#[doc(hidden)]
+pub use self::rays::{RayQuery, read_rays};
 pub use self::sources::{Sources, read_weapon};

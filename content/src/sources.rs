@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use boresight_shared::content::Content;
+use boresight_shared::content::{Content, MAX_WEAPONS};
 use boresight_shared::rules::{Loadout, Rules};
 use boresight_shared::weapon::Weapon;
 use boresight_shared::{toml_file, weapon};
@@ -57,11 +57,16 @@ impl Sources {
             None => arena(),
         };
         let is_known = |name: &String| weapons.iter().any(|weapon| weapon.name().eq_ignore_ascii_case(name));
-        let faulty = rules.loadouts.iter().position(|loadout| !loadout.weapons.iter().all(is_known));
+        let names_unknown_weapon = |loadout: &Loadout| !loadout.weapons.iter().all(is_known);
+        // `Content::new` counts the weapons before it looks at the loadouts.
+        let faulty_loadout =
+            rules.loadouts.iter().position(names_unknown_weapon).filter(|_| weapons.len() <= MAX_WEAPONS);
         Content::new(rules, weapons, Arc::new(level)).map_err(|error| {
-            let index = faulty.unwrap_or_default().to_string();
-            let path = if error.cause.starts_with("loadout") { &["loadout", &index, "weapons"][..] } else { &[] };
-            ContentError::new(rules_path, toml_file::error_at_key(&text, path, error.cause))
+            let error = match faulty_loadout {
+                Some(index) => toml_file::error_at_key(&text, &["loadout", &index.to_string(), "weapons"], error.cause),
+                None => error,
+            };
+            ContentError::new(rules_path, error)
         })
     }
 

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use boresight_content::weapon_files::spray::{Column, Reading, Sign, Values};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use boresight_content::weapon_files::spray::{AngleColumn, AngleOrigin, Sign, SprayOptions};
 use boresight_content::weapon_files::{FileKind, WeaponFile};
 use boresight_shared::weapon::spec::Fire;
 use boresight_shared::weapon::{Spec, Weapon, builtin_text};
@@ -17,14 +17,14 @@ pub struct Options {
     #[arg(long)]
     name: Option<String>,
     #[command(flatten, next_help_heading = "Spray tables")]
-    table: TableOptions,
+    table: SprayFlags,
 }
 
 #[derive(Debug, Default, PartialEq, clap::Args)]
-struct TableOptions {
+struct SprayFlags {
     /// What the columns hold, such as pitch,yaw. Also: shot, and _ for one to skip [default: as the header says]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = column)]
-    columns: Vec<Column>,
+    columns: Vec<AngleColumn>,
     /// The sign of an upward pitch in the table
     #[arg(long, value_name = "SIGN", ignore_case = true)]
     up: Option<SignName>,
@@ -33,7 +33,7 @@ struct TableOptions {
     left: Option<SignName>,
     /// What each row is measured from [default: guessed, where only one reading is plausible]
     #[arg(long, ignore_case = true)]
-    values: Option<ValuesName>,
+    values: Option<OriginName>,
     /// The time between shots, such as 100ms or 0.1 [default: 100ms]
     #[arg(long, value_name = "D", value_parser = fire_time_s)]
     fire_time: Option<f32>,
@@ -46,7 +46,7 @@ enum SignName {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum ValuesName {
+enum OriginName {
     /// Where the shot lands, from the first aim
     Cumulative,
     /// Where the shot lands, from the shot before
@@ -55,29 +55,29 @@ enum ValuesName {
     Kicks,
 }
 
-fn column(name: &str) -> Result<Column, &'static str> {
-    match Column::named(name) {
-        Column::Other if name != "_" => Err("expected pitch, yaw, shot or _"),
+fn column(name: &str) -> Result<AngleColumn> {
+    match AngleColumn::named(name) {
+        AngleColumn::Other if name != "_" => bail!("expected pitch, yaw, shot or _"),
         column => Ok(column),
     }
 }
 
-fn fire_time_s(text: &str) -> Result<f32, String> {
+fn fire_time_s(text: &str) -> Result<f32> {
     let seconds = humantime::parse_duration(text).map_or(text.to_owned(), |time| time.as_secs_f32().to_string());
-    super::within(Fire::LEAST_TIME_S, 60.0)(&seconds).map_err(|expected| format!("{expected} seconds, such as 100ms"))
+    super::within(Fire::LEAST_TIME_S, 60.0)(&seconds).map_err(|expected| anyhow!("{expected} seconds, such as 100ms"))
 }
 
-impl TableOptions {
-    fn reading(&self) -> Reading {
+impl SprayFlags {
+    fn options(&self) -> SprayOptions {
         let sign = |name| if name == SignName::Positive { Sign::Positive } else { Sign::Negative };
-        Reading {
+        SprayOptions {
             columns: self.columns.clone(),
             up: self.up.map(sign),
             left: self.left.map(sign),
             values: self.values.map(|name| match name {
-                ValuesName::Cumulative => Values::Cumulative,
-                ValuesName::PerShot => Values::PerShot,
-                ValuesName::Kicks => Values::Kicks,
+                OriginName::Cumulative => AngleOrigin::Cumulative,
+                OriginName::PerShot => AngleOrigin::PerShot,
+                OriginName::Kicks => AngleOrigin::Kicks,
             }),
             fire_time_s: self.fire_time,
         }
@@ -90,14 +90,14 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     let file = if builtin.is_none() && path.exists() { Some(WeaponFile::read(path)?) } else { None };
     let weapon = match file {
         Some(file) if file.kind() == FileKind::SprayTable => {
-            super::report_notes(path, file.spray(&options.table.reading())?)
+            super::report_notes(path, file.spray(&options.table.options())?)
         }
         _ => {
             let weapon = match file {
                 Some(file) => super::report_notes(path, file.weapon()?),
                 None => super::find(path)?,
             };
-            let no_table_flags = options.table == TableOptions::default();
+            let no_table_flags = options.table == SprayFlags::default();
             ensure!(no_table_flags, "{}: is no spray table, so the flags for those do not apply", path.display());
             weapon
         }

@@ -1,8 +1,12 @@
-//! Finds a trace's header, and reads its cells as people and spreadsheets write them.
+//! A trace's columns, and the header that names them.
+
+use boresight_content::table::{CsvError, CsvReader, CsvRow};
+
+use super::error::{RowFault, TraceError};
 
 /// The columns that are read. Any other is ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Column {
+pub(super) enum TraceColumn {
     Time,
     Yaw,
     Pitch,
@@ -18,7 +22,7 @@ pub(super) enum Column {
     Flight,
 }
 
-/// The columns' names, in the order of [`Column`].
+/// The columns' names, in the order of [`TraceColumn`].
 pub(super) const NAMES: [&str; 13] = [
     "time_s",
     "yaw_deg",
@@ -37,93 +41,72 @@ pub(super) const NAMES: [&str; 13] = [
 /// How many of the first `NAMES` every trace has.
 const REQUIRED: usize = 4;
 
+const MAX_TITLE_LINES: usize = 100;
 /// How the tables of `replay export` begin. They share some columns with a trace, and are not a broken one.
-const EXPORT_START: &[u8] = b"tick,time_s,utc,player,";
+const EXPORT_START: [&str; 4] = ["tick", "time_s", "utc", "player"];
 
-pub(super) const NO_HEADER: &str = "not a replay, and no header names an aim trace's";
-
-/// Where the header is, and what it says.
+/// Where a trace has its columns.
 #[derive(Debug)]
-pub(super) struct Header {
-    /// The bytes and the lines up to the header's end.
-    pub bytes: usize,
-    pub lines: u64,
-    pub delimiter: u8,
+pub(super) struct TraceHeader {
     pub width: usize,
-    pub places: [Option<usize>; NAMES.len()],
+    places: [Option<usize>; NAMES.len()],
+}
+
+impl TraceHeader {
+    /// Reads up to the first row that names the required columns. Titles and notes may come before it.
+    /// Failing that, a row with two of them or more is taken for a faulty header.
+    pub fn find(rows: &mut CsvReader) -> Result<Self, TraceError> {
+        let mut refusal = TraceError::NO_HEADER;
+        let mut fewest_missing = REQUIRED - 1;
+        for row in rows {
+            let row = match row {
+                Ok(row) if row.line <= MAX_TITLE_LINES => row,
+                Err(CsvError::Unreadable(error)) => return Err(error.into()),
+                _ => break,
+            };
+            let is_missing = |name: &&str| !row.cells().any(|cell| is_named(cell, name));
+            let missing: Vec<_> = NAMES.into_iter().take(REQUIRED).filter(is_missing).collect();
+            if missing.is_empty() {
+                return Self::of(&row).map_err(|fault| TraceError::at(row.line, fault));
+            }
+            let is_export = row.cells().take(EXPORT_START.len()).eq(EXPORT_START);
+            if missing.len() < fewest_missing && !is_export {
+                fewest_missing = missing.len();
+                refusal = TraceError::at(row.line, RowFault::MissingColumns(missing));
+            }
+        }
+        Err(refusal)
+    }
+
+    fn of(row: &CsvRow) -> Result<Self, RowFault> {
+        let is_repeated = |name: &&str| row.cells().filter(|cell| is_named(cell, name)).count() > 1;
+        if let Some(name) = NAMES.into_iter().find(is_repeated) {
+            return Err(RowFault::RepeatedColumn(name));
+        }
+        let places = NAMES.map(|name| row.cells().position(|cell| is_named(cell, name)));
+        if places[TraceColumn::TargetYaw as usize].is_some() != places[TraceColumn::TargetPitch as usize].is_some() {
+            return Err(RowFault::HalfATarget);
+        }
+        Ok(Self { width: row.cells().count(), places })
+    }
+
+    /// A row's cell in a column. It is empty if the trace lacks the column.
+    pub fn cell<'r>(&self, row: &'r CsvRow, column: TraceColumn) -> &'r str {
+        self.places[column as usize].map_or("", |place| row.cell(place))
+    }
+
+    /// Whether a row is the header again, as where two files were joined.
+    pub fn is_repeated_by(&self, row: &CsvRow) -> bool {
+        is_named(self.cell(row, TraceColumn::Time), NAMES[TraceColumn::Time as usize])
+    }
+}
+
+pub(super) fn is_column_name(cell: &str) -> bool {
+    NAMES.iter().any(|name| is_named(cell, name))
 }
 
 /// Compares names by their letters alone, so `Time (s)` is `time_s`.
-fn is_named(cell: &[u8], name: &str) -> bool {
-    let letters = cell.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase);
+fn is_named(cell: &str, name: &str) -> bool {
+    let letters = cell.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
     letters.eq(name.bytes().filter(u8::is_ascii_alphanumeric))
-}
-
-impl Header {
-    /// The first line of `start` that names the required columns. Titles and notes may come before it.
-    /// A line with two of them or more is taken for a faulty header.
-    pub fn find(start: &[u8]) -> Result<Self, (Option<u64>, String)> {
-        let mut fewest_missing = (None, NAMES[..REQUIRED].to_vec());
-        let mut bytes = 0;
-        for (line, lines) in start.split_inclusive(|&byte| byte == b'\n').zip(1..) {
-            bytes += line.len();
-            for delimiter in *b",;\t|" {
-                let mut reader = csv::ReaderBuilder::new()
-                    .delimiter(delimiter)
-                    .has_headers(false)
-                    .buffer_capacity(256)
-                    .from_reader(line);
-                let cells = reader.byte_records().flatten().next().unwrap_or_default();
-                let places = NAMES.map(|name| cells.iter().position(|cell| is_named(cell, name)));
-                let missing: Vec<_> = (0..REQUIRED).filter(|&at| places[at].is_none()).map(|at| NAMES[at]).collect();
-                if missing.is_empty() {
-                    let is_doubled = |name: &&&str| cells.iter().filter(|cell| is_named(cell, name)).count() > 1;
-                    if let Some(name) = NAMES.iter().find(is_doubled) {
-                        return Err((Some(lines), format!("two columns are named {name}")));
-                    }
-                    if places[Column::TargetYaw as usize].is_some() != places[Column::TargetPitch as usize].is_some() {
-                        return Err((Some(lines), "target_yaw_deg and target_pitch_deg must come together".into()));
-                    }
-                    return Ok(Self { bytes, lines, delimiter, width: cells.len(), places });
-                } else if missing.len() < fewest_missing.1.len().min(REQUIRED - 1) && !line.starts_with(EXPORT_START) {
-                    fewest_missing = (Some(lines), missing);
-                }
-            }
-            if lines == Self::MOST_TITLE_LINES {
-                break;
-            }
-        }
-        Err(match fewest_missing {
-            (None, missing) => (None, format!("{NO_HEADER} {}", missing.join(", "))),
-            (line, missing) => (line, format!("the header lacks {}", missing.join(", "))),
-        })
-    }
-
-    const MOST_TITLE_LINES: u64 = 100;
-
-    /// Whether a row is the header again, as where two files were joined.
-    pub fn is_repeated_by(&self, time_cell: &str) -> bool {
-        is_named(time_cell.as_bytes(), NAMES[Column::Time as usize])
-    }
-}
-
-/// Whether a cell holds no value.
-pub(super) fn is_blank(cell: &str) -> bool {
-    ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"].iter().any(|word| cell.eq_ignore_ascii_case(word))
-}
-
-/// A finite number, with a decimal point or a decimal comma.
-pub(super) fn number(cell: &str) -> Option<f64> {
-    let respelled = || cell.trim_start_matches('\'').trim_end_matches('°').replace(',', ".").replace('−', "-").parse();
-    cell.parse().or_else(|_| respelled()).ok().filter(|value: &f64| value.is_finite())
-}
-
-/// A yes or no. A count of shots or hits is a yes.
-pub(super) fn flag(cell: &str) -> Option<bool> {
-    let is_among = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
-    match number(cell) {
-        Some(count) => (count >= 0.0 && count.fract() == 0.0).then_some(count > 0.0),
-        None if is_among(&["true", "yes", "y"]) => Some(true),
-        None => (is_blank(cell) || is_among(&["false", "no", "n"])).then_some(false),
-    }
 }

@@ -1,10 +1,12 @@
 //! Aim traces: one player's look over time as CSV, from any game.
 
 mod columns;
+mod error;
 mod read;
-mod text;
+mod unzip;
 mod write;
 
-pub use read::{TraceError, TraceReader};
-pub(crate) use text::peek;
+pub use error::TraceError;
+pub use read::TraceReader;
+pub(crate) use unzip::peek;
 pub use write::{ExportError, export};

@@ -1,20 +1,15 @@
 //! Reads an aim trace row by row, in constant space.
 
-use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::Read;
 
+use boresight_content::table::{self, CsvReader, CsvRow};
 use boresight_shared::math::{Angles, wrap_deg};
 
-use super::columns::{self, Column, Header, NAMES};
-use super::text;
+use super::columns::{NAMES, TraceColumn, TraceHeader, is_column_name};
+use super::error::{Expected, RowFault, TraceError};
+use super::unzip::unzipped;
 use crate::sample::{Flight, Sample, Shot, Target};
 
-/// The header is sought within this much of the text.
-const HEADER_BYTES: u64 = 64 << 10;
-/// The most text that one row, with the empty lines before it, may take.
-const ROW_BYTES: u64 = 1 << 20;
-/// Over a day at 200 rows a second.
-const MOST_ROWS: u64 = 20_000_000;
 /// Allows for Unix time, at which seconds still resolve microseconds.
 const LATEST_S: f64 = 1e10;
 /// Yaw may be left unwrapped.
@@ -24,33 +19,15 @@ const JUMP_M: f32 = 0.5;
 const FASTEST_MPS: f32 = 40.0;
 /// Stands in for a distance that the trace leaves out.
 const USUAL_DISTANCE_M: f32 = 15.0;
-
-/// Why an aim trace could not be read. The caller adds the file's name.
-#[derive(Debug, thiserror::Error)]
-#[error("{}{cause}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
-pub struct TraceError {
-    line: Option<u64>,
-    cause: String,
-}
-
-impl TraceError {
-    pub(crate) fn is_other_kind(&self) -> bool {
-        self.cause.starts_with(columns::NO_HEADER)
-    }
-}
-
-impl From<io::Error> for TraceError {
-    fn from(error: io::Error) -> Self {
-        Self { line: None, cause: error.to_string() }
-    }
-}
+const FARTHEST_M: f64 = 1e6;
+/// What people and programs write in a cell that holds no value.
+const BLANKS: [&str; 8] = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"];
 
 /// The samples of an aim trace in CSV, plain or gzipped. It ends after its first error.
 pub struct TraceReader<'a> {
-    rows: csv::Reader<io::Take<Box<dyn Read + 'a>>>,
-    header: Header,
-    row: csv::ByteRecord,
-    rows_read: u64,
+    rows: CsvReader<'a>,
+    header: TraceHeader,
+    row: CsvRow,
     last: Option<Sample>,
     segment_label: String,
     targets_seen: u32,
@@ -63,16 +40,13 @@ impl<'a> TraceReader<'a> {
     /// # Errors
     /// If the input cannot be read, or no header names the required columns.
     pub fn new(input: impl Read + 'a) -> Result<Self, TraceError> {
-        let (start, mut input) = text::peek(text::open(input)?, HEADER_BYTES)?;
-        let header = Header::find(&start).map_err(|(line, cause)| TraceError { line, cause })?;
-        io::copy(&mut input.by_ref().take(header.bytes as u64), &mut io::sink())?;
-        let mut format = csv::ReaderBuilder::new();
-        format.delimiter(header.delimiter).has_headers(false).flexible(true);
+        let mut rows = CsvReader::with_names(unzipped(input)?, is_column_name)?;
+        let header = TraceHeader::find(&mut rows)?;
+        rows.allow_line_breaks();
         Ok(Self {
-            rows: format.from_reader(input.take(ROW_BYTES)),
+            rows,
             header,
-            row: csv::ByteRecord::new(),
-            rows_read: 0,
+            row: CsvRow::default(),
             last: None,
             segment_label: String::new(),
             targets_seen: 0,
@@ -80,112 +54,118 @@ impl<'a> TraceReader<'a> {
         })
     }
 
-    fn cell(&self, column: Column) -> Cow<'_, str> {
-        let bytes = self.header.places[column as usize].and_then(|place| self.row.get(place)).unwrap_or_default();
-        match String::from_utf8_lossy(bytes) {
-            Cow::Borrowed(text) => text.trim().trim_matches('"').into(),
-            Cow::Owned(text) => text.trim_matches([' ', char::REPLACEMENT_CHARACTER]).to_owned().into(),
+    fn cell(&self, column: TraceColumn) -> &str {
+        self.header.cell(&self.row, column)
+    }
+
+    fn is_among(&self, column: TraceColumn, words: &[&str]) -> bool {
+        words.iter().any(|word| self.cell(column).eq_ignore_ascii_case(word))
+    }
+
+    fn is_blank(&self, column: TraceColumn) -> bool {
+        self.is_among(column, &BLANKS)
+    }
+
+    fn refuse(&self, column: TraceColumn, expected: Expected) -> RowFault {
+        RowFault::Cell { column: NAMES[column as usize], cell: table::excerpt(self.cell(column)), expected }
+    }
+
+    fn number(&self, column: TraceColumn, limit: f64) -> Result<f64, RowFault> {
+        match table::number::<f64>(self.cell(column)) {
+            Some(number) if number.abs() <= limit => Ok(number),
+            Some(number) if number.is_finite() => Err(self.refuse(column, Expected::Within(limit))),
+            _ => Err(self.refuse(column, Expected::Number)),
         }
     }
 
-    fn refuse(&self, column: Column, wanted: &str) -> String {
-        let cell: String = self.cell(column).chars().take(40).collect();
-        format!("{} is {cell:?}, but must be {wanted}", NAMES[column as usize])
+    /// A yes or no. A count of shots or hits is a yes.
+    fn flag(&self, column: TraceColumn) -> Result<bool, RowFault> {
+        match table::number::<f64>(self.cell(column)) {
+            Some(count) if count >= 0.0 && count.fract() == 0.0 => Ok(count > 0.0),
+            _ if self.is_among(column, &["true", "yes", "y"]) => Ok(true),
+            _ if self.is_among(column, &["false", "no", "n"]) || self.is_blank(column) => Ok(false),
+            _ => Err(self.refuse(column, Expected::Flag)),
+        }
     }
 
-    fn number(&self, column: Column, limit: f64) -> Result<f64, String> {
-        let number = columns::number(&self.cell(column)).ok_or_else(|| self.refuse(column, "a number"))?;
-        if number.abs() <= limit { Ok(number) } else { Err(self.refuse(column, &format!("within ±{limit}"))) }
+    fn offset_deg(&self, column: TraceColumn) -> Result<f32, RowFault> {
+        if self.is_blank(column) { Ok(0.0) } else { Ok(self.number(column, 360.0)? as f32) }
     }
 
-    fn flag(&self, column: Column) -> Result<bool, String> {
-        columns::flag(&self.cell(column)).ok_or_else(|| self.refuse(column, "0 or 1"))
-    }
-
-    fn offset_deg(&self, column: Column) -> Result<f32, String> {
-        if columns::is_blank(&self.cell(column)) { Ok(0.0) } else { Ok(self.number(column, 360.0)? as f32) }
-    }
-
-    fn flight(&self) -> Result<Flight, String> {
-        match self.cell(Column::Flight).to_ascii_lowercase().as_str() {
+    fn flight(&self) -> Result<Flight, RowFault> {
+        match self.cell(TraceColumn::Flight).to_ascii_lowercase().as_str() {
             "direct" => Ok(Flight::Direct),
             "led" => Ok(Flight::Led),
             "lobbed" => Ok(Flight::Lobbed),
-            cell if columns::is_blank(cell) => Ok(Flight::of(&self.cell(Column::Weapon))),
-            _ => Err(self.refuse(Column::Flight, "direct, led or lobbed")),
+            _ if self.is_blank(TraceColumn::Flight) => Ok(Flight::of(self.cell(TraceColumn::Weapon))),
+            _ => Err(self.refuse(TraceColumn::Flight, Expected::Flight)),
         }
     }
 
     /// Games that count pitch from 0 to 360 are read too.
-    fn angles(&self, yaw: Column, pitch: Column) -> Result<Angles, String> {
+    fn angles(&self, yaw: TraceColumn, pitch: TraceColumn) -> Result<Angles, RowFault> {
         let yaw_deg = self.number(yaw, WIDEST_YAW_DEG)? % 360.0;
-        Ok(Angles::new(wrap_deg(yaw_deg as f32), wrap_deg(self.number(pitch, 360.0)? as f32)))
+        let pitch_deg = self.number(pitch, 360.0)?;
+        Ok(Angles::new(wrap_deg(yaw_deg as f32), wrap_deg(pitch_deg as f32)))
     }
 
-    fn target(&mut self, time_s: f64) -> Result<Option<Target>, String> {
-        if columns::is_blank(&self.cell(Column::TargetYaw)) && columns::is_blank(&self.cell(Column::TargetPitch)) {
+    fn target(&mut self, time_s: f64) -> Result<Option<Target>, RowFault> {
+        if self.is_blank(TraceColumn::TargetYaw) && self.is_blank(TraceColumn::TargetPitch) {
             return Ok(None);
         }
-        let angles = self.angles(Column::TargetYaw, Column::TargetPitch)?;
-        let distance_m = match columns::is_blank(&self.cell(Column::TargetDistance)) {
+        let angles = self.angles(TraceColumn::TargetYaw, TraceColumn::TargetPitch)?;
+        let distance_m = match self.is_blank(TraceColumn::TargetDistance) {
             true => USUAL_DISTANCE_M,
-            false => self.number(Column::TargetDistance, 1e6)? as f32,
+            false => self.number(TraceColumn::TargetDistance, FARTHEST_M)? as f32,
         };
         if distance_m < 0.0 {
-            return Err(self.refuse(Column::TargetDistance, "0 or more"));
+            return Err(self.refuse(TraceColumn::TargetDistance, Expected::NotNegative));
         }
-        let is_same = self.last.and_then(|last| Some((last.time_s, last.target?))).is_some_and(|(then_s, then)| {
-            let moved_m = (angles.direction() * distance_m).distance(then.angles.direction() * then.distance_m);
-            moved_m < JUMP_M + FASTEST_MPS * (time_s - then_s) as f32
+        let position = angles.direction() * distance_m;
+        let is_same_enemy = self.last.is_some_and(|last| {
+            let reach_m = JUMP_M + FASTEST_MPS * (time_s - last.time_s) as f32;
+            last.target.is_some_and(|then| position.distance(then.angles.direction() * then.distance_m) < reach_m)
         });
-        self.targets_seen += u32::from(!is_same);
+        self.targets_seen += u32::from(!is_same_enemy);
         Ok(Some(Target { id: self.targets_seen, angles, distance_m, ..Target::default() }))
     }
 
-    fn sample(&mut self) -> Result<Sample, String> {
-        if self.row.iter().skip(self.header.width).any(|cell| !cell.trim_ascii().is_empty()) {
-            return Err(format!("the row has {} cells, but the header has {}", self.row.len(), self.header.width));
+    fn sample(&mut self) -> Result<Sample, RowFault> {
+        if self.row.width() > self.header.width {
+            return Err(RowFault::TooWide { cells: self.row.cells().count(), columns: self.header.width });
         }
-        let time_s = self.number(Column::Time, LATEST_S)?;
-        let label = self.cell(Column::Segment);
+        let time_s = self.number(TraceColumn::Time, LATEST_S)?;
+        let label = self.cell(TraceColumn::Segment);
         let is_new_segment = !label.is_empty() && label != self.segment_label;
         if is_new_segment {
-            self.segment_label = label.into_owned();
+            self.segment_label = label.to_owned();
         } else if let Some(last) = self.last.filter(|last| time_s < last.time_s) {
-            return Err(self.refuse(Column::Time, &format!("{} or later within one segment", last.time_s)));
+            return Err(self.refuse(TraceColumn::Time, Expected::NotBefore(last.time_s)));
         }
-        let offset = Angles::new(self.offset_deg(Column::OffsetYaw)?, self.offset_deg(Column::OffsetPitch)?);
+        let offset = Angles::new(self.offset_deg(TraceColumn::OffsetYaw)?, self.offset_deg(TraceColumn::OffsetPitch)?);
         let shot = Shot { flight: self.flight()?, offset, random_kick: None };
         Ok(Sample {
             time_s,
             segment: self.last.map_or(0, |last| last.segment + u32::from(is_new_segment)),
-            look: self.angles(Column::Yaw, Column::Pitch)?,
+            look: self.angles(TraceColumn::Yaw, TraceColumn::Pitch)?,
             target: self.target(time_s)?,
             unseen: None,
-            hit: self.flag(Column::Hit)?,
-            shot: self.flag(Column::Fire)?.then_some(shot),
+            hit: self.flag(TraceColumn::Hit)?,
+            shot: self.flag(TraceColumn::Fire)?.then_some(shot),
         })
     }
 
-    fn next_sample(&mut self) -> Result<Option<Sample>, String> {
-        loop {
-            self.rows.get_mut().set_limit(ROW_BYTES);
-            let has_row = self.rows.read_byte_record(&mut self.row).map_err(|error| error.to_string())?;
-            self.rows_read += 1;
-            if self.rows.get_ref().limit() == 0 {
-                return Err(format!("a row is longer than {ROW_BYTES} bytes; is a quote left open?"));
-            } else if !has_row {
-                return Ok(None);
-            } else if self.rows_read > MOST_ROWS {
-                return Err(format!("the trace has more than {MOST_ROWS} rows; split it"));
-            }
-            let is_empty = self.row.iter().all(|cell| matches!(cell.trim_ascii(), [] | [0x1A]));
-            let is_note = self.row.get(0).is_some_and(|cell| cell.starts_with(b"#") && !cell.starts_with(b"#N"));
-            if !is_empty && !is_note && !self.header.is_repeated_by(&self.cell(Column::Time)) {
-                self.last = Some(self.sample()?);
+    fn next_sample(&mut self) -> Result<Option<Sample>, TraceError> {
+        while let Some(row) = self.rows.next() {
+            self.row = row.map_err(TraceError::csv)?;
+            // A spreadsheet's `#N/A` or `#NUM!` is a broken value, and no comment.
+            let is_comment = self.row.cell(0).starts_with('#') && !self.row.cell(0).starts_with("#N");
+            if !is_comment && !self.header.is_repeated_by(&self.row) {
+                self.last = Some(self.sample().map_err(|fault| TraceError::at(self.row.line, fault))?);
                 return Ok(self.last);
             }
         }
+        Ok(None)
     }
 }
 
@@ -196,12 +176,8 @@ impl Iterator for TraceReader<'_> {
         if self.failed {
             return None;
         }
-        let next = self.next_sample().map_err(|cause| {
-            self.failed = true;
-            // The reader stands just after the row's line end, if the row has one.
-            let row_start = self.row.position().map_or(1, csv::Position::line);
-            TraceError { line: Some(self.header.lines + row_start.max(self.rows.position().line() - 1)), cause }
-        });
+        let next = self.next_sample();
+        self.failed = next.is_err();
         next.transpose()
     }
 }

@@ -30,12 +30,14 @@ pub fn export(reader: &mut Reader<impl Read>, identity: &str, out: impl Write) -
                 // A player who comes back counts its segments afresh.
                 let now = (entrant.serial, sample.segment);
                 segment += u32::from(last.replace(now).is_some_and(|before| before != now));
-                pending
-                    .push(row(&Sample { segment, ..*sample }, shot.map_or("", |shot| header.weapon_name(shot.weapon))));
+                let weapon = shot.map_or("", |shot| header.weapon_name(shot.weapon));
+                pending.push(row(&Sample { segment, ..*sample }, weapon));
             }
         });
         written += pending.len() as u64;
-        pending.drain(..).try_for_each(|row| rows.write_record(row))?;
+        for row in pending.drain(..) {
+            rows.write_record(row)?;
+        }
     }
     rows.flush()?;
     Ok(written)

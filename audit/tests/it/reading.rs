@@ -78,7 +78,7 @@ fn endless_and_cut_input_is_refused() {
 fn a_trace_ends_at_twenty_million_rows() {
     let blank_rows = ",\n".repeat(20_000_000);
     let refusal = read(CLEAN.as_bytes().chain(blank_rows.as_bytes())).unwrap_err();
-    assert!(refusal.starts_with("line 20000002: the trace has more than 20000000 rows"), "{refusal}");
+    assert!(refusal.starts_with("line 20000002: the table has more than 20000000 rows"), "{refusal}");
 }
 
 proptest! {

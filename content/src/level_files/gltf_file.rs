@@ -11,7 +11,7 @@ use gltf::mesh::Mode;
 use gltf::{Accessor, Document, Gltf, Node, Primitive, Semantic};
 
 use super::names::{Role, role_of};
-use super::{MAX_FILE_BYTES, Scene};
+use super::{LevelDraft, MAX_FILE_BYTES};
 use crate::read_limited;
 
 /// Also ends the walk through nodes that are their own ancestors.
@@ -40,7 +40,7 @@ impl Placement {
     }
 }
 
-pub(super) fn read(bytes: &[u8], path: &Path, scene: &mut Scene) -> Result<(), String> {
+pub(super) fn read(bytes: &[u8], path: &Path, draft: &mut LevelDraft) -> Result<(), String> {
     let (document, blob) = parse(bytes)?;
     let buffers = document.buffers().map(|buffer| match buffer.source() {
         gltf::buffer::Source::Bin => blob.as_deref().map(Cow::Borrowed).ok_or("its binary chunk is missing".to_owned()),
@@ -64,13 +64,13 @@ pub(super) fn read(bytes: &[u8], path: &Path, scene: &mut Scene) -> Result<(), S
             (own, _) => own.or(inherited),
         };
         if let (Some(Role::Spawn(team)), true) = (role, node.mesh().is_some() || node.children().len() == 0) {
-            scene.begin_marker(name, team);
+            draft.begin_marker(name, team);
             if node.mesh().is_none() {
-                scene.mark(placement.apply(Vec3::ZERO));
+                draft.mark(placement.apply(Vec3::ZERO));
             }
         }
         for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
-            add(&primitive, &buffers, &placement, role, scene)
+            add(&primitive, &buffers, &placement, role, draft)
                 .map_err(|cause| format!("node {} {name:?}: {cause}", node.index()))?;
         }
         found += node.children().len();
@@ -134,14 +134,14 @@ fn add(
     buffers: &[Cow<[u8]>],
     placement: &Placement,
     of_node: Option<Role>,
-    scene: &mut Scene,
+    draft: &mut LevelDraft,
 ) -> Result<(), String> {
     let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(()) };
     let material = primitive.material().name().unwrap_or_default();
     let role = match (of_node, role_of(material)) {
         (Some(role @ (Role::Spawn(_) | Role::Ignored)), _) => role,
         (_, Some(Role::Spawn(team))) => {
-            scene.begin_marker(material, team);
+            draft.begin_marker(material, team);
             Role::Spawn(team)
         }
         (_, of_material) => of_material.or(of_node).unwrap_or(Role::Surface(Surface::Solid)),
@@ -169,7 +169,7 @@ fn add(
         let [Some(&a), Some(&b), Some(&c)] = corners.map(|corner| points.get(indices[corner])) else {
             return Err("a triangle names a vertex that is not there".into());
         };
-        scene.triangle(if placement.mirrors() { [a, c, b] } else { [a, b, c] }, role)?;
+        draft.triangle(if placement.mirrors() { [a, c, b] } else { [a, b, c] }, role)?;
     }
     Ok(())
 }

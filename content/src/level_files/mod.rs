@@ -66,20 +66,21 @@ pub fn read_level(path: &Path, scale: f32, rules: &Rules) -> Result<LevelFile, C
     }
     let bytes = read_limited(path, MAX_FILE_BYTES)?;
     let name = boresight_shared::text::printable(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let mut scene = Scene { builder: LevelBuilder::new(&name), scale, triangles: 0, bounds: None, markers: Vec::new() };
+    let mut draft =
+        LevelDraft { builder: LevelBuilder::new(&name), scale, triangles: 0, bounds: None, markers: Vec::new() };
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let read = match extension.as_str() {
-        _ if bytes.starts_with(b"glTF") => gltf_file::read(&bytes, path, &mut scene),
-        "gltf" | "glb" => gltf_file::read(&bytes, path, &mut scene),
-        "obj" => obj_file::read(&text::decode(&bytes), &mut scene),
+        _ if bytes.starts_with(b"glTF") => gltf_file::read(&bytes, path, &mut draft),
+        "gltf" | "glb" => gltf_file::read(&bytes, path, &mut draft),
+        "obj" => obj_file::read(&text::decode(&bytes), &mut draft),
         _ => Err("is not a level that can be read: the formats are .gltf, .glb and .obj".into()),
     };
     drop(bytes);
-    read.and_then(|()| scene.finish(rules)).map_err(|cause| ContentError::new(path, cause))
+    read.and_then(|()| draft.finish(rules)).map_err(|cause| ContentError::new(path, cause))
 }
 
 /// What a file's reader has found so far.
-struct Scene {
+struct LevelDraft {
     builder: LevelBuilder,
     scale: f32,
     triangles: usize,
@@ -94,7 +95,7 @@ struct Marker {
     bounds: Option<(Vec3, Vec3)>,
 }
 
-impl Scene {
+impl LevelDraft {
     /// Begins a marker. The triangles and points with a spawn's role that follow belong to it.
     fn begin_marker(&mut self, name: &str, team: Option<Team>) {
         self.markers.push(Marker { name: name.to_owned(), team, bounds: None });

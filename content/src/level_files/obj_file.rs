@@ -6,7 +6,7 @@
 use boresight_shared::level::Surface;
 use boresight_shared::math::{Limit, Vec3};
 
-use super::Scene;
+use super::LevelDraft;
 use super::names::{Role, role_of};
 
 const MAX_CORNERS: usize = 4096;
@@ -19,14 +19,14 @@ struct Parser<'a> {
     role: Option<Role>,
 }
 
-pub(super) fn read(text: &str, scene: &mut Scene) -> Result<(), String> {
+pub(super) fn read(text: &str, draft: &mut LevelDraft) -> Result<(), String> {
     let mut parser = Parser::default();
     let mut continued = Vec::new();
     for (index, line) in text.lines().enumerate() {
         let line = line.split('#').next().unwrap_or_default().trim();
         continued.push(line.trim_end_matches('\\'));
         if !line.ends_with('\\') {
-            parser.statement(&continued, scene).map_err(|cause| format!("line {}: {cause}", index + 1))?;
+            parser.statement(&continued, draft).map_err(|cause| format!("line {}: {cause}", index + 1))?;
             continued.clear();
         }
     }
@@ -34,7 +34,7 @@ pub(super) fn read(text: &str, scene: &mut Scene) -> Result<(), String> {
 }
 
 impl<'a> Parser<'a> {
-    fn statement(&mut self, lines: &[&'a str], scene: &mut Scene) -> Result<(), String> {
+    fn statement(&mut self, lines: &[&'a str], draft: &mut LevelDraft) -> Result<(), String> {
         let mut words = lines.iter().flat_map(|line| line.split_whitespace());
         let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
         let name = lines[0].split_once(char::is_whitespace).map_or("", |(_, name)| name.trim());
@@ -47,17 +47,17 @@ impl<'a> Parser<'a> {
                 let corners =
                     words.take(MAX_CORNERS + 1).map(|word| self.vertex(word)).collect::<Result<Vec<_>, _>>()?;
                 let role = self.role.unwrap_or(Role::Surface(Surface::Solid));
-                triangulate(&corners)?.into_iter().try_for_each(|triangle| scene.triangle(triangle, role))?;
+                triangulate(&corners)?.into_iter().try_for_each(|triangle| draft.triangle(triangle, role))?;
             }
-            "usemtl" => self.rename([name, self.names[1], self.names[2]], scene),
-            "g" => self.rename([self.names[0], name, self.names[2]], scene),
-            "o" => self.rename([self.names[0], "", name], scene),
+            "usemtl" => self.rename([name, self.names[1], self.names[2]], draft),
+            "g" => self.rename([self.names[0], name, self.names[2]], draft),
+            "o" => self.rename([self.names[0], "", name], draft),
             _ => {}
         }
         Ok(())
     }
 
-    fn rename(&mut self, names: [&'a str; 3], scene: &mut Scene) {
+    fn rename(&mut self, names: [&'a str; 3], draft: &mut LevelDraft) {
         let named = names.into_iter().filter_map(|name| Some((name, role_of(name)?)));
         // A marker or an ignored object is one whatever its material.
         let named = named.min_by_key(|(_, role)| matches!(role, Role::Surface(_)));
@@ -65,7 +65,7 @@ impl<'a> Parser<'a> {
         self.names = names;
         self.role = named.map(|(_, role)| role);
         if let (Some((name, Role::Spawn(team))), false) = (named, is_same_marker) {
-            scene.begin_marker(name, team);
+            draft.begin_marker(name, team);
         }
     }
 

@@ -12,7 +12,7 @@ use boresight_shared::weapon::spec::{Ammo, Damage, Fire, Handling, Shells};
 use boresight_shared::weapon::{Cover, FireMode, MAX_PELLETS, Spec, Weapon};
 
 use super::LoadedWeapon;
-use super::cod_fields::{Fields, is_weapon_file};
+use super::cod_fields::{CodFields, is_weapon_file};
 
 type Imported<T> = Result<T, TextError>;
 
@@ -52,7 +52,7 @@ const NOTABLE: [&str; 17] = [
 
 /// Why a Call of Duty file is of no use here, if it describes something else than a weapon to carry and fire.
 pub(super) fn why_no_hand_weapon(text: &str) -> Option<String> {
-    let mut fields = is_weapon_file(text).then(|| Fields::parse(text))?;
+    let mut fields = is_weapon_file(text).then(|| CodFields::parse(text))?;
     let class = fields.word("weaponClass");
     let kind = fields.word("weaponType");
     if class == "turret" {
@@ -70,7 +70,7 @@ pub(super) fn import(text: &str, name: String) -> Imported<LoadedWeapon> {
     if let Some(reason) = why_no_hand_weapon(text) {
         return Err(TextError::whole(reason));
     }
-    let fields = &mut Fields::parse(text);
+    let fields = &mut CodFields::parse(text);
     if !["fireTime", "damage", "clipSize"].iter().any(|key| fields.has(key)) {
         return Err(TextError::whole("has none of `fireTime`, `damage` and `clipSize`: it may have been cut short"));
     }
@@ -89,21 +89,21 @@ pub(super) fn import(text: &str, name: String) -> Imported<LoadedWeapon> {
     Ok(LoadedWeapon { weapon, notes: std::mem::take(&mut fields.notes) })
 }
 
-fn or_zero(fields: &mut Fields, key: &str, range: RangeInclusive<f64>) -> Imported<f32> {
+fn or_zero(fields: &mut CodFields, key: &str, range: RangeInclusive<f64>) -> Imported<f32> {
     Ok(fields.number(key, range)?.unwrap_or(0.0) as f32)
 }
 
-fn optional(fields: &mut Fields, key: &str, range: RangeInclusive<f64>) -> Imported<Option<f32>> {
+fn optional(fields: &mut CodFields, key: &str, range: RangeInclusive<f64>) -> Imported<Option<f32>> {
     Ok(fields.number(key, range)?.map(|number| number as f32))
 }
 
-fn guess(fields: &mut Fields, key: &str, value: f64) -> f64 {
+fn guess(fields: &mut CodFields, key: &str, value: f64) -> f64 {
     fields.note(format!("guessed {value} for {key}, which is missing or zero"));
     value
 }
 
 /// A value that has to be above zero.
-fn or_guess(fields: &mut Fields, key: &str, most: f64, usual: f64) -> Imported<f64> {
+fn or_guess(fields: &mut CodFields, key: &str, most: f64, usual: f64) -> Imported<f64> {
     Ok(fields.quantity(key, 0.0..=most)?.filter(|&value| value > 0.0).unwrap_or_else(|| guess(fields, key, usual)))
 }
 
@@ -112,7 +112,7 @@ fn rounded(value: f64) -> f32 {
     ((value * 1e4).round() / 1e4) as f32
 }
 
-fn fire(fields: &mut Fields) -> Imported<Fire> {
+fn fire(fields: &mut CodFields) -> Imported<Fire> {
     let mut time_s = or_guess(fields, "fireTime", 60.0, SERVER_FRAME_S)? as f32;
     if time_s < Fire::LEAST_TIME_S {
         fields.note(format!("changed fireTime from {time_s} to {}, the least there can be", Fire::LEAST_TIME_S));
@@ -142,7 +142,7 @@ fn fire(fields: &mut Fields) -> Imported<Fire> {
     Ok(Fire { mode, ..fire })
 }
 
-fn ammo(fields: &mut Fields) -> Imported<Ammo> {
+fn ammo(fields: &mut CodFields) -> Imported<Ammo> {
     let usual_rounds = if ["projectile", "grenade"].contains(&fields.word("weaponType").as_str()) { 1.0 } else { 30.0 };
     let magazine = (or_guess(fields, "clipSize", u16::MAX.into(), usual_rounds)? as u16).max(1);
     let counts_magazines = fields.flag("ammoCountClipRelative")? == Some(true);
@@ -165,7 +165,7 @@ fn ammo(fields: &mut Fields) -> Imported<Ammo> {
     Ok(Ammo { magazine, reserve, reload_s: shell_s, reload_empty_s: None, shells: Some(shells) })
 }
 
-fn damage(fields: &mut Fields) -> Imported<Damage> {
+fn damage(fields: &mut CodFields) -> Imported<Damage> {
     let mut damage =
         Damage::flat(fields.quantity("damage", AMOUNT)?.unwrap_or_else(|| guess(fields, "damage", 0.0)) as f32);
     let far = optional(fields, "minDamage", AMOUNT)?;
@@ -201,7 +201,7 @@ fn damage(fields: &mut Fields) -> Imported<Damage> {
     Ok(damage)
 }
 
-fn handling(fields: &mut Fields) -> Imported<Handling> {
+fn handling(fields: &mut CodFields) -> Imported<Handling> {
     let usual = Handling::default();
     if fields.flag("aimDownSight")? == Some(false) {
         fields.note("ignored aimDownSight 0: every weapon here can be aimed");
@@ -219,7 +219,7 @@ fn handling(fields: &mut Fields) -> Imported<Handling> {
     })
 }
 
-fn projectile(fields: &mut Fields) -> Imported<Option<Projectile>> {
+fn projectile(fields: &mut CodFields) -> Imported<Option<Projectile>> {
     let kind = fields.word("weaponType");
     let class = fields.word("weaponClass");
     let thrown = kind == "grenade";
@@ -248,7 +248,7 @@ fn projectile(fields: &mut Fields) -> Imported<Option<Projectile>> {
     }))
 }
 
-fn cover(fields: &mut Fields) -> Cover {
+fn cover(fields: &mut CodFields) -> Cover {
     let depth = fields.word("penetrateType");
     let (surfaces, damage_kept) = match depth.as_str() {
         "" | "none" => return Cover::default(),
@@ -260,7 +260,7 @@ fn cover(fields: &mut Fields) -> Cover {
     Cover { surfaces, damage_kept }
 }
 
-fn spread(fields: &mut Fields) -> Imported<Spread> {
+fn spread(fields: &mut CodFields) -> Imported<Spread> {
     let least_deg = or_zero(fields, "hipSpreadStandMin", DEGREES)?;
     let crouched_deg = fields.number("hipSpreadDuckedMin", DEGREES)?.filter(|_| least_deg > 0.0);
     let hip = Cone {
@@ -283,11 +283,11 @@ fn spread(fields: &mut Fields) -> Imported<Spread> {
     Ok(Spread { hip, ads, bloom, ..Spread::default() })
 }
 
-fn kick_range(fields: &mut Fields, stem: &str) -> Imported<[f32; 2]> {
+fn kick_range(fields: &mut CodFields, stem: &str) -> Imported<[f32; 2]> {
     Ok([or_zero(fields, &format!("{stem}Min"), KICK_DPS)?, or_zero(fields, &format!("{stem}Max"), KICK_DPS)?])
 }
 
-fn stance_kick(fields: &mut Fields, stance: &str) -> Imported<StanceKick> {
+fn stance_kick(fields: &mut CodFields, stance: &str) -> Imported<StanceKick> {
     let key = |rest: &str| format!("{stance}{rest}");
     let kicks = |yaw: [f32; 2], pitch: [f32; 2]| yaw != [0.0; 2] || pitch != [0.0; 2];
     let view = ViewKick {
@@ -315,7 +315,7 @@ fn stance_kick(fields: &mut Fields, stance: &str) -> Imported<StanceKick> {
     })
 }
 
-fn sway(fields: &mut Fields) -> Imported<Option<Sway>> {
+fn sway(fields: &mut CodFields) -> Imported<Option<Sway>> {
     let amount_deg = rounded(fields.number("adsIdleAmount", 0.0..=9000.0)?.unwrap_or(0.0) / 100.0);
     if amount_deg == 0.0 {
         return Ok(None);

@@ -11,20 +11,20 @@ pub(super) fn is_weapon_file(text: &str) -> bool {
     text.trim_start().get(..MAGIC.len()).is_some_and(|start| start.eq_ignore_ascii_case(MAGIC))
 }
 
-struct Field<'a> {
+struct CodField<'a> {
     value: &'a str,
     offset: usize,
     used: bool,
 }
 
 /// The fields by key in lower case, with notes on what reading them took.
-pub(super) struct Fields<'a> {
+pub(super) struct CodFields<'a> {
     text: &'a str,
-    fields: BTreeMap<String, Field<'a>>,
+    fields: BTreeMap<String, CodField<'a>>,
     pub notes: Vec<String>,
 }
 
-impl<'a> Fields<'a> {
+impl<'a> CodFields<'a> {
     /// Splits `WEAPONFILE\key\value…`. The first of two equal keys wins.
     pub fn parse(text: &'a str) -> Self {
         let mut end = 0;
@@ -35,7 +35,7 @@ impl<'a> Fields<'a> {
         parts.next();
         let mut fields = BTreeMap::new();
         while let (Some((_, key)), Some((offset, value))) = (parts.next(), parts.next()) {
-            fields.entry(key.to_ascii_lowercase()).or_insert(Field { value, offset, used: false });
+            fields.entry(key.to_ascii_lowercase()).or_insert(CodField { value, offset, used: false });
         }
         fields.retain(|_, field| !field.value.is_empty());
         Self { text, fields, notes: Vec::new() }

@@ -1,12 +1,12 @@
 //! Weapons from files: our own TOML, Call of Duty's weapon files, and spray tables.
 //!
-//! Only this file touches the disk. The parsers beside it take text.
+//! Only this file touches the disk. The parsers beside it take what it has read.
 
+mod angle_table;
 mod cod;
 mod cod_fields;
 mod curve_table;
 pub mod spray;
-mod table;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use boresight_shared::text::TextError;
 use boresight_shared::weapon::{Fault, MAX_NAME_CHARS, Spec, Weapon};
 
-use super::{ContentError, read_limited};
+use crate::file::{ContentError, read_limited};
 use crate::text;
 
 /// Real files have up to about 15 KB.
@@ -47,6 +47,7 @@ pub enum FileKind {
 #[derive(Debug)]
 pub struct WeaponFile {
     path: PathBuf,
+    bytes: Vec<u8>,
     text: String,
 }
 
@@ -56,14 +57,15 @@ impl WeaponFile {
     /// # Errors
     /// If it cannot be read, is too large, or is not text.
     pub fn read(path: &Path) -> Result<Self, ContentError> {
-        let text = text::decode(&read_limited(path, MAX_FILE_BYTES)?);
+        let bytes = read_limited(path, MAX_FILE_BYTES)?;
+        let text = text::decode(&bytes);
         if text.trim().is_empty() {
             return Err(ContentError::new(path, "is empty"));
         }
         if text.trim_end_matches('\0').contains('\0') && !cod_fields::is_weapon_file(&text) {
             return Err(ContentError::new(path, "is not text: save a spreadsheet as CSV, and a weapon as TOML"));
         }
-        Ok(Self { path: path.to_owned(), text })
+        Ok(Self { path: path.to_owned(), bytes, text })
     }
 
     /// What it holds, judged by its content and then by its name.
@@ -99,9 +101,9 @@ impl WeaponFile {
     /// A weapon that fires the spray in a table.
     ///
     /// # Errors
-    /// Names the line of a bad row, or what `reading` has to say before the table can be understood.
-    pub fn spray(&self, reading: &spray::Reading) -> Result<LoadedWeapon, ContentError> {
-        spray::import(&self.text, self.name(), reading).map_err(|error| ContentError::new(&self.path, error))
+    /// Names the line of a bad row, or what `options` has to say before the table can be understood.
+    pub fn spray(&self, options: &spray::SprayOptions) -> Result<LoadedWeapon, ContentError> {
+        spray::import(&self.bytes, self.name(), options).map_err(|error| ContentError::new(&self.path, error))
     }
 
     /// A weapon's name for a file that holds none.
@@ -113,18 +115,18 @@ impl WeaponFile {
     fn native(&self) -> Result<LoadedWeapon, TextError> {
         let mut notes = Vec::new();
         let weapon = Weapon::from_toml_with(&self.text, |spec| {
-            self.inline_curves(spec, &mut notes).map_err(|cause| Fault { path: vec!["curves", "csv"], cause })
+            let unusable = |error| Fault { path: vec!["curves", "csv"], cause: format!("cannot be used: {error}") };
+            self.inline_curves(spec, &mut notes).map_err(unusable)
         })?;
         Ok(LoadedWeapon { weapon, notes })
     }
 
-    fn inline_curves(&self, spec: &mut Spec, notes: &mut Vec<String>) -> Result<(), String> {
+    fn inline_curves(&self, spec: &mut Spec, notes: &mut Vec<String>) -> Result<(), ContentError> {
         let Some(curves) = &mut spec.curves else { return Ok(()) };
         let Some(name) = curves.csv.take() else { return Ok(()) };
         let path = self.path.with_file_name("").join(name.replace('\\', "/"));
-        Self::read(&path)
-            .and_then(|table| curve_table::fill(curves, &table.text, notes).map_err(|it| ContentError::new(&path, it)))
-            .map_err(|error| format!("cannot be used: {error}"))
+        let table = Self::read(&path)?;
+        curve_table::fill(curves, &table.bytes, notes).map_err(|error| ContentError::new(&path, error))
     }
 }
 

@@ -131,7 +131,7 @@ impl Level {
     /// If it is empty, too large, or names a vertex that it lacks.
     #[doc(hidden)]
     pub fn new(data: LevelData) -> Result<Self, TextError> {
-        check(&data).map_err(TextError::whole)?;
+        check(&data).map_err(|fault| TextError::whole(fault.to_string()))?;
         // A ray that grazes an edge must not be lost to rounding in the tree.
         let padded = |(least, most): (Vec3, Vec3)| aabb(least - Vec3::splat(1e-3), most + Vec3::splat(1e-3));
         let boxes: Vec<_> = data.faces.iter().map(|face| padded(triangle_of(&data, face).bounds())).collect();
@@ -229,19 +229,32 @@ impl LevelHash {
     }
 }
 
-fn check(data: &LevelData) -> Result<(), String> {
+/// Why some data is no level.
+#[derive(Debug, thiserror::Error)]
+enum LevelDataFault {
+    #[error("the level has no triangles")]
+    Empty,
+    #[error("a level has at most {MAX_TRIANGLES} triangles and {MAX_SPAWNS} spawn points")]
+    TooLarge,
+    #[error("a triangle names a vertex that the level lacks")]
+    MissingVertex,
+    #[error("the point ({}, {}, {}) is not within {MAX_REACH_M} m of the origin", .0.x, .0.y, .0.z)]
+    OutOfReach(Vec3),
+}
+
+fn check(data: &LevelData) -> Result<(), LevelDataFault> {
     if data.faces.is_empty() {
-        return Err("the level has no triangles".into());
+        return Err(LevelDataFault::Empty);
     }
     if data.faces.len() > MAX_TRIANGLES || data.spawns.len() > MAX_SPAWNS {
-        return Err(format!("a level has at most {MAX_TRIANGLES} triangles and {MAX_SPAWNS} spawn points"));
+        return Err(LevelDataFault::TooLarge);
     }
     if data.faces.iter().flat_map(|(corners, _)| corners).any(|&corner| corner as usize >= data.vertices.len()) {
-        return Err("a triangle names a vertex that the level lacks".into());
+        return Err(LevelDataFault::MissingVertex);
     }
     let mut points = data.vertices.iter().chain(data.spawns.iter().map(|spawn| &spawn.feet));
     match points.find(|point| !point.to_array().iter().all(|part| part.abs() <= MAX_REACH_M)) {
-        Some(Vec3 { x, y, z }) => Err(format!("the point ({x}, {y}, {z}) is not within {MAX_REACH_M} m of the origin")),
+        Some(&point) => Err(LevelDataFault::OutOfReach(point)),
         None => Ok(()),
     }
 }

@@ -1,24 +1,21 @@
 //! `boresight map`: what a level file holds, and rays against it.
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use boresight_content::{ContentError, LevelFile, read_level, read_limited, text};
+use boresight_content::{LevelFile, RayQuery, read_level, read_rays};
 use boresight_server::content::{Rules, Surface};
 use boresight_shared::math::Vec3;
 
 use crate::terminal;
-
-const MAX_RAYS_BYTES: u64 = 256 << 20;
-const COLUMNS: [&str; 6] = ["ox", "oy", "oz", "dx", "dy", "dz"];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Print a level's size and spawn points
     Info {
         #[command(flatten)]
-        level: Source,
+        level: LevelFlags,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -26,7 +23,7 @@ pub enum Command {
     /// Print the distance that a bullet flies along each of some rays
     Ray {
         #[command(flatten)]
-        level: Source,
+        level: LevelFlags,
         /// A table with the columns ox,oy,oz,dx,dy,dz
         #[arg(long, value_name = "CSV")]
         rays: PathBuf,
@@ -34,7 +31,7 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-pub struct Source {
+pub struct LevelFlags {
     /// A level in glTF, GLB or OBJ
     file: PathBuf,
     /// Metres in one unit of the level
@@ -43,7 +40,7 @@ pub struct Source {
 }
 
 pub fn run(command: Command) -> anyhow::Result<ExitCode> {
-    let read = |source: &Source| read_level(&source.file, source.map_scale, &Rules::default());
+    let read = |flags: &LevelFlags| read_level(&flags.file, flags.map_scale, &Rules::default());
     match command {
         Command::Info { level, json } => info(&read(&level)?, json)?,
         Command::Ray { level, rays } => {
@@ -51,7 +48,7 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
             let mut out = BufWriter::new(io::stdout());
             let rays = read_rays(&rays)?;
             writeln!(out, "distance")?;
-            for (origin, direction) in rays {
+            for RayQuery { origin, direction } in rays {
                 let hit = level.ray(origin, direction, f32::MAX, Surface::meets_bullets);
                 writeln!(out, "{}", hit.map_or(f32::INFINITY, |hit| hit.distance_m))?;
             }
@@ -94,45 +91,4 @@ fn info(file: &LevelFile, json: bool) -> anyhow::Result<()> {
         point(most)
     )?;
     Ok(writeln!(out, "spawns     {spawns}: {origin}")?)
-}
-
-/// Origins and unit directions. With a header the columns may come in any order, among others.
-fn read_rays(path: &Path) -> Result<Vec<(Vec3, Vec3)>, ContentError> {
-    let text = text::decode(&read_limited(path, MAX_RAYS_BYTES)?);
-    let head = text.lines().take(20).flat_map(str::bytes);
-    let delimiter =
-        [b'\t', b';'].into_iter().find(|&delimiter| head.clone().any(|byte| byte == delimiter)).unwrap_or(b',');
-    let mut table = csv::ReaderBuilder::new();
-    table.delimiter(delimiter).has_headers(false).flexible(true).comment(Some(b'#')).trim(csv::Trim::All);
-    let mut columns = [0, 1, 2, 3, 4, 5];
-    let mut rays = Vec::new();
-    for row in table.from_reader(text.as_bytes()).into_records() {
-        let row = row.map_err(|error| ContentError::new(path, error))?;
-        let fault = |cause: String| {
-            ContentError::new(path, format_args!("line {}: {cause}", row.position().map_or(0, csv::Position::line)))
-        };
-        let named = COLUMNS.map(|name| row.iter().position(|cell| cell.eq_ignore_ascii_case(name)));
-        if named.iter().any(Option::is_some) {
-            for (index, name) in COLUMNS.into_iter().enumerate() {
-                columns[index] = named[index].ok_or_else(|| fault(format!("the header has no column {name}")))?;
-            }
-        } else if row.iter().any(|cell| !cell.is_empty()) {
-            let [ox, oy, oz, dx, dy, dz] = [0, 1, 2, 3, 4, 5].map(|index| {
-                let cell = row.get(columns[index]).unwrap_or_default();
-                let number = if delimiter == b',' { cell.parse::<f32>() } else { cell.replace(',', ".").parse() };
-                number
-                    .ok()
-                    .filter(|number| number.abs() < 1e15)
-                    .ok_or_else(|| fault(format!("{} is {cell:?}, not a number", COLUMNS[index])))
-            });
-            let origin = Vec3::new(ox?, oy?, oz?);
-            let direction = Vec3::new(dx?, dy?, dz?).normalized();
-            rays.push(
-                (direction != Vec3::ZERO)
-                    .then_some((origin, direction))
-                    .ok_or_else(|| fault("the direction is zero".into()))?,
-            );
-        }
-    }
-    Ok(rays)
 }
