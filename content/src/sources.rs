@@ -10,7 +10,7 @@ use boresight_shared::{toml_file, weapon};
 
 use crate::arena::arena;
 use crate::assist_weights::read_weights;
-use crate::file::{ContentError, read_limited};
+use crate::file::{ContentError, read_limited, resolve_reference};
 use crate::level_files::read_level;
 use crate::{text, weapon_files};
 
@@ -41,7 +41,11 @@ impl Sources {
         let text = text::decode(&text.unwrap_or_default());
         let mut rules = Rules::from_toml(&text).map_err(|error| ContentError::new(rules_path, error))?;
         if let Some(file) = rules.assist.weights_file.take() {
-            rules.assist.weights = read_weights(&rules_path.with_file_name("").join(file), rules.assist.weights)?;
+            let file = resolve_reference(rules_path, &file).map_err(|error| {
+                let cause = format!("`assist.weights_file` cannot be used: {error}");
+                ContentError::new(rules_path, toml_file::error_at_key(&text, &["assist", "weights_file"], cause))
+            })?;
+            rules.assist.weights = read_weights(&file.path, rules.assist.weights)?;
         }
         adjust(&mut rules);
         let own = self.own_weapons()?;

@@ -7,6 +7,7 @@ mod cheat_checks;
 mod clocks;
 mod command;
 mod congestion;
+mod content_folders;
 mod culling;
 mod dishonest_clients;
 mod durability;

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use base64::Engine;
 use boresight_shared::level::{MAX_TRIANGLES, Surface};
 use boresight_shared::math::Vec3;
 use gltf::accessor::{DataType, Dimensions};
@@ -11,8 +10,7 @@ use gltf::mesh::Mode;
 use gltf::{Accessor, Document, Gltf, Node, Primitive, Semantic};
 
 use super::names::{Role, role_of};
-use super::{LevelDraft, MAX_FILE_BYTES};
-use crate::read_limited;
+use super::{LevelDraft, gltf_buffers};
 
 /// Also ends the walk through nodes that are their own ancestors.
 const MAX_NODES: usize = 1_000_000;
@@ -42,11 +40,11 @@ impl Placement {
 
 pub(super) fn read(bytes: &[u8], path: &Path, draft: &mut LevelDraft) -> Result<(), String> {
     let (document, blob) = parse(bytes)?;
-    let buffers = document.buffers().map(|buffer| match buffer.source() {
-        gltf::buffer::Source::Bin => blob.as_deref().map(Cow::Borrowed).ok_or("its binary chunk is missing".to_owned()),
-        gltf::buffer::Source::Uri(uri) => fetch(uri, path).map(Cow::Owned),
+    let uris = document.buffers().map(|buffer| match buffer.source() {
+        gltf::buffer::Source::Bin => None,
+        gltf::buffer::Source::Uri(uri) => Some(uri),
     });
-    let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
+    let buffers = gltf_buffers::load(uris, blob.as_deref(), path).map_err(|error| error.to_string())?;
     let roots = document.default_scene().or_else(|| document.scenes().next()).ok_or("holds no scene")?;
     let identity = Placement([Vec3::new(1.0, 0.0, 0.0), Vec3::UP, Vec3::new(0.0, 0.0, 1.0), Vec3::ZERO]);
     let mut open: Vec<_> = roots.nodes().map(|node| (node, identity, None)).collect();
@@ -117,16 +115,6 @@ fn parse(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>), String> {
         return Err("is not valid glTF: a mesh names an accessor that is not there".into());
     }
     Ok((Document::from_json(root).map_err(broken)?, blob))
-}
-
-fn fetch(uri: &str, level: &Path) -> Result<Vec<u8>, String> {
-    if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
-        return base64::engine::general_purpose::STANDARD
-            .decode(data)
-            .map_err(|error| format!("an embedded buffer is damaged: {error}"));
-    }
-    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    read_limited(&level.with_file_name(&*name), MAX_FILE_BYTES).map_err(|error| format!("its buffer {error}"))
 }
 
 fn add(

@@ -1,5 +1,6 @@
 //! Reads a level from glTF, GLB or OBJ, and finds its spawn points.
 
+mod gltf_buffers;
 mod gltf_file;
 mod names;
 mod obj_file;

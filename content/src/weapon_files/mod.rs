@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use boresight_shared::text::TextError;
 use boresight_shared::weapon::{Fault, MAX_NAME_CHARS, Spec, Weapon};
 
-use crate::file::{ContentError, read_limited};
+use crate::file::{ContentError, ReferenceError, has_extension, read_limited, resolve_reference};
 use crate::text;
 
 /// Real files have up to about 15 KB.
@@ -121,17 +121,22 @@ impl WeaponFile {
         Ok(LoadedWeapon { weapon, notes })
     }
 
-    fn inline_curves(&self, spec: &mut Spec, notes: &mut Vec<String>) -> Result<(), ContentError> {
+    fn inline_curves(&self, spec: &mut Spec, notes: &mut Vec<String>) -> Result<(), CurveFileError> {
         let Some(curves) = &mut spec.curves else { return Ok(()) };
         let Some(name) = curves.csv.take() else { return Ok(()) };
-        let path = self.path.with_file_name("").join(name.replace('\\', "/"));
+        let path = resolve_reference(&self.path, &name)?.path;
         let table = Self::read(&path)?;
-        curve_table::fill(curves, &table.bytes, notes).map_err(|error| ContentError::new(&path, error))
+        Ok(curve_table::fill(curves, &table.bytes, notes).map_err(|error| ContentError::new(&path, error))?)
     }
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+/// Why the table that a weapon's `[curves]` names cannot be used.
+#[derive(Debug, thiserror::Error)]
+enum CurveFileError {
+    #[error(transparent)]
+    Reference(#[from] ReferenceError),
+    #[error(transparent)]
+    Content(#[from] ContentError),
 }
 
 /// Reads a native or a Call of Duty weapon file.
@@ -195,7 +200,8 @@ fn list_files(dir: &Path, depth: usize, files: &mut Vec<PathBuf>, seen: &mut usi
         }
         if path.is_dir() {
             list_files(&path, depth + 1, files, seen)?;
-        } else if path.is_file() || has_extension(&path, "toml") {
+        } else if path.is_file() || (has_extension(&path, "toml") && !path.exists()) {
+            // A broken link is kept, to be named in an error. A pipe is not, since opening it would wait for good.
             files.push(path);
         }
     }
