@@ -63,6 +63,8 @@ fn check(settings: &Settings) -> anyhow::Result<()> {
         ("admin", if settings.admin.enabled { settings.admin_address().to_string() } else { "off".to_owned() }),
         ("replays", if config.replays.is_some() { kept } else { "off".to_owned() }),
     ];
-    lines.iter().try_for_each(|(name, value)| writeln!(io::stdout(), "{name:<9}{value}"))?;
+    for (name, value) in lines {
+        writeln!(io::stdout(), "{name:<9}{value}")?;
+    }
     Ok(writeln!(io::stdout(), "the config is fine")?)
 }

@@ -1,6 +1,6 @@
 //! Calls to a server's admin API.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
 use std::time::Duration;
 
@@ -8,11 +8,14 @@ use anyhow::{Context, bail};
 use boresight_server::net::Secret;
 use boresight_server::settings::Settings;
 use boresight_shared::text;
-use minreq::{Method, Request};
 use serde_json::Value;
+use ureq::http::Response;
+use ureq::{Agent, Body};
 
 /// A reload reads every level, which can take a while.
-const DEADLINE_S: u64 = 120;
+const DEADLINE: Duration = Duration::from_secs(120);
+/// Enough for the longest list of bans.
+const MAX_ANSWER_BYTES: u64 = 128 << 20;
 
 pub struct Api {
     address: SocketAddr,
@@ -32,28 +35,26 @@ impl Api {
 
     /// Posts `body`, or gets the route if there is none.
     pub fn call(&self, route: &str, body: Option<Value>) -> anyhow::Result<Value> {
-        let request = match body {
-            Some(body) => self.request(Method::Post, route).with_body(body.to_string()),
-            None => self.request(Method::Get, route),
+        let agent = agent(Some(DEADLINE));
+        let url = self.url(route);
+        let answer = match body {
+            Some(body) => agent.post(url).header("Authorization", self.authorization()).send(body.to_string()),
+            None => agent.get(url).header("Authorization", self.authorization()).call(),
         };
-        let answer = request.with_timeout(DEADLINE_S).send().with_context(|| self.unreachable())?;
-        self.read(answer.status_code, answer.as_bytes())
+        self.read(answer.with_context(|| self.unreachable())?)
     }
 
     /// Copies events to `out` until the server stops.
     pub fn follow(&self, since: Option<u64>, mut out: impl Write) -> anyhow::Result<()> {
         let route = since.map_or("events".to_owned(), |since| format!("events?since={since}"));
-        let mut answer = self.request(Method::Get, &route).send_lazy().with_context(|| self.unreachable())?;
-        let mut line = Vec::new();
-        if answer.status_code != 200 {
-            answer.read_to_end(&mut line)?;
-            return self.read(answer.status_code, &line).map(drop);
+        let request = agent(None).get(self.url(&route)).header("Authorization", self.authorization());
+        let answer = request.call().with_context(|| self.unreachable())?;
+        if !answer.status().is_success() {
+            return self.read(answer).map(drop);
         }
-        for byte in answer {
-            line.push(byte.context("the stream broke off")?.0);
-            if line.ends_with(b"\n") {
-                out.write_all(&std::mem::take(&mut line))?;
-            }
+        for line in BufReader::new(answer.into_body().into_reader()).lines() {
+            let line = line.context("the stream broke off")?;
+            writeln!(out, "{line}")?;
         }
         Ok(())
     }
@@ -64,21 +65,30 @@ impl Api {
         }
     }
 
-    fn request(&self, method: Method, route: &str) -> Request {
-        Request::new(method, format!("http://{}/v1/{route}", self.address))
-            .with_header("Authorization", format!("Bearer {}", self.token.expose()))
-            .with_max_redirects(0)
+    fn url(&self, route: &str) -> String {
+        format!("http://{}/v1/{route}", self.address)
     }
 
-    fn read(&self, status: i32, body: &[u8]) -> anyhow::Result<Value> {
-        let answer: Value = serde_json::from_slice(body).with_context(|| self.unreachable())?;
-        if status != 200 {
-            bail!("{}", text::printable(answer["error"].as_str().unwrap_or("the server refused")));
+    fn authorization(&self) -> String {
+        format!("Bearer {}", self.token.expose())
+    }
+
+    fn read(&self, mut answer: Response<Body>) -> anyhow::Result<Value> {
+        let body = answer.body_mut().with_config().limit(MAX_ANSWER_BYTES).reader();
+        let json: Value = serde_json::from_reader(BufReader::new(body)).with_context(|| self.unreachable())?;
+        if !answer.status().is_success() {
+            bail!("{}", text::printable(json["error"].as_str().unwrap_or("the server refused")));
         }
-        Ok(answer)
+        Ok(json)
     }
 
     fn unreachable(&self) -> String {
         format!("no admin API answers at {}", self.address)
     }
+}
+
+/// The token goes to the given address alone: through no proxy, and after no redirect.
+fn agent(deadline: Option<Duration>) -> Agent {
+    let config = Agent::config_builder().proxy(None).max_redirects(0);
+    config.timeout_global(deadline).http_status_as_error(false).build().into()
 }

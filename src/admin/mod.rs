@@ -172,7 +172,9 @@ fn sign(settings: &Settings, arguments: &TokenArguments) -> anyhow::Result<ExitC
     claims.loadout = arguments.loadout.clone();
     claims.spectator = arguments.spectator;
     claims.team = arguments.team.as_ref().map(|team| if team == "red" { Team::Red } else { Team::Blue });
-    let claims = settings.join.token_audience.iter().fold(claims, |claims, audience| claims.for_audience(audience));
+    if let Some(audience) = &settings.join.token_audience {
+        claims = claims.for_audience(audience);
+    }
     writeln!(io::stdout(), "{}", claims.sign(secret.expose().as_bytes()))?;
     Ok(ExitCode::SUCCESS)
 }

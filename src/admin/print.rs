@@ -61,10 +61,11 @@ fn table(rows: &Value, columns: &[&str], if_empty: &str) -> io::Result<()> {
     lines.extend(rows.iter().map(|row| columns.iter().map(|column| shown(row, column)).collect()));
     let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<_> = (0..columns.len()).map(width).collect();
-    lines.iter().try_for_each(|line| {
+    for line in &lines {
         let cells: Vec<_> = line.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}")).collect();
-        writeln!(io::stdout(), "{}", cells.join("  ").trim_end())
-    })
+        writeln!(io::stdout(), "{}", cells.join("  ").trim_end())?;
+    }
+    Ok(())
 }
 
 fn cell(value: &Value) -> String {

@@ -13,6 +13,7 @@ use anyhow::Context;
 use boresight::survey;
 use boresight_client_sim::human::Skill;
 use boresight_server::admin::{Admin, Agones, AgonesOptions};
+use boresight_server::content::ContentError;
 use boresight_server::net::{Server, Stats};
 use boresight_server::settings::{Address, Map, Settings};
 use boresight_shared::rng::Seed;
@@ -67,7 +68,7 @@ pub struct Arguments {
 
 impl Arguments {
     /// The config file, overridden by the environment and then by the flags.
-    fn settings(&self) -> anyhow::Result<Settings> {
+    fn settings(&self) -> Result<Settings, ContentError> {
         let mut settings = config::load(self.config.as_deref())?;
         let Settings { server, game, bots, admin, replays, .. } = &mut settings;
         server.listen = self.listen.map_or(server.listen, Address);
@@ -103,7 +104,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let settings = arguments.settings()?;
     let arguments = Arc::new(arguments);
     crate::memory::fit_to(settings.server.matches);
-    let _logger = log::start(settings.log)?;
+    let _logger = log::start(settings.log);
     let mut config = settings.config(|rules| arguments.content.adjust(rules))?;
     if settings.bots.fill > 0 {
         let seed = Seed::from_number(getrandom::u64().map_err(|error| anyhow::anyhow!("no randomness: {error}"))?);
@@ -131,8 +132,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 
 fn start_admin(server: &Server, settings: &Settings, arguments: Arc<Arguments>) -> anyhow::Result<Admin> {
     let reload = move || {
-        let settings = arguments.settings().map_err(|error| error.to_string())?;
-        let venues = settings.venues(|rules| arguments.content.adjust(rules)).map_err(|error| error.to_string())?;
+        let settings = arguments.settings()?;
+        let venues = settings.venues(|rules| arguments.content.adjust(rules))?;
         survey::start(venues.clone(), Duration::ZERO);
         Ok(venues)
     };
@@ -156,7 +157,10 @@ fn announce(server: &Server, admin: Option<SocketAddr>, json: bool) -> anyhow::R
         return terminal::print_json(&event);
     }
     writeln!(io::stdout(), "listening on {address}\nfingerprint  {fingerprint}")?;
-    Ok(admin.map_or(Ok(()), |admin| writeln!(io::stdout(), "metrics      http://{admin}/metrics"))?)
+    if let Some(admin) = admin {
+        writeln!(io::stdout(), "metrics      http://{admin}/metrics")?;
+    }
+    Ok(())
 }
 
 fn sum_up(stats: &Stats, json: bool) -> anyhow::Result<()> {
@@ -165,7 +169,13 @@ fn sum_up(stats: &Stats, json: bool) -> anyhow::Result<()> {
     let player_ticks = stats.player_ticks.get();
     let on_time = stats.commands_on_time.get();
     if json {
-        let event = json!({ "event": "stopped", "ticks": ticks, "ticks_late": late, "player_ticks": player_ticks, "commands_on_time": on_time });
+        let event = json!({
+            "event": "stopped",
+            "ticks": ticks,
+            "ticks_late": late,
+            "player_ticks": player_ticks,
+            "commands_on_time": on_time,
+        });
         return terminal::print_json(&event);
     }
     Ok(writeln!(

@@ -1,42 +1,68 @@
 //! The page that Prometheus scrapes. No label holds anything that a client chose.
 
-use std::fmt::Display;
+use std::fmt;
+use std::sync::Arc;
 
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
 use boresight_replay::Reason;
+use prometheus_client::collector::Collector;
+use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric, NoLabelSet, prometheus_text};
+use prometheus_client::metrics::MetricType;
+use prometheus_client::metrics::counter::ConstCounter;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::registry::Registry;
 
-use super::http::Response;
+use super::api::Api;
+use super::response::ApiError;
 use crate::net::control::Control;
-use crate::net::stats::{BUCKETS_US, Durations};
+use crate::net::stats::{BUCKETS_US, Stats};
 
-#[derive(Default)]
-struct Page(String);
+pub async fn page(State(api): State<Arc<Api>>) -> Result<impl IntoResponse, ApiError> {
+    let mut registry = Registry::default();
+    registry.register_collector(Box::new(ProcessMetrics));
+    registry.sub_registry_with_prefix("boresight").register_collector(Box::new(ServerMetrics(api.control.clone())));
+    let mut text = String::new();
+    prometheus_text::encode(&mut text, &registry).map_err(|_| ApiError::Internal)?;
+    Ok(([(CONTENT_TYPE, prometheus_text::CONTENT_TYPE)], text))
+}
 
-impl Page {
-    fn family(&mut self, name: &str, kind: &str, help: &str) {
-        self.0 += &format!("# HELP {name} {help}\n# TYPE {name} {kind}\n");
-    }
+/// Reads the server's own counters at each scrape, so that a tick does nothing for Prometheus' sake.
+#[derive(Debug)]
+struct ServerMetrics(Arc<Control>);
 
-    fn single(&mut self, name: &str, kind: &str, help: &str, value: impl Display) {
-        self.family(name, kind, help);
-        self.0 += &format!("{name} {value}\n");
-    }
-
-    fn histogram(&mut self, name: &str, help: &str, durations: &Durations) {
-        self.family(name, "histogram", help);
-        let ends = BUCKETS_US.iter().map(|&end_us| (end_us as f64 / 1e6).to_string()).chain(["+Inf".to_owned()]);
-        let mut count = 0;
-        for (end, bucket) in ends.zip(&durations.counts) {
-            count += bucket.get();
-            self.0 += &format!("{name}_bucket{{le=\"{end}\"}} {count}\n");
-        }
-        self.0 += &format!("{name}_sum {}\n{name}_count {count}\n", durations.sum_us.get() as f64 / 1e6);
+impl Collector for ServerMetrics {
+    fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        let control = &self.0;
+        encode_counters(&mut encoder, &control.stats)?;
+        encode_refusals(&mut encoder, &control.stats)?;
+        encode_gauges(&mut encoder, control)?;
+        encode_histograms(&mut encoder, &control.stats)
     }
 }
 
-pub fn page(control: &Control) -> Response {
-    let mut page = Page::default();
-    let stats = &control.stats;
-    let reports = control.reports();
+#[derive(Debug)]
+struct ProcessMetrics;
+
+impl Collector for ProcessMetrics {
+    fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        if let Some(bytes) = resident_bytes() {
+            encode(&mut encoder, "process_resident_memory_bytes", "Resident memory.", ConstGauge::new(bytes))?;
+        }
+        if let Some(seconds) = cpu_seconds() {
+            encode(&mut encoder, "process_cpu_seconds", "User and system CPU time.", ConstCounter::new(seconds))?;
+        }
+        Ok(())
+    }
+}
+
+/// A counter's name gets `_total` added.
+fn encode(encoder: &mut DescriptorEncoder, name: &str, help: &str, metric: impl EncodeMetric) -> fmt::Result {
+    metric.encode(encoder.encode_descriptor(name, help, None, metric.metric_type())?)
+}
+
+fn encode_counters(encoder: &mut DescriptorEncoder, stats: &Stats) -> fmt::Result {
     let counters = [
         ("ticks", "Steps of matches.", &stats.ticks),
         ("ticks_late", "Steps whose snapshots left after the next tick was due.", &stats.ticks_late),
@@ -46,7 +72,7 @@ pub fn page(control: &Control) -> Response {
         ("kills", "Players killed.", &stats.kills),
         ("matches_ended", "Matches that reached their limit.", &stats.matches_ended),
         ("matches_failed", "Matches that a failure ended.", &stats.matches_failed),
-        ("joins", "Clients that were given a seat.", &stats.joins),
+        ("joins", "Clients that were let in.", &stats.joins),
         ("joins_refused", "Clients that were refused.", &stats.joins_refused),
         ("handshakes_limited", "Handshakes over their address's limit.", &stats.handshakes_limited),
         ("packets_limited", "Packets over their address's limit.", &stats.packets_limited),
@@ -57,12 +83,24 @@ pub fn page(control: &Control) -> Response {
         ("replays_deleted", "Replays that retention deleted.", &stats.replays_deleted),
     ];
     for (name, help, counter) in counters {
-        page.single(&format!("boresight_{name}_total"), "counter", help, counter.get());
+        encode(encoder, name, help, ConstCounter::new(counter.get()))?;
     }
-    page.family("boresight_refusals_total", "counter", "What clients sent that was refused or clamped.");
+    Ok(())
+}
+
+fn encode_refusals(encoder: &mut DescriptorEncoder, stats: &Stats) -> fmt::Result {
+    let help = "What clients sent that was refused or clamped.";
+    let mut family = encoder.encode_descriptor("refusals", help, None, MetricType::Counter)?;
     for &reason in Reason::ALL {
-        page.0 += &format!("boresight_refusals_total{{reason=\"{}\"}} {}\n", reason.name(), stats.refusals(reason));
+        let labels = [("reason", reason.name())];
+        ConstCounter::new(stats.refusals(reason)).encode(family.encode_family(&labels)?)?;
     }
+    Ok(())
+}
+
+fn encode_gauges(encoder: &mut DescriptorEncoder, control: &Control) -> fmt::Result {
+    let stats = &control.stats;
+    let reports = control.reports();
     let gauges = [
         ("matches", "Running matches.", reports.len()),
         ("players", "Connected players.", reports.iter().map(|report| report.players).sum()),
@@ -75,29 +113,46 @@ pub fn page(control: &Control) -> Response {
         ("healthy", "1 while every worker ticks.", control.is_healthy().into()),
     ];
     for (name, help, value) in gauges {
-        page.single(&format!("boresight_{name}"), "gauge", help, value);
+        encode(encoder, name, help, ConstGauge::new(value as u64))?;
     }
-    page.histogram(
-        "boresight_tick_seconds",
-        "From when a tick was due to when its snapshots had left.",
-        &stats.ticks_took,
-    );
-    page.histogram("boresight_round_trip_seconds", "Each connection's round trip, once a second.", &stats.round_trips);
-    page.histogram("boresight_rewind_seconds", "How far each shot was rewound.", &stats.rewinds);
-    describe_process(&mut page);
-    Response { status: 200, content_type: "text/plain; version=0.0.4; charset=utf-8", body: page.0 }
+    Ok(())
 }
 
-fn describe_process(page: &mut Page) {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
-    if let Some(kib) = resident.and_then(|kib| kib.trim().parse::<u64>().ok()) {
-        page.single("process_resident_memory_bytes", "gauge", "Resident memory.", kib << 10);
+fn encode_histograms(encoder: &mut DescriptorEncoder, stats: &Stats) -> fmt::Result {
+    let histograms = [
+        ("tick_seconds", "From when a tick was due to when its snapshots had left.", &stats.ticks_took),
+        ("round_trip_seconds", "Each connection's round trip, once a second.", &stats.round_trips),
+        ("rewind_seconds", "How far each shot was rewound.", &stats.rewinds),
+    ];
+    for (name, help, durations) in histograms {
+        let bounds_s = BUCKETS_US.iter().map(|&bound_us| bound_us as f64 / 1e6).chain([f64::INFINITY]);
+        let counts = durations.counts.iter().map(|count| count.get());
+        let buckets: Vec<_> = bounds_s.zip(counts).collect();
+        let count = buckets.iter().map(|&(_, count)| count).sum();
+        let sum_s = durations.sum_us.get() as f64 / 1e6;
+        let mut histogram = encoder.encode_descriptor(name, help, None, MetricType::Histogram)?;
+        histogram.encode_histogram::<NoLabelSet>(sum_s, count, &buckets, None)?;
     }
-    #[cfg(unix)]
-    if let Ok(usage) = nix::sys::resource::getrusage(nix::sys::resource::UsageWho::RUSAGE_SELF) {
-        let time = usage.user_time() + usage.system_time();
-        let seconds = time.tv_sec() as f64 + time.tv_usec() as f64 / 1e6;
-        page.single("process_cpu_seconds_total", "counter", "User and system CPU time.", seconds);
-    }
+    Ok(())
+}
+
+/// Only Linux tells.
+fn resident_bytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kib = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"))?;
+    Some(kib.trim().parse::<u64>().ok()? << 10)
+}
+
+#[cfg(unix)]
+fn cpu_seconds() -> Option<f64> {
+    use nix::sys::resource::{UsageWho, getrusage};
+
+    let usage = getrusage(UsageWho::RUSAGE_SELF).ok()?;
+    let time = usage.user_time() + usage.system_time();
+    Some(time.tv_sec() as f64 + time.tv_usec() as f64 / 1e6)
+}
+
+#[cfg(not(unix))]
+fn cpu_seconds() -> Option<f64> {
+    None
 }

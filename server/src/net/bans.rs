@@ -1,5 +1,6 @@
 //! Who is kept out, and the file in which that lasts.
 
+use std::io;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
@@ -17,6 +18,17 @@ const FILE_NAME: &str = "bans.toml";
 const FORMAT_VERSION: u32 = 1;
 const MAX_BANS: usize = 20_000;
 const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Why the list of bans cannot be changed.
+#[derive(Debug, thiserror::Error)]
+pub enum BanError {
+    #[error(transparent)]
+    Unreadable(#[from] ContentError),
+    #[error("{FILE_NAME} cannot be written: {0}")]
+    Unwritable(#[from] io::Error),
+    #[error("there are {MAX_BANS} bans already")]
+    TooMany,
+}
 
 /// A ban of a player, of a network, or of both.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -92,20 +104,19 @@ impl Bans {
     }
 
     /// Changes the list, on disk first. A file that cannot be read is never overwritten.
-    pub fn change<T>(&self, edit: impl FnOnce(&mut Vec<Ban>) -> T) -> Result<T, String> {
+    pub fn change<T>(&self, edit: impl FnOnce(&mut Vec<Ban>) -> T) -> Result<T, BanError> {
         let _turn = locked(&self.seen);
-        let unwritable = |error: std::io::Error| format!("{FILE_NAME} cannot be written: {error}");
-        let _lock = self.folder.as_ref().map(StateFolder::lock).transpose().map_err(unwritable)?;
-        let mut ban = self.read().map_err(|error| error.to_string())?;
+        let _lock = self.folder.as_ref().map(StateFolder::lock).transpose()?;
+        let mut ban = self.read()?;
         ban.retain(Ban::is_in_force);
         let result = edit(&mut ban);
         if ban.len() > MAX_BANS {
-            return Err(format!("there are {MAX_BANS} bans already"));
+            return Err(BanError::TooMany);
         }
         let stored = Stored { version: Some(FORMAT_VERSION), ban };
         if let Some(folder) = &self.folder {
-            let text = toml::to_string(&stored).map_err(|error| error.to_string())?;
-            folder.replace(FILE_NAME, &text).map_err(unwritable)?;
+            let text = toml::to_string(&stored).map_err(io::Error::other)?;
+            folder.replace(FILE_NAME, &text)?;
         }
         *locked(&self.list) = stored.ban.into();
         Ok(result)
@@ -179,6 +190,6 @@ mod tests {
     fn the_list_has_a_limit() {
         let bans = Bans::open(None).unwrap();
         bans.change(|list| list.resize(MAX_BANS, Ban::default())).unwrap();
-        assert!(bans.change(|list| list.push(Ban::default())).unwrap_err().contains("20000"));
+        assert!(matches!(bans.change(|list| list.push(Ban::default())), Err(BanError::TooMany)));
     }
 }

@@ -1,4 +1,4 @@
-//! What a server is started with, and why it may not start.
+//! What a server is started with.
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -8,15 +8,16 @@ use std::time::Duration;
 use boresight_shared::ids::MAX_PLAYERS;
 use boresight_transport::quic::IDLE_TIMEOUT;
 
-use super::{Gate, Limits, Retention};
-use crate::content::ContentError;
+use super::gate::Gate;
+use super::limits::Limits;
+use super::retention::Retention;
+use super::start_error::{MAX_MATCHES, StartError};
+use super::tls::Certificate;
 use crate::host::Venue;
 use crate::host::stand_ins::Fill;
 
 /// The port that servers and clients use unless told otherwise.
 pub const DEFAULT_PORT: u16 = 27_500;
-/// The most matches in one server.
-pub const MAX_MATCHES: usize = 4096;
 
 /// What a server runs, and where.
 #[derive(Clone, Debug)]
@@ -97,38 +98,8 @@ impl Config {
             return Err(StartError::Replays(file.clone(), io::ErrorKind::NotADirectory.into()));
         }
         if let Some((chain, key)) = &self.tls {
-            super::tls::Certificate::read(chain, key)?.quic_config(self.timeout)?;
+            Certificate::read(chain, key)?.quic_config(self.timeout)?;
         }
         Ok(())
     }
-}
-
-/// Why a server could not start.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StartError {
-    /// The address is in use, or not this machine's.
-    #[error("cannot listen on {0}: {1}")]
-    Listen(SocketAddr, io::Error),
-    /// The folder for replays cannot be made.
-    #[error("{}: replays cannot be kept here: {}", .0.display(), .1)]
-    Replays(PathBuf, io::Error),
-    /// The state folder cannot be written.
-    #[error("{}: the server's state cannot be kept here: {}", .0.display(), .1)]
-    State(PathBuf, io::Error),
-    /// A file is missing or broken.
-    #[error(transparent)]
-    File(#[from] ContentError),
-    /// The certificate cannot be made or used.
-    #[error("the certificate cannot be used: {0}")]
-    Tls(String),
-    /// A number in the config is out of range.
-    #[error("a server has 1 to {MAX_MATCHES} matches, each with 1 to {MAX_PLAYERS} players and spectators together")]
-    Size,
-    /// The maps of the rotation are not all played at one tick rate.
-    #[error("all maps of a server have the same tick rate")]
-    TickRates,
-    /// The system gave no thread.
-    #[error("cannot start a thread: {0}")]
-    Thread(io::Error),
 }

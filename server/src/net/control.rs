@@ -22,7 +22,7 @@ const STALL: Duration = Duration::from_secs(2);
 /// What every worker is told.
 #[derive(Debug)]
 pub enum WorkerCommand {
-    /// Close the connections that the ban covers, with these words.
+    /// Close the connections that the ban covers, with this message.
     Expel(Ban, String),
     ChangeMap {
         /// Unset, all match runners.
@@ -32,6 +32,29 @@ pub enum WorkerCommand {
     },
     Inject(Fault),
 }
+
+/// Why a rotation cannot be played.
+#[derive(Debug, thiserror::Error)]
+pub enum RotationError {
+    #[error("a server needs at least one map")]
+    Empty,
+    #[error("a server keeps one tick rate, and this one runs at {running_hz} Hz, not {wanted_hz}")]
+    TickRate { running_hz: u32, wanted_hz: u32 },
+}
+
+/// Why the map cannot be changed.
+#[derive(Debug, thiserror::Error)]
+pub enum MapError {
+    #[error("there is no map {map:?}; the maps are {}", known.join(", "))]
+    NoSuchMap { map: String, known: Vec<String> },
+    #[error("there is no match {0:?}")]
+    NoSuchMatch(String),
+}
+
+/// A worker has stopped, or its queue of commands is full.
+#[derive(Debug, thiserror::Error)]
+#[error("a worker takes no commands")]
+pub struct WorkerBusy;
 
 /// A fault for a test to bring about.
 #[derive(Clone, Copy, Debug)]
@@ -88,18 +111,22 @@ impl Control {
         locked(&self.venues).clone()
     }
 
+    pub fn map_names(&self) -> Vec<String> {
+        self.venues().iter().map(|venue| venue.content().level().name().to_owned()).collect()
+    }
+
     /// Replaces the rotation, from the next match on.
-    pub fn set_venues(&self, venues: Vec<Venue>) -> Result<(), String> {
-        let hz = self.venues()[0].content().rules().tick_rate.hz();
+    pub fn set_venues(&self, venues: Vec<Venue>) -> Result<(), RotationError> {
+        let running_hz = self.venues()[0].content().rules().tick_rate.hz();
         let rules = || venues.iter().map(|venue| venue.content().rules());
-        if let Some(other) = rules().map(|rules| rules.tick_rate.hz()).find(|&other| other != hz) {
-            return Err(format!("a server keeps one tick rate, and this one runs at {hz} Hz, not {other}"));
+        if let Some(wanted_hz) = rules().map(|rules| rules.tick_rate.hz()).find(|&hz| hz != running_hz) {
+            return Err(RotationError::TickRate { running_hz, wanted_hz });
         }
-        let seats = rules().map(|rules| match rules.mode {
+        let capacities = rules().map(|rules| match rules.mode {
             Mode::TeamDeathmatch => self.max_players.min(2 * usize::from(rules.team_size)),
             _ => self.max_players,
         });
-        self.player_capacity.store(seats.min().ok_or("a server needs at least one map")?, Ordering::Relaxed);
+        self.player_capacity.store(capacities.min().ok_or(RotationError::Empty)?, Ordering::Relaxed);
         let venues = venues.into();
         // The old ones are freed after the lock is.
         let _old = std::mem::replace(&mut *locked(&self.venues), venues);
@@ -110,25 +137,28 @@ impl Control {
         self.player_capacity.load(Ordering::Relaxed)
     }
 
-    pub fn send(&self, command: WorkerCommand) -> Result<(), String> {
+    pub fn send(&self, command: WorkerCommand) -> Result<(), WorkerBusy> {
         let command = Arc::new(command);
         let missed = self.workers.iter().filter(|worker| worker.try_send(command.clone()).is_err()).count();
-        if missed == 0 { Ok(()) } else { Err("a worker takes no orders".to_owned()) }
+        if missed == 0 { Ok(()) } else { Err(WorkerBusy) }
     }
 
     /// The command to play `map` in the match of this number or name, or else in all.
-    pub fn map_command(&self, map: &str, room: Option<&str>, at_once: bool) -> Result<WorkerCommand, String> {
-        let venues = self.venues();
-        let names: Vec<_> = venues.iter().map(|venue| venue.content().level().name()).collect();
-        let venue = names.iter().position(|name| name.eq_ignore_ascii_case(map));
-        let venue = venue.ok_or_else(|| format!("there is no map {map:?}; the maps are {}", names.join(", ")))?;
-        let runner = |room: &str| {
-            let is_named = |&runner: &usize| self.report(runner).is_some_and(|report| *report.label.room == *room);
-            let numbered = room.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-            let runner = (0..self.runners()).find(is_named).or(numbered.filter(|&runner| runner < self.runners()));
-            runner.ok_or_else(|| format!("there is no match {room:?}"))
+    pub fn map_command(&self, map: &str, room: Option<&str>, at_once: bool) -> Result<WorkerCommand, MapError> {
+        let known = self.map_names();
+        let Some(venue) = known.iter().position(|name| name.eq_ignore_ascii_case(map)) else {
+            return Err(MapError::NoSuchMap { map: map.to_owned(), known });
         };
-        Ok(WorkerCommand::ChangeMap { runner: room.map(runner).transpose()?, venue, at_once })
+        let runner = room.map(|room| self.find_runner(room)).transpose()?;
+        Ok(WorkerCommand::ChangeMap { runner, venue, at_once })
+    }
+
+    /// The match runner of the match with this name or number.
+    fn find_runner(&self, room: &str) -> Result<usize, MapError> {
+        let is_named = |&runner: &usize| self.report(runner).is_some_and(|report| *report.label.room == *room);
+        let named = (0..self.runners()).find(is_named);
+        let number = room.parse::<usize>().ok().filter(|number| (1..=self.runners()).contains(number));
+        named.or(number.map(|number| number - 1)).ok_or_else(|| MapError::NoSuchMatch(room.to_owned()))
     }
 
     pub fn runners(&self) -> usize {

@@ -9,6 +9,7 @@ use boresight_shared::ids::Team;
 use serde::Serialize;
 
 use super::locked;
+pub use super::report::MatchLabel;
 use super::report::{PlayerLine, Winner};
 use super::token::unix_now;
 
@@ -23,16 +24,13 @@ pub struct Entry {
     #[serde(flatten)]
     label: Option<MatchLabel>,
     #[serde(flatten)]
-    news: JournalEvent,
+    event: JournalEvent,
 }
 
-/// The match that an entry is about.
-#[derive(Clone, Debug, Serialize)]
-pub struct MatchLabel {
-    /// Its number, or its name if it is private. This lasts from one match to the next.
-    #[serde(rename = "match")]
-    pub room: Arc<str>,
-    pub match_id: Arc<str>,
+impl Entry {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("an entry is plain data")
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -72,14 +70,14 @@ pub enum Ending {
 pub struct Journal(Mutex<VecDeque<Arc<Entry>>>);
 
 impl Journal {
-    pub fn write(&self, label: Option<&MatchLabel>, news: JournalEvent) {
+    pub fn write(&self, label: Option<&MatchLabel>, event: JournalEvent) {
         let unix_ms = unix_now().as_millis() as u64;
         let mut entries = locked(&self.0);
         let seq = entries.back().map_or(1, |last| last.seq + 1);
         if entries.len() >= MAX_ENTRIES {
             entries.pop_front();
         }
-        entries.push_back(Arc::new(Entry { seq, unix_ms, label: label.cloned(), news }));
+        entries.push_back(Arc::new(Entry { seq, unix_ms, label: label.cloned(), event }));
     }
 
     pub fn last_seq(&self) -> u64 {
@@ -89,7 +87,8 @@ impl Journal {
     /// Some of the entries that follow number `seq`.
     pub fn after(&self, seq: u64) -> Vec<Arc<Entry>> {
         let entries = locked(&self.0);
-        entries.range(entries.partition_point(|entry| entry.seq <= seq)..).take(MAX_READ_AT_ONCE).cloned().collect()
+        let first = entries.partition_point(|entry| entry.seq <= seq);
+        entries.range(first..).take(MAX_READ_AT_ONCE).cloned().collect()
     }
 }
 

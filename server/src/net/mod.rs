@@ -20,6 +20,7 @@ mod runner;
 mod running_match;
 mod secret;
 mod socket;
+mod start_error;
 pub(crate) mod state;
 pub(crate) mod stats;
 mod tls;
@@ -39,7 +40,7 @@ use boresight_transport::quic::QuicConnection;
 use tokio::sync::oneshot;
 
 use self::bans::Bans;
-pub use self::config::{Config, DEFAULT_PORT, MAX_MATCHES, StartError};
+pub use self::config::{Config, DEFAULT_PORT};
 #[doc(hidden)]
 pub use self::control::Fault;
 use self::control::{Control, WorkerCommand};
@@ -54,6 +55,7 @@ use self::router::Router;
 use self::runner::NewClient;
 pub use self::secret::Secret;
 use self::socket::Socket;
+pub use self::start_error::{MAX_MATCHES, StartError};
 use self::state::StateFolder;
 pub use self::stats::{Counter, Stats};
 use self::tls::Certificate;
@@ -121,7 +123,7 @@ impl Server {
         let unusable = |error| StartError::Listen(config.listen, error);
         let socket = Socket::bind(config.listen).map_err(unusable)?;
         let address = socket.address().map_err(unusable)?;
-        let certificate = Certificate::of(&config)?;
+        let certificate = Certificate::open(config.tls.as_ref(), config.state.as_deref())?;
         let fingerprint = certificate.fingerprint();
         let quic = certificate.quic_config(config.timeout)?;
         let stats = Arc::new(Stats::default());
@@ -180,7 +182,7 @@ impl Server {
     /// # Errors
     /// If it is empty, or of another tick rate.
     pub fn set_rotation(&self, venues: Vec<Venue>) -> Result<(), String> {
-        self.control.set_venues(venues)
+        self.control.set_venues(venues).map_err(|error| error.to_string())
     }
 
     /// Takes no new players and lets the running matches end, for no longer than `within` if that is given.
@@ -196,7 +198,9 @@ impl Server {
     /// How many clients are connected and how many slots are kept for those who may reconnect.
     pub fn occupancy(&self) -> (usize, usize) {
         let reports = self.control.reports();
-        (reports.iter().map(|report| report.clients.len()).sum(), reports.iter().map(|report| report.held).sum())
+        let clients = reports.iter().map(|report| report.clients.len()).sum();
+        let held = reports.iter().map(|report| report.held).sum();
+        (clients, held)
     }
 
     #[doc(hidden)]
@@ -224,7 +228,7 @@ impl Drop for Server {
 }
 
 impl Running {
-    /// Returns the way to each worker for new clients.
+    /// Returns each worker's channel for new clients.
     fn start_workers(
         &mut self,
         commands: Vec<Receiver<Arc<WorkerCommand>>>,

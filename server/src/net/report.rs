@@ -1,13 +1,22 @@
 //! What a match shows of itself to the admin API. Its worker hands this over once a second.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use boresight_shared::ids::Team;
 use boresight_shared::phase::{Phase, Side};
 use serde::Serialize;
 
-use super::journal::MatchLabel;
 use crate::game::{Match, Seat};
+
+/// The match that a report or an event is about.
+#[derive(Clone, Debug, Serialize)]
+pub struct MatchLabel {
+    /// Its number, or its name if it is private. This lasts from one match to the next.
+    #[serde(rename = "match")]
+    pub room: Arc<str>,
+    pub match_id: Arc<str>,
+}
 
 #[derive(Debug, Serialize)]
 pub struct MatchReport {
@@ -30,7 +39,7 @@ pub struct MatchReport {
 #[derive(Debug, Serialize)]
 pub struct ClientReport {
     #[serde(rename = "match")]
-    pub room: std::sync::Arc<str>,
+    pub room: Arc<str>,
     pub slot: u8,
     pub identity: String,
     pub name: String,

@@ -30,8 +30,12 @@ impl Retention {
         let mut replays = Vec::new();
         for entry in std::fs::read_dir(folder)?.flatten() {
             let is_ours = entry.file_name().to_str().is_some_and(is_recorders) && !pin_of(&entry.path()).exists();
-            if let Some(file) = entry.metadata().ok().filter(|file| is_ours && file.is_file()) {
-                replays.push((now.duration_since(file.modified()?).unwrap_or_default(), file.len(), entry.path()));
+            if is_ours
+                && let Ok(file) = entry.metadata()
+                && file.is_file()
+            {
+                let age = now.duration_since(file.modified()?).unwrap_or_default();
+                replays.push((age, file.len(), entry.path()));
             }
         }
         replays.sort();

@@ -8,6 +8,8 @@ use boresight_replay::{Event, Frame, Reason};
 use boresight_shared::time::TickRate;
 use hdrhistogram::Histogram;
 
+use super::locked;
+
 /// A number that only grows.
 #[derive(Debug, Default)]
 pub struct Counter(AtomicU64);
@@ -89,7 +91,7 @@ pub struct Stats {
     pub replays_deleted: Counter,
     /// Matches that a failure ended.
     pub matches_failed: Counter,
-    /// Clients that were given a reservation.
+    /// Clients that were let in.
     pub joins: Counter,
     /// Clients that were refused, with a reason.
     pub joins_refused: Counter,
@@ -115,17 +117,15 @@ impl Stats {
 
     /// The time, from when a tick was due, within which this share of ticks had sent their snapshots.
     pub fn tick_time(&self, quantile: f64) -> Duration {
-        let times = self.tick_times.lock().ok();
-        Duration::from_micros(times.and_then(|times| Some(times.as_ref()?.value_at_quantile(quantile))).unwrap_or(0))
+        let micros = locked(&self.tick_times).as_ref().map(|times| times.value_at_quantile(quantile));
+        Duration::from_micros(micros.unwrap_or(0))
     }
 
     /// Has [`Self::tick_time`] count only the ticks from now on.
     #[doc(hidden)]
     pub fn restart_tick_times(&self) {
-        if let Ok(mut times) = self.tick_times.lock() {
-            for histogram in times.iter_mut() {
-                histogram.reset();
-            }
+        if let Some(times) = &mut *locked(&self.tick_times) {
+            times.reset();
         }
     }
 
@@ -155,11 +155,12 @@ impl Stats {
         self.ticks.add(1);
         self.ticks_took.record(took);
         self.ticks_late.add(is_late.into());
-        if let Ok(mut times) = self.tick_times.lock() {
-            *times = times.take().or_else(|| Histogram::new_with_max(60_000_000, 2).ok());
-            for times in times.iter_mut() {
-                times.saturating_record(took.as_micros() as u64);
-            }
+        let mut times = locked(&self.tick_times);
+        if times.is_none() {
+            *times = Histogram::new_with_max(60_000_000, 2).ok();
+        }
+        if let Some(times) = &mut *times {
+            times.saturating_record(took.as_micros() as u64);
         }
     }
 }

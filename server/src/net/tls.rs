@@ -1,7 +1,7 @@
 //! The server's certificate, and the QUIC settings made from it.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,13 +12,21 @@ use quinn_proto::{ServerConfig, Side};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
+use super::start_error::StartError;
 use super::state::StateFolder;
-use super::{Config, StartError};
 
 const SELF_SIGNED_FILE: &str = "self-signed.pem";
 const MAX_PEM_BYTES: u64 = 1 << 20;
 /// Clients send a keep-alive every second.
 const LEAST_TIMEOUT: Duration = Duration::from_secs(2);
+
+#[derive(Debug, thiserror::Error)]
+enum PemError {
+    #[error("holds no whole certificate in PEM")]
+    NoCertificate,
+    #[error("holds no whole, unencrypted private key in PEM")]
+    NoKey,
+}
 
 /// A certificate chain and its key.
 pub struct Certificate {
@@ -28,12 +36,12 @@ pub struct Certificate {
 
 impl Certificate {
     /// The user's certificate, or else a self-signed one, which is kept if there is a state folder.
-    pub fn of(config: &Config) -> Result<Self, StartError> {
-        match (&config.tls, &config.state) {
+    pub fn open(files: Option<&(PathBuf, PathBuf)>, state: Option<&Path>) -> Result<Self, StartError> {
+        match (files, state) {
             (Some((chain, key)), _) => Self::read(chain, key),
             (None, Some(folder)) => {
                 let path = StateFolder::new(folder).ensure(SELF_SIGNED_FILE, self_signed_pem);
-                let path = path.map_err(|error| StartError::State(folder.clone(), error))?;
+                let path = path.map_err(|error| StartError::State(folder.to_owned(), error))?;
                 Self::read(&path, &path)
             }
             (None, None) => {
@@ -77,14 +85,14 @@ fn self_signed_pem() -> io::Result<String> {
     Ok(made.cert.pem() + &made.signing_key.serialize_pem())
 }
 
-fn chain_in(pem: &str) -> Result<Vec<CertificateDer<'static>>, &'static str> {
+fn chain_in(pem: &str) -> Result<Vec<CertificateDer<'static>>, PemError> {
     let chain = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>();
-    chain.ok().filter(|chain| !chain.is_empty()).ok_or("holds no whole certificate in PEM")
+    chain.ok().filter(|chain| !chain.is_empty()).ok_or(PemError::NoCertificate)
 }
 
 /// The parser's own message is dropped, since it can quote the key.
-fn key_in(pem: &str) -> Result<PrivateKeyDer<'static>, &'static str> {
-    PrivateKeyDer::from_pem_slice(pem.as_bytes()).map_err(|_| "holds no whole, unencrypted private key in PEM")
+fn key_in(pem: &str) -> Result<PrivateKeyDer<'static>, PemError> {
+    PrivateKeyDer::from_pem_slice(pem.as_bytes()).map_err(|_| PemError::NoKey)
 }
 
 fn tls_error(error: impl std::fmt::Display) -> StartError {

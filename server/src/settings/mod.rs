@@ -1,6 +1,7 @@
 //! The dedicated server's config file, and the environment that overrides it.
 
 mod build;
+mod check;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -9,14 +10,13 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use boresight_content::{ContentError, read_limited, text};
-use boresight_shared::ids::MAX_PLAYERS;
 use boresight_shared::toml_file;
 use serde::Deserialize;
 use toml::{Table, Value};
 
 pub use self::tables::{Log, LogFormat};
 pub use self::values::{Address, Map};
-use crate::net::{Limits, MAX_MATCHES};
+use crate::net::Limits;
 
 /// The default config, with every key explained.
 pub const DEFAULT_TEXT: &str = include_str!("default.toml");
@@ -45,13 +45,21 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (server, game, bots, tls, join, limits, admin, replays, log, agones) = Default::default();
-        Self { version: FORMAT_VERSION, server, game, bots, tls, join, limits, admin, replays, log, agones }
+        Self {
+            version: FORMAT_VERSION,
+            server: Default::default(),
+            game: Default::default(),
+            bots: Default::default(),
+            tls: Default::default(),
+            join: Default::default(),
+            limits: Default::default(),
+            admin: Default::default(),
+            replays: Default::default(),
+            log: Default::default(),
+            agones: Default::default(),
+        }
     }
 }
-
-/// A key, as `table.key`, and what is wrong with it.
-type Fault = (&'static str, String);
 
 impl Settings {
     /// Reads the file, if there is one, and then the environment's `BORESIGHT_<TABLE>_<KEY>`.
@@ -71,70 +79,20 @@ impl Settings {
         let mut overridden = Vec::new();
         for (name, value) in environment {
             let Some((table, key)) = key_of(&name) else { continue };
-            settings = overriding(&mut document, (table, &key), &value)
-                .map_err(|cause| ContentError::new(Path::new(&name), cause))?;
+            settings = override_key(&mut document, table, &key, &value)
+                .map_err(|error| ContentError::new(Path::new(&name), error.message()))?;
             overridden.push((format!("{table}.{key}"), name));
         }
-        if let Err((key, cause)) = settings.check() {
+        if let Err(cause) = settings.check() {
+            let key = cause.key();
             return Err(match overridden.iter().find(|(set, _)| set == key || !path.is_file()) {
                 Some((set, name)) if set == key => ContentError::new(Path::new(name), cause),
                 Some(_) => ContentError::new(Path::new("the environment"), cause),
-                None => in_file(toml_file::error_at_key(&text, &key.split('.').collect::<Vec<_>>(), cause)),
+                None => in_file(toml_file::error_at_key(&text, &key.split('.').collect::<Vec<_>>(), cause.to_string())),
             });
         }
         settings.anchor(path.parent().unwrap_or(path));
         Ok(settings)
-    }
-
-    fn check(&self) -> Result<(), Fault> {
-        let Self { server, limits, join, tls, admin, .. } = self;
-        if self.version != FORMAT_VERSION {
-            return Err(("version", format!("this release reads version {FORMAT_VERSION}, not {}", self.version)));
-        }
-        let ranges = [
-            ("server.matches", server.matches, 1, MAX_MATCHES),
-            ("server.max_players", server.max_players, 1, MAX_PLAYERS),
-            ("server.max_spectators", server.max_spectators, 0, MAX_PLAYERS.saturating_sub(server.max_players)),
-            ("server.workers", server.workers, 0, 1024),
-            ("server.timeout", server.timeout.0.as_secs() as usize, 2, 20),
-            ("server.reconnect", server.reconnect.0.as_secs() as usize, 0, 3600),
-            ("bots.fill", self.bots.fill, 0, MAX_PLAYERS),
-            ("match.maps", self.game.maps.len(), 1, MAX_MAPS),
-            ("limits.connections", limits.connections as usize, 1, 65_536),
-            ("limits.handshakes_per_s", limits.handshakes_per_s as usize, 1, 1_000_000),
-            ("limits.handshake_burst", limits.handshake_burst as usize, 1, 1_000_000),
-            ("limits.packets_per_s", limits.packets_per_s as usize, 256, 1_000_000_000),
-        ];
-        if let Some((key, value, least, most)) =
-            ranges.into_iter().find(|range| !(range.2..=range.3).contains(&range.1))
-        {
-            let unit = match key {
-                "server.timeout" | "server.reconnect" => " seconds",
-                "match.maps" => " maps",
-                "server.max_spectators" => ", since a match holds 128 with its players",
-                _ => "",
-            };
-            return Err((key, format!("`{key}` is {least} to {most}{unit}, not {value}")));
-        }
-        let tokens = [join.token_secret.is_some(), join.token_secret_file.is_some(), join.token_public_key.is_some()];
-        let ways =
-            tokens.iter().chain(&[join.password.is_some(), join.password_file.is_some()]).filter(|&&set| set).count();
-        let faults = [
-            (self.bots.skill.is_some_and(|skill| !(0.0..=1.0).contains(&skill)), "bots.skill", "a skill is 0 to 1"),
-            (ways > 1, "join", "set only one password, token secret or public key"),
-            (
-                join.token_audience.is_some() && !tokens.contains(&true),
-                "join.token_audience",
-                "an audience needs a token key",
-            ),
-            (tls.certificate.is_some() != tls.key.is_some(), "tls", "set both `certificate` and `key`, or neither"),
-            (
-                admin.token.is_some() && admin.token_file.is_some(),
-                "admin.token_file",
-                "set `token` or `token_file`, not both",
-            ),
-        ];
-        faults.into_iter().find(|fault| fault.0).map_or(Ok(()), |(_, key, cause)| Err((key, cause.to_owned())))
     }
 
     /// Makes relative paths start at `folder`.
@@ -163,18 +121,17 @@ fn key_of(name: &str) -> Option<(&'static str, String)> {
 }
 
 /// Sets a key to `value`, read as whichever fits: plain text, a TOML value, or a list with commas.
-fn overriding(document: &mut Table, (table, key): (&str, &str), value: &str) -> Result<Settings, String> {
-    let items = value.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Value::from);
-    let readings = [Some(value.into()), value.trim().parse().ok(), Some(Value::Array(items.collect()))];
-    let mut first_cause = None;
-    for reading in readings.into_iter().flatten() {
+fn override_key(document: &mut Table, table: &str, key: &str, value: &str) -> Result<Settings, toml::de::Error> {
+    let mut set_to = |reading: Value| {
         if let Value::Table(table) = document.entry(table).or_insert_with(|| Table::new().into()) {
             table.insert(key.to_owned(), reading);
         }
-        match document.clone().try_into::<Settings>() {
-            Ok(settings) => return Ok(settings),
-            Err(error) => _ = first_cause.get_or_insert_with(|| error.message().to_owned()),
-        }
-    }
-    Err(first_cause.unwrap_or_default())
+        document.clone().try_into::<Settings>()
+    };
+    let items = value.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Value::from);
+    let other_readings = [value.trim().parse().ok(), Some(Value::Array(items.collect()))];
+    set_to(value.into()).or_else(|error_as_text| {
+        let fitting = other_readings.into_iter().flatten().find_map(|reading| set_to(reading).ok());
+        fitting.ok_or(error_as_text)
+    })
 }

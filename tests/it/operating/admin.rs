@@ -31,6 +31,15 @@ fn answer(server: &Process, request: &str) -> String {
     text
 }
 
+/// The event stream, as a real HTTP client reads it.
+fn follow(server: &Process, query: &str) -> impl Iterator<Item = Value> + use<> {
+    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    let request = agent.get(format!("http://{}/v1/events{query}", server.admin));
+    let answer = request.header("Authorization", format!("Bearer {ADMIN_TOKEN}")).call().unwrap();
+    let lines = BufReader::new(answer.into_body().into_reader()).lines();
+    lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap())
+}
+
 #[test]
 fn the_default_config_checks_and_a_misspelt_key_names_its_line() {
     let folder = tempfile::tempdir().unwrap();
@@ -74,9 +83,9 @@ fn all_but_metrics_and_health_needs_the_token() {
         }
     }
     guest.plays_on();
-    assert_eq!(server.get("/healthz").as_str().unwrap().trim(), r#"{"draining":false,"ok":true}"#);
+    assert_eq!(server.get("/healthz").body.trim(), r#"{"draining":false,"ok":true}"#);
     wait_until("a round trip is counted", || {
-        let metrics = server.get("/metrics").as_str().unwrap().to_owned();
+        let metrics = server.get("/metrics").body;
         metrics.contains("\nboresight_players 1\n") && !metrics.contains("boresight_round_trip_seconds_count 0")
     });
 }
@@ -87,9 +96,9 @@ fn requests_past_a_limit_are_refused() {
     let server = Process::start(folder.path(), "", WITH_TOKEN);
     let long_reason = format!(r#"{{"identity":"a","reason":"{}"}}"#, "x".repeat(201));
     for (request, expected) in [
-        ("POST /v1/ban HTTP/1.1\r\nContent-Length: 16384\r\n\r\n".to_owned(), "at most 16384 bytes"),
-        (format!("GET /healthz HTTP/1.1\r\n{}\r\n", "a: b\r\n".repeat(65)), "too many headers"),
-        ("\u{1}\r\n\r\n".to_owned(), "not HTTP"),
+        ("POST /v1/ban HTTP/1.1\r\nContent-Length: 16385\r\n\r\n".to_owned(), "at most 16384 bytes"),
+        (format!("GET /healthz HTTP/1.1\r\n{}\r\n", "a: b\r\n".repeat(65)), "HTTP/1.1 431"),
+        ("\u{1}\r\n\r\n".to_owned(), "HTTP/1.1 400"),
         (authorised("POST /v1/ban", &long_reason), "at most 200 characters"),
         (authorised("POST /v1/ban", "{}"), "give a connected"),
         (authorised("POST /v1/kick", r#"{"playr":"a"}"#), "unknown field `playr`"),
@@ -102,9 +111,9 @@ fn requests_past_a_limit_are_refused() {
         assert!(stream.lines().next().unwrap().unwrap().contains("200"));
     }
     assert!(answer(&server, &authorised("GET /v1/events", "")).contains("16 streams"));
-    // Idle connections fill every place, and the deadline frees them.
+    // The deadline ends idle connections.
     let mut idle: Vec<_> = (0..128).map(|_| send(&server, "GET /hea")).collect();
-    assert_eq!(server.get("/healthz").status_code, 200);
+    assert_eq!(server.get("/healthz").status, 200);
     assert!((&mut idle[0]).lines().next().unwrap().unwrap().contains("408"));
 }
 
@@ -151,7 +160,7 @@ fn a_map_change_a_reload_and_a_drain_show_in_the_events() {
     let config = "[match]\nmaps = ['arena', 'floor.obj']\nweapons = 'weapons'\nrules = 'rules.toml'";
     let server = Process::start(folder, &format!("{config}\n[admin]\ntoken = '{ADMIN_TOKEN}'"), &[]);
     let guest = Guest::join(server.address, profile("a"));
-    let events = send(&server, &authorised("GET /v1/events?since=0", ""));
+    let events = follow(&server, "?since=0");
 
     write("weapons/new.toml", "nonsense");
     assert_refused_in(folder, &server.admin_arguments("reload"), &["new.toml", "nothing has changed"]);
@@ -168,7 +177,7 @@ fn a_map_change_a_reload_and_a_drain_show_in_the_events() {
     guest.is_told("shutting down");
     server.exits();
 
-    let events: Vec<Value> = events.lines().filter_map(|line| serde_json::from_str(&line.unwrap()).ok()).collect();
+    let events: Vec<Value> = events.collect();
     let kinds: Vec<_> = events.iter().map(|event| event["event"].as_str().unwrap()).collect();
     let expected = "match_started player_joined match_ended match_started player_joined draining match_ended";
     assert_eq!(kinds.join(" "), expected);

@@ -11,7 +11,7 @@ use boresight_server::net::{Fault, Secret};
 use serde_json::{Value, json};
 
 use super::guests::{Guest, profile, serve, wait_until};
-use super::process::{FLOOR_OBJ, Process};
+use super::process::{FLOOR_OBJ, Process, get};
 use super::running::is_on;
 
 #[derive(Default)]
@@ -60,7 +60,7 @@ impl Sidecar {
 fn answer(mut stream: &TcpStream, pod: &Mutex<Pod>) -> Option<()> {
     let mut reader = BufReader::new(stream);
     let head: Vec<_> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let length = head.iter().find_map(|line| line.strip_prefix("Content-Length: ")?.parse().ok());
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let body: Option<Value> = serde_json::from_reader(reader.take(length.unwrap_or(0))).ok();
     let pod = &mut *pod.lock().unwrap();
     let mut answer = json!({});
@@ -86,8 +86,12 @@ fn answer(mut stream: &TcpStream, pod: &Mutex<Pod>) -> Option<()> {
         (route, _) => panic!("the sidecar has no {route}"),
     }
     let answer = answer.to_string();
-    write!(stream, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n{answer}\r\n0\r\n\r\n", answer.len())
-        .ok()
+    write!(
+        stream,
+        "HTTP/1.1 200 OK\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n{answer}\r\n0\r\n\r\n",
+        answer.len()
+    )
+    .ok()
 }
 
 #[test]
@@ -135,7 +139,7 @@ fn health_stops_while_the_tick_does() {
     let _agones = Agones::start(&server, sidecar.options(false)).unwrap();
     let listen = "127.0.0.1:0".parse().unwrap();
     let admin = Admin::start(&server, listen, Secret::new("unused"), Box::new(|| Ok(Vec::new()))).unwrap();
-    let health = || minreq::get(format!("http://{}/healthz", admin.address())).send().unwrap().status_code;
+    let health = || get(admin.address(), "/healthz").status;
     sidecar.becomes("Ready");
     server.inject(Fault::Stall { runner: 0, duration: Duration::from_secs(7) });
     wait_until("it is unhealthy", || health() == 503);

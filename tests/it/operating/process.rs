@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -11,6 +12,18 @@ use super::guests::wait_until;
 use crate::command::printed_in;
 
 pub const FLOOR_OBJ: &str = "v -20 0 -20\nv -20 0 20\nv 20 0 20\nv 20 0 -20\nf 1 2 3 4\n";
+
+pub struct Answer {
+    pub status: u16,
+    pub body: String,
+}
+
+pub fn get(admin: SocketAddr, path: &str) -> Answer {
+    let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
+    let agent: ureq::Agent = config.timeout_global(Some(Duration::from_secs(30))).build().into();
+    let answer = agent.get(format!("http://{admin}{path}")).call().unwrap();
+    Answer { status: answer.status().as_u16(), body: answer.into_body().read_to_string().unwrap() }
+}
 
 pub struct Process<'a> {
     pub address: SocketAddr,
@@ -52,8 +65,8 @@ impl<'a> Process<'a> {
         printed_in(self.folder, &self.admin_arguments(command))
     }
 
-    pub fn get(&self, path: &str) -> minreq::Response {
-        minreq::get(format!("http://{}{path}", self.admin)).with_timeout(30).send().unwrap()
+    pub fn get(&self, path: &str) -> Answer {
+        get(self.admin, path)
     }
 
     /// Waits for a clean exit, and returns the log.

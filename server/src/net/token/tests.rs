@@ -1,4 +1,6 @@
+use boresight_shared::ids::Team;
 use proptest::prelude::*;
+use ring::hmac;
 use serde_json::json;
 
 use super::*;
@@ -23,7 +25,8 @@ fn another_librarys_tokens_verify_with_their_own_key_and_no_other() {
         (key, case.trim().lines().last().unwrap())
     });
     let cases: Vec<_> = cases.collect();
-    assert_eq!(cases.iter().map(|case| case.0.algorithm).collect::<Vec<_>>(), ["EdDSA", "ES256", "RS256", "HS256"]);
+    let algorithms: Vec<_> = cases.iter().map(|(key, _)| key.key.algorithm).collect();
+    assert_eq!(algorithms, [Algorithm::EdDSA, Algorithm::ES256, Algorithm::RS256, Algorithm::HS256]);
     for (key, own) in &cases {
         let claims = key.verify(own, NOW).unwrap();
         assert_eq!(

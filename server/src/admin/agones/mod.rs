@@ -2,6 +2,8 @@
 //!
 //! Each round compares what the sidecar knows with what is so. A call that fails is simply due again in the next.
 
+mod sidecar;
+
 use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
@@ -9,14 +11,11 @@ use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use minreq::Method;
-use serde_json::{Value, json};
-
+use self::sidecar::{CallError, GameServer, Sidecar, State};
 use crate::net::Server;
 use crate::net::control::Control;
 
 const PERIOD: Duration = Duration::from_millis(500);
-const CALL_DEADLINE_S: u64 = 2;
 /// A crowd that joins at once is listed over several rounds, so that health is never late.
 const LISTING_TIME: Duration = Duration::from_secs(1);
 /// An allocation may name the map in this annotation.
@@ -36,7 +35,8 @@ pub struct AgonesOptions {
 /// The link to the sidecar. Dropping it tells Agones that the server has shut down.
 pub struct Agones(Option<(Sender<()>, JoinHandle<()>)>);
 
-struct Sidecar {
+struct Reconciler {
+    sidecar: Sidecar,
     control: Arc<Control>,
     options: AgonesOptions,
     fingerprint: String,
@@ -57,23 +57,30 @@ impl Agones {
         if options.single_match {
             control.drain_after_a_match();
         }
-        let mut sidecar =
-            Sidecar { control, options, fingerprint, is_ready: false, busy_at: None, listed: BTreeSet::new() };
+        let mut reconciler = Reconciler {
+            sidecar: Sidecar::new(options.port),
+            control,
+            options,
+            fingerprint,
+            is_ready: false,
+            busy_at: None,
+            listed: BTreeSet::new(),
+        };
         let (stop, stopped) = channel();
         let thread = std::thread::Builder::new().name("agones".into()).spawn(move || {
             let mut was_failing = false;
             loop {
-                let failure = sidecar.round().err();
+                let failure = reconciler.round().err();
                 if let Some(cause) = failure.as_ref().filter(|_| !was_failing) {
-                    tracing::warn!(cause, "a call to the Agones sidecar failed, and will be tried again");
+                    tracing::warn!(%cause, "a call to the Agones sidecar failed, and will be tried again");
                 }
                 was_failing = failure.is_some();
                 if stopped.recv_timeout(PERIOD) != Err(RecvTimeoutError::Timeout) {
                     break;
                 }
             }
-            if let Err(cause) = sidecar.post("/shutdown").or_else(|_| sidecar.post("/shutdown")) {
-                tracing::warn!(cause, "Agones could not be told of the shutdown");
+            if let Err(cause) = reconciler.sidecar.shutdown().or_else(|_| reconciler.sidecar.shutdown()) {
+                tracing::warn!(%cause, "Agones could not be told of the shutdown");
             }
         })?;
         Ok(Self(Some((stop, thread))))
@@ -89,30 +96,28 @@ impl Drop for Agones {
     }
 }
 
-impl Sidecar {
-    fn round(&mut self) -> Result<(), String> {
+impl Reconciler {
+    fn round(&mut self) -> Result<(), CallError> {
         // Silence is how Agones learns that a server hangs.
         if !self.control.is_healthy() {
             return Ok(());
         }
-        self.post("/health")?;
-        let game_server = self.call(Method::Get, "/gameserver", None)?;
-        let state = game_server["status"]["state"].as_str().unwrap_or_default();
+        self.sidecar.health()?;
+        let game_server = self.sidecar.game_server()?;
         if !self.is_ready {
-            let fingerprint = json!({ "key": "fingerprint", "value": self.fingerprint });
-            self.call(Method::Put, "/metadata/annotation", Some(fingerprint))?;
+            self.sidecar.set_annotation("fingerprint", &self.fingerprint)?;
             // Ready would undo an allocation.
-            if state != "Allocated" {
-                self.post("/ready")?;
+            if game_server.state() != State::Allocated {
+                self.sidecar.ready()?;
             }
             self.is_ready = true;
         }
         let reports = self.control.reports();
-        match (state, self.busy_at) {
-            ("Shutdown", _) => self.control.drain(None),
-            ("Allocated", None) => self.begin_allocation(&game_server["object_meta"]["annotations"]),
+        match (game_server.state(), self.busy_at) {
+            (State::Shutdown, _) => self.control.drain(None),
+            (State::Allocated, None) => self.begin_allocation(&game_server),
             // Somebody came without an allocation, and must not be scaled away.
-            ("Ready", None) if !reports.is_empty() => self.post("/allocate")?,
+            (State::Ready, None) if !reports.is_empty() => self.sidecar.allocate()?,
             (_, Some(_)) if !reports.is_empty() => self.busy_at = Some(Instant::now()),
             (_, Some(busy_at)) if busy_at.elapsed() >= self.options.idle => self.control.drain(None),
             _ => {}
@@ -121,52 +126,34 @@ impl Sidecar {
         self.list(&players.map(|client| client.identity.clone()).collect())
     }
 
-    fn begin_allocation(&mut self, annotations: &Value) {
+    fn begin_allocation(&mut self, game_server: &GameServer) {
         tracing::info!("Agones has allocated this server");
         self.busy_at = Some(Instant::now());
-        let Some(map) = annotations[MAP_ANNOTATION].as_str() else { return };
+        let Some(map) = game_server.annotation(MAP_ANNOTATION) else { return };
         let is_on_another = self.control.reports().iter().any(|report| !report.map.eq_ignore_ascii_case(map));
-        if let Err(cause) = self.control.map_command(map, None, is_on_another).and_then(|it| self.control.send(it)) {
-            tracing::warn!(cause, "the allocation's map cannot be played");
+        match self.control.map_command(map, None, is_on_another) {
+            Ok(command) => _ = self.control.send(command),
+            Err(cause) => tracing::warn!(%cause, "the allocation's map cannot be played"),
         }
     }
 
-    fn list(&mut self, players: &BTreeSet<String>) -> Result<(), String> {
+    fn list(&mut self, players: &BTreeSet<String>) -> Result<(), CallError> {
         let began = Instant::now();
-        let gone = self.listed.difference(players).map(|identity| ("removeValue", identity.clone()));
-        let changes: Vec<_> =
-            gone.chain(players.difference(&self.listed).map(|new| ("addValue", new.clone()))).collect();
-        for (verb, identity) in changes.into_iter().take_while(|_| began.elapsed() < LISTING_TIME) {
-            let path = format!("/v1beta1/lists/players:{verb}");
-            let answer = self.send(Method::Post, &path, Some(json!({ "value": identity })))?;
-            // The list may be full, or missing from the Fleet. Asking again would change nothing.
-            if answer.status_code != 200 {
-                tracing::warn!(status = answer.status_code, path, "Agones did not change the player list");
+        let changed: Vec<_> = self.listed.symmetric_difference(players).cloned().collect();
+        for identity in changed.into_iter().take_while(|_| began.elapsed() < LISTING_TIME) {
+            let is_here = players.contains(&identity);
+            let called =
+                if is_here { self.sidecar.add_player(&identity) } else { self.sidecar.remove_player(&identity) };
+            match called {
+                Err(cause) if cause.status().is_some() => {
+                    tracing::warn!(%cause, "Agones did not change the player list")
+                }
+                other => other?,
             }
             if !self.listed.remove(&identity) {
                 self.listed.insert(identity);
             }
         }
         Ok(())
-    }
-
-    fn post(&self, path: &str) -> Result<(), String> {
-        self.call(Method::Post, path, Some(json!({}))).map(drop)
-    }
-
-    fn call(&self, method: Method, path: &str, body: Option<Value>) -> Result<Value, String> {
-        match self.send(method, path, body)? {
-            answer if answer.status_code == 200 => Ok(serde_json::from_slice(answer.as_bytes()).unwrap_or_default()),
-            answer => Err(format!("{path}: status {}", answer.status_code)),
-        }
-    }
-
-    fn send(&self, method: Method, path: &str, body: Option<Value>) -> Result<minreq::Response, String> {
-        let request = minreq::Request::new(method, format!("http://127.0.0.1:{}{path}", self.options.port));
-        let request = request.with_timeout(CALL_DEADLINE_S).with_max_redirects(0);
-        let request = body.into_iter().fold(request, |request, body| {
-            request.with_header("Content-Type", "application/json").with_body(body.to_string())
-        });
-        request.send().map_err(|error| format!("{path}: {error}"))
     }
 }

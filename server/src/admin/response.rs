@@ -1,0 +1,100 @@
+//! The admin API's answers and errors, as HTTP responses.
+
+use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
+use axum::http::{Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use boresight_content::ContentError;
+use serde_json::{Value, json};
+
+use crate::net::bans::BanError;
+use crate::net::control::{MapError, RotationError, WorkerBusy};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ApiError {
+    #[error("this needs the admin token, as `Authorization: Bearer TOKEN`")]
+    NoToken,
+    #[error("the admin token is wrong")]
+    WrongToken,
+    #[error("there is no route {method} {path}")]
+    NoRoute { method: Method, path: String },
+    #[error("there is no route {method} {path}; the `Allow` header lists the methods of that path")]
+    WrongMethod { method: Method, path: String },
+    #[error("a request's body has at most {limit} bytes")]
+    BodyTooLarge { limit: usize },
+    #[error("the request took too long to come")]
+    BodyTooSlow,
+    #[error("the request broke off")]
+    BodyBroken,
+    #[error("the body cannot be used: {0}")]
+    BadBody(#[from] serde_json::Error),
+    #[error("`since` is the `seq` of an event")]
+    BadSince,
+    #[error("a reason has at most {limit} characters")]
+    ReasonTooLong { limit: usize },
+    #[error("give a connected `player` or an `identity`, an `address`, or both")]
+    NoBanTarget,
+    #[error("no player {0:?} is connected")]
+    NoSuchPlayer(String),
+    #[error("several players have that name; use the identity")]
+    AmbiguousName,
+    #[error("there is no such ban")]
+    NoSuchBan,
+    #[error(transparent)]
+    Bans(#[from] BanError),
+    #[error(transparent)]
+    Map(#[from] MapError),
+    #[error("{0}; nothing has changed")]
+    Reload(#[from] ReloadError),
+    #[error("{limit} streams are open already")]
+    TooManyStreams { limit: usize },
+    #[error(transparent)]
+    WorkerBusy(#[from] WorkerBusy),
+    #[error("a worker has stopped ticking")]
+    Unhealthy,
+    #[error("the call failed on the server")]
+    Internal,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReloadError {
+    #[error(transparent)]
+    File(#[from] ContentError),
+    #[error(transparent)]
+    Rotation(#[from] RotationError),
+}
+
+impl ApiError {
+    fn status(&self) -> StatusCode {
+        match self {
+            Self::BodyBroken | Self::BadBody(_) | Self::BadSince | Self::ReasonTooLong { .. } | Self::NoBanTarget => {
+                StatusCode::BAD_REQUEST
+            }
+            Self::NoToken | Self::WrongToken => StatusCode::UNAUTHORIZED,
+            Self::NoRoute { .. } | Self::NoSuchPlayer(_) | Self::NoSuchBan | Self::Map(_) => StatusCode::NOT_FOUND,
+            Self::WrongMethod { .. } => StatusCode::METHOD_NOT_ALLOWED,
+            Self::BodyTooSlow => StatusCode::REQUEST_TIMEOUT,
+            Self::AmbiguousName => StatusCode::CONFLICT,
+            Self::BodyTooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::Reload(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            Self::Bans(_) | Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+            Self::TooManyStreams { .. } | Self::WorkerBusy(_) | Self::Unhealthy => StatusCode::SERVICE_UNAVAILABLE,
+        }
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let status = self.status();
+        let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
+        (status, challenge, JsonLine(json!({ "error": self.to_string() }))).into_response()
+    }
+}
+
+/// JSON that ends with a newline, which suits a terminal.
+pub struct JsonLine(pub Value);
+
+impl IntoResponse for JsonLine {
+    fn into_response(self) -> Response {
+        ([(CONTENT_TYPE, "application/json")], format!("{}\n", self.0)).into_response()
+    }
+}
