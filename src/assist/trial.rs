@@ -61,7 +61,7 @@ struct BotProgress {
     last_hit: Option<u32>,
 }
 
-/// Plays a match, and gives the tallies of the controllers and of the mice.
+/// Plays a match, and gives the statistics of the controllers and of the mice.
 pub fn play(mut simulation: Simulation<Bot>, duration: Duration) -> [SideStats; 2] {
     let mut stats = [SideStats::default(); 2];
     let mut watches = vec![BotProgress::default(); simulation.participants.len()];

@@ -164,7 +164,7 @@ impl<W: Write> Export<W> {
                 self.row(frame, end, [Some(hit.shooter), Some(hit.victim)], cells)
             }
             (Event::Kill(kill), What::Kills) => {
-                // The fatal wound stands just before the death.
+                // The fatal hit is the event just before the death.
                 let part = match frame.events[..place].last() {
                     Some(Event::Hit(hit)) if hit.victim == kill.victim => Some(hit.part.name()),
                     _ => None,

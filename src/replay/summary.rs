@@ -27,7 +27,7 @@ pub struct Summary {
     damage: Vec<String>,
 }
 
-/// One stay of one player. Somebody who comes back has another.
+/// One player, from joining to leaving. A player who comes back gets another entry.
 #[derive(Debug, Serialize)]
 struct Player {
     id: String,

@@ -1,4 +1,4 @@
-//! The mind of a bot that plays like a person.
+//! A bot that plays like a person.
 
 use std::time::Duration;
 

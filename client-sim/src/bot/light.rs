@@ -1,4 +1,4 @@
-//! The mind of a bot that only has to load a server as a player would: it moves, and shoots at the nearest enemy.
+//! A bot that only has to load a server as a player would: it moves, and shoots at the nearest enemy.
 //!
 //! Light bots all make for the middle of the level, so that even a few of them meet. With nobody in sight they fire
 //! now and then anyway, so that the load of shots does not depend on the level.

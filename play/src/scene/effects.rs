@@ -154,7 +154,7 @@ impl Effects {
         tracer: Option<Vec3>,
         leaves_mark: bool,
     ) {
-        // What explodes is drawn from the server's news of it.
+        // What explodes is drawn from the server's events about it.
         if frame.content.weapon(weapon).is_some_and(|weapon| weapon.blast_radius_m().is_none())
             && let Some(bullet) = Bullet::fired(&frame.content, weapon, origin, direction)
         {

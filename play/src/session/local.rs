@@ -12,7 +12,7 @@ use boresight_server::host::{Host, Setup, Venue};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::micros;
 
-use super::local_client::{LocalClient, Outbox};
+use super::local_client::{LocalClient, Messages};
 use super::local_content::LocalContent;
 use super::recording::Recording;
 use super::watch::WeaponWatcher;
@@ -37,7 +37,7 @@ struct LocalMatch {
     host: Host,
     player: LocalClient,
     others: Vec<(LocalClient, Box<dyn Pilot + Send>)>,
-    outbox: Outbox,
+    outbox: Messages,
     recording: Option<Recording>,
     now: Duration,
     ended_at: Option<Duration>,
@@ -137,7 +137,7 @@ impl LocalMatch {
         setup.max_players = others.len() + 1;
         setup.started_unix_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
         let mut host = Host::new(&template.venue, &setup);
-        let mut outbox = Outbox::new();
+        let mut outbox = Messages::new();
         let player = LocalClient::connect(&mut host, template.profile.clone(), template.link, &mut outbox)?;
         let connect = |(profile, pilot)| {
             Ok((LocalClient::connect(&mut host, profile, Conditions::default(), &mut outbox)?, pilot))

@@ -9,7 +9,7 @@ use boresight_shared::rng::Seed;
 use boresight_shared::time::micros;
 use boresight_transport::link::Conditioner;
 
-pub type Outbox = Vec<(PlayerId, Message)>;
+pub type Messages = Vec<(PlayerId, Message)>;
 
 /// What QUIC would add to a datagram, which counts against a limit on bandwidth.
 const QUIC_BYTES: usize = 35;
@@ -23,7 +23,7 @@ pub struct LocalClient {
 
 impl LocalClient {
     /// Its datagrams suffer `link`. Its streams do not.
-    pub fn connect(host: &mut Host, profile: Profile, link: Conditions, outbox: &mut Outbox) -> anyhow::Result<Self> {
+    pub fn connect(host: &mut Host, profile: Profile, link: Conditions, outbox: &mut Messages) -> anyhow::Result<Self> {
         let mut client = Client::new(profile);
         let seed = Seed(super::random_key()?);
         let player = host.connect(&client.take_stream(), outbox)?.context("the hello was cut short")?;
@@ -42,7 +42,7 @@ impl LocalClient {
     }
 
     /// Receives, lets `act` advance the client, and sends.
-    pub fn exchange(&mut self, host: &mut Host, now: Duration, outbox: &mut Outbox, act: impl FnOnce(&mut Client)) {
+    pub fn exchange(&mut self, host: &mut Host, now: Duration, outbox: &mut Messages, act: impl FnOnce(&mut Client)) {
         while let Some((arrival_us, bytes)) = self.down.receive(micros(now)) {
             self.client.receive_datagram(Duration::from_micros(arrival_us as u64), &bytes);
         }
