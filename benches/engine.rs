@@ -37,7 +37,7 @@ fn busy_match() -> Simulation<Bot> {
 }
 
 fn move_step(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
-    let content = simulation.host.game().content();
+    let content = simulation.host.world().content();
     let level = content.level();
     let rules = content.rules();
     let mut mover = MoveContext { level, rules: &rules.movement, nearby: &mut Nearby::default() };
@@ -55,18 +55,18 @@ fn move_step(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
 }
 
 fn rewound_shot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
-    let game = simulation.host.game();
-    let time = ViewTime::showing((game.tick() - 10).moment(100));
-    let poses: Vec<_> = game.frame().poses.iter().map(|(player, pose)| (player, pose.shown())).collect();
+    let world = simulation.host.world();
+    let time = ViewTime::showing((world.tick() - 10).moment(100));
+    let poses: Vec<_> = world.frame().poses.iter().map(|(player, pose)| (player, pose.shown())).collect();
     let mut draws = Seed::from_number(3).stream();
     criterion.bench_function("rewound shot among 64", |bencher| {
         bencher.iter(|| {
             let [(shooter, from), (_, to)] = [(); 2].map(|()| poses[draws.below(poses.len())]);
             let direction = (to.chest() + Vec3::UP * 0.01 - from.eye()).normalized();
-            let targets = game.history().view(time).into_iter().flat_map(|view| view.iter());
+            let targets = world.history().view(time).into_iter().flat_map(|view| view.iter());
             Beam { origin: from.eye(), direction, range_m: 1000.0, thin_faces: 2 }.cast(
-                game.content().level(),
-                game.content().skeleton(),
+                world.content().level(),
+                world.content().skeleton(),
                 targets.filter(|(player, _)| *player != shooter),
             )
         });
@@ -74,10 +74,10 @@ fn rewound_shot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
 }
 
 fn snapshot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
-    let game = simulation.host.game();
-    let tick = game.tick();
-    let poses = &game.frame().poses;
-    let baseline = game.history().at(tick - 7).expect("the history reaches back");
+    let world = simulation.host.world();
+    let tick = world.tick();
+    let poses = &world.frame().poses;
+    let baseline = world.history().at(tick - 7).expect("the history reaches back");
     let both = PlayerSet(poses.players().0 & baseline.players().0);
     let mut writer = SnapshotWriter::default();
     let mut write = || {

@@ -129,7 +129,8 @@ impl BotFlags {
     pub fn fit_one_match(&self, venue: &Venue) -> anyhow::Result<()> {
         let most = boresight_shared::ids::MAX_PLAYERS;
         ensure!(self.bots as usize <= most, "one match holds up to {most} players, not {}", self.bots);
-        venue.content().deal(self.weapon.as_deref(), 0).map(drop).map_err(anyhow::Error::msg)
+        boresight_server::mode::deal_loadout(venue.content(), self.weapon.as_deref(), 0)?;
+        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Headless Boresight bots and the swarm that runs them.
 //!
-//! This crate is plumbing for the `boresight` command, and promises nothing to other programs.
+//! Games use [`bots`] to fill a listen server. The rest is plumbing for the `boresight` command.
 
 #[doc(hidden)]
 pub mod bot;
@@ -8,9 +8,12 @@ pub mod bot;
 pub mod cheat;
 #[doc(hidden)]
 pub mod human;
+mod local;
 #[doc(hidden)]
 pub mod nav;
 #[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
 pub mod swarm;
+
+pub use self::local::bots;

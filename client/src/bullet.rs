@@ -1,4 +1,4 @@
-//! Follows a pellet for the eye's sake: where its tracer goes, and where it leaves a hole.
+//! Follows a pellet in order to draw it: where its tracer goes, and where it leaves a hole.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,21 +9,17 @@ use boresight_shared::hitscan::Beam;
 use boresight_shared::ids::{BodyPart, PlayerId};
 use boresight_shared::math::{Limit, Vec3};
 use boresight_shared::pose::ShownPose;
-use boresight_shared::weapon::Weapon;
-
-/// How far off a surface a grenade rebounds, so that the surface does not catch it again.
-const STAND_OFF_M: f32 = 0.02;
+use boresight_shared::projectile::{FlightEnd, FlyingProjectile};
 
 /// A pellet, rocket or grenade to draw. It flies as the server's does, and decides nothing.
 #[derive(Clone, Debug)]
 pub struct Bullet {
     content: Arc<Content>,
-    weapon: Arc<Weapon>,
-    flight: Flight,
+    position: Vec3,
     /// Its ray, until that has been cast.
     ray: Option<Beam>,
-    seconds_left: f32,
-    thin_faces_left: u8,
+    /// Its projectile, until that has ended.
+    projectile: Option<FlyingProjectile>,
 }
 
 /// Where a [`Bullet`] ended.
@@ -41,86 +37,83 @@ pub struct Impact {
 impl Bullet {
     /// A pellet that leaves `origin` along the unit `direction`, if the match has such a weapon.
     pub fn fired(content: &Arc<Content>, weapon: WeaponId, origin: Vec3, direction: Vec3) -> Option<Self> {
-        let weapon = content.weapon(weapon)?.clone();
+        let weapon = content.weapon(weapon)?;
         let thin_faces = weapon.cover().surfaces;
-        let (speed_mps, seconds_left) = weapon.projectile().map_or((0.0, 0.0), |it| (it.speed_mps, it.lifetime_s));
         Some(Self {
             content: content.clone(),
-            flight: Flight { position: origin, velocity: direction * speed_mps },
+            position: origin,
             ray: weapon.ray_range_m().map(|range_m| Beam { origin, direction, range_m, thin_faces }),
-            seconds_left,
-            thin_faces_left: thin_faces,
-            weapon,
+            projectile: FlyingProjectile::launch(weapon, origin, direction),
         })
     }
 
     /// A projectile that is under way, as [`Event::Missile`](crate::Event::Missile) tells of one.
     pub fn under_way(content: &Arc<Content>, weapon: WeaponId, position: Vec3, velocity: Vec3) -> Option<Self> {
-        let fired = Self::fired(content, weapon, position, Vec3::ZERO)?;
-        Some(Self { flight: Flight { position, velocity }, ray: None, ..fired })
+        let mut bullet = Self { ray: None, ..Self::fired(content, weapon, position, Vec3::ZERO)? };
+        if let Some(projectile) = &mut bullet.projectile {
+            projectile.flight = Flight { position, velocity };
+        }
+        Some(bullet)
     }
 
     /// Flies on for `elapsed` among `players`, and returns what stopped it. A ray goes its whole way in the first call.
     pub fn advance(&mut self, elapsed: Duration, players: &[(PlayerId, ShownPose)]) -> Option<Impact> {
-        if let Some(ray) = self.ray.take() {
-            if let Some(impact) = self.cast(ray, players) {
-                self.seconds_left = 0.0;
-                return Some(impact);
-            }
-            // A hybrid weapon's projectile counts only past its ray.
-            while self.seconds_left > 0.0 && self.flight.position.distance(ray.origin) < ray.range_m {
-                self.fly(self.content.rules().tick_rate.tick_s());
-            }
-            if self.weapon.projectile().is_none() {
-                self.flight.position = ray.at(ray.range_m);
-            }
-        }
-        let bounce = self.weapon.projectile()?.bounce;
-        let mut left_s = elapsed.as_secs_f32();
-        while left_s > 0.0 && self.seconds_left > 0.0 {
-            let origin = self.flight.position;
-            let step_s = left_s.at_most(self.content.rules().tick_rate.tick_s());
-            left_s -= step_s;
-            self.fly(step_s);
-            let way = self.flight.position - origin;
-            let direction = way.normalized();
-            let range_m = way.length();
-            let thin_faces = self.thin_faces_left;
-            let players = if bounce.is_some() { &[] } else { players };
-            let Some(impact) = self.cast(Beam { origin, direction, range_m, thin_faces }, players) else { continue };
-            let Some(kept) = bounce else {
-                self.seconds_left = 0.0;
-                return Some(impact);
-            };
-            self.flight.position += impact.normal * STAND_OFF_M;
-            self.flight.bounce(impact.normal, kept);
-        }
-        None
+        self.cast_ray(players).or_else(|| self.fly(elapsed.as_secs_f32(), players))
     }
 
     /// Where it is, or where it ended.
     pub fn position(&self) -> Vec3 {
-        self.flight.position
+        self.position
     }
 
     /// Whether it has still to end.
     pub fn is_flying(&self) -> bool {
-        self.ray.is_some() || self.seconds_left > 0.0
+        self.ray.is_some() || self.projectile.is_some()
     }
 
-    fn fly(&mut self, step_s: f32) {
-        if let Some(projectile) = self.weapon.projectile() {
-            self.flight.step(projectile, self.content.rules().wind_mps.into(), step_s);
+    fn cast_ray(&mut self, players: &[(PlayerId, ShownPose)]) -> Option<Impact> {
+        let ray = self.ray.take()?;
+        let trace = ray.cast(self.content.level(), self.content.skeleton(), players.iter().copied());
+        self.position = ray.at(trace.distance_m);
+        if let Some(normal) = trace.wall.map(|wall| wall.normal).or(trace.victim.map(|_| -ray.direction)) {
+            self.projectile = None;
+            return Some(Impact { position: self.position, normal, victim: trace.victim });
         }
-        self.seconds_left -= step_s;
+        let projectile = self.projectile.as_mut()?;
+        projectile.ray_covered_m = trace.distance_m;
+        projectile.faces_passed = trace.faces_passed;
+        None
     }
 
-    fn cast(&mut self, beam: Beam, players: &[(PlayerId, ShownPose)]) -> Option<Impact> {
-        let trace = beam.cast(self.content.level(), self.content.skeleton(), players.iter().copied());
-        self.thin_faces_left -= trace.faces_passed;
-        let normal = trace.wall.map(|wall| wall.normal).or(trace.victim.map(|_| -beam.direction))?;
-        self.flight.position = beam.at(trace.distance_m);
-        Some(Impact { position: self.flight.position, normal, victim: trace.victim })
+    fn fly(&mut self, mut seconds_left: f32, players: &[(PlayerId, ShownPose)]) -> Option<Impact> {
+        let content = &self.content;
+        let projectile = self.projectile.as_mut()?;
+        let tick_s = content.rules().tick_rate.tick_s();
+        let mut end = None;
+        while end.is_none() {
+            // The part of the way that a hybrid weapon's ray has covered is drawn at once.
+            let is_catching_up = projectile.flown_m < projectile.ray_covered_m;
+            let dt_s = if is_catching_up { tick_s } else { seconds_left.at_most(tick_s) };
+            if dt_s <= 0.0 {
+                break;
+            } else if !is_catching_up {
+                seconds_left -= dt_s;
+            }
+            end = projectile.step(content, dt_s, |segment| {
+                segment.beam.nearest_player(content.skeleton(), players.iter().copied())
+            });
+        }
+        let Flight { position, velocity } = projectile.flight;
+        self.position = position;
+        let end = end?;
+        self.projectile = None;
+        match end {
+            FlightEnd::Player(victim, part) => {
+                Some(Impact { position, normal: -velocity.normalized(), victim: Some((victim, part)) })
+            }
+            FlightEnd::Wall(wall) => Some(Impact { position, normal: wall.normal, victim: None }),
+            FlightEnd::Fuse | FlightEnd::Expired => None,
+        }
     }
 }
 

@@ -44,6 +44,7 @@ pub use boresight_shared::math::{Angles, Vec3};
 pub use boresight_shared::movement::Body;
 pub use boresight_shared::phase::{Phase, Side, Standing};
 pub use boresight_shared::pose::ShownPose;
+pub use boresight_shared::protocol::close::CloseCode;
 pub use boresight_shared::protocol::messages::{Credential, Score};
 pub use boresight_shared::rules::{Loadout, Mode, Rules};
 pub use boresight_shared::text::TextError;

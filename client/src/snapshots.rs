@@ -3,6 +3,7 @@
 //! The view never runs backwards and always blends neighbours, as the server demands. So a snapshot that comes
 //! after the view has moved past its place is not taken.
 
+use boresight_shared::history::History;
 use boresight_shared::pose::{Poses, View};
 use boresight_shared::protocol::commands::Ack;
 use boresight_shared::time::{Moment, Tick, TickRate, ViewTime};
@@ -11,7 +12,7 @@ const KEPT_TICKS: usize = 128;
 
 #[derive(Debug)]
 pub struct SnapshotBuffer {
-    ring: Vec<(Option<Tick>, Poses)>,
+    history: History,
     ack: Ack,
     view: ViewTime,
     widest_blend: i64,
@@ -20,14 +21,13 @@ pub struct SnapshotBuffer {
 impl SnapshotBuffer {
     /// Begins with the snapshot of `tick`, which is yet to be stored.
     pub fn new(rate: TickRate, tick: Tick) -> Self {
-        let ring = vec![(None, Poses::default()); KEPT_TICKS];
+        let history = History::with_capacity(KEPT_TICKS);
         let ack = Ack { newest: tick, earlier: 0 };
-        Self { ring, ack, view: ViewTime::at(tick), widest_blend: rate.widest_blend() }
+        Self { history, ack, view: ViewTime::at(tick), widest_blend: rate.widest_blend() }
     }
 
     pub fn get(&self, tick: Tick) -> Option<&Poses> {
-        let (held, poses) = &self.ring[tick.0 as usize % KEPT_TICKS];
-        (*held == Some(tick)).then_some(poses)
+        self.history.at(tick)
     }
 
     /// Whether the snapshot of `tick` is still of use.
@@ -37,9 +37,7 @@ impl SnapshotBuffer {
 
     /// Stores `poses`, and leaves memory for the next snapshot in their place.
     pub fn store(&mut self, tick: Tick, poses: &mut Poses) {
-        let entry = &mut self.ring[tick.0 as usize % KEPT_TICKS];
-        entry.0 = Some(tick);
-        std::mem::swap(&mut entry.1, poses);
+        self.history.swap_in(tick, poses);
         match tick.since(self.ack.newest) {
             0 => {}
             ahead @ 1.. => {
@@ -78,7 +76,7 @@ impl SnapshotBuffer {
     }
 
     pub fn view(&self, time: ViewTime) -> Option<View<'_>> {
-        Some(View { from: self.get(time.from)?, to: self.get(time.to)?, share: time.share() })
+        self.history.view(time)
     }
 
     /// The view of `moment` from the nearest snapshots that are held.

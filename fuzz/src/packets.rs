@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use boresight_replay::{Event, Frame, Reader, Recorder};
-use boresight_server::game;
 use boresight_shared::player::PlayerState;
 use boresight_shared::pose::{Pose, Poses};
 use boresight_shared::protocol::bits::BitWriter;
@@ -113,7 +112,7 @@ fn meddle(mut table: Table, tape: &mut Tape) -> Vec<Frame> {
             recorder.record(frame).unwrap();
         }
         let file = recorder.finish().unwrap();
-        let verification = game::verify(&mut Reader::new(&file[..]).unwrap()).unwrap();
+        let verification = boresight_server::verify(&mut Reader::new(&file[..]).unwrap()).unwrap();
         assert_eq!((verification.mismatch, verification.ticks), (None, table.frames.len() as u64));
     }
     table.frames
@@ -210,7 +209,7 @@ fn forge_commands(bytes: &mut Vec<u8>, now: Tick, tape: &mut Tape) {
 
 /// Corrects the client to a state that no honest server sends, from which it then predicts.
 fn forge_state(table: &mut Table, tape: &mut Tape) {
-    let life = table.host.game().seat(table.players[0].slot).and_then(|seat| seat.life);
+    let life = table.host.world().player(table.players[0].slot).and_then(|seat| seat.life);
     let mut bytes = life.map(|life| stream::encode(&life.state)).unwrap_or_default();
     tape.mangle(&mut bytes);
     let Ok(state) = stream::decode::<PlayerState>(&bytes) else { return };

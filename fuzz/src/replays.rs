@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use boresight_audit::{Audit, examine};
 use boresight_replay::{Event, Frame, Header, Reader, Recorder, Tick};
-use boresight_server::game;
 use boresight_shared::protocol::stream;
 
 use super::table::Table;
@@ -34,7 +33,7 @@ pub fn run(input: &[u8]) -> Option<(usize, bool)> {
     assert!(frames.is_sorted_by(|one, next| one.tick < next.tick));
     assert!(reader.damage().iter().all(|damage| damage.at_byte < file.len() as u64));
 
-    let verification = game::verify(&mut Reader::new(&file[..]).ok()?);
+    let verification = boresight_server::verify(&mut Reader::new(&file[..]).ok()?);
     let verifies = verification.is_ok_and(|verification| verification.mismatch.is_none());
     assert!(!verifies || reader.damage().is_empty());
 
@@ -67,8 +66,9 @@ pub fn file_of(input: &[u8]) -> Vec<u8> {
             file = pack(&file[..START_BYTES], &chunks);
         }
         4 => {
-            let first_tick = (ORIGINAL.0.start_tick + 1).0.to_le_bytes();
-            file = pack(&file[..START_BYTES], &[unpack(&file).remove(0), (2, [&first_tick, tape.0].concat())]);
+            // A record of tracks that begins at the first tick, and runs to the end of the input.
+            let tracks = [&[0][..], &(tape.0.len() as u32 + 1).to_le_bytes(), &[1], tape.0].concat();
+            file = pack(&file[..START_BYTES], &[unpack(&file).remove(0), (2, tracks)]);
         }
         _ => {
             let (mut header, mut frames) = ORIGINAL.clone();
@@ -114,7 +114,7 @@ fn forge(header: &mut Header, frames: &mut [Frame], tape: &mut Tape) {
                 5 => frames[place].events.extend(stream::decode::<Event>(tape.bytes(255))),
                 _ => {
                     tape.mangle(&mut bytes);
-                    if let Some(event) = stream::decode(&bytes) {
+                    if let Ok(event) = stream::decode(&bytes) {
                         frames[at].events[index] = event;
                     }
                 }

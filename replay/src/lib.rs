@@ -4,11 +4,12 @@
 //! later release. Open one with [`Reader`], and go through its [`Frame`]s.
 
 mod chunk;
-mod frame_code;
+mod codes;
+mod format1;
+mod format2;
 mod header;
-mod history;
+mod limits;
 mod reader;
-mod record;
 mod recorder;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,8 @@ mod writer;
 pub use boresight_shared::assist::Tuning as AssistTuning;
 pub use boresight_shared::command::{Buttons, Command, Look, Press};
 pub use boresight_shared::content::WeaponId;
+pub use boresight_shared::frame::{Applied, Entrant, Event, Frame, Hit, Kill, Link, Pellet, Reason, Refusal, Shot};
+pub use boresight_shared::history::History;
 pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};
 pub use boresight_shared::level::{Level, RayHit, Spawn, Surface, Triangle};
@@ -30,14 +33,12 @@ pub use boresight_shared::weapon_state::Hindrance;
 #[doc(hidden)]
 pub use self::chunk::MAGIC;
 #[doc(hidden)]
-pub use self::frame_code::{Batch, Batcher};
+pub use self::format2::{Batch, Batcher};
 pub use self::header::Header;
-pub use self::history::History;
 pub use self::reader::{Damage, OpenError, Reader};
-pub use self::record::{Applied, Entrant, Event, Frame, Hit, Kill, Link, Pellet, Reason, Refusal, Shot};
 pub use self::recorder::Recorder;
 #[doc(hidden)]
 pub use self::writer::Writer;
 
 /// The version of the format that this release writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;

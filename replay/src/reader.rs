@@ -4,7 +4,8 @@ use std::fmt;
 use std::io::{self, Read};
 
 use crate::chunk::{self, HEAD_BYTES, Head, Kind};
-use crate::{FORMAT_VERSION, Frame, Header, Tick, frame_code};
+use crate::header::HeaderError;
+use crate::{FORMAT_VERSION, Frame, Header, Tick, format1, format2};
 
 /// Further damage is stepped over like the rest, and not listed.
 const MAX_DAMAGE_LISTED: usize = 100;
@@ -73,11 +74,12 @@ impl<R: Read> Reader<R> {
             return Err(OpenError::TooNew(version));
         }
         let header = match source.chunk().map_err(OpenError::Unreadable)? {
-            Found::Chunk(Kind::Header, plain) => Header::decode(version, &plain),
-            Found::Nothing => Err("the file ends within it".into()),
-            _ => Err("its checksum does not match".into()),
+            Found::Chunk(Kind::Header, plain) if version == 1 => format1::decode_header(&plain),
+            Found::Chunk(Kind::Header, plain) => format2::decode_header(&plain),
+            Found::Nothing => Err(HeaderError::Truncated),
+            _ => Err(HeaderError::Checksum),
         };
-        let header = header.map_err(OpenError::BadHeader)?;
+        let header = header.map_err(|error| OpenError::BadHeader(error.to_string()))?;
         let frames = Vec::new().into_iter();
         let last_tick = header.start_tick;
         Ok(Self {
@@ -110,7 +112,7 @@ impl<R: Read> Reader<R> {
     fn read_chunk(&mut self) {
         let at_byte = self.source.position;
         match self.source.chunk() {
-            Ok(Found::Chunk(Kind::Frames, plain)) => match frame_code::decode(&plain) {
+            Ok(Found::Chunk(Kind::Frames, plain)) => match self.decode_batch(&plain) {
                 Some(frames) if frames.first().is_some_and(|first| first.tick > self.last_tick) => {
                     if frames[0].tick != self.last_tick + 1 {
                         self.note(at_byte, "ticks are missing");
@@ -131,6 +133,13 @@ impl<R: Read> Reader<R> {
                 self.note(at_byte, &error.to_string());
                 self.exhausted = true;
             }
+        }
+    }
+
+    fn decode_batch(&self, batch: &[u8]) -> Option<Vec<Frame>> {
+        match self.header.format_version {
+            1 => format1::decode_batch(batch),
+            _ => format2::decode_batch(batch).ok(),
         }
     }
 

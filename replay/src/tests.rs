@@ -14,11 +14,13 @@ fn header() -> Header {
     let mut level = LevelBuilder::new("floor");
     level.block(Vec3::splat(-5.0), Vec3::new(5.0, 0.0, 5.0), Surface::Solid).spawn(Vec3::ZERO, None);
     let content = Content::with_builtin_weapons(Rules::default(), Arc::new(level.build().unwrap())).unwrap();
-    Header::new(&content, content.weapon_texts(), MatchId(7), (START, 1), [Seed::from_number(1); 2])
+    Header::new(&content, content.weapon_texts(), MatchId(7), START, 1, [Seed::from_number(1); 2])
 }
 
 fn random_frame(tick: Tick, draws: &mut Draws) -> Frame {
-    let mut frame = Frame { tick, state_hash: draws.bits(), ..Frame::default() };
+    let mut frame = Frame::default();
+    frame.tick = tick;
+    frame.state_hash = draws.bits();
     for player in [0, 5, 127].map(PlayerId) {
         let [a, b, c, d] = [(); 4].map(|()| draws.bits());
         let view = ViewTime { from: tick - u64::from(a % 90), to: tick - u64::from(b % 9), fraction: c as u8 };
@@ -38,14 +40,14 @@ fn random_frame(tick: Tick, draws: &mut Draws) -> Frame {
         if draws.chance(0.9) {
             frame.commands.push(Applied::new(player, command, a % 2 == 0));
             let sent = PlayerSet(u128::from(d) << (c % 97));
-            frame.links.push(Link {
-                player,
-                sent,
-                rtt_ms: a as u16,
-                jitter_ms: 3,
-                loss_percent: b as u8,
-                lead_ticks: c as i16,
-            });
+            let mut link = Link::default();
+            link.player = player;
+            link.sent = sent;
+            link.rtt_ms = a as u16;
+            link.jitter_ms = 3;
+            link.loss_percent = b as u8;
+            link.lead_ticks = c as i16;
+            frame.links.push(link);
         }
         if draws.chance(0.8) {
             let feet = [a, b, c].map(|part| part as i32 >> 11);
@@ -62,7 +64,7 @@ fn random_frame(tick: Tick, draws: &mut Draws) -> Frame {
                 },
             );
         }
-        frame.events.extend(draws.chance(0.1).then_some(Event::Kill(Kill { victim: player, by: None })));
+        frame.events.extend(draws.chance(0.1).then_some(Event::Kill(Kill::new(player, None))));
     }
     frame
 }
@@ -91,6 +93,21 @@ fn other_files_and_later_versions_are_named_as_such() {
     assert!(matches!(Reader::new(&b""[..]), Err(OpenError::NotAReplay)));
     assert!(matches!(Reader::new(&b"BSREPLAY\x63\0\0\0"[..]), Err(OpenError::TooNew(99))));
     assert!(matches!(Reader::new(&recorded(1, 1).1[..100]), Err(OpenError::BadHeader(_))));
+}
+
+#[test]
+fn records_and_fields_of_a_later_release_are_skipped() {
+    let mut frame = random_frame(START, &mut Seed::from_number(5).stream());
+    frame.events.clear();
+    let mut batcher = Batcher::new(TickRate::default());
+    batcher.push(&frame);
+    let mut batch = batcher.flush().unwrap().0;
+    let unknown_record = [200, 3, 0, 0, 0, 9, 9, 9];
+    let left_with_one_more_field = [2, 3, 0, 0, 0, 0, 5, 77];
+    batch.extend(unknown_record.into_iter().chain(left_with_one_more_field));
+
+    frame.events.push(Event::Left(PlayerId(5)));
+    assert_eq!(format2::decode_batch(&batch), Ok(vec![frame]));
 }
 
 proptest! {
@@ -131,6 +148,6 @@ proptest! {
         for (at, byte) in changes {
             *at.get_mut(&mut batch) = byte;
         }
-        prop_assert!(frame_code::decode(&batch).is_none_or(|frames| frames.len() <= 128));
+        prop_assert!(format2::decode_batch(&batch).ok().is_none_or(|frames| frames.len() <= 128));
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::chunk::{self, Kind};
-use crate::{Batch, FORMAT_VERSION, Header};
+use crate::{Batch, FORMAT_VERSION, Header, format2};
 
 /// Compresses batches of frames into a file. Whatever it has written can be read, finished or not.
 #[derive(Debug)]
@@ -19,7 +19,7 @@ impl<W: Write> Writer<W> {
     pub fn new(mut out: W, header: &Header) -> io::Result<Self> {
         out.write_all(&chunk::MAGIC)?;
         out.write_all(&FORMAT_VERSION.to_le_bytes())?;
-        chunk::write(&mut out, Kind::Header, &header.encode())?;
+        chunk::write(&mut out, Kind::Header, &format2::encode_header(header))?;
         Ok(Self { out })
     }
 

@@ -1,7 +1,14 @@
 //! The Boresight match authority and dedicated server.
 //!
-//! Imports run one way: [`net`] drives a [`host::Host`] for each match, which drives the game. Only `net` and
-//! [`content`] do I/O or read a clock.
+//! A game embeds a [`host::Host`], which takes bytes and time and does no I/O. The dedicated server, `net`, drives one
+//! for each match. [`verify`] checks a replay.
+//!
+//! Imports run one way: `net`, `host`, `game`, `mode`, `world`.
+//!
+//! | Default feature | Gives |
+//! |---|---|
+//! | `files` | Reading rules, levels and weapons from files, and the built-in arena |
+//! | `net` | The dedicated server, with QUIC and the admin API |
 
 #[cfg(feature = "net")]
 #[doc(hidden)]
@@ -10,8 +17,15 @@ pub mod content;
 #[doc(hidden)]
 pub mod game;
 pub mod host;
+#[doc(hidden)]
+pub mod mode;
 #[cfg(feature = "net")]
 pub mod net;
 #[cfg(feature = "net")]
 #[doc(hidden)]
 pub mod settings;
+mod verification;
+#[doc(hidden)]
+pub mod world;
+
+pub use self::verification::{Mismatch, Verification, VerifyMethod, verify};

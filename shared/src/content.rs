@@ -156,33 +156,12 @@ impl Content {
     #[doc(hidden)]
     pub fn kit(&self, ids: &[WeaponId]) -> Option<Kit> {
         let weapons = ids.iter().map(|&id| self.weapon(id).cloned()).collect::<Option<_>>()?;
-        (1..=crate::weapon::MAX_SLOTS).contains(&ids.len()).then(|| Kit { ids: ids.to_vec(), weapons })
+        (1..=weapon::MAX_SLOTS).contains(&ids.len()).then(|| Kit { ids: ids.to_vec(), weapons })
     }
 
-    /// The weapons for a player who asks for `wish`, or else those of the loadout whose `turn` it is.
-    ///
-    /// # Errors
-    /// If the rules offer nothing of that name. The message lists what they offer.
+    /// The names of the weapons, as a list for a message.
     #[doc(hidden)]
-    pub fn deal(&self, wish: Option<&str>, turn: usize) -> Result<Vec<WeaponId>, String> {
-        let loadouts = &self.rules.loadouts;
-        let ids = |loadout: &Loadout| loadout.weapons.iter().filter_map(|name| self.weapon_named(name)).collect();
-        let Some(wish) = wish else { return Ok(ids(&loadouts[turn % loadouts.len()])) };
-        if let Some(loadout) = loadouts.iter().find(|loadout| loadout.name.eq_ignore_ascii_case(wish)) {
-            return Ok(ids(loadout));
-        }
-        if self.rules.any_weapon == Some(true) {
-            let unknown = || format!("there is no weapon {wish:?}; the weapons are {}", self.weapon_names());
-            return self.weapon_named(wish).map(|id| vec![id]).ok_or_else(unknown);
-        }
-        let holding = loadouts.iter().find(|loadout| loadout.weapons[0].eq_ignore_ascii_case(wish));
-        holding.map(ids).ok_or_else(|| {
-            let names: Vec<_> = loadouts.iter().map(|loadout| loadout.name.as_str()).collect();
-            format!("there is no loadout {wish:?}; the loadouts are {}", names.join(", "))
-        })
-    }
-
-    fn weapon_names(&self) -> String {
+    pub fn weapon_names(&self) -> String {
         self.weapons.iter().map(|weapon| weapon.name()).collect::<Vec<_>>().join(", ")
     }
 }

@@ -43,11 +43,20 @@ impl Beam {
         skeleton: &Skeleton,
         targets: impl Iterator<Item = (PlayerId, ShownPose)>,
     ) -> Trace {
+        self.towards(level, self.nearest_player(skeleton, targets))
+    }
+
+    /// The first of `targets` on the beam, and its distance, as if the level were not there.
+    pub fn nearest_player(
+        &self,
+        skeleton: &Skeleton,
+        targets: impl Iterator<Item = (PlayerId, ShownPose)>,
+    ) -> Option<(f32, PlayerId, BodyPart)> {
         let hits = targets.filter_map(|(player, pose)| {
             let (distance_m, part) = skeleton.ray(&pose, self.origin, self.direction, self.range_m)?;
             Some((distance_m, player, part))
         });
-        self.towards(level, hits.min_by(|one, other| one.0.total_cmp(&other.0)))
+        hits.min_by(|one, other| one.0.total_cmp(&other.0))
     }
 
     /// Follows the beam through the level, up to the nearest player on it, if there is one.

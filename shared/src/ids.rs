@@ -27,6 +27,12 @@ pub enum Team {
     Blue,
 }
 
+/// Whether two players on these teams fight each other. A player without a team fights everybody.
+#[inline]
+pub fn are_enemies(one: Option<Team>, other: Option<Team>) -> bool {
+    one.is_none() || one != other
+}
+
 /// Where a player was hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

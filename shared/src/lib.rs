@@ -14,6 +14,10 @@ pub mod content;
 #[doc(hidden)]
 pub mod extreme;
 #[doc(hidden)]
+pub mod frame;
+#[doc(hidden)]
+pub mod history;
+#[doc(hidden)]
 pub mod hitbox;
 #[doc(hidden)]
 pub mod hitscan;
@@ -21,6 +25,8 @@ pub mod hitscan;
 pub mod ids;
 #[doc(hidden)]
 pub mod level;
+#[doc(hidden)]
+pub mod local_bot;
 #[doc(hidden)]
 pub mod math;
 #[doc(hidden)]
@@ -31,6 +37,8 @@ pub mod phase;
 pub mod player;
 #[doc(hidden)]
 pub mod pose;
+#[doc(hidden)]
+pub mod projectile;
 #[doc(hidden)]
 pub mod protocol;
 #[doc(hidden)]

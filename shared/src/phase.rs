@@ -1,6 +1,4 @@
 //! The course of a match: warm-up, play, and rounds with elimination.
-//!
-//! Replays store [`Phase`] and [`Side`] by the order of their variants, so variants are only ever appended.
 
 use serde::{Deserialize, Serialize};
 
@@ -79,6 +77,14 @@ pub enum Side {
     Player(PlayerId),
     /// A team.
     Team(Team),
+}
+
+impl Side {
+    /// The side that a player is on.
+    #[doc(hidden)]
+    pub fn of(player: PlayerId, team: Option<Team>) -> Self {
+        team.map_or(Self::Player(player), Self::Team)
+    }
 }
 
 /// Where a match stands.

@@ -4,7 +4,7 @@
 //! [`View`]. That is why a rewound pose equals the one that was drawn.
 
 use crate::command::Look;
-use crate::ids::{PlayerId, PlayerSet, Team};
+use crate::ids::{PlayerId, PlayerSet, Team, are_enemies};
 use crate::math::{Angles, Vec3, lerp, wrap_deg};
 use crate::movement::{Body, CROUCHED_HEIGHT_M, EYE_DROP_M, STANDING_HEIGHT_M};
 
@@ -104,7 +104,7 @@ impl ShownPose {
 
     /// Whether a player of `team` fights it.
     pub fn is_enemy_of(&self, team: Option<Team>) -> bool {
-        team.is_none() || self.team != team
+        are_enemies(team, self.team)
     }
 }
 

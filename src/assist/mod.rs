@@ -67,7 +67,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     ensure!(arguments.bots.is_multiple_of(2), "--bots makes two equal teams, so it cannot be {}", arguments.bots);
     let assisted = arguments.venue(true)?;
-    assisted.content().deal(arguments.weapon.as_deref(), 0).map_err(anyhow::Error::msg)?;
+    boresight_server::mode::deal_loadout(assisted.content(), arguments.weapon.as_deref(), 0)?;
     let lineup =
         Lineup { bots: arguments.bots, skill: arguments.skill, weapon: arguments.weapon.clone(), seed: arguments.seed };
     if let Some(at) = arguments.at {

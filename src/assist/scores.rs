@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use boresight_client::assist::{Criterion, Selector};
-use boresight_server::game::{Match, Seat};
 use boresight_server::host::Venue;
+use boresight_server::world::{self, World};
 use boresight_shared::assist::select::{Candidate, Weights, Zone};
 use serde::Serialize;
 
@@ -45,15 +45,16 @@ impl SelectorScores {
     pub fn of(venue: &Venue, lineup: &Lineup, at: Duration) -> Self {
         let mut simulation = lineup.start_match(venue, 0);
         simulation.run(at, |_| ());
-        let players_of = |game: &Match| game.seats().filter_map(|seat| Player::of(game, seat)).collect::<Vec<_>>();
+        let players_of =
+            |world: &World| world.players().filter_map(|entered| Player::of(world, entered)).collect::<Vec<_>>();
         for _ in 0..simulation.ticks_in(PATIENCE) {
-            if !players_of(simulation.host.game()).is_empty() {
+            if !players_of(simulation.host.world()).is_empty() {
                 break;
             }
             simulation.step();
         }
         let assist = &venue.content().rules().assist;
-        let players = players_of(simulation.host.game());
+        let players = players_of(simulation.host.world());
         Self { at_s: simulation.now_us() as f64 / 1e6, selector: assist.selector, weights: assist.weights, players }
     }
 
@@ -87,11 +88,11 @@ impl SelectorScores {
 }
 
 impl Player {
-    fn of(game: &Match, seat: &Seat) -> Option<Self> {
-        let (choice, candidates) = game.assist_choice(seat.entrant.player)?;
+    fn of(world: &World, entered: &world::Player) -> Option<Self> {
+        let (choice, candidates) = world.assist_choice(entered.entrant.player)?;
         let picked = choice.pick(&candidates);
         let target = |candidate: &Candidate| Target {
-            name: game.seat(candidate.id).map(|seat| seat.entrant.name.clone()).unwrap_or_default(),
+            name: world.player(candidate.id).map(|entered| entered.entrant.name.clone()).unwrap_or_default(),
             off_deg: candidate.off.size(),
             distance_m: candidate.distance_m,
             zone: choice.zone(candidate),
@@ -101,6 +102,6 @@ impl Player {
             picked: picked == Some(candidate.id),
         };
         (!candidates.is_empty())
-            .then(|| Self { name: seat.entrant.name.clone(), targets: candidates.iter().map(target).collect() })
+            .then(|| Self { name: entered.entrant.name.clone(), targets: candidates.iter().map(target).collect() })
     }
 }

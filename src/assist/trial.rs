@@ -67,9 +67,10 @@ pub fn play(mut simulation: Simulation<Bot>, duration: Duration) -> [SideStats; 
     let mut watches = vec![BotProgress::default(); simulation.participants.len()];
     for _ in 0..simulation.ticks_in(duration) {
         simulation.step();
-        let game = simulation.host.game();
+        let world = simulation.host.world();
         let now_us = simulation.now_us();
-        let side = |player| usize::from(game.seat(player).is_some_and(|seat| seat.entrant.device == Device::Mouse));
+        let side =
+            |player| usize::from(world.player(player).is_some_and(|entered| entered.entrant.device == Device::Mouse));
         for participant in &simulation.participants {
             let Some(slot) = participant.slot else { continue };
             let target = participant.pilot.target();
@@ -79,7 +80,7 @@ pub fn play(mut simulation: Simulation<Bot>, duration: Duration) -> [SideStats; 
             }
             watch.is_fighting = target.is_some();
         }
-        for event in &game.frame().events {
+        for event in &world.frame().events {
             match *event {
                 Event::Shot(ref shot) => stats[side(shot.shooter)].shots += 1,
                 Event::Hit(hit) if side(hit.shooter) != side(hit.victim) => {

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use boresight_replay::Reader;
-use boresight_server::game::{self, Mode};
+use boresight_server::{Verification, VerifyMethod};
 use serde_json::json;
 
 pub use self::summary::Summary;
@@ -83,20 +83,20 @@ pub fn warn_of_damage(path: &Path, reader: &Reader<impl Read>) -> io::Result<()>
 
 pub fn verify(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
     let mut reader = open(path)?;
-    let game::Verification { mode, ticks, mismatch, state_hash } = game::verify(&mut reader)
+    let Verification { method, ticks, mismatch, state_hash, .. } = boresight_server::verify(&mut reader)
         .with_context(|| format!("{}: its rules or weapons cannot be read", path.display()))?;
     warn_of_damage(path, &reader)?;
     let ok = mismatch.is_none();
     let state_hash = format!("{state_hash:016x}");
-    let how = match mode {
-        Mode::Resimulated => "played again",
-        Mode::Recast => "of another simulation revision, so only their shots were cast again",
+    let how = match method {
+        VerifyMethod::Resimulated => "played again",
+        _ => "of another simulation revision, so only their shots were cast again",
     };
     match mismatch {
         _ if json => {
             let first = mismatch.map(|(tick, _)| tick.0);
             terminal::print_json(
-                &json!({ "ok": ok, "mode": mode, "ticks": ticks, "first_mismatch_tick": first, "state_hash": state_hash }),
+                &json!({ "ok": ok, "mode": method, "ticks": ticks, "first_mismatch_tick": first, "state_hash": state_hash }),
             )?;
         }
         Some((tick, what)) => {

@@ -103,7 +103,7 @@ impl Summary {
                 });
                 let Some((killer, weapon)) = kill.by.filter(|by| by.0 != kill.victim) else { return };
                 let Some(killer) =
-                    self.holder(killer).filter(|killer| killer.team.is_none() || killer.team != victim_team)
+                    self.holder(killer).filter(|killer| boresight_shared::ids::are_enemies(killer.team, victim_team))
                 else {
                     return;
                 };

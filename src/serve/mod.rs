@@ -108,7 +108,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let mut config = settings.config(|rules| arguments.content.adjust(rules))?;
     if settings.bots.fill > 0 {
         let seed = Seed::from_number(getrandom::u64().map_err(|error| anyhow::anyhow!("no randomness: {error}"))?);
-        config.fill = Some(boresight::fill::with_bots(settings.bots.fill, settings.bots.skill.map(Skill::new), seed));
+        config.fill = Some(boresight_server::host::Fill::new(
+            settings.bots.fill,
+            boresight_client_sim::bots(settings.bots.skill, seed.0),
+        ));
     }
     let runtime = terminal::runtime()?;
     let stop_requested = runtime.block_on(async { terminal::stop_requested() })?;

@@ -10,10 +10,13 @@ use boresight_client::{Conditions, LevelCache, Profile};
 use boresight_client_sim::bot::{Bot, Pilot, Spec};
 use boresight_client_sim::report::{Outcome, Report};
 use boresight_replay::{Frame, PlayerId};
-use boresight_server::host::{Host, Outbox, Setup, Venue};
+use boresight_server::host::{Host, Outbox, Refused, Setup, Venue};
 use boresight_shared::rng::Seed;
 
 pub use self::participant::Participant;
+
+/// How long the host holds the slot of a client that has dropped out.
+const RECONNECT_WINDOW: Duration = Duration::from_secs(30);
 
 /// A match in virtual time.
 #[derive(Debug)]
@@ -72,7 +75,7 @@ impl<P: Pilot> Simulation<P> {
     pub fn drop_out(&mut self, index: usize) {
         let participant = &mut self.participants[index];
         if let Some(slot) = participant.slot.take() {
-            self.host.hold(slot);
+            self.host.hold(slot, RECONNECT_WINDOW);
         }
         participant.is_gone = true;
     }
@@ -135,13 +138,13 @@ impl<P: Pilot> Simulation<P> {
         let participant = &mut self.participants[index];
         let mut admitted = None;
         if let Some(hello) = participant.hello(now_us) {
-            match hello.and_then(|hello| self.host.admit(hello)) {
+            match hello.map_err(Refused::from).and_then(|hello| self.host.admit(hello)) {
                 Ok(slot) => {
                     participant.slot = Some(slot);
                     admitted = Some(slot);
                     self.holders[slot.index()] = index;
                 }
-                Err(reason) => participant.close(&reason),
+                Err(refused) => participant.close(&refused.to_string()),
             }
         }
         let Some(slot) = participant.slot else { return };

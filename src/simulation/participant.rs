@@ -6,7 +6,7 @@ use std::time::Duration;
 use boresight_client::{Client, Conditions, Error, Profile};
 use boresight_client_sim::bot::Pilot;
 use boresight_replay::PlayerId;
-use boresight_shared::protocol::messages::Hello;
+use boresight_shared::protocol::messages::{Hello, HelloError};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::micros;
 use boresight_transport::link::Conditioner;
@@ -128,7 +128,7 @@ impl<P: Pilot> Participant<P> {
     }
 
     /// Its hello, once that has reached the server. It is all that a client says before it is welcomed.
-    pub(super) fn hello(&mut self, now_us: i64) -> Option<Result<Hello, String>> {
+    pub(super) fn hello(&mut self, now_us: i64) -> Option<Result<Hello, HelloError>> {
         let bytes = (self.slot.is_none() && !self.is_gone).then(|| self.stream_up(now_us))?;
         Some(Hello::read(bytes.get(4..)?))
     }

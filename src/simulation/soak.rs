@@ -103,7 +103,7 @@ pub fn play(venue: &Venue, seed: u64, duration: Duration) -> Result<(), String> 
     }
     soak.check_recovery()?;
     let replay = recorder.finish().map_err(said)?;
-    let verification = boresight_server::game::verify(&mut Reader::new(&replay[..]).map_err(said)?).map_err(said)?;
+    let verification = boresight_server::verify(&mut Reader::new(&replay[..]).map_err(said)?).map_err(said)?;
     verification.mismatch.map_or(Ok(()), |(tick, what)| Err(format!("tick {}: in the replay, {what}", tick.0)))
 }
 
@@ -135,11 +135,11 @@ impl Soak {
 
     fn join(&mut self) {
         let draws = &mut self.draws;
-        let weapons = self.simulation.host.game().content();
+        let weapons = self.simulation.host.world().content();
         let mut spec = Spec::numbered(self.simulation.participants.len() as u32 + 1, &self.seed);
         let weapon =
             weapons.weapon(boresight_client::WeaponId(draws.below(12) as u8)).map(|weapon| weapon.name().to_owned());
-        spec.weapon = weapon.filter(|name| weapons.deal(Some(name), 0).is_ok());
+        spec.weapon = weapon.filter(|name| boresight_server::mode::deal_loadout(weapons, Some(name), 0).is_ok());
         spec.light = draws.chance(0.5);
         spec.cheat = draws.chance(0.25).then(|| Cheat::new(Kind::ALL[draws.below(Kind::ALL.len())]));
         let vandal = draws.chance(0.2).then(|| spec.seed.derive(u32::MAX).stream());
@@ -151,7 +151,7 @@ impl Soak {
 
     /// On healed links, every honest client is playing again, and slots come back when clients leave.
     fn check_recovery(&mut self) -> Result<(), String> {
-        let frame = self.simulation.host.game().frame();
+        let frame = self.simulation.host.world().frame();
         for visitor in self.simulation.participants.iter().filter(|visitor| visitor.pilot.is_honest()) {
             let is_playing =
                 frame.commands.iter().any(|applied| Some(applied.player) == visitor.slot && !applied.guessed);

@@ -38,16 +38,16 @@ struct Tally {
 impl Tally {
     /// What each bot draws now, against all that it would draw if it were sent everybody.
     fn judge_screens(&mut self, simulation: &mut Simulation<Bot>) {
-        let game = simulation.host.game();
+        let world = simulation.host.world();
         for bot in &mut simulation.participants {
             let (Some(viewer), Some(camera), Some(time)) = (bot.slot, bot.client.camera(), bot.client.view_time())
             else {
                 continue;
             };
             let is_new = |player| self.spawned_at.get(&player).is_none_or(|at| time.from.since(*at) < SPAWN_TICKS);
-            let everybody = game.history().view(time).into_iter().flat_map(|view| view.iter());
+            let everybody = world.history().view(time).into_iter().flat_map(|view| view.iter());
             for (enemy, pose) in everybody.filter(|&(enemy, _)| enemy != viewer && !is_new(enemy) && !is_new(viewer)) {
-                if is_visible(game.content(), camera.eye, &pose) {
+                if is_visible(world.content(), camera.eye, &pose) {
                     self.visible += 1;
                     self.missing += u64::from(bot.client.pose_of(enemy).is_none());
                 }
@@ -56,8 +56,8 @@ impl Tally {
     }
 
     fn judge_snapshots(&mut self, simulation: &Simulation<Bot>) {
-        let content = simulation.host.game().content();
-        let frame = simulation.host.game().frame();
+        let content = simulation.host.world().content();
+        let frame = simulation.host.world().frame();
         for event in &frame.events {
             if let Event::Spawned(player) = event {
                 self.spawned_at.insert(*player, frame.tick);

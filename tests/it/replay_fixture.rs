@@ -83,11 +83,18 @@ fn sums(path: &Path) -> BTreeMap<String, i64> {
 }
 
 #[test]
-fn a_replay_of_format_1_is_read_whole() {
+fn a_replay_of_each_format_is_read_whole() {
+    for version in 1..=FORMAT_VERSION {
+        assert_read_whole(version);
+    }
+}
+
+fn assert_read_whole(version: u32) {
+    let file = format!("replay-{version}.replay");
     let dir = Path::new(FIXTURES);
     let stored: BTreeMap<String, i64> =
-        serde_json::from_reader(File::open(dir.join("replay-1.json")).unwrap()).unwrap();
-    assert_eq!(sums(&dir.join("replay-1.replay")), stored);
+        serde_json::from_reader(File::open(dir.join(&file).with_extension("json")).unwrap()).unwrap();
+    assert_eq!(sums(&dir.join(&file)), stored);
     let kinds = [
         "joined",
         "left",
@@ -103,14 +110,14 @@ fn a_replay_of_format_1_is_read_whole() {
     ];
     assert!(kinds.iter().all(|kind| stored.contains_key(*kind)), "{stored:?}");
 
-    let verified = json_in(dir, "replay verify replay-1.replay --json");
+    let verified = json_in(dir, &format!("replay verify {file} --json"));
     assert!(verified["ok"] == true && verified["mode"] == "recast");
-    assert_eq!(json_in(dir, "replay info replay-1.replay --json")["format_version"], 1);
+    assert_eq!(json_in(dir, &format!("replay info {file} --json"))["format_version"], version);
     // The verdicts, and so the exit status, are for the checks to change.
     let checked: serde_json::Value =
-        serde_json::from_slice(&run_in(dir, "check replay-1.replay --json").stdout).unwrap();
+        serde_json::from_slice(&run_in(dir, &format!("check {file} --json")).stdout).unwrap();
     assert_eq!(checked["players"].as_array().unwrap().len(), 4);
-    assert!(printed_in(dir, "replay explain replay-1.replay --player bot-1 --at 21:04").contains("rifle shot"));
+    assert!(printed_in(dir, &format!("replay explain {file} --player bot-1 --at 21:04")).contains("rifle shot"));
 }
 
 /// Run it once when the format gets a new version. It never replaces a stored replay.

@@ -246,7 +246,7 @@ impl Stage {
     }
 
     pub fn content(&self) -> &Content {
-        self.simulation.host.game().content()
+        self.simulation.host.world().content()
     }
 
     pub fn events(&self) -> impl Iterator<Item = (Tick, &Event)> {

@@ -7,8 +7,8 @@ use boresight_client::{Buttons, Client, Conditions, Profile, Weapon};
 use boresight_client_sim::bot::Pilot;
 use boresight_replay::{Event, Frame, Reader, Recorder};
 use boresight_server::content::Sources;
-use boresight_server::game::verify;
 use boresight_server::host::{Message, Venue};
+use boresight_server::verify;
 
 const SECOND: Duration = Duration::from_secs(1);
 

@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::micros;
 use boresight_transport::link::{Conditioner, Conditions};
-use boresight_transport::quic::{Closed, QuicConnection, RECONNECTING};
+use boresight_transport::quic::{Closed, QuicConnection};
 use quinn_proto::{Endpoint, EndpointConfig};
 
 pub use self::trust::{Authority, Trust};
-use crate::{Client, Credential, Error, Profile};
+use crate::{Client, CloseCode, Credential, Error, Profile};
 
 const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(10);
 /// How often to look at the socket while no tick sets the pace.
@@ -98,7 +98,7 @@ impl Connection {
             self.profile.credential = credential;
         }
         let mut next = Self::open(self.server, self.profile.clone(), &self.options)?;
-        self.say_goodbye(RECONNECTING);
+        self.say_goodbye(CloseCode::Reconnecting, "the player is reconnecting");
         std::mem::swap(&mut next.client, &mut self.client);
         next.client.restart(self.profile.clone());
         next.bytes_sent = self.bytes_sent;
@@ -139,7 +139,7 @@ impl Connection {
             .read(|bytes| read = std::mem::replace(&mut read, Ok(())).and_then(|()| self.client.receive_stream(bytes)));
         read?;
         match self.quic.closed() {
-            Some(Closed::ByPeer(reason)) => Err(Error::Closed(reason.clone())),
+            Some(Closed::ByPeer(_, reason)) => Err(Error::Closed(reason.clone())),
             Some(Closed::Failed(cause)) => Err(Error::Failed(cause.clone())),
             Some(Closed::TimedOut) => Err(Error::Lost),
             None if self.quic.is_handshaking() && now > HANDSHAKE_DEADLINE => Err(Error::NoServer(self.server)),
@@ -147,9 +147,14 @@ impl Connection {
         }
     }
 
+    /// Why the server closed the connection, once [`Connection::receive`] has returned [`Error::Closed`].
+    pub fn close_code(&self) -> Option<CloseCode> {
+        if let Closed::ByPeer(code, _) = self.quic.closed()? { Some(*code) } else { None }
+    }
+
     /// Says goodbye now, as dropping it would. The server frees the player's slot.
     pub fn close(&mut self) {
-        self.say_goodbye("the player left");
+        self.say_goodbye(CloseCode::Left, "the player left");
     }
 
     /// Sends what the client has to say.
@@ -218,9 +223,9 @@ impl Connection {
     }
 
     /// The goodbye goes straight out, since nothing will be here to release it later.
-    fn say_goodbye(&mut self, words: &str) {
+    fn say_goodbye(&mut self, code: CloseCode, reason: &str) {
         self.link = None;
-        self.quic.close(Instant::now(), words);
+        self.quic.close(Instant::now(), code, reason);
         self.transmit(Instant::now());
     }
 

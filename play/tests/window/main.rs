@@ -9,7 +9,7 @@ use std::fs::File;
 use std::path::Path;
 
 use boresight_replay::{Frame, Reader};
-use boresight_server::game::{Mode, verify};
+use boresight_server::{VerifyMethod, verify};
 
 /// The frames of the one replay in a folder, which must be complete and must verify.
 fn verified_replay(folder: &Path) -> Vec<Frame> {
@@ -18,6 +18,9 @@ fn verified_replay(folder: &Path) -> Vec<Frame> {
     let open = || Reader::new(File::open(path).unwrap()).unwrap();
     let mut reader = open();
     let verification = verify(&mut reader).unwrap();
-    assert_eq!((verification.mode, verification.mismatch, reader.is_complete()), (Mode::Resimulated, None, true));
+    assert_eq!(
+        (verification.method, verification.mismatch, reader.is_complete()),
+        (VerifyMethod::Resimulated, None, true)
+    );
     open().collect()
 }

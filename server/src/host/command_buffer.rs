@@ -2,8 +2,8 @@
 //!
 //! A command counts in its own tick or never. So hoarding commands or running a fast clock gains nothing.
 
-use boresight_replay::Reason;
 use boresight_shared::command::{Buttons, Command, Look};
+use boresight_shared::frame::Reason;
 use boresight_shared::protocol::commands::CommandPacket;
 use boresight_shared::protocol::snapshot::Timing;
 use boresight_shared::time::{Tick, TickRate};

@@ -1,6 +1,6 @@
 //! Which snapshots one client was sent, and which of them it has acknowledged.
 
-use boresight_replay::Reason;
+use boresight_shared::frame::Reason;
 use boresight_shared::ids::PlayerSet;
 use boresight_shared::protocol::commands::Ack;
 use boresight_shared::protocol::snapshot::MAX_BASELINE_AGE;

@@ -1,182 +1,116 @@
-//! A client's way from its hello to its first snapshot.
+//! A client's way from its welcome to its first snapshot.
 
-use boresight_replay::Entrant;
-use boresight_shared::ids::{PlayerId, Team};
-use boresight_shared::protocol::messages::{ClientMessage, Hello, ServerMessage, Welcome};
+use boresight_shared::ids::PlayerId;
+use boresight_shared::protocol::close::CloseCode;
+use boresight_shared::protocol::messages::{ClientMessage, ServerMessage, Welcome};
 use boresight_shared::protocol::{Malformed, stream};
-use boresight_shared::rules::Mode;
 
-use super::peer::{Peer, Stage};
+use super::Host;
+use super::outbox::Outbox;
+use super::peer::JoinStage;
+use super::score_updates::all_scores;
 use super::throttle::Throttle;
-use super::{Host, Outbox};
 
 const LEVEL_PIECE_BYTES: usize = 16 << 10;
 /// Shared by all who fetch the level, so that a crowd of them cannot make a tick late.
 const LEVEL_BYTES_PER_S: usize = 16 << 20;
 /// How long a client may hold a slot without progress in fetching, or without sending a packet.
-const PATIENCE_S: f32 = 60.0;
+const IDLE_TIMEOUT_S: f32 = 60.0;
 
 impl Host {
-    /// Gives a client a slot. Call [`Host::welcome`] once the slot's bytes can reach it.
-    ///
-    /// # Errors
-    /// With the reason to give the client, if the match is full or offers no such loadout.
-    #[doc(hidden)]
-    pub fn admit(&mut self, hello: Hello) -> Result<PlayerId, String> {
-        let identity = hello.identity();
-        let held = self.held.iter().position(|held| held.identity == identity).map(|at| self.held.swap_remove(at));
-        let mut entrant = held.filter(|_| !hello.is_spectator).map_or_else(|| self.place(&hello), Ok)?;
-        let content = &self.venue.content;
-        let slot = entrant.player.index();
-        // New seeds, also for one who comes back: it has seen what the old ones draw.
-        entrant.serial = self.entrants;
-        entrant.identity = identity;
-        entrant.name = hello.tidy_name();
-        entrant.device = hello.device;
-        self.entrants = self.entrants.wrapping_add(1);
-        self.peers[slot] = Some(Peer::new(hello, entrant, content.rules(), self.game.tick()));
-        Ok(PlayerId(slot as u8))
-    }
-
-    /// Disconnects a client, and keeps its slot, team and weapons for whoever comes with its identity.
-    ///
-    /// It returns false, and keeps nothing, if the client had not entered the match.
-    #[doc(hidden)]
-    pub fn hold(&mut self, player: PlayerId) -> bool {
-        let entrant = self.game.seat(player).map(|seat| seat.entrant.clone());
-        self.disconnect(player);
-        entrant.map(|entrant| self.held.push(entrant)).is_some()
-    }
-
-    /// Frees the slot that is kept for this identity.
-    #[doc(hidden)]
-    pub fn release(&mut self, identity: &str) {
-        self.held.retain(|held| held.identity != identity);
-    }
-
-    /// How many ticks ago a client's last packet came.
-    #[doc(hidden)]
-    pub fn silent_ticks(&self, player: PlayerId) -> Option<i64> {
-        Some(self.game.tick().since(self.peers.get(player.index())?.as_ref()?.last_heard))
-    }
-
     /// Sends an admitted client what it needs to take part.
     #[doc(hidden)]
-    pub fn welcome(&self, player: PlayerId, out: &mut impl Outbox) {
-        let Some(Some(Peer { entrant, .. })) = self.peers.get(player.index()) else { return };
-        let [recoil_seed, spread_seed] = self.game.seeds(entrant.serial);
-        let (level_hash, level) = self.venue.content.level().wire();
+    pub fn welcome(&mut self, player: PlayerId, out: &mut impl Outbox) {
+        let Some(peer) = self.roster.peer_mut(player) else { return };
+        let content = &self.venue.content;
+        let seeds = self.game.world().seeds();
+        let (level_hash, level_bytes) = content.level().wire();
         let welcome = Welcome {
             match_id: self.header.match_id,
             player,
-            team: entrant.team,
-            kit: entrant.kit.clone(),
-            recoil_seed,
-            spread_seed: self.venue.content.rules().netcode.share_spread_seed.then_some(spread_seed),
+            team: peer.entrant.team,
+            kit: peer.entrant.kit.clone(),
+            recoil_seed: seeds.recoil_seed(peer.entrant.serial),
+            spread_seed: content.rules().netcode.share_spread_seed.then(|| seeds.spread_seed(peer.entrant.serial)),
             rules: self.header.rules.clone(),
             weapons: self.venue.weapon_texts.to_vec(),
             level_hash,
-            level_bytes: level.len() as u32,
+            level_bytes: level_bytes.len() as u32,
         };
-        out.stream(player, &stream::frame(&ServerMessage::Welcome(Box::new(welcome))));
-    }
-
-    /// The hello with which a client came, to admit it to the next match.
-    #[doc(hidden)]
-    pub fn hello_of(&self, player: PlayerId) -> Option<&Hello> {
-        Some(&self.peers.get(player.index())?.as_ref()?.hello)
+        peer.send_stream(&stream::frame(&ServerMessage::Welcome(Box::new(welcome))), out);
     }
 
     /// Takes in bytes of a client's stream that follow its hello.
     pub fn receive_stream(&mut self, from: PlayerId, bytes: &[u8], out: &mut impl Outbox) {
         if self.read_messages(from, bytes, out).is_err() {
-            self.drop_client(from, "a malformed message", out);
+            self.drop_client(from, CloseCode::ProtocolError, "a malformed message", out);
+        }
+    }
+
+    /// How many ticks ago a client's last packet came.
+    #[doc(hidden)]
+    pub fn silent_ticks(&self, player: PlayerId) -> Option<i64> {
+        Some(self.tick().since(self.roster.peer(player)?.last_heard))
+    }
+
+    pub(super) fn send_level_pieces(&mut self, out: &mut impl Outbox) {
+        let now = self.tick();
+        let (_, level_bytes) = self.venue.content.level().wire();
+        let mut pieces_left = LEVEL_BYTES_PER_S / LEVEL_PIECE_BYTES / self.header.tick_rate.hz() as usize;
+        for peer in self.roster.peers_mut() {
+            while let JoinStage::Fetching(sent) = peer.stage
+                && let Some(piece) = level_bytes[sent..].chunks(LEVEL_PIECE_BYTES).next()
+                && pieces_left > 0
+                && out.has_room(peer.entrant.player)
+            {
+                peer.send_stream(&stream::frame(&ServerMessage::LevelPiece(piece.to_vec())), out);
+                peer.stage = JoinStage::Fetching(sent + piece.len());
+                peer.last_heard = now;
+                pieces_left -= 1;
+            }
+        }
+    }
+
+    pub(super) fn drop_idle_clients(&mut self, out: &mut impl Outbox) {
+        let timeout = self.header.tick_rate.ticks_in(IDLE_TIMEOUT_S);
+        let idle = self.roster.peers().filter(|peer| self.tick() > peer.last_heard + timeout);
+        for player in idle.map(|peer| peer.entrant.player).collect::<Vec<_>>() {
+            self.drop_client(player, CloseCode::TimedOut, "nothing came from this client for a minute", out);
         }
     }
 
     fn read_messages(&mut self, from: PlayerId, bytes: &[u8], out: &mut impl Outbox) -> Result<(), Malformed> {
-        let Some(Some(peer)) = self.peers.get_mut(from.index()) else { return Ok(()) };
+        let now = self.tick();
         let this_match = self.header.match_id;
-        let now = self.game.tick();
+        let Some(peer) = self.roster.peer_mut(from) else { return Ok(()) };
         peer.frames.push(bytes);
         while let Some(message) = peer.frames.next_message()? {
             match (message, peer.stage) {
-                (ClientMessage::WantLevel(id), Stage::Welcomed) if id == this_match => peer.stage = Stage::Fetching(0),
-                (ClientMessage::Ready(id), Stage::Welcomed | Stage::Fetching(_)) if id == this_match => {
-                    peer.stage = Stage::Ready;
+                (ClientMessage::WantLevel(id), JoinStage::Welcomed) if id == this_match => {
+                    peer.stage = JoinStage::Fetching(0);
+                }
+                (ClientMessage::Ready(id), JoinStage::Welcomed | JoinStage::Fetching(_)) if id == this_match => {
+                    peer.stage = JoinStage::Ready;
                     peer.last_heard = now;
                     peer.throttle = Throttle::new(self.header.tick_rate, now);
-                    let scores = self.game.seats().map(super::scoreboard::line).collect();
-                    out.stream(
-                        from,
-                        &[
-                            ServerMessage::Scores(scores),
-                            ServerMessage::Standing(self.game.standing()),
-                            ServerMessage::Start(now),
-                        ]
-                        .map(|message| stream::frame(&message))
-                        .concat(),
-                    );
+                    let messages = [
+                        ServerMessage::Scores(all_scores(&self.game)),
+                        ServerMessage::Standing(self.game.scoreboard().standing),
+                        ServerMessage::Start(now),
+                    ];
+                    peer.send_stream(&messages.map(|message| stream::frame(&message)).concat(), out);
                 }
-                // A repeat, or a word about the match before this one.
+                // A repeat, or a message about the match before this one.
                 _ => {}
             }
         }
         Ok(())
     }
 
-    /// Sends pieces of the level, and drops clients who have gone quiet.
-    pub(super) fn serve_joiners(&mut self, out: &mut impl Outbox) {
-        let now = self.game.tick();
-        let rate = self.header.tick_rate;
-        let mut pieces_left = LEVEL_BYTES_PER_S / LEVEL_PIECE_BYTES / rate.hz() as usize;
-        for slot in 0..self.peers.len() {
-            let player = PlayerId(slot as u8);
-            let Some(peer) = &mut self.peers[slot] else { continue };
-            while let Stage::Fetching(sent) = peer.stage
-                && let Some(piece) = self.venue.content.level().wire().1[sent..].chunks(LEVEL_PIECE_BYTES).next()
-                && pieces_left > 0
-                && out.has_room(player)
-            {
-                out.stream(player, &stream::frame(&ServerMessage::LevelPiece(piece.to_vec())));
-                peer.stage = Stage::Fetching(sent + piece.len());
-                peer.last_heard = now;
-                pieces_left -= 1;
-            }
-            if now > peer.last_heard + rate.ticks_in(PATIENCE_S) {
-                self.drop_client(player, "nothing came from this client for a minute", out);
-            }
+    fn drop_client(&mut self, player: PlayerId, code: CloseCode, reason: &str, out: &mut impl Outbox) {
+        if self.roster.peer(player).is_some_and(|peer| peer.bot.is_none()) {
+            out.close_with_code(player, code, reason);
         }
-    }
-
-    fn drop_client(&mut self, player: PlayerId, reason: &str, out: &mut impl Outbox) {
         self.disconnect(player);
-        out.close(player, reason);
-    }
-
-    /// A newcomer's slot, team and weapons.
-    fn place(&self, hello: &Hello) -> Result<Entrant, String> {
-        let mut slots = if hello.is_spectator { self.max_players..self.peers.len() } else { 0..self.max_players };
-        let who = if hello.is_spectator { "spectators" } else { "players" };
-        let full = format!("the server is full ({} {who})", slots.len());
-        let is_held = |slot: usize| self.held.iter().any(|held| held.player.index() == slot);
-        let slot = slots.find(|&slot| self.peers[slot].is_none() && !is_held(slot)).ok_or(full)?;
-        let content = &self.venue.content;
-        let mut entrant = Entrant::default();
-        if content.rules().mode == Mode::TeamDeathmatch && !hello.is_spectator {
-            entrant.team = Some(self.team_for(hello.grant.as_ref().and_then(|grant| grant.team))?);
-        }
-        entrant.kit = content.deal(hello.loadout.as_deref(), self.entrants as usize)?;
-        entrant.player = PlayerId(slot as u8);
-        Ok(entrant)
-    }
-
-    /// The granted team, or else the smaller one.
-    fn team_for(&self, granted: Option<Team>) -> Result<Team, String> {
-        let entrants = || self.peers.iter().flatten().map(|peer| &peer.entrant).chain(&self.held);
-        let size = |team| entrants().filter(|entrant| entrant.team == Some(team)).count();
-        let team = granted.unwrap_or(if size(Team::Blue) < size(Team::Red) { Team::Blue } else { Team::Red });
-        let most = self.venue.content.rules().team_size;
-        if size(team) < most.into() { Ok(team) } else { Err(format!("the team is full ({most} players)")) }
     }
 }

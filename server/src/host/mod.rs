@@ -2,126 +2,51 @@
 //!
 //! A [`Host`] owns no socket, clock or thread. The same code runs behind QUIC, in a simulation and inside a game.
 
+mod admission;
+mod bots;
 mod command_buffer;
 mod deliveries;
-mod embedding;
+mod events;
 mod joining;
 mod link_delay;
 mod link_meter;
-mod news;
+mod outbox;
 mod peer;
 mod refusals;
-mod scoreboard;
+mod roster;
+mod score_updates;
 mod snapshots;
-#[doc(hidden)]
-pub mod stand_ins;
 mod throttle;
+mod venue;
 mod view_guard;
 mod visibility;
 mod weapon_change;
 
-use std::sync::Arc;
-
-use boresight_replay::{Entrant, Event, Frame, Header};
+use boresight_replay::Header;
 use boresight_shared::command::Command;
-use boresight_shared::content::Content;
-use boresight_shared::ids::MAX_PLAYERS;
+pub use boresight_shared::frame::Entrant;
+use boresight_shared::frame::{Event, Frame};
 pub use boresight_shared::ids::PlayerId;
+pub use boresight_shared::local_bot::BotFactory;
+pub use boresight_shared::protocol::close::CloseCode;
 use boresight_shared::protocol::commands::CommandPacket;
-pub use boresight_shared::protocol::messages::Score;
+pub use boresight_shared::protocol::messages::{JoinGrant, Score};
 use boresight_shared::protocol::messages::{MatchId, ServerMessage};
 use boresight_shared::protocol::stream;
-use boresight_shared::rng::Seed;
 use boresight_shared::time::Tick;
 
-pub use self::embedding::{Message, Refused};
-use self::peer::{Peer, Stage};
-use self::scoreboard::Scoreboard;
+pub use self::admission::Refused;
+pub use self::bots::Fill;
+pub use self::outbox::{Message, Outbox};
+use self::peer::Peer;
+pub use self::roster::Occupant;
+use self::roster::Roster;
+use self::score_updates::{ScoreUpdates, all_scores};
 use self::snapshots::SnapshotEncoder;
-use self::visibility::{Pvs, Subject, Visibility};
-use crate::game::{Match, Seat};
-
-/// Where a host puts what it has to say to its clients.
-pub trait Outbox {
-    /// Sends a datagram, which may be lost or overtaken.
-    fn datagram(&mut self, to: PlayerId, bytes: &[u8]);
-
-    /// Adds bytes to the client's reliable, ordered stream.
-    fn stream(&mut self, to: PlayerId, bytes: &[u8]);
-
-    /// The host has dropped this client. End its connection, and pass the reason on.
-    fn close(&mut self, to: PlayerId, reason: &str);
-
-    /// Whether the client's stream has room for more of the level.
-    fn has_room(&self, _to: PlayerId) -> bool {
-        true
-    }
-}
-
-/// Content, made ready for hosting. Making one takes a while; any number of matches can share it.
-#[derive(Clone, Debug)]
-pub struct Venue {
-    content: Arc<Content>,
-    pvs: Option<Arc<Pvs>>,
-    weapon_texts: Arc<[String]>,
-}
-
-impl Venue {
-    /// Does the slow work on the content, but for [`Venue::survey`].
-    pub fn new(content: Content) -> Self {
-        content.level().wire();
-        let wants_culling = content.rules().netcode.culling;
-        let pvs = wants_culling.then(|| Pvs::new(&content)).flatten().map(Arc::new);
-        if wants_culling && pvs.is_none() {
-            tracing::warn!(level = content.level().name(), "the level is too large to cull: clients get every enemy");
-        }
-        Self { weapon_texts: content.weapon_texts().into(), content: Arc::new(content), pvs }
-    }
-
-    /// Works out what can be seen from everywhere in the level, which takes seconds. Threads that call this share
-    /// the work. Until it is done, players in places that it has not come to are sent every enemy.
-    ///
-    /// Without it, each place is worked out in the tick in which a player first comes near, which makes ticks late.
-    #[doc(alias = "bake")]
-    pub fn survey(&self) {
-        if let Some(pvs) = &self.pvs {
-            pvs.bake();
-        }
-    }
-
-    /// The rules, weapons and level.
-    pub fn content(&self) -> &Arc<Content> {
-        &self.content
-    }
-}
-
-/// What makes one match differ from the next in the same venue.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Setup {
-    /// The most clients, up to 128.
-    pub max_players: usize,
-    /// The most spectators. They share the 128 slots with the players.
-    pub max_spectators: usize,
-    /// The tick before the first.
-    pub start_tick: Tick,
-    /// The time of that tick, in milliseconds since 1970, UTC. It only goes into the replay.
-    pub started_unix_ms: u64,
-    keys: [Seed; 2],
-}
-
-impl Setup {
-    /// A match from two keys. In real play both are random, and the spread key must stay secret.
-    pub fn new(seed: [u8; 32], spread_key: [u8; 32]) -> Self {
-        Self {
-            max_players: 64,
-            max_spectators: 0,
-            start_tick: Tick(0),
-            started_unix_ms: 0,
-            keys: [Seed(seed), Seed(spread_key)],
-        }
-    }
-}
+pub use self::venue::{Setup, Venue};
+use self::visibility::{Subject, Visibility};
+use crate::game::Match;
+use crate::world::{Player, World};
 
 /// One match with its clients.
 #[derive(Debug)]
@@ -129,113 +54,114 @@ pub struct Host {
     venue: Venue,
     header: Header,
     game: Match,
-    /// By slot.
-    peers: Vec<Option<Peer>>,
-    /// The slots from here on are for spectators.
-    max_players: usize,
-    /// Players whose slots are kept for them.
-    held: Vec<Entrant>,
-    entrants: u32,
+    roster: Roster,
+    fill: Option<Fill>,
+    bots_created: u32,
     visibility: Visibility,
     snapshots: SnapshotEncoder,
-    scoreboard: Scoreboard,
+    score_updates: ScoreUpdates,
+    /// Scratch space: the datagram that is being read, and the commands of the tick.
     packet: CommandPacket,
     commands: Vec<(PlayerId, Command)>,
 }
 
+// The boxed mode and bots hide these from the compiler. Neither shares anything that changes.
+impl std::panic::UnwindSafe for Host {}
+impl std::panic::RefUnwindSafe for Host {}
+
 impl Host {
     /// An empty match.
     pub fn new(venue: &Venue, setup: &Setup) -> Self {
-        let mut id_draws = setup.keys[0].stream();
+        let mut id_draws = setup.seeds.seed.stream();
         let match_id = MatchId(u64::from(id_draws.bits()) << 32 | u64::from(id_draws.bits()));
-        let start = (setup.start_tick, setup.started_unix_ms);
-        let header = Header::new(&venue.content, venue.weapon_texts.to_vec(), match_id, start, setup.keys);
+        let header = Header::new(
+            &venue.content,
+            venue.weapon_texts.to_vec(),
+            match_id,
+            setup.start_tick,
+            setup.started_unix_ms,
+            [setup.seeds.seed, setup.seeds.spread_key],
+        );
         Self {
-            game: Match::new(venue.content.clone(), &header),
+            venue: venue.clone(),
             header,
-            peers: std::iter::repeat_with(|| None)
-                .take(setup.max_players.saturating_add(setup.max_spectators).min(MAX_PLAYERS))
-                .collect(),
-            max_players: setup.max_players.min(MAX_PLAYERS),
-            held: Vec::new(),
-            entrants: 0,
+            game: Match::new(venue.content.clone(), setup.seeds, setup.start_tick),
+            roster: Roster::new(setup.max_players, setup.max_spectators),
+            fill: None,
+            bots_created: 0,
             visibility: Visibility::new(venue.pvs.clone()),
             snapshots: SnapshotEncoder::default(),
-            scoreboard: Scoreboard::default(),
+            score_updates: ScoreUpdates::default(),
             packet: CommandPacket::default(),
             commands: Vec::new(),
-            venue: venue.clone(),
         }
     }
 
     /// Takes in a client's datagram. `arrival_us` is on the match's clock, which reads
     /// [`TickRate::end_us`](boresight_shared::time::TickRate::end_us) of a tick when that tick is due.
     pub fn receive_datagram(&mut self, from: PlayerId, bytes: &[u8], arrival_us: i64) {
-        if let Some(Some(peer)) = self.peers.get_mut(from.index()) {
-            peer.receive(bytes, arrival_us, self.game.tick(), &mut self.packet);
-        }
-    }
-
-    /// Frees a client's slot.
-    pub fn disconnect(&mut self, player: PlayerId) {
-        if self.peers.get_mut(player.index()).and_then(Option::take).is_some() {
-            self.game.leave(player);
-            self.visibility.forget(player);
+        let now = self.tick();
+        if let Some(peer) = self.roster.peer_mut(from) {
+            peer.receive(bytes, arrival_us, now, &mut self.packet);
         }
     }
 
     /// Plays the next tick, sends its snapshots, and returns its frame for the replay.
     pub fn step(&mut self, out: &mut impl Outbox) -> &Frame {
-        let was_over = self.game.is_over();
-        self.serve_joiners(out);
+        self.free_expired_slots();
+        self.fill_one_slot();
+        self.play_bots(out);
+        self.send_level_pieces(out);
+        self.drop_idle_clients(out);
+
         self.gather_commands();
         self.game.step(&self.commands);
-        news::tell(&self.game, &mut self.peers);
+
+        events::queue_reliable_events(self.game.world(), &mut self.roster);
+        self.update_visibility();
         self.send_snapshots(out);
-        let mut scores = self.scoreboard.update(&self.game);
-        if self.game.is_over() && !was_over {
-            scores.extend(stream::frame(&ServerMessage::Ended));
-        }
-        let frame = self.game.frame_mut();
-        for peer in self.peers.iter_mut().flatten() {
-            let plays = !peer.hello.is_spectator;
-            frame.events.extend(peer.refusals.drain().filter(|_| plays).map(Event::Refusal));
-            if peer.stage == Stage::Ready {
-                frame.links.extend(plays.then(|| peer.link(frame.tick)));
-                if !scores.is_empty() {
-                    out.stream(peer.entrant.player, &scores);
-                }
-            }
-        }
-        frame
+        self.send_score_updates(out);
+        self.record_links_and_refusals();
+        self.world().frame()
     }
 
     /// Tells the clients that the match is over before its limit. Play no more ticks after this.
     pub fn end(&self, out: &mut impl Outbox) {
-        let words = [ServerMessage::Scores(self.scores()), ServerMessage::Ended].map(|message| stream::frame(&message));
-        for peer in self.peers.iter().flatten().filter(|peer| peer.stage == Stage::Ready) {
-            out.stream(peer.entrant.player, &words.concat());
+        let messages = [ServerMessage::Scores(self.scores()), ServerMessage::Ended];
+        let bytes = messages.map(|message| stream::frame(&message)).concat();
+        for peer in self.roster.peers().filter(|peer| peer.is_ready() && peer.bot.is_none()) {
+            out.stream(peer.entrant.player, &bytes);
         }
     }
 
     /// The last tick that was played.
     pub fn tick(&self) -> Tick {
-        self.game.tick()
+        self.world().tick()
+    }
+
+    /// When [`Host::step`] is next due, in microseconds on the match's clock. That reads zero at tick zero.
+    pub fn next_step_us(&self) -> i64 {
+        self.header.tick_rate.end_us(self.tick() + 1)
     }
 
     /// Whether the score limit or the time limit has been reached.
     pub fn is_over(&self) -> bool {
-        self.game.is_over()
+        self.game.scoreboard().is_over
     }
 
-    /// How many clients hold a slot.
+    /// How many clients are connected, with spectators and bots.
     pub fn client_count(&self) -> usize {
-        self.peers.iter().flatten().count()
+        self.roster.peers().count()
     }
 
     /// The scoreboard, in slot order.
     pub fn scores(&self) -> Vec<Score> {
-        self.game.seats().map(scoreboard::line).collect()
+        all_scores(&self.game)
+    }
+
+    /// What is played, with the weapons as they are now.
+    pub fn venue(&self) -> &Venue {
+        &self.venue
     }
 
     /// The header of the match's replay.
@@ -249,35 +175,66 @@ impl Host {
         &self.game
     }
 
+    /// The match's world.
+    #[doc(hidden)]
+    pub fn world(&self) -> &World {
+        self.game.world()
+    }
+
+    /// Takes each player's command for the next tick out of its buffer. A player's first command makes it join.
     fn gather_commands(&mut self) {
-        let tick = self.game.tick() + 1;
+        let tick = self.tick() + 1;
         self.commands.clear();
-        for peer in self.peers.iter_mut().flatten().filter(|peer| peer.stage == Stage::Ready) {
-            let Some(command) = peer.command(tick).filter(|_| !peer.hello.is_spectator) else { continue };
-            if self.game.seat(peer.entrant.player).is_none() {
+        for peer in self.roster.peers_mut().filter(|peer| peer.is_ready()) {
+            let Some(command) = peer.take_command(tick).filter(|_| !peer.hello.is_spectator) else { continue };
+            if self.game.world().player(peer.entrant.player).is_none() {
                 self.game.join(peer.entrant.clone());
             }
             self.commands.push((peer.entrant.player, command));
         }
     }
 
-    fn send_snapshots(&mut self, out: &mut impl Outbox) {
-        let game = &self.game;
-        let peers = &self.peers;
-        let subjects = game.seats().map(|Seat { entrant, life, .. }| Subject {
+    fn update_visibility(&mut self) {
+        let world = self.game.world();
+        let subjects = world.players().map(|Player { entrant, life, .. }| Subject {
             player: entrant.player,
             team: entrant.team,
             body: life.as_ref().map(|life| &life.state.body),
-            has_just_spawned: life.as_ref().is_some_and(|life| life.since == game.tick()),
-            delay: peers[entrant.player.index()].as_ref().map_or(0, |peer| peer.view_guard.link.plausible_delay()),
+            has_just_spawned: life.as_ref().is_some_and(|life| life.since == world.tick()),
+            delay: self.roster.peer(entrant.player).map_or(0, Peer::plausible_delay),
         });
-        self.visibility.update(game.content(), game.tick(), subjects);
-        self.snapshots.begin_tick(&self.game);
-        for peer in self.peers.iter_mut().flatten() {
-            if peer.stage == Stage::Ready && peer.throttle.allows(self.game.tick()) {
-                let player = peer.entrant.player;
-                let (allowed, eye) = self.visibility.of(player);
-                out.datagram(player, self.snapshots.write(&self.game, peer, allowed, eye));
+        self.visibility.update(world.content(), world.tick(), subjects);
+    }
+
+    fn send_snapshots(&mut self, out: &mut impl Outbox) {
+        let world = self.game.world();
+        self.snapshots.begin_tick(world);
+        for peer in self.roster.peers_mut() {
+            if peer.is_ready() && peer.throttle.allows(world.tick()) {
+                let (visible, eye) = self.visibility.of(peer.entrant.player);
+                let snapshot = self.snapshots.encode(world, peer, visible, eye);
+                peer.send_snapshot(world.tick(), snapshot, out);
+            }
+        }
+    }
+
+    fn send_score_updates(&mut self, out: &mut impl Outbox) {
+        let bytes = self.score_updates.encode(&self.game);
+        if !bytes.is_empty() {
+            for peer in self.roster.peers_mut().filter(|peer| peer.is_ready()) {
+                peer.send_stream(&bytes, out);
+            }
+        }
+    }
+
+    /// Adds to the frame what only the host knows.
+    fn record_links_and_refusals(&mut self) {
+        let frame = self.game.frame_mut();
+        for peer in self.roster.peers_mut() {
+            let is_player = !peer.hello.is_spectator;
+            frame.events.extend(peer.refusals.drain().filter(|_| is_player).map(Event::Refusal));
+            if is_player && peer.is_ready() {
+                frame.links.push(peer.link(frame.tick));
             }
         }
     }

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use boresight_replay::{Entrant, Link, Reason};
 use boresight_shared::command::Command;
+use boresight_shared::frame::{Entrant, Link, Reason};
+use boresight_shared::local_bot::LocalBot;
 use boresight_shared::protocol::commands::CommandPacket;
 use boresight_shared::protocol::events::ReliableEvent;
 use boresight_shared::protocol::messages::Hello;
@@ -14,6 +15,7 @@ use boresight_shared::time::{Tick, TickRate};
 use super::command_buffer::CommandBuffer;
 use super::deliveries::Deliveries;
 use super::link_meter::LinkMeter;
+use super::outbox::Outbox;
 use super::refusals::Refusals;
 use super::throttle::Throttle;
 use super::view_guard::ViewGuard;
@@ -28,7 +30,7 @@ const STATE_GAP_AT_A_BOTTLENECK: u32 = 8;
 
 /// How far a client has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
+pub enum JoinStage {
     /// It has been welcomed.
     Welcomed,
     /// This many bytes of the level have been sent to it.
@@ -41,7 +43,11 @@ pub enum Stage {
 pub struct Peer {
     pub hello: Hello,
     pub entrant: Entrant,
-    pub stage: Stage,
+    /// The client itself, if it runs in this process.
+    pub bot: Option<Box<dyn LocalBot>>,
+    /// Whether it is a bot that gives way to a person.
+    pub is_fill: bool,
+    pub stage: JoinStage,
     pub frames: Frames,
     pub commands: CommandBuffer,
     pub deliveries: Deliveries,
@@ -72,7 +78,9 @@ impl Peer {
             refusals: Refusals::new(entrant.player),
             hello,
             entrant,
-            stage: Stage::Welcomed,
+            bot: None,
+            is_fill: false,
+            stage: JoinStage::Welcomed,
             frames: Frames::new(MAX_CLIENT_FRAME_BYTES),
             commands: CommandBuffer::new(rules.tick_rate),
             deliveries: Deliveries::default(),
@@ -92,6 +100,29 @@ impl Peer {
         }
     }
 
+    pub fn is_ready(&self) -> bool {
+        self.stage == JoinStage::Ready
+    }
+
+    /// The longest that its view can lag its commands, given its link. In 256ths of a tick.
+    pub fn plausible_delay(&self) -> i64 {
+        self.view_guard.link.plausible_delay()
+    }
+
+    pub fn send_stream(&mut self, bytes: &[u8], out: &mut impl Outbox) {
+        match &mut self.bot {
+            Some(bot) => bot.receive_stream(bytes),
+            None => out.stream(self.entrant.player, bytes),
+        }
+    }
+
+    pub fn send_snapshot(&mut self, tick: Tick, bytes: &[u8], out: &mut impl Outbox) {
+        match &mut self.bot {
+            Some(bot) => bot.receive_datagram(self.rate.end_us(tick), bytes),
+            None => out.datagram(self.entrant.player, bytes),
+        }
+    }
+
     /// Takes in a datagram that came at `arrival_us`, when `now` was the last tick. `packet` is scratch space.
     pub fn receive(&mut self, bytes: &[u8], arrival_us: i64, now: Tick, packet: &mut CommandPacket) {
         self.datagrams_this_tick = self.datagrams_this_tick.saturating_add(1);
@@ -101,7 +132,7 @@ impl Peer {
         if packet.read(bytes, now).is_err() {
             return self.refusals.add(Reason::Malformed);
         }
-        if self.stage != Stage::Ready {
+        if !self.is_ready() {
             return self.refusals.add(Reason::NotReady);
         }
         self.last_heard = now;
@@ -121,8 +152,8 @@ impl Peer {
         self.view_guard.link.measure(now, arrival_us, packet);
     }
 
-    /// Its command for `tick`, checked, if one came in time.
-    pub fn command(&mut self, tick: Tick) -> Option<Command> {
+    /// Its command for `tick`, if one came in time, with the view checked by the view guard.
+    pub fn take_command(&mut self, tick: Tick) -> Option<Command> {
         self.datagrams_this_tick = 0;
         let mut command = self.commands.take(tick);
         let clamped = command
@@ -135,25 +166,25 @@ impl Peer {
         command
     }
 
-    pub fn tell(&mut self, tick: Tick, event: ReliableEvent) {
-        if self.stage == Stage::Ready {
+    pub fn queue_event(&mut self, tick: Tick, event: ReliableEvent) {
+        if self.is_ready() {
             self.forget_events((self.reliable_events.len() + 1).saturating_sub(MAX_WAITING_EVENTS));
             self.reliable_events.push_back((tick, event));
         }
     }
 
     /// Whether this snapshot carries its whole state. That is larger than all the rest, so it is not in every one.
-    pub fn takes_state(&mut self) -> bool {
+    pub fn is_full_state_due(&mut self) -> bool {
         let is_needed = self.wants_state
             || self.deliveries.newest_acknowledged().is_none_or(|newest| newest.tick < self.mispredicted_at);
         let gap =
             if self.throttle.is_holding_back() { STATE_GAP_AT_A_BOTTLENECK } else { self.rate.hz() / STATES_PER_S };
         self.snapshots_since_state = self.snapshots_since_state.saturating_add(1);
-        let takes = is_needed && self.snapshots_since_state >= gap;
-        if takes {
+        let is_due = is_needed && self.snapshots_since_state >= gap;
+        if is_due {
             self.snapshots_since_state = 0;
         }
-        takes
+        is_due
     }
 
     /// Its link, for the replay.

@@ -1,7 +1,7 @@
 //! Collects what was refused or clamped for one client between two ticks.
 
-use boresight_replay::{Reason, Refusal};
 use boresight_shared::command::Press;
+use boresight_shared::frame::{Reason, Refusal};
 use boresight_shared::ids::PlayerId;
 use boresight_shared::time::Tick;
 

@@ -7,9 +7,9 @@ use boresight_shared::protocol::pose_code::PoseCode;
 use boresight_shared::protocol::snapshot::{Head, MAX_BASELINE_AGE, Own, SnapshotWriter};
 use boresight_shared::time::Tick;
 
-use super::news::TickEvents;
+use super::events::TickEvents;
 use super::peer::Peer;
-use crate::game::Match;
+use crate::world::World;
 
 const TIMING_REPORTS_PER_S: u64 = 32;
 
@@ -37,34 +37,34 @@ impl Default for SnapshotEncoder {
 }
 
 impl SnapshotEncoder {
-    pub fn begin_tick(&mut self, game: &Match) {
-        self.tick_events.gather(game);
+    pub fn begin_tick(&mut self, world: &World) {
+        self.tick_events.gather(world);
     }
 
-    /// The snapshot for `peer`, who may be shown `allowed` and perceives from `eye`.
-    pub fn write(&mut self, game: &Match, peer: &mut Peer, allowed: PlayerSet, eye: Option<Vec3>) -> &[u8] {
-        let tick = game.tick();
+    /// The snapshot for `peer`, who may be shown `visible` and perceives from `eye`.
+    pub fn encode(&mut self, world: &World, peer: &mut Peer, visible: PlayerSet, eye: Option<Vec3>) -> &[u8] {
+        let tick = world.tick();
         let player = peer.entrant.player;
-        let poses = &game.frame().poses;
+        let poses = &world.frame().poses;
         let baseline = peer.deliveries.baseline(tick).copied();
-        let life = game.seat(player).and_then(|seat| seat.life.as_ref());
+        let life = world.player(player).and_then(|own| own.life.as_ref());
         let own = life.map(|life| Own {
             health: life.health,
             check: life.digest as u16,
-            state: peer.takes_state().then_some(life.state),
+            state: peer.is_full_state_due().then_some(life.state),
         });
-        let period = (u64::from(game.content().rules().tick_rate.hz()) / TIMING_REPORTS_PER_S).max(1);
+        let period = (u64::from(world.content().rules().tick_rate.hz()) / TIMING_REPORTS_PER_S).max(1);
         let is_report_due = tick.0 / period != peer.deliveries.last_sent().tick.0 / period;
         let timing = is_report_due.then(|| peer.commands.report(peer.meter.is_lossy())).flatten();
         self.writer.head(&Head { tick, baseline: baseline.map(|delivery| delivery.tick), own, timing });
-        let told = self.writer.reliable_events(peer.first_event_number as u16, peer.reliable_events.iter());
+        let events_written = self.writer.reliable_events(peer.first_event_number as u16, peer.reliable_events.iter());
 
         let mut wanted =
-            if peer.hello.is_spectator { poses.players() } else { PlayerSet(allowed.0 & poses.players().0) };
+            if peer.hello.is_spectator { poses.players() } else { PlayerSet(visible.0 & poses.players().0) };
         wanted.remove(player);
         let (age, known) =
             baseline.map_or((0, PlayerSet::EMPTY), |delivery| (tick.since(delivery.tick), delivery.players));
-        let base_poses = game.history().at(tick - age as u64);
+        let base_poses = world.history().at(tick - age as u64);
         let sent = self.writer.poses(wanted, known, |other, is_known| {
             let codes = &mut self.codes[if is_known { age as usize } else { 0 }];
             if codes.tick != tick {
@@ -81,10 +81,10 @@ impl SnapshotEncoder {
             }
             codes.by_slot[other.index()]
         });
-        peer.deliveries.sent(tick, sent, peer.first_event_number + told as u64);
+        peer.deliveries.sent(tick, sent, peer.first_event_number + events_written as u64);
         if peer.hello.is_spectator {
-            return self.writer.finish(self.tick_events.watched(sent));
+            return self.writer.finish(self.tick_events.for_spectator(sent));
         }
-        self.writer.finish(eye.into_iter().flat_map(|eye| self.tick_events.perceived(game, player, eye, sent)))
+        self.writer.finish(eye.into_iter().flat_map(|eye| self.tick_events.for_player(world, player, eye, sent)))
     }
 }

@@ -8,8 +8,8 @@
 //! The usual delay drops at once and rises slowly. So a client cannot pick an old view for one shot, and one that
 //! fakes a slow link has to play on it all the time, like someone whose link really is slow.
 
-use boresight_replay::Reason;
 use boresight_shared::command::{Command, Press};
+use boresight_shared::frame::Reason;
 use boresight_shared::rules::Rules;
 use boresight_shared::time::{Moment, Tick, TickRate, ViewTime};
 

@@ -20,11 +20,12 @@ impl Host {
         let text = weapon.to_toml();
         let id = self.game.change_weapon(weapon)?;
         let message = stream::frame(&ServerMessage::WeaponChanged(id, text.clone()));
-        self.venue.content = self.game.content().clone();
+        self.venue.content = self.world().content().clone();
         Arc::make_mut(&mut self.venue.weapon_texts)[usize::from(id.0)] = text;
-        for peer in self.peers.iter_mut().flatten() {
-            peer.mispredicted_at = self.game.tick() + 1;
-            out.stream(peer.entrant.player, &message);
+        let next_tick = self.tick() + 1;
+        for peer in self.roster.peers_mut() {
+            peer.mispredicted_at = next_tick;
+            peer.send_stream(&message, out);
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use super::retention::Retention;
 use super::start_error::{MAX_MATCHES, StartError};
 use super::tls::Certificate;
 use crate::host::Venue;
-use crate::host::stand_ins::Fill;
+use crate::host::Fill;
 
 /// The port that servers and clients use unless told otherwise.
 pub const DEFAULT_PORT: u16 = 27_500;

@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 
 use ipnet::IpNet;
 
+use super::join_error::JoinError;
+
 const METER_BITS: u32 = 16;
 
 /// Limits for each address. The defaults let a LAN party of 256 behind one router in at once.
@@ -127,14 +129,14 @@ impl Accounts {
         is_allowed
     }
 
-    pub fn permit(&mut self, address: IpAddr, now: Instant) -> Result<Permit, String> {
+    pub fn permit(&mut self, address: IpAddr, now: Instant) -> Result<Permit, JoinError> {
         let most = self.limits.connections;
         let is_exempt = self.limits.exempts(address);
         let permits = &self.account(address, now).permits;
         if is_exempt || Arc::strong_count(permits) <= most as usize {
             return Ok(Permit(permits.clone()));
         }
-        Err(format!("too many connections come from this address (the limit is {most})"))
+        Err(JoinError::TooManyConnections(most))
     }
 
     fn account(&mut self, address: IpAddr, now: Instant) -> &mut Account {
@@ -196,7 +198,7 @@ mod tests {
         assert!((0..256).all(|_| accounts.allows_handshake(router, now)));
         let mut permits: Vec<_> = (0..256).map(|_| accounts.permit(router, now).unwrap()).collect();
         assert!((0..256 * 128).all(|_| meter.allows(router)));
-        assert!(accounts.permit(ip("::ffff:192.0.2.1"), now).unwrap_err().contains("256"));
+        assert!(accounts.permit(ip("::ffff:192.0.2.1"), now).unwrap_err().to_string().contains("256"));
         assert!(accounts.permit(ip("192.0.2.2"), now).is_ok());
         permits.pop();
         assert!(accounts.permit(router, now).is_ok());

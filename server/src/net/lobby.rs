@@ -12,10 +12,12 @@ use boresight_transport::quic::QuicConnection;
 use quinn_proto::{DatagramEvent, Endpoint, EndpointConfig, ServerConfig};
 
 use super::Shared;
+use super::join_error::{JoinError, refuse};
 use super::limits::{Accounts, Permit};
-use super::matchmaker::{ALREADY_CONNECTED, JoinRequest, Matchmaker, Reservation};
+use super::matchmaker::{JoinRequest, Matchmaker, Reservation};
 use super::router::{Owner, Packet, Route, RouteIds};
 use super::runner::{ClientConnection, NewClient};
+use crate::host::Refused;
 
 /// With this many handshakes under way, a new one pushes the oldest out.
 const MAX_PENDING: usize = 1024;
@@ -143,12 +145,12 @@ impl Lobby {
         mut hello: Hello,
         address: IpAddr,
         now: Instant,
-    ) -> Result<(Hello, Arc<Reservation>, Permit), String> {
+    ) -> Result<(Hello, Arc<Reservation>, Permit), JoinError> {
         let config = &self.shared.config;
         let control = &self.shared.control;
         let private = config.gate.pass(&mut hello)?;
         if let Some(ban) = control.bans.find(&hello.identity(), address) {
-            return Err(ban.words());
+            return Err(JoinError::Banned(ban.words()));
         }
         let permit = self.accounts.permit(address, now)?;
         let capacity = if hello.is_spectator { config.max_spectators } else { control.player_capacity() };
@@ -183,17 +185,17 @@ impl Lobby {
                 Ok(Some((hello, reservation, permit))) => {
                     let worker = reservation.runner % self.worker_channels.len();
                     pending.route.hand_to(Owner::Worker(worker));
-                    let client =
+                    let connection =
                         ClientConnection { quic: pending.quic, route: pending.route, reservation, _permit: permit };
                     self.shared.stats.joins.add(1);
                     // This fails only if the worker has stopped or hangs, and then nothing can be done for the client.
-                    _ = self.worker_channels[worker].try_send(Box::new(NewClient { client, hello }));
+                    _ = self.worker_channels[worker].try_send(Box::new(NewClient { connection, hello }));
                     return;
                 }
-                Ok(None) if is_overdue => self.shared.refuse(&mut pending.quic, "no hello came in time", now),
+                Ok(None) if is_overdue => refuse(&mut pending.quic, &JoinError::NoHello, &self.shared.stats, now),
                 Ok(None) => {}
-                Err(reason) if reason == ALREADY_CONNECTED && pending.has_just_said_hello(now) => {}
-                Err(reason) => self.shared.refuse(&mut pending.quic, &reason, now),
+                Err(JoinError::AlreadyConnected) if pending.has_just_said_hello(now) => {}
+                Err(error) => refuse(&mut pending.quic, &error, &self.shared.stats, now),
             }
         }
         pending.quic.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
@@ -208,13 +210,13 @@ impl Handshake {
         self.hello.as_ref().is_some_and(|(_, came)| now < *came + GOODBYE_GRACE)
     }
 
-    fn hello(&mut self, now: Instant) -> Result<Option<Hello>, String> {
+    fn hello(&mut self, now: Instant) -> Result<Option<Hello>, JoinError> {
         if let Some((hello, _)) = &self.hello {
             return Ok(Some(hello.clone()));
         }
         self.quic.read(|bytes| self.frames.push(bytes));
-        let too_long = |_| format!("the hello, with its token, is larger than {MAX_CLIENT_FRAME_BYTES} bytes");
-        let bytes = self.frames.next_bytes().map_err(too_long)?;
-        Ok(bytes.map(Hello::read).transpose()?.map(|hello| self.hello.insert((hello, now)).0.clone()))
+        let hello = Hello::take_from(&mut self.frames).map_err(Refused::from)?;
+        self.hello = hello.clone().map(|hello| (hello, now));
+        Ok(hello)
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 
 use boresight_shared::protocol::messages::Hello;
 
-pub const ALREADY_CONNECTED: &str = "this player or token is already connected";
+use super::join_error::JoinError;
 
 /// Whether a reservation's holder is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +91,7 @@ impl Matchmaker {
     }
 
     /// The client's own reservation if it has one, or else a new one.
-    pub fn reserve(&mut self, request: JoinRequest) -> Result<Arc<Reservation>, String> {
+    pub fn reserve(&mut self, request: JoinRequest) -> Result<Arc<Reservation>, JoinError> {
         let identity = request.hello.identity();
         let is_spectator = request.hello.is_spectator;
         if let Some(reservation) = self.holders.get(&identity).and_then(Weak::upgrade) {
@@ -101,16 +101,16 @@ impl Matchmaker {
                     || self.numbered(request.hello)?.is_none_or(|runner| runner == reservation.runner));
             // A key is its owner's alone. A token may have been copied, so it cannot push out a live connection.
             if request.hello.grant.is_some() && reservation.is(Presence::Connected) {
-                return Err(ALREADY_CONNECTED.to_owned());
+                return Err(JoinError::AlreadyConnected);
             } else if is_same {
                 reservation.mark(Presence::Connected);
                 return Ok(reservation);
             } else if !reservation.is(Presence::Away) {
-                return Err(ALREADY_CONNECTED.to_owned());
+                return Err(JoinError::AlreadyConnected);
             }
         }
         if request.is_draining {
-            return Err("the server is draining, and takes no new players".to_owned());
+            return Err(JoinError::Draining);
         }
         let runner = self.choose(&request)?;
         let room = &mut self.rooms[runner];
@@ -128,34 +128,37 @@ impl Matchmaker {
         Ok(reservation)
     }
 
-    /// Without a request, the fullest match with room, so that players meet each other.
-    fn choose(&self, JoinRequest { hello, private, capacity, .. }: &JoinRequest) -> Result<usize, String> {
-        if hello.is_spectator && *capacity == 0 {
-            return Err("this server takes no spectators".to_owned());
+    /// The match that the request names. Without one, the fullest with room, so that players meet each other.
+    fn choose(&self, request: &JoinRequest) -> Result<usize, JoinError> {
+        let is_spectator = request.hello.is_spectator;
+        if is_spectator && request.capacity == 0 {
+            return Err(JoinError::NoSpectators);
         }
         let rooms = || self.rooms.iter().enumerate();
-        let who = if hello.is_spectator { "spectators" } else { "players" };
-        let has_room = |room: &Occupancy| room.count(hello.is_spectator) < *capacity;
-        let runner = if private.is_some() {
-            let named = rooms().find(|(_, room)| room.private == *private && !room.is_empty());
-            named.or_else(|| rooms().find(|(_, room)| room.is_empty())).ok_or("the server has no free match")?.0
-        } else if let Some(runner) = self.numbered(hello)? {
-            self.rooms[runner].is_public().then_some(runner).ok_or("that match is private")?
+        let has_room = |room: &Occupancy| room.count(is_spectator) < request.capacity;
+        let runner = if request.private.is_some() {
+            let named = rooms().find(|(_, room)| room.private == request.private && !room.is_empty());
+            let (runner, _) =
+                named.or_else(|| rooms().find(|(_, room)| room.is_empty())).ok_or(JoinError::NoFreeMatch)?;
+            runner
+        } else if let Some(runner) = self.numbered(request.hello)? {
+            self.rooms[runner].is_public().then_some(runner).ok_or(JoinError::PrivateMatch)?
         } else {
             let open = rooms().filter(|(_, room)| room.is_public() && has_room(room));
-            let full = || {
-                let count: usize = self.rooms.iter().map(|room| room.count(hello.is_spectator)).sum();
-                format!("the server is full ({count} {who})")
+            let Some((runner, _)) = open.rev().max_by_key(|(_, room)| room.count(false)) else {
+                let count = self.rooms.iter().map(|room| room.count(is_spectator)).sum();
+                return Err(JoinError::ServerFull { count, is_spectator });
             };
-            open.rev().max_by_key(|(_, room)| room.count(false)).ok_or_else(full)?.0
+            runner
         };
-        has_room(&self.rooms[runner]).then_some(runner).ok_or_else(|| format!("that match is full ({capacity} {who})"))
+        let full = JoinError::MatchFull { count: request.capacity, is_spectator };
+        has_room(&self.rooms[runner]).then_some(runner).ok_or(full)
     }
 
-    fn numbered(&self, hello: &Hello) -> Result<Option<usize>, String> {
+    fn numbered(&self, hello: &Hello) -> Result<Option<usize>, JoinError> {
         let runner = |text: &String| {
             let number = text.trim().parse::<usize>().ok().filter(|number| (1..=self.rooms.len()).contains(number));
-            number.map(|number| number - 1).ok_or_else(|| format!("the matches here are 1 to {}", self.rooms.len()))
+            number.map(|number| number - 1).ok_or(JoinError::NoSuchMatch(self.rooms.len()))
         };
         hello.room.as_ref().map(runner).transpose()
     }

@@ -8,6 +8,7 @@ mod config;
 pub(crate) mod control;
 mod gate;
 mod housekeeping;
+mod join_error;
 pub(crate) mod journal;
 mod limits;
 mod lobby;
@@ -36,7 +37,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use boresight_transport::quic::QuicConnection;
 use tokio::sync::oneshot;
 
 use self::bans::Bans;
@@ -81,12 +81,6 @@ impl Shared {
     fn send(&self, to: SocketAddr, packet: &[u8]) {
         self.stats.bytes_sent.add(packet.len() as u64);
         self.router.socket.send(to, packet);
-    }
-
-    fn refuse(&self, quic: &mut QuicConnection, reason: &str, now: Instant) {
-        tracing::info!(address = %quic.peer(), reason, "client refused");
-        self.stats.joins_refused.add(1);
-        quic.close(now, reason);
     }
 }
 

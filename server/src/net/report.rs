@@ -7,7 +7,9 @@ use boresight_shared::ids::Team;
 use boresight_shared::phase::{Phase, Side};
 use serde::Serialize;
 
-use crate::game::{Match, Seat};
+use crate::game::Match;
+use crate::host::Entrant;
+use crate::mode::PlayerScore;
 
 /// The match that a report or an event is about.
 #[derive(Clone, Debug, Serialize)]
@@ -65,7 +67,7 @@ pub struct PlayerLine {
 }
 
 impl PlayerLine {
-    pub fn new(&Seat { ref entrant, kills, deaths, rounds, .. }: &Seat, left: bool) -> Self {
+    pub fn new(entrant: &Entrant, PlayerScore { kills, deaths, rounds }: PlayerScore, left: bool) -> Self {
         let identity = entrant.identity.clone();
         let name = entrant.name.clone();
         Self { identity, name, team: entrant.team, kills, deaths, rounds, left }
@@ -84,7 +86,7 @@ impl Winner {
     pub fn of(side: Side, game: &Match) -> Option<Self> {
         match side {
             Side::Team(team) => Some(Self::Team(team)),
-            Side::Player(player) => Some(Self::Player(game.seat(player)?.entrant.identity.clone())),
+            Side::Player(player) => Some(Self::Player(game.world().player(player)?.entrant.identity.clone())),
         }
     }
 }

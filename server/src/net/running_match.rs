@@ -8,16 +8,15 @@ use boresight_shared::phase::Phase;
 use boresight_shared::time::Tick;
 
 use super::Shared;
+use super::join_error::JoinError;
 use super::journal::{Ending, JournalEvent, MatchLabel, MatchResult};
 use super::recorder::{self, Recording};
 use super::report::{PlayerLine, Winner, round_of};
 use super::token::unix_now;
-use crate::host::stand_ins::StandIns;
 use crate::host::{Host, Outbox, Setup, Venue};
 
 pub struct RunningMatch {
     pub host: Host,
-    pub stand_ins: StandIns,
     pub label: MatchLabel,
     /// When the last scores have been up long enough. It is set once the match is over.
     pub intermission_end: Option<Tick>,
@@ -26,28 +25,24 @@ pub struct RunningMatch {
 }
 
 impl RunningMatch {
-    pub fn begin(shared: &Shared, venue: &Venue, room: &str, start_tick: Tick) -> Result<Self, String> {
+    pub fn begin(shared: &Shared, venue: &Venue, room: &str, start_tick: Tick) -> Result<Self, JoinError> {
         let mut keys = [[0; 32]; 2];
-        getrandom::fill(keys.as_flattened_mut())
-            .map_err(|error| format!("the server has no source of randomness: {error}"))?;
+        getrandom::fill(keys.as_flattened_mut()).map_err(JoinError::NoRandomness)?;
         let mut setup = Setup::new(keys[0], keys[1]);
         setup.max_players = shared.config.max_players;
         setup.max_spectators = shared.config.max_spectators;
         setup.start_tick = start_tick;
         setup.started_unix_ms = unix_now().as_millis() as u64;
-        let host = Host::new(venue, &setup);
+        let mut host = Host::new(venue, &setup);
+        host.set_fill(shared.config.fill.clone());
         let label = MatchLabel { room: room.into(), match_id: host.header().match_id.to_string().into() };
         let recording = shared.recorder.as_ref().map(|recorder| recorder.begin(host.header()));
-        let running = Self {
-            host,
-            stand_ins: StandIns::new(shared.config.fill.clone()),
-            label,
-            intermission_end: None,
-            _running: shared.control.count_running(),
-            recording,
-        };
+        let running = Self { host, label, intermission_end: None, _running: shared.control.count_running(), recording };
         tracing::info!("match" = room, id = &*running.label.match_id, map = running.map(), "match started");
-        running.tell(shared, JournalEvent::MatchStarted { map: running.map().to_owned(), replay: running.replay() });
+        running.write_journal(
+            shared,
+            JournalEvent::MatchStarted { map: running.map().to_owned(), replay: running.replay() },
+        );
         Ok(running)
     }
 
@@ -65,13 +60,13 @@ impl RunningMatch {
             return;
         }
         let rate = self.host.header().tick_rate;
-        self.stand_ins.play(&mut self.host, out);
-        let frame = self.host.step(&mut self.stand_ins.before(out));
+
+        let frame = self.host.step(out);
         shared.stats.count_frame(frame, rate);
         if let Some(recording) = &mut self.recording {
             recording.push(frame);
         }
-        self.tell_events(shared, self.host.game().frame());
+        self.journal_events(shared, self.host.world().frame());
         if self.host.is_over() {
             self.end(shared, Ending::Limit);
             shared.control.count_ended();
@@ -84,19 +79,21 @@ impl RunningMatch {
             return;
         }
         let game = self.host.game();
-        let rules = game.content().rules();
-        self.intermission_end = Some(game.tick() + rules.tick_rate.ticks_in(rules.phases.intermission_s));
-        let stayed = game.seats().map(|seat| PlayerLine::new(seat, false));
+        let rules = self.host.venue().content().rules();
+        self.intermission_end = Some(self.host.tick() + rules.tick_rate.ticks_in(rules.phases.intermission_s));
+        let stayed = game.world().players().map(|player| &player.entrant);
+        let stayed = stayed.map(|entrant| PlayerLine::new(entrant, game.scoreboard().of(entrant.player), false));
+        let left = game.departed().map(|departed| PlayerLine::new(&departed.player.entrant, departed.score, true));
         let result = MatchResult {
             cause,
             map: self.map().to_owned(),
             seconds: self.seconds(),
-            winner: game.leader().filter(|_| cause == Ending::Limit).and_then(|side| Winner::of(side, game)),
-            players: stayed.chain(game.departed().map(|seat| PlayerLine::new(seat, true))).collect(),
+            winner: game.scoreboard().winner.and_then(|side| Winner::of(side, game)),
+            players: stayed.chain(left).collect(),
             replay: self.replay(),
         };
         tracing::info!("match" = &*self.label.room, id = &*self.label.match_id, ?cause, "match ended");
-        self.tell(shared, JournalEvent::MatchEnded(Box::new(result)));
+        self.write_journal(shared, JournalEvent::MatchEnded(Box::new(result)));
         self.recording = None;
     }
 
@@ -104,22 +101,27 @@ impl RunningMatch {
         self.recording.as_ref().map(|_| recorder::file_name(self.host.header()))
     }
 
-    fn tell(&self, shared: &Shared, news: JournalEvent) {
-        shared.control.journal.write(Some(&self.label), news);
+    fn write_journal(&self, shared: &Shared, entry: JournalEvent) {
+        shared.control.journal.write(Some(&self.label), entry);
     }
 
-    fn tell_events(&self, shared: &Shared, frame: &Frame) {
+    fn journal_events(&self, shared: &Shared, frame: &Frame) {
         let game = self.host.game();
-        let identity = |player: PlayerId| Some(game.seat(player)?.entrant.identity.clone());
+        let identity = |player: PlayerId| Some(game.world().player(player)?.entrant.identity.clone());
         for event in &frame.events {
-            let news = match *event {
+            let entry = match *event {
                 Event::Joined(ref who) => JournalEvent::PlayerJoined {
                     identity: who.identity.clone(),
                     name: who.name.clone(),
                     team: who.team,
                 },
-                Event::Left(player) => match game.departed().filter(|seat| seat.entrant.player == player).last() {
-                    Some(seat) => JournalEvent::PlayerLeft { identity: seat.entrant.identity.clone() },
+                Event::Left(player) => match game
+                    .departed()
+                    .map(|departed| &departed.player.entrant)
+                    .filter(|entrant| entrant.player == player)
+                    .last()
+                {
+                    Some(entrant) => JournalEvent::PlayerLeft { identity: entrant.identity.clone() },
                     None => continue,
                 },
                 Event::Kill(kill) => JournalEvent::Kill {
@@ -134,7 +136,7 @@ impl RunningMatch {
                 }
                 _ => continue,
             };
-            self.tell(shared, news);
+            self.write_journal(shared, entry);
         }
     }
 }

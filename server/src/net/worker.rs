@@ -102,7 +102,7 @@ impl Worker {
             closing,
         };
         for client in self.new_clients.try_iter() {
-            let runner = &mut self.runners[client.client.reservation.runner / self.workers];
+            let runner = &mut self.runners[client.connection.reservation.runner / self.workers];
             catch_panic(runner, &mut context, |runner, context| runner.admit(*client, context));
         }
         for command in self.commands.try_iter() {
@@ -113,7 +113,7 @@ impl Worker {
         self.shared.control.beat(self.index, context.now);
         for runner in self.runners.iter_mut().filter(|runner| runner.is_playing()) {
             if is_stopping {
-                runner.close(Ending::Shutdown, "the server is shutting down", &mut context);
+                runner.close(Ending::Shutdown, &mut context);
                 continue;
             }
             catch_panic(runner, &mut context, |runner, context| runner.play(&mut self.packets, context));
@@ -151,6 +151,6 @@ fn catch_panic(
         tracing::error!("a match failed, and was ended; its replay runs up to the failure");
         context.shared.stats.matches_failed.add(1);
         // The result is read from the broken match, which may fail too. By then the match runner has been cleared.
-        _ = catch_unwind(AssertUnwindSafe(|| runner.close(Ending::Failure, "the match failed on the server", context)));
+        _ = catch_unwind(AssertUnwindSafe(|| runner.close(Ending::Failure, context)));
     }
 }

@@ -1,4 +1,4 @@
-//! The flight of bullets, rockets and grenades through standard air. What they meet is the server's business.
+//! The flight of bullets, rockets and grenades through standard air. `projectile` handles what they meet.
 
 mod drag_tables;
 

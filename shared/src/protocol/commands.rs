@@ -2,7 +2,8 @@
 
 use super::Malformed;
 use super::bits::{BitReader, BitWriter};
-use crate::command::{Buttons, Command, Look, Press};
+use super::coder::{Coder, code_command};
+use crate::command::Command;
 use crate::time::{Tick, ViewTime};
 
 /// The most commands in a packet. Each is sent several times, so that a lost packet loses none.
@@ -51,29 +52,9 @@ impl CommandPacket {
         bits.flag(self.wants_state);
         bits.put(self.newest.0 as u32, 16);
         bits.count(self.commands.len() as u32);
-        let mut last = Command::default();
-        let mut last_age = 0;
+        let mut previous = None;
         for (tick, command) in self.ticked() {
-            let keys =
-                |command: &Command| (command.buttons, command.forward, command.right, command.slot, command.assist);
-            if bits.flag(keys(command) != keys(&last)) {
-                bits.put(command.buttons.0.into(), 16);
-                bits.put(command.forward as u32, 8);
-                bits.put(command.right as u32, 8);
-                bits.count(command.slot.into());
-                if bits.flag(command.assist != last.assist) {
-                    bits.put(command.assist.0, 32);
-                }
-            }
-            write_look(bits, command.look, last.look);
-            last_age = write_view(bits, command.view, tick, last_age);
-            bits.flag(command.press.is_some());
-            if let Some(press) = command.press {
-                bits.put(press.fraction.into(), 8);
-                write_look(bits, press.look, command.look);
-                write_view(bits, press.view, tick, last_age);
-            }
-            last = *command;
+            previous = Some(code_next(bits, command, tick, previous));
         }
     }
 
@@ -91,62 +72,35 @@ impl CommandPacket {
         self.newest = now.nearest_with(bits.take(16) as u16);
         let count = u64::from(bits.count(MAX_COMMANDS as u32));
         self.commands.clear();
-        let mut command = Command::default();
-        let mut age = 0;
         for index in 0..count {
             let tick = self.newest + 1 - count + index;
-            if bits.flag() {
-                command.buttons = Buttons(bits.take(16) as u16);
-                command.forward = bits.take(8) as i8;
-                command.right = bits.take(8) as i8;
-                command.slot = bits.count(255) as u8;
-                if bits.flag() {
-                    command.assist.0 = bits.take(32);
-                }
-            }
-            command.look = read_look(bits, command.look);
-            (command.view, age) = read_view(bits, tick, age);
-            command.press = bits.flag().then(|| Press {
-                fraction: bits.take(8) as u8,
-                look: read_look(bits, command.look),
-                view: read_view(bits, tick, age).0,
-            });
+            let command = code_next(bits, &Command::default(), tick, self.commands.last().copied());
             self.commands.push(command);
         }
         reader.finish()
     }
 }
 
-fn write_look(bits: &mut BitWriter, look: Look, base: Look) {
-    if bits.flag(look != base) {
-        bits.signed(look.yaw.wrapping_sub(base.yaw).into(), 5);
-        bits.signed(look.pitch.wrapping_sub(base.pitch).into(), 4);
-    }
+/// Codes the command of `tick` against the one before it in the packet. Its view is expected to be just as old.
+fn code_next(coder: &mut impl Coder, command: &Command, tick: Tick, previous: Option<Command>) -> Command {
+    let baseline = match previous {
+        Some(previous) => Command { view: ViewTime::at(previous.view.from + 1), ..previous },
+        None => Command { view: ViewTime::at(tick), ..Command::default() },
+    };
+    code_command(coder, command, &baseline, |coder, view, baseline| code_view(coder, view, baseline, tick))
 }
 
-fn read_look(bits: &mut BitReader, base: Look) -> Look {
-    if !bits.flag() {
-        return base;
-    }
-    Look { yaw: base.yaw.wrapping_add(bits.signed(5) as i16), pitch: base.pitch.wrapping_add(bits.signed(4) as i16) }
-}
-
-fn write_view(bits: &mut BitWriter, view: ViewTime, tick: Tick, base_age: i32) -> i32 {
-    let age = tick.since(view.from).clamp(-MAX_VIEW_AGE, MAX_VIEW_AGE) as i32;
-    bits.signed(age - base_age, 0);
-    bits.put(view.fraction.into(), 8);
-    if view.fraction > 0 {
-        bits.count((view.to.since(view.from) - 1).clamp(0, MAX_VIEW_AGE) as u32);
-    }
-    age
-}
-
-fn read_view(bits: &mut BitReader, tick: Tick, base_age: i32) -> (ViewTime, i32) {
-    let age = base_age.wrapping_add(bits.signed(0));
+/// A view goes as its age at `tick`.
+fn code_view(coder: &mut impl Coder, view: ViewTime, baseline: ViewTime, tick: Tick) -> ViewTime {
+    let age_of = |view: ViewTime| tick.since(view.from).clamp(-MAX_VIEW_AGE, MAX_VIEW_AGE) as i32;
+    let age = coder.near(age_of(view), age_of(baseline), 0);
     let from = Tick(tick.0.saturating_add_signed(-i64::from(age)));
-    let fraction = bits.take(8) as u8;
-    let to = if fraction > 0 { from + 1 + bits.count(MAX_VIEW_AGE as u32).into() } else { from };
-    (ViewTime { from, to, fraction }, age)
+    let fraction = coder.raw(view.fraction.into(), 8) as u8;
+    if fraction == 0 {
+        return ViewTime::at(from);
+    }
+    let skipped = (view.to.since(view.from) - 1).clamp(0, MAX_VIEW_AGE) as u32;
+    ViewTime { from, to: from + 1 + coder.count(skipped, MAX_VIEW_AGE as u32).into(), fraction }
 }
 
 #[cfg(test)]
@@ -154,6 +108,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::command::{Buttons, Look, Press};
 
     /// Just below a wrap of the 16 bits on the wire.
     const NOW: Tick = Tick((1 << 32) - 3);

@@ -32,9 +32,9 @@ pub struct Hello {
     pub room: Option<String>,
     /// Whether it only watches.
     pub is_spectator: bool,
-    /// What the server has found in its token. No client can send this.
+    /// What its token, or the program that embeds the host, grants it. No client can send this.
     #[serde(skip)]
-    pub grant: Option<Grant>,
+    pub grant: Option<JoinGrant>,
 }
 
 /// What lets a client into a server that is not open to all.
@@ -60,20 +60,51 @@ impl std::fmt::Debug for Credential {
     }
 }
 
-/// What a game's backend vouches for.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Grant {
-    /// Who the player is.
-    pub subject: String,
-    /// Its team.
+/// What the game's backend vouches for about a player. It overrides what the client says of itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct JoinGrant {
+    /// Who the player is, such as an account ID. Unset, the identity comes from the client's key.
+    pub identity: Option<String>,
+    /// Its team, in a match with teams. Unset, the game mode picks.
     pub team: Option<Team>,
+}
+
+/// Why a client's first message is not a hello that this release can take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum HelloError {
+    /// It is some other protocol, or damaged.
+    #[error("the first message is not a Boresight hello")]
+    Malformed,
+    /// It is longer than any hello.
+    #[error("the hello, with its token, is larger than {} bytes", stream::MAX_CLIENT_FRAME_BYTES)]
+    TooLong,
+    /// The client is of another release.
+    #[error(
+        "the server has protocol version {PROTOCOL_VERSION} and simulation revision {SIMULATION_REVISION}, \
+         and the client has {protocol} and {simulation}: run the same release on both"
+    )]
+    VersionMismatch {
+        /// The client's protocol version.
+        protocol: u32,
+        /// The client's simulation revision.
+        simulation: u32,
+    },
 }
 
 impl Hello {
     /// A player who asks for nothing in particular.
     pub fn new(name: String, key: Seed) -> Self {
-        let (device, credential) = Default::default();
-        Self { name, key, device, loadout: None, credential, room: None, is_spectator: false, grant: None }
+        Self {
+            name,
+            key,
+            device: Device::default(),
+            loadout: None,
+            credential: Credential::None,
+            room: None,
+            is_spectator: false,
+            grant: None,
+        }
     }
 
     /// The message, ready for the stream.
@@ -84,27 +115,31 @@ impl Hello {
     /// Reads a first message.
     ///
     /// # Errors
-    /// With the reason to give the client, if it is of another version or no Boresight client at all.
-    pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        let stranger = || "the first message is not a Boresight hello".to_owned();
-        let (versions, rest) =
-            bytes.strip_prefix(&MAGIC).and_then(<[u8]>::split_first_chunk::<8>).ok_or_else(stranger)?;
-        let versions = u64::from_le_bytes(*versions);
-        let protocol = versions as u32;
-        let simulation = (versions >> 32) as u32;
-        if (protocol, simulation) != (PROTOCOL_VERSION, SIMULATION_REVISION) {
-            return Err(format!(
-                "the server has protocol version {PROTOCOL_VERSION} and simulation revision {SIMULATION_REVISION}, \
-                 and the client has {protocol} and {simulation}: run the same release on both"
-            ));
+    /// If the client is of another release, or no Boresight client at all.
+    pub fn read(bytes: &[u8]) -> Result<Self, HelloError> {
+        let rest = bytes.strip_prefix(&MAGIC).ok_or(HelloError::Malformed)?;
+        let (protocol, rest) = rest.split_first_chunk().ok_or(HelloError::Malformed)?;
+        let (simulation, rest) = rest.split_first_chunk().ok_or(HelloError::Malformed)?;
+        let protocol = u32::from_le_bytes(*protocol);
+        let simulation = u32::from_le_bytes(*simulation);
+        if protocol != PROTOCOL_VERSION || simulation != SIMULATION_REVISION {
+            return Err(HelloError::VersionMismatch { protocol, simulation });
         }
-        stream::decode(rest).map_err(|_| stranger())
+        stream::decode(rest).map_err(|_| HelloError::Malformed)
     }
 
-    /// The token's subject, or else the identity that the key stands for, which does not give the key away.
+    /// Reads the first message of a stream, once all of it has come.
+    ///
+    /// # Errors
+    /// If it is too long, and as for [`Hello::read`].
+    pub fn take_from(frames: &mut stream::Frames) -> Result<Option<Self>, HelloError> {
+        frames.next_bytes().map_err(|_| HelloError::TooLong)?.map(Self::read).transpose()
+    }
+
+    /// The granted identity, or else the identity that the key stands for, which does not give the key away.
     pub fn identity(&self) -> String {
-        if let Some(grant) = &self.grant {
-            return grant.subject.clone();
+        if let Some(identity) = self.grant.as_ref().and_then(|grant| grant.identity.clone()) {
+            return identity;
         }
         let hash = Sha256::digest(self.key.0);
         hash[..12].iter().fold("key:".to_owned(), |text, byte| format!("{text}{byte:02x}"))

@@ -1,6 +1,8 @@
 //! The wire format. Datagrams carry what goes stale, bit-packed; one stream carries what must arrive, in bincode.
 
 pub mod bits;
+pub mod close;
+pub mod coder;
 pub mod commands;
 pub mod events;
 pub mod messages;

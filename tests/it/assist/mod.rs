@@ -11,8 +11,8 @@ use boresight_client::assist::{Criterion, Grant, Selector, Technique, Tuning};
 use boresight_client::{Angles, Conditions, Device, Stats};
 use boresight_replay::{Event, Reader, Recorder};
 use boresight_server::content::{Rules, Sources};
-use boresight_server::game::verify;
 use boresight_server::host::Venue;
+use boresight_server::verify;
 
 use crate::bots::survey::bots;
 use crate::command::{assert_refused_in, json_in, number, printed_in};

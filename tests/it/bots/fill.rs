@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 use boresight::simulation::setup;
 use boresight_client::{Connection, Options, Profile, Team};
 use boresight_replay::{Event, PlayerId};
-use boresight_server::host::stand_ins::StandIns;
-use boresight_server::host::{Host, Message, Venue};
+use boresight_server::host::{Fill, Host, Message, Venue};
 use boresight_shared::protocol::messages::Hello;
 use boresight_shared::rng::Seed;
 
@@ -16,7 +15,6 @@ use super::{builtin, yard};
 
 struct Filled {
     host: Host,
-    stand_ins: StandIns,
     /// What the host has said to those who are not bots.
     outside: Vec<(PlayerId, Message)>,
 }
@@ -25,19 +23,15 @@ impl Filled {
     fn new(players: usize, max_players: usize, rules: &str) -> Self {
         let mut setup = setup(1);
         setup.max_players = max_players;
-        let stand_ins = StandIns::new(Some(boresight::fill::with_bots(players, None, Seed::from_number(1))));
-        Self {
-            host: Host::new(&Venue::new(yard(12.0, builtin("rifle"), rules)), &setup),
-            stand_ins,
-            outside: Vec::new(),
-        }
+        let mut host = Host::new(&Venue::new(yard(12.0, builtin("rifle"), rules)), &setup);
+        host.set_fill(Some(Fill::new(players, boresight_client_sim::bots(None, Seed::from_number(1).0))));
+        Self { host, outside: Vec::new() }
     }
 
     /// Gives the kills, and the commands that had to be guessed.
     fn play(&mut self, seconds: u32) -> (usize, usize) {
         (0..32 * seconds).fold((0, 0), |(kills, guessed), _| {
-            self.stand_ins.play(&mut self.host, &mut self.outside);
-            let frame = self.host.step(&mut self.stand_ins.before(&mut self.outside));
+            let frame = self.host.step(&mut self.outside);
             let killed = frame.events.iter().filter(|event| matches!(event, Event::Kill(_))).count();
             (kills + killed, guessed + frame.commands.iter().filter(|applied| applied.guessed).count())
         })
@@ -45,7 +39,7 @@ impl Filled {
 
     fn admit(&mut self, number: u64) -> PlayerId {
         let hello = Hello::new("ada".into(), Seed::from_number(number));
-        self.stand_ins.make_room(&mut self.host, &hello);
+
         self.host.admit(hello).unwrap()
     }
 }
@@ -56,26 +50,26 @@ fn bots_fill_a_match_fight_give_way_to_people_and_come_back() {
     filled.play(5);
     let (kills, guessed) = filled.play(30);
     assert!(kills >= 3 && guessed == 0 && filled.outside.is_empty(), "{kills} kills, {guessed} guessed");
-    assert!(filled.host.game().seats().all(|seat| seat.entrant.identity.starts_with("bot:")));
+    assert!(filled.host.world().players().all(|seat| seat.entrant.identity.starts_with("bot:")));
 
     let people = [1, 2, 3, 4].map(|number| filled.admit(number));
     filled.play(1);
-    assert_eq!(filled.stand_ins.count(), 0);
+    assert_eq!(filled.host.bots().count(), 0);
     filled.host.disconnect(people[1]);
     filled.play(3);
-    assert_eq!((filled.stand_ins.count(), filled.host.scores().len()), (1, 1));
+    assert_eq!((filled.host.bots().count(), filled.host.scores().len()), (1, 1));
 }
 
 #[test]
 fn people_are_spread_over_the_teams_of_a_filled_match() {
     let mut filled = Filled::new(64, 64, "mode = 'team-deathmatch'\nteam_size = 3");
     filled.play(4);
-    assert_eq!(filled.stand_ins.count(), 6);
+    assert_eq!(filled.host.bots().count(), 6);
     for number in 1..=4 {
         _ = filled.admit(number);
     }
     filled.play(1);
-    let bots_on = |team| filled.host.game().seats().filter(|seat| seat.entrant.team == Some(team)).count();
+    let bots_on = |team| filled.host.world().players().filter(|seat| seat.entrant.team == Some(team)).count();
     assert_eq!([bots_on(Team::Red), bots_on(Team::Blue)], [1, 1]);
 }
 

@@ -118,21 +118,22 @@ fn projectiles_in_flight_stop_at_their_limit() {
         input.buttons = Buttons::NONE.with(Buttons::FIRE, now.at_s >= 0.0);
     });
     let mut stage = Set::new(20.0, fountain, "tick_rate = 20").cast((skywards, link(0)), (Script::still(), link(0)));
-    assert_eq!(stage.play(3.5).simulation.host.game().missiles().len(), 8192);
+    assert_eq!(stage.play(3.5).simulation.host.world().projectiles().len(), 8192);
 }
 
 #[test]
 fn a_match_remembers_only_the_latest_who_have_left() {
     let venue = venue("");
-    let mut game = Match::new(venue.content().clone(), Host::new(&venue, &Setup::new([1; 32], [2; 32])).header());
+    let host = Host::new(&venue, &Setup::new([1; 32], [2; 32]));
+    let mut game = Match::new(venue.content().clone(), *host.world().seeds(), host.tick());
     for number in 0..300 {
         let mut entrant = Entrant::default();
         entrant.identity = number.to_string();
         entrant.kit = vec![WeaponId(0)];
-        assert!(game.join(entrant));
+        game.join(entrant);
         game.leave(PlayerId(0));
     }
-    assert_eq!((game.departed().count(), &*game.departed().next().unwrap().entrant.identity), (256, "44"));
+    assert_eq!((game.departed().count(), &*game.departed().next().unwrap().player.entrant.identity), (256, "44"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use boresight::simulation::Simulation;
 use boresight_client::{Conditions, Phase, Side};
 use boresight_client_sim::bot::{Bot, Spec};
 use boresight_replay::{Event, Frame, Reader, Recorder};
-use boresight_server::game::verify;
+use boresight_server::verify;
 use boresight_shared::rng::Seed;
 
 use super::guests::venue;
@@ -77,7 +77,7 @@ fn in_rounds_the_dead_stay_dead_and_the_last_side_standing_wins() {
                 }
             }
         }
-        let champion = simulation.host.game().leader();
+        let champion = simulation.host.game().scoreboard().winner;
         assert!(simulation.host.is_over(), "{mode}: {winners:?}");
         assert_eq!(winners.iter().filter(|&&winner| Some(winner) == champion).count(), 2);
         assert_eq!(simulation.host.scores().iter().map(|line| line.rounds).max(), Some(2));

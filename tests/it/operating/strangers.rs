@@ -64,7 +64,7 @@ impl Raw {
     fn last_words(&mut self) -> String {
         wait_until("it is closed", || self.attend().pipe.closed().is_some());
         match self.pipe.closed() {
-            Some(Closed::ByPeer(words)) => words.clone(),
+            Some(Closed::ByPeer(_, words)) => words.clone(),
             other => panic!("closed without words: {other:?}"),
         }
     }

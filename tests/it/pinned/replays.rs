@@ -7,7 +7,7 @@ use boresight::simulation::Simulation;
 use boresight_client::{Conditions, Device};
 use boresight_client_sim::bot::{Bot, Spec};
 use boresight_replay::{Angles, Event, Phase, Reader, Recorder};
-use boresight_server::game::{Mode, verify};
+use boresight_server::{VerifyMethod, verify};
 use boresight_shared::protocol::SIMULATION_REVISION;
 use boresight_shared::rng::Seed;
 
@@ -46,7 +46,7 @@ impl Recording {
 fn resimulated(name: &str, record: impl FnOnce() -> Vec<u8>) -> Vec<Event> {
     let file = read_or_record(&pinned_folder().join(format!("revision-{SIMULATION_REVISION}/{name}.replay")), record);
     let verification = verify(&mut Reader::new(&file[..]).unwrap()).unwrap();
-    assert_eq!(verification.mode, Mode::Resimulated);
+    assert_eq!(verification.method, VerifyMethod::Resimulated);
     assert_eq!(verification.mismatch, None, "a tick computes something else now, so raise SIMULATION_REVISION");
     Reader::new(&file[..]).unwrap().flat_map(|frame| frame.events).collect()
 }

@@ -8,6 +8,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use boresight_shared::protocol::MAX_DATAGRAM_BYTES;
+use boresight_shared::protocol::close::CloseCode;
+use boresight_shared::text::printable;
 use bytes::{Buf, Bytes, BytesMut};
 use quinn_proto::{
     Connection, ConnectionError, ConnectionHandle, DatagramEvent, Dir, Endpoint, Event, Side, StreamId,
@@ -19,16 +21,14 @@ use sha2::{Digest, Sha256};
 pub const ALPN: &[u8] = b"boresight";
 /// Silence for this long ends a connection. It outlasts a 10 s outage with QUIC's backing off.
 pub const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
-/// The goodbye of a client that wants its slot kept.
-pub const RECONNECTING: &str = "the player is reconnecting";
 /// The most stream bytes that wait for a peer who does not read them.
 const MAX_BACKLOG_BYTES: usize = 16 << 20;
 
 /// Why a connection ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Closed {
-    /// The peer ended it, with these words.
-    ByPeer(String),
+    /// The peer ended it, with this code and reason.
+    ByPeer(CloseCode, String),
     /// Nothing came for too long.
     TimedOut,
     /// The handshake or the transport failed.
@@ -139,7 +139,7 @@ impl QuicConnection {
     /// Queues bytes for the stream. A peer that lets too many pile up is dropped.
     pub fn write(&mut self, now: Instant, bytes: &[u8]) {
         if self.backlog_bytes + bytes.len() > MAX_BACKLOG_BYTES {
-            return self.close(now, "the stream is not being read");
+            return self.close(now, CloseCode::TimedOut, "the stream is not being read");
         }
         self.backlog_bytes += bytes.len();
         self.backlog.push_back(Bytes::copy_from_slice(bytes));
@@ -166,8 +166,8 @@ impl QuicConnection {
     }
 
     /// Ends the connection, and tells the peer why.
-    pub fn close(&mut self, now: Instant, reason: &str) {
-        self.connection.close(now, VarInt::from_u32(0), Bytes::copy_from_slice(reason.as_bytes()));
+    pub fn close(&mut self, now: Instant, code: CloseCode, reason: &str) {
+        self.connection.close(now, code.number().into(), Bytes::copy_from_slice(reason.as_bytes()));
     }
 
     /// Why the peer or the network ended the connection, if one did.
@@ -204,20 +204,24 @@ impl QuicConnection {
 impl From<ConnectionError> for Closed {
     fn from(error: ConnectionError) -> Self {
         match error {
-            ConnectionError::ApplicationClosed(close) => {
-                Self::ByPeer(boresight_shared::text::printable(&String::from_utf8_lossy(&close.reason)))
-            }
+            ConnectionError::ApplicationClosed(close) => Self::ByPeer(
+                CloseCode::from_number(close.error_code.into()),
+                printable(&String::from_utf8_lossy(&close.reason)),
+            ),
             ConnectionError::TimedOut => Self::TimedOut,
             ConnectionError::ConnectionClosed(close)
                 if close.error_code == quinn_proto::TransportErrorCode::CONNECTION_REFUSED =>
             {
-                Self::ByPeer("too many handshakes have come from this address; try again shortly".to_owned())
+                Self::ByPeer(
+                    CloseCode::RateLimited,
+                    "too many handshakes have come from this address; try again shortly".to_owned(),
+                )
             }
             ConnectionError::TransportError(error) if !error.reason.is_empty() => {
                 // rustls puts these words before a verifier's own.
-                Self::Failed(boresight_shared::text::printable(error.reason.trim_start_matches("unexpected error: ")))
+                Self::Failed(printable(error.reason.trim_start_matches("unexpected error: ")))
             }
-            other => Self::Failed(boresight_shared::text::printable(&other.to_string())),
+            other => Self::Failed(printable(&other.to_string())),
         }
     }
 }

@@ -4,6 +4,7 @@ use boresight_shared::ids::PlayerId;
 use boresight_shared::phase::Phase;
 
 use super::{ClientConnection, ConnectionOutbox, MatchRunner, TickContext};
+use crate::host::CloseCode;
 use crate::net::control::{Fault, WorkerCommand};
 use crate::net::journal::Ending;
 use crate::net::report::{ClientReport, MatchReport, round_of};
@@ -14,7 +15,9 @@ impl MatchRunner {
             WorkerCommand::Expel(ref ban, ref words) => {
                 for ClientConnection { quic, reservation, .. } in self.clients.iter_mut().flatten() {
                     if ban.covers(&reservation.identity, quic.peer().ip()) {
-                        quic.close(context.now, words);
+                        let is_banned =
+                            context.shared.control.bans.find(&reservation.identity, quic.peer().ip()).is_some();
+                        quic.close(context.now, if is_banned { CloseCode::Banned } else { CloseCode::Kicked }, words);
                     }
                 }
             }
@@ -39,18 +42,22 @@ impl MatchRunner {
         let Some(running) = &self.running else { return context.shared.control.publish(self.index, None) };
         let game = running.host.game();
         let room = &running.label.room;
-        let phase = game.standing().phase;
+        let phase = game.scoreboard().standing.phase;
         if self.held.is_empty() && self.clients.iter().all(Option::is_none) {
-            return self.close(Ending::Empty, "", context);
+            return self.close(Ending::Empty, context);
         }
         // Nobody new can come, so the players that it waits for never will.
-        if context.shared.control.is_draining() && phase == Phase::Warmup && game.standing().ends_at.is_none() {
-            return self.close(Ending::Shutdown, "the server is shutting down", context);
+        if context.shared.control.is_draining()
+            && phase == Phase::Warmup
+            && game.scoreboard().standing.ends_at.is_none()
+        {
+            return self.close(Ending::Shutdown, context);
         }
         let client = |(slot, client): (usize, &Option<ClientConnection>)| {
             let player = PlayerId(slot as u8);
             let ClientConnection { quic, reservation, .. } = client.as_ref()?;
-            let entered = game.seat(player);
+            let entered = game.world().player(player);
+            let score = entered.map(|_| game.scoreboard().of(player)).unwrap_or_default();
             Some(ClientReport {
                 room: room.clone(),
                 slot: player.0,
@@ -59,8 +66,8 @@ impl MatchRunner {
                 address: quic.peer(),
                 spectator: reservation.is_spectator,
                 team: entered.and_then(|entered| entered.entrant.team),
-                kills: entered.map_or(0, |entered| entered.kills),
-                deaths: entered.map_or(0, |entered| entered.deaths),
+                kills: score.kills,
+                deaths: score.deaths,
                 rtt_ms: quic.rtt().as_millis() as u32,
             })
         };
@@ -74,7 +81,7 @@ impl MatchRunner {
             seconds: running.seconds(),
             players: clients.len() - spectators,
             spectators,
-            bots: running.stand_ins.count(),
+            bots: running.host.bots().count() as usize,
             held: self.held.len(),
             clients,
         };

@@ -5,19 +5,21 @@ use std::sync::Arc;
 use boresight_shared::ids::PlayerId;
 use boresight_shared::protocol::messages::Hello;
 use boresight_shared::time::Tick;
-use boresight_transport::quic::{Closed, RECONNECTING};
+use boresight_transport::quic::Closed;
 
 use super::{ClientConnection, ConnectionOutbox, MatchRunner, NewClient, TickContext};
+use crate::host::{CloseCode, Refused};
+use crate::mode::deal_loadout;
+use crate::net::join_error::{JoinError, refuse};
 use crate::net::journal::Ending;
 use crate::net::matchmaker::{Presence, Reservation};
 use crate::net::running_match::RunningMatch;
 
 /// After this much silence a token's second connection may take over from its first.
 const SILENCE_S: f32 = 2.0;
-const DRAINED: &str = "the server is shutting down, now that the match is over";
 
 impl MatchRunner {
-    pub fn admit(&mut self, NewClient { client, hello }: NewClient, context: &mut TickContext) {
+    pub fn admit(&mut self, NewClient { connection: client, hello }: NewClient, context: &mut TickContext) {
         let address = client.quic.peer();
         let identity = &client.reservation.identity;
         let room = self.room_for(&client.reservation);
@@ -34,30 +36,30 @@ impl MatchRunner {
         let Some(ClientConnection { quic, route, reservation, .. }) = self.clients[player.index()].take() else {
             return;
         };
-        let may_return =
-            quic.closed().is_some_and(|how| !matches!(how, Closed::ByPeer(words) if words != RECONNECTING));
+        let may_return = quic
+            .closed()
+            .is_some_and(|how| !matches!(how, Closed::ByPeer(code, _) if *code != CloseCode::Reconnecting));
         let cause = match quic.closed() {
-            Some(Closed::ByPeer(words) | Closed::Failed(words)) => words,
+            Some(Closed::ByPeer(_, reason) | Closed::Failed(reason)) => reason,
             Some(Closed::TimedOut) => "timed out",
             None => "kicked",
         };
         tracing::info!(address = %quic.peer(), identity = reservation.identity, cause, "client disconnected");
-        if may_return && !context.shared.config.reconnect.is_zero() && host.hold(player) {
-            let ticks = host.header().tick_rate.ticks_in(context.shared.config.reconnect.as_secs_f32());
+        let reconnect = context.shared.config.reconnect;
+        if may_return && !reconnect.is_zero() && host.hold(player, reconnect) {
             reservation.mark(Presence::Away);
-            self.held.push((reservation, context.tick + ticks));
+            self.held.push(reservation);
+        } else {
+            host.disconnect(player);
         }
-        host.disconnect(player);
         context.closing.push((quic, route));
         self.has_changed = true;
     }
 
-    /// Notes who has fallen silent, and frees the slots that have been kept long enough.
+    /// Notes who has fallen silent, and drops the reservations of slots that the host has stopped holding.
     pub(super) fn expire_reservations(&mut self, context: &TickContext) {
         let Some(RunningMatch { host, .. }) = &mut self.running else { return };
-        for (reservation, _) in self.held.extract_if(.., |(_, until)| context.tick >= *until) {
-            host.release(&reservation.identity);
-        }
+        self.held.retain(|reservation| host.is_holding(&reservation.identity));
         let patience = host.header().tick_rate.ticks_in(SILENCE_S) as i64;
         for (slot, client) in self.clients.iter().enumerate() {
             let Some(ClientConnection { quic, reservation, .. }) = client else { continue };
@@ -69,7 +71,7 @@ impl MatchRunner {
 
     pub(super) fn next_match(&mut self, context: &mut TickContext) {
         if context.shared.control.is_draining() {
-            return self.close(Ending::Shutdown, DRAINED, context);
+            return self.close(Ending::Shutdown, context);
         }
         let Some(last) = self.running.take() else { return };
         self.held.clear();
@@ -83,14 +85,14 @@ impl MatchRunner {
 
     /// Clears the way for a player who comes back, while its old connection may still stand.
     fn take_over(&mut self, reservation: &Arc<Reservation>, context: &mut TickContext) {
-        self.held.retain(|(held, _)| held.identity != reservation.identity);
+        self.held.retain(|held| held.identity != reservation.identity);
         let Some(RunningMatch { host, .. }) = &mut self.running else { return };
         for (slot, client) in self.clients.iter_mut().enumerate() {
             if let Some(ClientConnection { mut quic, route, .. }) =
                 client.take_if(|old| Arc::ptr_eq(&old.reservation, reservation))
             {
-                host.hold(PlayerId(slot as u8));
-                quic.close(context.now, "this player has joined again from elsewhere");
+                host.hold(PlayerId(slot as u8), context.shared.config.reconnect);
+                quic.close(context.now, CloseCode::Replaced, "this player has joined again from elsewhere");
                 context.closing.push((quic, route));
             }
         }
@@ -106,29 +108,25 @@ impl MatchRunner {
     ) {
         let is_carried_over = last_tick == context.tick;
         let request = hello.loadout.as_deref().filter(|_| !is_carried_over);
-        let admitted = self.running(&client.reservation, request, last_tick, context).and_then(
-            |RunningMatch { host, stand_ins, .. }| {
-                // A loadout that the new match lacks is no reason to send a player away.
-                hello
-                    .loadout
-                    .take_if(|request| is_carried_over && host.game().content().deal(Some(request), 0).is_err());
-                stand_ins.make_room(host, &hello);
-                host.admit(hello)
-            },
-        );
+        let admitted = self.running_match(&client.reservation, request, last_tick, context).and_then(|running| {
+            // A loadout that the new match lacks is no reason to send a player away.
+            let content = running.host.venue().content();
+            hello.loadout.take_if(|request| is_carried_over && deal_loadout(content, Some(request), 0).is_err());
+            Ok(running.host.admit(hello)?)
+        });
         self.has_changed = true;
-        match (admitted, &self.running) {
-            (Ok(player), Some(running)) => {
-                client.reservation.mark(Presence::Connected);
-                self.clients.resize_with(self.clients.len().max(player.index() + 1), || None);
-                self.clients[player.index()] = Some(client);
-                running.host.welcome(player, &mut ConnectionOutbox { clients: &mut self.clients, now: context.now });
+        let player = match admitted {
+            Ok(player) => player,
+            Err(error) => {
+                refuse(&mut client.quic, &error, &context.shared.stats, context.now);
+                return context.closing.push((client.quic, client.route));
             }
-            (refused, _) => {
-                let reason = refused.err().unwrap_or_default();
-                context.shared.refuse(&mut client.quic, &reason, context.now);
-                context.closing.push((client.quic, client.route));
-            }
+        };
+        client.reservation.mark(Presence::Connected);
+        self.clients.resize_with(self.clients.len().max(player.index() + 1), || None);
+        self.clients[player.index()] = Some(client);
+        if let Some(running) = &mut self.running {
+            running.host.welcome(player, &mut ConnectionOutbox { clients: &mut self.clients, now: context.now });
         }
     }
 
@@ -137,20 +135,20 @@ impl MatchRunner {
     }
 
     /// The running match, or a new one if that offers the loadout which its first client asks for.
-    fn running(
+    fn running_match(
         &mut self,
         first: &Reservation,
         loadout: Option<&str>,
         last_tick: Tick,
         context: &TickContext,
-    ) -> Result<&mut RunningMatch, String> {
+    ) -> Result<&mut RunningMatch, JoinError> {
         let room = self.room_for(first);
         match &mut self.running {
             Some(running) => Ok(running),
             vacant => {
                 let venues = context.shared.control.venues();
                 let at = self.next_venue % venues.len();
-                venues[at].content().deal(loadout, 0)?;
+                deal_loadout(venues[at].content(), loadout, 0).map_err(Refused::from)?;
                 let running = RunningMatch::begin(context.shared, &venues[at], &room, last_tick)?;
                 self.next_venue = at + 1;
                 Ok(vacant.insert(running))

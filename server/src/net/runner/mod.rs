@@ -20,7 +20,7 @@ use super::matchmaker::Reservation;
 use super::router::{Packet, Route};
 use super::running_match::RunningMatch;
 use super::socket::Outgoing;
-use crate::host::Outbox;
+use crate::host::{CloseCode, Outbox};
 
 /// Level pieces are added to a stream only while less than this waits in it.
 const STREAM_BACKLOG_BYTES: usize = 32 << 10;
@@ -34,7 +34,7 @@ pub struct ClientConnection {
 
 /// A client that the lobby has let in.
 pub struct NewClient {
-    pub client: ClientConnection,
+    pub connection: ClientConnection,
     pub hello: Hello,
 }
 
@@ -59,8 +59,8 @@ pub struct MatchRunner {
     running: Option<RunningMatch>,
     /// By slot.
     clients: Vec<Option<ClientConnection>>,
-    /// The reservations of players who may reconnect, and until when.
-    held: Vec<(Arc<Reservation>, Tick)>,
+    /// The reservations of the slots that the host holds. They keep the lobby from giving those slots away.
+    held: Vec<Arc<Reservation>>,
     /// Where in the rotation the next match is.
     next_venue: usize,
     /// Whether somebody came or went since the last report.
@@ -110,9 +110,13 @@ impl MatchRunner {
     }
 
     /// Ends the match and every connection.
-    pub fn close(&mut self, cause: Ending, reason: &str, context: &mut TickContext) {
+    pub fn close(&mut self, cause: Ending, context: &mut TickContext) {
+        let (code, reason) = match cause {
+            Ending::Failure => (CloseCode::ServerError, "the match failed on the server"),
+            _ => (CloseCode::Shutdown, "the server is shutting down"),
+        };
         for ClientConnection { mut quic, route, .. } in self.clients.drain(..).flatten() {
-            quic.close(context.now, reason);
+            quic.close(context.now, code, reason);
             context.closing.push((quic, route));
         }
         self.held.clear();
@@ -179,9 +183,13 @@ impl Outbox for ConnectionOutbox<'_> {
     }
 
     fn close(&mut self, to: PlayerId, reason: &str) {
+        self.close_with_code(to, CloseCode::Unspecified, reason);
+    }
+
+    fn close_with_code(&mut self, to: PlayerId, code: CloseCode, reason: &str) {
         let now = self.now;
         if let Some(quic) = self.quic(to) {
-            quic.close(now, reason);
+            quic.close(now, code, reason);
         }
     }
 

@@ -1,14 +1,15 @@
-//! What a replay holds about each tick.
-//!
-//! Events are stored in the order of their variants and fields here. So within a format version, variants are only
-//! ever appended, and fields never change; the fixture of each version guards that.
+//! What happened in one tick: the world puts a [`Frame`] out, and snapshots and replays are made from it.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Angles, BodyPart, Command, Device, Hindrance, Moment, PlayerId, PlayerSet, Poses, Press, Team, Tick, Vec3,
-    ViewTime, WeaponId,
-};
+use crate::command::{Command, Press};
+use crate::content::WeaponId;
+use crate::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};
+use crate::math::{Angles, Vec3};
+use crate::phase::Phase;
+use crate::pose::Poses;
+use crate::time::{Moment, Tick, ViewTime};
+use crate::weapon_state::Hindrance;
 
 /// One tick of a match.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,7 +17,7 @@ use crate::{
 pub struct Frame {
     /// The tick.
     pub tick: Tick,
-    /// The command that each player in the match went by, in slot order.
+    /// The command that was applied for each player in the match, in slot order.
     pub commands: Vec<Applied>,
     /// What happened, in order.
     pub events: Vec<Event>,
@@ -28,7 +29,7 @@ pub struct Frame {
     pub state_hash: u32,
 }
 
-/// The command that a player went by, after the server's checks.
+/// The command that was applied for a player, after the server's checks.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Applied {
@@ -88,7 +89,7 @@ pub enum Event {
     /// A weapon has these values, as TOML, from this tick on. It keeps its name.
     WeaponChanged(WeaponId, String),
     /// Warm-up ended, or a round began or ended.
-    Phase(crate::Phase),
+    Phase(Phase),
     /// A living player pressed the trigger, and its gun did not fire in this tick. It may still, if it is ready soon.
     Hindered(PlayerId, Hindrance),
 }

@@ -17,19 +17,19 @@ impl<'a> Recaster<'a> {
         Self { header, history: History::default(), alive_since: [None; MAX_PLAYERS] }
     }
 
-    /// Goes through the next frame, and says if a ray in it hits something other than recorded.
-    pub fn differs(&mut self, frame: &Frame) -> Option<&'static str> {
+    /// Goes through the next frame, and says whether each ray in it hits what was recorded.
+    pub fn rays_hold(&mut self, frame: &Frame) -> bool {
         for event in &frame.events {
             match event {
                 Event::Spawned(player) => self.alive_since[player.index()] = Some(frame.tick),
                 Event::Left(player) => self.alive_since[player.index()] = None,
                 Event::Kill(kill) => self.alive_since[kill.victim.index()] = None,
-                Event::Shot(shot) if !self.holds(shot, frame.tick) => return Some("a shot hits something else"),
+                Event::Shot(shot) if !self.holds(shot, frame.tick) => return false,
                 _ => {}
             }
         }
         self.history.record(frame.tick, &frame.poses);
-        None
+        true
     }
 
     fn holds(&self, shot: &Shot, tick: Tick) -> bool {

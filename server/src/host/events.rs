@@ -1,13 +1,15 @@
 //! Decides what each client is told of a tick's events. Nothing here may give away more than a player would perceive.
 
-use boresight_replay::{Event, Hit, Shot};
+use boresight_shared::frame::{Event, Hit, Shot};
 use boresight_shared::ids::{PlayerId, PlayerSet};
 use boresight_shared::math::Vec3;
 use boresight_shared::protocol::events::{self, ReliableEvent, UnreliableEvent, Verdict};
 use boresight_shared::spread::ShotSeed;
+use boresight_shared::time::Tick;
 
 use super::peer::Peer;
-use crate::game::Match;
+use super::roster::Roster;
+use crate::world::World;
 
 const GUNFIRE_HEARD_M: f32 = 50.0;
 const GUNFIRE_NEAR_M: f32 = 15.0;
@@ -15,47 +17,51 @@ const BLAST_HEARD_M: f32 = 150.0;
 /// A client flies rockets and grenades on by itself between two unreliable events.
 const PROJECTILE_UPDATES_PER_S: u64 = 16;
 
-/// Queues the reliable events of the last tick.
-pub fn tell(game: &Match, peers: &mut [Option<Peer>]) {
-    let tick = game.tick();
-    for event in &game.frame().events {
-        let mut tell_one = |player: PlayerId, event: &dyn Fn(&Peer) -> ReliableEvent| {
-            if let Some(Some(peer)) = peers.get_mut(player.index()) {
-                peer.tell(tick, event(peer));
-            }
-        };
+/// Queues the last tick's reliable events for the clients that they concern.
+pub fn queue_reliable_events(world: &World, roster: &mut Roster) {
+    let tick = world.tick();
+    for event in &world.frame().events {
         match *event {
-            Event::Shot(ref shot) => tell_one(shot.shooter, &|peer| ReliableEvent::Fired(verdict(shot, peer))),
-            Event::Hit(Hit { shooter, shot, victim, part, damage, push, source, .. }) => {
-                tell_one(shooter, &|_| ReliableEvent::Dealt { shot: shot as u8, victim, part, damage });
-                let feet =
-                    game.history().at(tick - 1).and_then(|poses| poses.get(victim)).map(|pose| pose.shown().feet);
-                let bearing = events::bearing(source - feet.unwrap_or(source));
-                tell_one(victim, &|_| ReliableEvent::Hurt { bearing, damage, push });
-            }
-            Event::Kill(kill) => {
-                for peer in peers.iter_mut().flatten() {
-                    peer.tell(tick, ReliableEvent::Killed { victim: kill.victim, by: kill.by });
+            Event::Shot(ref shot) => {
+                if let Some(shooter) = roster.peer_mut(shot.shooter) {
+                    shooter.queue_event(tick, ReliableEvent::Fired(verdict(shot, shooter)));
                 }
             }
-            Event::Left(player) => {
-                for peer in peers.iter_mut().flatten() {
-                    peer.tell(tick, ReliableEvent::Left(player));
-                }
-            }
+            Event::Hit(hit) => queue_hit(world, roster, &hit),
+            Event::Kill(kill) => broadcast(roster, tick, ReliableEvent::Killed { victim: kill.victim, by: kill.by }),
+            Event::Left(player) => broadcast(roster, tick, ReliableEvent::Left(player)),
             // Shots that were under way at a fresh start are void, as at a death.
             Event::Phase(phase) if phase.is_fresh_start() => {
-                for peer in peers.iter_mut().flatten() {
-                    peer.tell(tick, ReliableEvent::Left(peer.entrant.player));
+                for peer in roster.peers_mut() {
+                    peer.queue_event(tick, ReliableEvent::Left(peer.entrant.player));
                 }
             }
             Event::Spawned(player) => {
-                if let Some(Some(peer)) = peers.get_mut(player.index()) {
+                if let Some(peer) = roster.peer_mut(player) {
                     peer.mispredicted_at = tick;
                 }
             }
             _ => {}
         }
+    }
+}
+
+fn broadcast(roster: &mut Roster, tick: Tick, event: ReliableEvent) {
+    for peer in roster.peers_mut() {
+        peer.queue_event(tick, event);
+    }
+}
+
+fn queue_hit(world: &World, roster: &mut Roster, hit: &Hit) {
+    let tick = world.tick();
+    let Hit { victim, part, damage, push, source, .. } = *hit;
+    if let Some(shooter) = roster.peer_mut(hit.shooter) {
+        shooter.queue_event(tick, ReliableEvent::Dealt { shot: hit.shot as u8, victim, part, damage });
+    }
+    if let Some(peer) = roster.peer_mut(victim) {
+        let pose = world.history().at(tick - 1).and_then(|poses| poses.get(victim));
+        let feet = pose.map_or(source, |pose| pose.shown().feet);
+        peer.queue_event(tick, ReliableEvent::Hurt { bearing: events::bearing(source - feet), damage, push });
     }
 }
 
@@ -77,9 +83,9 @@ pub struct TickEvents {
 }
 
 impl TickEvents {
-    pub fn gather(&mut self, game: &Match) {
+    pub fn gather(&mut self, world: &World) {
         self.unreliable_events.clear();
-        self.unreliable_events.extend(game.frame().events.iter().filter_map(|event| match event {
+        self.unreliable_events.extend(world.frame().events.iter().filter_map(|event| match event {
             Event::Shot(shot) => {
                 let aim = boresight_shared::math::Angles::towards(shot.pellets.first()?.direction).into();
                 Some((shot.origin, UnreliableEvent::Shot { shooter: shot.shooter, weapon: shot.weapon, aim }))
@@ -87,33 +93,37 @@ impl TickEvents {
             Event::Blast(centre) => Some((*centre, UnreliableEvent::Blast(*centre))),
             _ => None,
         }));
-        let period = u64::from(game.content().rules().tick_rate.hz()) / PROJECTILE_UPDATES_PER_S;
-        let due = game.missiles().iter().filter(|missile| {
-            missile.kind.blast.is_some() && (game.tick().0 + u64::from(missile.tag())).is_multiple_of(period)
+        let period = u64::from(world.content().rules().tick_rate.hz()) / PROJECTILE_UPDATES_PER_S;
+        let due = world.projectiles().iter().filter(|projectile| {
+            projectile.flying.kind.blast.is_some()
+                && (world.tick().0 + u64::from(projectile.tag())).is_multiple_of(period)
         });
-        self.unreliable_events.extend(due.map(|missile| {
-            let position = missile.flight.position;
-            let velocity = missile.flight.velocity;
-            (position, UnreliableEvent::Missile { id: missile.tag(), weapon: missile.weapon(), position, velocity })
+        self.unreliable_events.extend(due.map(|projectile| {
+            let position = projectile.flying.flight.position;
+            let velocity = projectile.flying.flight.velocity;
+            (
+                position,
+                UnreliableEvent::Missile { id: projectile.tag(), weapon: projectile.weapon(), position, velocity },
+            )
         }));
     }
 
     /// The unreliable events for a spectator whose snapshot holds `sent`.
-    pub fn watched(&self, sent: PlayerSet) -> impl Iterator<Item = UnreliableEvent> {
+    pub fn for_spectator(&self, sent: PlayerSet) -> impl Iterator<Item = UnreliableEvent> {
         let unreliable_events = self.unreliable_events.iter().map(|&(_, event)| event);
         unreliable_events
             .filter(move |event| !matches!(event, UnreliableEvent::Shot { shooter, .. } if !sent.contains(*shooter)))
     }
 
     /// The unreliable events for a client whose eye is at `eye` and whose snapshot holds `sent`.
-    pub fn perceived<'a>(
+    pub fn for_player<'a>(
         &'a self,
-        game: &'a Match,
+        world: &'a World,
         player: PlayerId,
         eye: Vec3,
         sent: PlayerSet,
     ) -> impl Iterator<Item = UnreliableEvent> + 'a {
-        let culling = game.content().rules().netcode.culling;
+        let culling = world.content().rules().netcode.culling;
         self.unreliable_events.iter().filter_map(move |&(place, event)| match event {
             UnreliableEvent::Shot { shooter, .. } if shooter == player => None,
             UnreliableEvent::Shot { shooter, .. } if !sent.contains(shooter) => {
@@ -124,7 +134,7 @@ impl TickEvents {
                 })
             }
             UnreliableEvent::Missile { .. } => {
-                (!culling || game.content().level().in_sight(eye, place)).then_some(event)
+                (!culling || world.content().level().in_sight(eye, place)).then_some(event)
             }
             UnreliableEvent::Blast(_) => (place.distance(eye) < BLAST_HEARD_M).then_some(event),
             _ => Some(event),

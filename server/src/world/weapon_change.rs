@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use boresight_replay::Event;
 use boresight_shared::content::WeaponId;
+use boresight_shared::frame::Event;
 use boresight_shared::text::TextError;
 use boresight_shared::weapon::Weapon;
 use boresight_shared::weapon_state::WeaponState;
 
-use super::Match;
+use super::World;
 
-impl Match {
+impl World {
     /// Puts `weapon` in place of the one of its name. Projectiles in flight keep the old values.
     ///
     /// # Errors
@@ -18,16 +18,16 @@ impl Match {
     pub fn change_weapon(&mut self, weapon: Weapon) -> Result<WeaponId, TextError> {
         let text = weapon.to_toml();
         let (content, id) = self.content.with_weapon(weapon)?;
-        for seat in self.seats.iter_mut().flatten().filter(|seat| seat.entrant.kit.contains(&id)) {
-            let Some(kit) = content.kit(&seat.entrant.kit) else { continue };
+        for player in self.players.iter_mut().flatten().filter(|player| player.entrant.kit.contains(&id)) {
+            let Some(kit) = content.kit(&player.entrant.kit) else { continue };
             // Rounds, timers and recoil of the old weapon need not make sense for the new one.
-            if let Some(life) = &mut seat.life {
-                life.state.weapon_state = WeaponState::new(kit.weapons(), seat.shots_fired);
+            if let Some(life) = &mut player.life {
+                life.state.weapon_state = WeaponState::new(kit.weapons(), player.shots_fired);
             }
-            seat.actor.kit = kit;
+            player.actor.kit = kit;
         }
         self.content = Arc::new(content);
-        self.comings_and_goings.push(Event::WeaponChanged(id, text));
+        self.queued_events.push(Event::WeaponChanged(id, text));
         Ok(id)
     }
 }

@@ -1,0 +1,134 @@
+//! The header as records.
+
+use std::sync::Arc;
+
+use boresight_shared::hitbox::Bone;
+use boresight_shared::level::LevelData;
+use boresight_shared::protocol::Malformed;
+use boresight_shared::rng::Seed;
+
+use super::fields::{Field, RecordReader, RecordWriter, Records, write_record};
+use crate::header::HeaderError;
+use crate::limits::{MAX_BONES, MAX_SPAWNS, MAX_TICK, MAX_TRIANGLES, MAX_VERTICES, MAX_WEAPONS};
+use crate::{Header, Hitbox, Level, MatchId, Skeleton, Spawn, Tick, TickRate};
+
+const MATCH: u8 = 1;
+const RULES: u8 = 2;
+/// One record for each weapon, in the order of their IDs.
+const WEAPON: u8 = 3;
+const SKELETON: u8 = 4;
+const LEVEL: u8 = 5;
+/// Far more than a header has, so that searching a forged one is quick.
+const MAX_RECORDS: usize = 4096;
+
+pub fn encode_header(header: &Header) -> Vec<u8> {
+    let mut out = Vec::new();
+    write_record(&mut out, MATCH, |record| {
+        record.put(header.simulation_revision);
+        record.put(header.match_id.0);
+        record.put(header.started_unix_ms);
+        record.put(header.start_tick);
+        record.put(header.tick_rate.hz());
+        record.put(header.friendly_fire);
+        record.put(header.culling);
+        record.put(header.seed.0);
+        record.put(header.spread_key.0);
+    });
+    write_record(&mut out, RULES, |record| record.put_text(&header.rules));
+    for (name, text) in header.weapon_names.iter().zip(&header.weapons) {
+        write_record(&mut out, WEAPON, |record| {
+            record.put_text(name);
+            record.put_text(text);
+        });
+    }
+    write_record(&mut out, SKELETON, |record| record.put_list(header.skeleton.bones()));
+    write_record(&mut out, LEVEL, |record| {
+        let level = header.level.data();
+        record.put_text(&level.name);
+        record.put_list(&level.vertices);
+        record.put_list(&level.faces);
+        record.put_list(&level.spawns);
+    });
+    out
+}
+
+pub fn decode_header(bytes: &[u8]) -> Result<Header, HeaderError> {
+    let mut weapon_names = Vec::new();
+    let mut weapons = Vec::new();
+    for mut record in records_tagged(bytes, WEAPON).take(MAX_WEAPONS) {
+        weapon_names.push(record.take_text()?);
+        weapons.push(record.take_text()?);
+    }
+    let first = |tag: u8| records_tagged(bytes, tag).next().ok_or(Malformed);
+    let mut record = first(MATCH)?;
+    Ok(Header {
+        format_version: 2,
+        simulation_revision: record.take()?,
+        match_id: MatchId(record.take()?),
+        started_unix_ms: record.take()?,
+        start_tick: Some(record.take::<Tick>()?).filter(|tick| tick.0 <= MAX_TICK).ok_or(Malformed)?,
+        tick_rate: TickRate::try_from(record.take::<u32>()?)?,
+        friendly_fire: record.take()?,
+        culling: record.take()?,
+        seed: Seed(record.take()?),
+        spread_key: Seed(record.take()?),
+        rules: first(RULES)?.take_text()?,
+        weapon_names,
+        weapons,
+        skeleton: Skeleton::from_bones(first(SKELETON)?.take_list(MAX_BONES)?),
+        level: Arc::new(Level::new(read_level(first(LEVEL)?)?)?),
+    })
+}
+
+fn records_tagged(bytes: &[u8], wanted: u8) -> impl Iterator<Item = RecordReader<'_>> {
+    Records(bytes).take(MAX_RECORDS).flatten().filter_map(move |(tag, record)| (tag == wanted).then_some(record))
+}
+
+fn read_level(mut record: RecordReader) -> Result<LevelData, Malformed> {
+    Ok(LevelData {
+        name: record.take_text()?,
+        vertices: record.take_list(MAX_VERTICES)?,
+        faces: record.take_list(MAX_TRIANGLES)?,
+        spawns: record.take_list(MAX_SPAWNS)?,
+    })
+}
+
+/// A face's corners.
+impl Field for [u32; 3] {
+    fn write(&self, record: &mut RecordWriter) {
+        for &corner in self {
+            record.put(corner);
+        }
+    }
+
+    fn read(record: &mut RecordReader) -> Result<Self, Malformed> {
+        Ok([record.take()?, record.take()?, record.take()?])
+    }
+}
+
+impl Field for Spawn {
+    fn write(&self, record: &mut RecordWriter) {
+        record.put(self.feet);
+        record.put(self.team);
+    }
+
+    fn read(record: &mut RecordReader) -> Result<Self, Malformed> {
+        Ok(Self::new(record.take()?, record.take()?))
+    }
+}
+
+impl Field for Bone {
+    fn write(&self, record: &mut RecordWriter) {
+        record.put(self.standing.part);
+        record.put(self.standing.radius_m);
+        for end in self.standing.ends.into_iter().chain(self.crouched) {
+            record.put(end);
+        }
+    }
+
+    fn read(record: &mut RecordReader) -> Result<Self, Malformed> {
+        let standing =
+            Hitbox { part: record.take()?, radius_m: record.take()?, ends: [record.take()?, record.take()?] };
+        Ok(Self { standing, crouched: [record.take()?, record.take()?] })
+    }
+}

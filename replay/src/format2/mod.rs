@@ -1,0 +1,111 @@
+//! Format 2: the header and each batch of frames are a list of tagged, length-prefixed records.
+//!
+//! A reader skips a record whose tag it does not know, and whatever follows the last field that it knows. So a later
+//! release can add records, and append fields to one, without a new version.
+
+mod events;
+mod fields;
+mod header;
+mod tracks;
+
+use boresight_shared::protocol::Malformed;
+use boresight_shared::protocol::bits::{BitReader, BitWriter};
+
+use self::fields::{Records, write_record};
+pub use self::header::{decode_header, encode_header};
+use self::tracks::Tracks;
+use crate::limits::{MAX_EVENTS_PER_BATCH, MAX_FRAMES_PER_BATCH, MAX_TICK};
+use crate::{Frame, Tick, TickRate};
+
+/// The first record of a batch: its first tick, its count of frames, and their bit-packed tracks.
+const TRACKS_TAG: u8 = 0;
+/// A batch ends early once its events take this much, so that a reader needs little memory for one.
+const FULL_EVENT_BYTES: usize = 256 << 10;
+
+/// Up to a second of frames, coded and not yet compressed.
+#[derive(Debug)]
+pub struct Batch(pub(crate) Vec<u8>);
+
+/// Codes frames as they come. It is cheap enough for the tick; compressing and writing are left to a [`crate::Writer`].
+#[derive(Debug)]
+pub struct Batcher {
+    frames_per_batch: u8,
+    first_tick: Tick,
+    frame_count: u8,
+    tracks: Tracks,
+    track_bits: BitWriter,
+    event_records: Vec<u8>,
+}
+
+impl Batcher {
+    /// Makes a batch of each second.
+    pub fn new(rate: TickRate) -> Self {
+        Self {
+            frames_per_batch: rate.hz() as u8,
+            first_tick: Tick(0),
+            frame_count: 0,
+            tracks: Tracks::default(),
+            track_bits: BitWriter::default(),
+            event_records: Vec::new(),
+        }
+    }
+
+    /// Adds the frame of the next tick, and returns a batch if that filled one.
+    pub fn push(&mut self, frame: &Frame) -> Option<Batch> {
+        if self.frame_count == 0 {
+            self.first_tick = frame.tick;
+        }
+        self.tracks.write(&mut self.track_bits, frame);
+        for event in &frame.events {
+            events::write(&mut self.event_records, self.frame_count, event);
+        }
+        self.frame_count += 1;
+        let is_full = self.frame_count >= self.frames_per_batch || self.event_records.len() >= FULL_EVENT_BYTES;
+        if is_full { self.flush() } else { None }
+    }
+
+    /// The frames since the last batch, if there are any.
+    pub fn flush(&mut self) -> Option<Batch> {
+        if self.frame_count == 0 {
+            return None;
+        }
+        let mut bytes = Vec::new();
+        write_record(&mut bytes, TRACKS_TAG, |record| {
+            record.put(self.first_tick);
+            record.put(self.frame_count);
+            record.put_rest(self.track_bits.finish());
+        });
+        bytes.append(&mut self.event_records);
+        self.frame_count = 0;
+        self.tracks = Tracks::default();
+        self.track_bits.clear();
+        Some(Batch(bytes))
+    }
+}
+
+/// The frames of a batch, unless it is damaged.
+pub fn decode_batch(batch: &[u8]) -> Result<Vec<Frame>, Malformed> {
+    if Records(batch).nth(MAX_EVENTS_PER_BATCH).is_some() {
+        return Err(Malformed);
+    }
+    let mut records = Records(batch);
+    let (TRACKS_TAG, mut record) = records.next().ok_or(Malformed)?? else { return Err(Malformed) };
+    let first_tick: Tick = record.take()?;
+    let frame_count: u8 = record.take()?;
+    if first_tick.0 > MAX_TICK || usize::from(frame_count) > MAX_FRAMES_PER_BATCH {
+        return Err(Malformed);
+    }
+
+    let mut bits = BitReader::new(record.rest());
+    let mut tracks = Tracks::default();
+    let mut frames: Vec<_> = (0..frame_count).map(|index| tracks.read(&mut bits, first_tick + index.into())).collect();
+    bits.finish()?;
+
+    for record in records {
+        let (tag, record) = record?;
+        if let Some((frame_index, event)) = events::read(tag, record)? {
+            frames.get_mut(usize::from(frame_index)).ok_or(Malformed)?.events.push(event);
+        }
+    }
+    Ok(frames)
+}

@@ -1,0 +1,187 @@
+//! Gives clients their slots, holds a slot for one who may reconnect, and frees it.
+
+use std::time::Duration;
+
+use boresight_shared::frame::Entrant;
+use boresight_shared::ids::PlayerId;
+use boresight_shared::protocol::close::CloseCode;
+use boresight_shared::protocol::messages::{Hello, HelloError, JoinGrant};
+use boresight_shared::protocol::stream::{Frames, MAX_CLIENT_FRAME_BYTES};
+
+use super::Host;
+use super::outbox::Outbox;
+use super::peer::Peer;
+use super::roster::Occupant;
+use crate::mode::{AssignError, LoadoutError, Newcomer};
+
+/// Why a client gets no slot. Its text and its [code](Refused::code) are to be passed on to the client.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct Refused(RefusalCause);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum RefusalCause {
+    #[error(transparent)]
+    Hello(HelloError),
+    #[error("the server is full ({slots} {})", if *.is_spectator { "spectators" } else { "players" })]
+    Full { slots: usize, is_spectator: bool },
+    #[error(transparent)]
+    Mode(AssignError),
+}
+
+impl Refused {
+    /// The code to close the client's connection with.
+    pub fn code(&self) -> CloseCode {
+        match self.0 {
+            RefusalCause::Hello(HelloError::VersionMismatch { .. }) => CloseCode::VersionMismatch,
+            RefusalCause::Hello(_) => CloseCode::ProtocolError,
+            RefusalCause::Full { .. } => CloseCode::Full,
+            RefusalCause::Mode(AssignError::TeamFull(_)) => CloseCode::TeamFull,
+            RefusalCause::Mode(AssignError::Loadout(_)) => CloseCode::NoSuchLoadout,
+        }
+    }
+}
+
+#[doc(hidden)]
+impl From<HelloError> for Refused {
+    fn from(error: HelloError) -> Self {
+        Self(RefusalCause::Hello(error))
+    }
+}
+
+#[doc(hidden)]
+impl From<LoadoutError> for Refused {
+    fn from(error: LoadoutError) -> Self {
+        Self(RefusalCause::Mode(error.into()))
+    }
+}
+
+impl Host {
+    /// Gives a slot to the client whose stream begins with `stream`, and puts its welcome into `out`.
+    ///
+    /// `Ok(None)` means that its hello is not whole yet: call again with all that has come. Who may join is the
+    /// caller's to decide, so no password or token is checked here.
+    ///
+    /// # Errors
+    /// If the client is of another release, the match is full, or it offers no such loadout.
+    pub fn connect(&mut self, stream: &[u8], out: &mut impl Outbox) -> Result<Option<PlayerId>, Refused> {
+        self.connect_as(stream, &JoinGrant::default(), out)
+    }
+
+    /// Like [`Host::connect`], with the identity and the team that the game has chosen for this client.
+    ///
+    /// # Errors
+    /// As for [`Host::connect`], and if the granted team is full.
+    pub fn connect_as(
+        &mut self,
+        stream: &[u8],
+        grant: &JoinGrant,
+        out: &mut impl Outbox,
+    ) -> Result<Option<PlayerId>, Refused> {
+        let mut frames = Frames::new(MAX_CLIENT_FRAME_BYTES);
+        frames.push(stream);
+        let Some(hello) = Hello::take_from(&mut frames)? else { return Ok(None) };
+        let player = self.admit(Hello { grant: Some(grant.clone()), ..hello })?;
+        self.welcome(player, out);
+        Ok(Some(player))
+    }
+
+    /// Gives a client a slot. Call [`Host::welcome`] once the slot's bytes can reach it.
+    ///
+    /// # Errors
+    /// If the match is full, or the mode does not take the client.
+    #[doc(hidden)]
+    pub fn admit(&mut self, hello: Hello) -> Result<PlayerId, Refused> {
+        self.make_room_for(&hello);
+        self.give_slot(hello)
+    }
+
+    /// Frees a slot: that of a client or a bot, or one that is held.
+    pub fn disconnect(&mut self, player: PlayerId) {
+        if self.roster.free(player) {
+            self.game.leave(player);
+            self.visibility.forget(player);
+        }
+    }
+
+    /// Disconnects a client, and holds its slot, team and weapons for this long. A client that connects with the same
+    /// identity gets them back.
+    ///
+    /// It returns false, and holds nothing, if the client had not begun to play.
+    pub fn hold(&mut self, player: PlayerId, duration: Duration) -> bool {
+        let Some(entrant) = self.world().player(player).map(|player| player.entrant.clone()) else {
+            self.disconnect(player);
+            return false;
+        };
+        self.disconnect(player);
+        let ticks = self.header.tick_rate.ticks_in(duration.as_secs_f32());
+        self.roster.hold(entrant, self.tick() + ticks.min(u32::MAX.into()));
+        true
+    }
+
+    /// Everybody who has a slot, in slot order.
+    pub fn roster(&self) -> impl Iterator<Item = (&Entrant, Occupant)> {
+        self.roster.entries()
+    }
+
+    /// Whether a slot is held for this identity.
+    #[doc(hidden)]
+    pub fn is_holding(&self, identity: &str) -> bool {
+        self.roster.held_for(identity).is_some()
+    }
+
+    /// The hello with which a client came, to admit it to the next match.
+    #[doc(hidden)]
+    pub fn hello_of(&self, player: PlayerId) -> Option<&Hello> {
+        Some(&self.roster.peer(player)?.hello)
+    }
+
+    pub(super) fn give_slot(&mut self, hello: Hello) -> Result<PlayerId, Refused> {
+        let identity = hello.identity();
+        let held = self.roster.held_for(&identity).cloned();
+        if let Some(held) = &held {
+            self.disconnect(held.player);
+        }
+        let mut entrant = match held {
+            Some(held) if !hello.is_spectator => held,
+            _ => self.new_entrant(&hello)?,
+        };
+        // One who comes back gets new seeds too, since it has seen what the old ones draw.
+        entrant.serial = self.roster.next_serial();
+        entrant.identity = identity;
+        entrant.name = hello.tidy_name();
+        entrant.device = hello.device;
+        let player = entrant.player;
+        self.roster.insert(Peer::new(hello, entrant, self.venue.content.rules(), self.tick()));
+        Ok(player)
+    }
+
+    pub(super) fn free_expired_slots(&mut self) {
+        while let Some(player) = self.roster.first_expired(self.tick()) {
+            self.disconnect(player);
+        }
+    }
+
+    /// A newcomer's slot, team and weapons.
+    fn new_entrant(&self, hello: &Hello) -> Result<Entrant, Refused> {
+        let is_spectator = hello.is_spectator;
+        let full = RefusalCause::Full { slots: self.roster.slots_for(is_spectator).len(), is_spectator };
+        let player = self.roster.first_free(is_spectator).ok_or(Refused(full))?;
+        let others: Vec<_> = self.roster.entries().map(|(entrant, _)| entrant).collect();
+        let newcomer = Newcomer {
+            serial: self.roster.next_serial(),
+            loadout: hello.loadout.as_deref(),
+            granted_team: hello.grant.as_ref().and_then(|grant| grant.team),
+            is_spectator,
+            others: &others,
+        };
+        let assignment = self.game.mode().assign(&self.venue.content, &newcomer);
+        let assignment = assignment.map_err(|error| Refused(RefusalCause::Mode(error)))?;
+
+        let mut entrant = Entrant::default();
+        entrant.player = player;
+        entrant.team = assignment.team;
+        entrant.kit = assignment.kit;
+        Ok(entrant)
+    }
+}

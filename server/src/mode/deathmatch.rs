@@ -1,0 +1,235 @@
+//! Deathmatch, alone or in teams, with an optional warm-up and optional elimination rounds.
+
+use std::collections::BTreeMap;
+
+use boresight_shared::content::Content;
+use boresight_shared::frame::{Event, Kill};
+use boresight_shared::ids::{MAX_PLAYERS, PlayerId, Team, are_enemies};
+use boresight_shared::phase::{Phase, Side, Standing};
+use boresight_shared::rules::{Mode, Rules};
+use boresight_shared::time::Tick;
+
+use super::{AssignError, Assignment, Effect, GameMode, MatchState, Newcomer, deal_loadout};
+use crate::world::Player;
+
+const TEAMS: [Team; 2] = [Team::Red, Team::Blue];
+
+/// The mode that a rules file describes.
+#[derive(Debug)]
+pub struct Deathmatch {
+    rules: Rules,
+    /// The end of warm-up, from which the time limit counts.
+    play_began: Tick,
+    /// When the level was last cleared for a fresh start.
+    cleared_at: Tick,
+}
+
+impl Deathmatch {
+    /// The mode of a match that begins after `start_tick`.
+    pub fn new(rules: &Rules, start_tick: Tick) -> Self {
+        Self { rules: rules.clone(), play_began: start_tick, cleared_at: start_tick }
+    }
+
+    /// Where the match stands before its first tick.
+    pub fn opening(&self) -> Standing {
+        let phases = &self.rules.phases;
+        let mut standing = Standing::default();
+        if phases.warmup_s > 0.0 || phases.min_players > 1 || self.has_rounds() {
+            standing.phase = Phase::Warmup;
+        } else {
+            standing.ends_at = self.time_limit();
+        }
+        standing
+    }
+
+    fn has_teams(&self) -> bool {
+        self.rules.mode == Mode::TeamDeathmatch
+    }
+
+    fn has_rounds(&self) -> bool {
+        self.rules.phases.rounds_to_win > 0
+    }
+
+    fn ticks_in(&self, seconds: f32) -> u64 {
+        self.rules.tick_rate.ticks_in(seconds)
+    }
+
+    fn time_limit(&self) -> Option<Tick> {
+        (self.rules.time_limit_s > 0.0).then(|| self.play_began + self.ticks_in(self.rules.time_limit_s))
+    }
+
+    /// The granted team, or else the smaller one.
+    fn choose_team(&self, newcomer: &Newcomer) -> Result<Team, AssignError> {
+        let size = |team| newcomer.others.iter().filter(|other| other.team == Some(team)).count();
+        let smaller = if size(Team::Blue) < size(Team::Red) { Team::Blue } else { Team::Red };
+        let team = newcomer.granted_team.unwrap_or(smaller);
+        if size(team) < self.rules.team_size.into() {
+            Ok(team)
+        } else {
+            Err(AssignError::TeamFull(self.rules.team_size))
+        }
+    }
+
+    fn on_join(&self, state: MatchState, id: PlayerId) -> Effect {
+        let now = state.world.tick();
+        let is_round_starting = now == self.cleared_at;
+        if !allows_respawns(state) && !is_round_starting {
+            return Effect::CancelRespawn(id);
+        }
+        // A player who left while it was dead waits out the rest of its time.
+        Effect::Respawn(id, state.world.player(id).and_then(|player| player.respawn_at).unwrap_or(now))
+    }
+
+    fn on_kill(&self, state: MatchState, kill: &Kill) -> Vec<Effect> {
+        let mut effects = vec![Effect::AddDeath(kill.victim)];
+        if allows_respawns(state) {
+            let at = state.world.tick() + self.ticks_in(self.rules.respawn_s).max(1);
+            effects.push(Effect::Respawn(kill.victim, at));
+        }
+        let team_of = |id| state.world.player(id).and_then(|player| player.entrant.team);
+        if let Some((killer, _)) = kill.by
+            && killer != kill.victim
+            && are_enemies(team_of(killer), team_of(kill.victim))
+        {
+            effects.push(Effect::AddKill(killer));
+        }
+        effects
+    }
+
+    /// Counts down once enough players are there, and then starts the match.
+    fn warm_up(&mut self, state: MatchState) -> Vec<Effect> {
+        let now = state.world.tick();
+        let has_players = state.world.players().count() >= usize::from(self.rules.phases.min_players.max(1));
+        let can_start = has_players && (!self.has_rounds() || are_opposed(state.world.players()));
+        match state.scoreboard.standing.ends_at {
+            Some(_) if !can_start => vec![Effect::SetClock(None)],
+            None if can_start => vec![Effect::SetClock(Some(now + self.ticks_in(self.rules.phases.warmup_s)))],
+            Some(end) if now >= end => {
+                self.play_began = now;
+                let mut effects = vec![Effect::ResetScores];
+                effects.extend(self.start_afresh(state, if self.has_rounds() { Phase::Round(1) } else { Phase::Play }));
+                effects
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Ends a round once only one side lives, or its time is up. The side with the most survivors wins it.
+    fn judge_round(&self, state: MatchState, number: u16) -> Vec<Effect> {
+        let living = state.world.players().filter(|player| player.life.is_some());
+        if !is_time_up(state) && are_opposed(living.clone()) {
+            return Vec::new();
+        }
+        let mut survivors = BTreeMap::<Side, u32>::new();
+        for player in living {
+            *survivors.entry(side_of(player)).or_default() += 1;
+        }
+        let winner = sole_leader(survivors);
+        let pause_end = state.world.tick() + self.ticks_in(self.rules.phases.round_pause_s);
+        let mut effects = vec![Effect::SetPhase(Phase::RoundOver(number, winner)), Effect::SetClock(Some(pause_end))];
+        effects.extend(winner.map(Effect::AddRound));
+        effects
+    }
+
+    /// Begins play or a round, with everybody newly spawned.
+    fn start_afresh(&mut self, state: MatchState, phase: Phase) -> Vec<Effect> {
+        let now = state.world.tick();
+        self.cleared_at = now;
+        let ends_at =
+            if self.has_rounds() { Some(now + self.ticks_in(self.rules.phases.round_s)) } else { self.time_limit() };
+        let mut effects = vec![Effect::SetPhase(phase), Effect::SetClock(ends_at), Effect::ClearLevel];
+        // The tick without a body tells every client that the old life is over.
+        effects.extend(state.world.players().map(|player| Effect::Respawn(player.entrant.player, now + 1)));
+        effects
+    }
+
+    fn finish_at_a_limit(&self, state: MatchState) -> Vec<Effect> {
+        let MatchState { world, scoreboard } = state;
+        if scoreboard.is_over || scoreboard.standing.phase == Phase::Warmup {
+            return Vec::new();
+        }
+        let scores = world.players().map(|player| scoreboard.of(player.entrant.player));
+        let mut kills = scores.clone().map(|score| score.kills).chain(scoreboard.team_kills);
+        let mut rounds = scores.map(|score| score.rounds).chain(scoreboard.standing.team_rounds);
+        let has_reached_a_limit = (self.rules.score_limit > 0 && kills.any(|kills| kills >= self.rules.score_limit))
+            || (self.has_rounds() && rounds.any(|rounds| rounds >= self.rules.phases.rounds_to_win))
+            || self.time_limit().is_some_and(|end| world.tick() >= end);
+        if has_reached_a_limit { vec![Effect::Finish(self.leader(state))] } else { Vec::new() }
+    }
+
+    /// Who is ahead: by rounds if there are any, or else by kills.
+    fn leader(&self, MatchState { world, scoreboard }: MatchState) -> Option<Side> {
+        let points = |rounds: u16, kills: u32| if self.has_rounds() { rounds.into() } else { kills };
+        if self.has_teams() {
+            return sole_leader(TEAMS.map(|team| {
+                let index = team as usize;
+                (Side::Team(team), points(scoreboard.standing.team_rounds[index], scoreboard.team_kills[index]))
+            }));
+        }
+        sole_leader(world.players().map(|player| {
+            let score = scoreboard.of(player.entrant.player);
+            (side_of(player), points(score.rounds, score.kills))
+        }))
+    }
+}
+
+impl GameMode for Deathmatch {
+    fn player_capacity(&self) -> usize {
+        if self.has_teams() { TEAMS.len() * usize::from(self.rules.team_size) } else { MAX_PLAYERS }
+    }
+
+    fn assign(&self, content: &Content, newcomer: &Newcomer) -> Result<Assignment, AssignError> {
+        let team = (self.has_teams() && !newcomer.is_spectator).then(|| self.choose_team(newcomer)).transpose()?;
+        Ok(Assignment { team, kit: deal_loadout(content, newcomer.loadout, newcomer.serial)? })
+    }
+
+    fn on_event(&mut self, state: MatchState, event: &Event) -> Vec<Effect> {
+        match event {
+            Event::Joined(entrant) => vec![self.on_join(state, entrant.player)],
+            Event::Kill(kill) => self.on_kill(state, kill),
+            Event::Phase(_) => self.finish_at_a_limit(state),
+            _ => Vec::new(),
+        }
+    }
+
+    fn on_tick(&mut self, state: MatchState) -> Vec<Effect> {
+        let effects = match state.scoreboard.standing.phase {
+            Phase::Warmup => self.warm_up(state),
+            Phase::Round(number) => self.judge_round(state, number),
+            Phase::RoundOver(number, _) if is_time_up(state) && !state.scoreboard.is_over => {
+                self.start_afresh(state, Phase::Round(number.saturating_add(1)))
+            }
+            _ => Vec::new(),
+        };
+        // After a change of phase, its event checks the limits against the new scores.
+        if effects.is_empty() { self.finish_at_a_limit(state) } else { effects }
+    }
+}
+
+fn allows_respawns(state: MatchState) -> bool {
+    matches!(state.scoreboard.standing.phase, Phase::Warmup | Phase::Play)
+}
+
+fn is_time_up(state: MatchState) -> bool {
+    state.scoreboard.standing.ends_at.is_some_and(|end| state.world.tick() >= end)
+}
+
+fn side_of(player: &Player) -> Side {
+    Side::of(player.entrant.player, player.entrant.team)
+}
+
+/// Whether these players are on more than one side.
+fn are_opposed<'a>(players: impl Iterator<Item = &'a Player>) -> bool {
+    let mut sides = players.map(side_of);
+    sides.next().is_some_and(|first| sides.any(|side| side != first))
+}
+
+/// The side with more points than any other, if there is one.
+fn sole_leader(points: impl IntoIterator<Item = (Side, u32)>) -> Option<Side> {
+    let mut ranking: Vec<_> = points.into_iter().collect();
+    ranking.sort_by_key(|&(_, points)| points);
+    match ranking[..] {
+        [.., (_, second), (_, first)] if first == second => None,
+        _ => ranking.last().map(|&(side, _)| side),
+    }
+}

@@ -1,0 +1,52 @@
+//! The scores, the phase and the result. Only a mode's effects change them.
+
+use boresight_shared::ids::{MAX_PLAYERS, PlayerId};
+use boresight_shared::phase::{Side, Standing};
+
+/// One player's score.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PlayerScore {
+    /// Enemies that it killed.
+    pub kills: u32,
+    /// Its deaths.
+    pub deaths: u32,
+    /// The rounds that its side has won with it.
+    pub rounds: u16,
+}
+
+/// Where a match stands.
+#[derive(Clone, Debug)]
+pub struct Scoreboard {
+    /// The phase, its clock, and the rounds that each team has won.
+    pub standing: Standing,
+    /// The kills of red and of blue.
+    pub team_kills: [u32; 2],
+    /// Whether the mode has ended the match.
+    pub is_over: bool,
+    /// Who has won, unless the match goes on or was drawn.
+    pub winner: Option<Side>,
+    by_slot: [PlayerScore; MAX_PLAYERS],
+}
+
+impl Scoreboard {
+    /// No scores yet.
+    pub fn new(standing: Standing) -> Self {
+        let by_slot = [PlayerScore::default(); MAX_PLAYERS];
+        Self { standing, team_kills: [0; 2], is_over: false, winner: None, by_slot }
+    }
+
+    /// The score of the player in a slot.
+    pub fn of(&self, player: PlayerId) -> PlayerScore {
+        self.by_slot[player.index()]
+    }
+
+    pub(crate) fn of_mut(&mut self, player: PlayerId) -> &mut PlayerScore {
+        &mut self.by_slot[player.index()]
+    }
+
+    pub(crate) fn reset_scores(&mut self) {
+        self.by_slot.fill(PlayerScore::default());
+        self.team_kills = [0; 2];
+        self.standing.team_rounds = [0; 2];
+    }
+}

@@ -1,0 +1,94 @@
+//! Wounds and deaths.
+
+use boresight_shared::content::WeaponId;
+use boresight_shared::frame::{Event, Hit, Kill};
+use boresight_shared::ids::{BodyPart, PlayerId, Team};
+use boresight_shared::math::{Angles, Vec3};
+use boresight_shared::player::Flinch;
+use boresight_shared::rng::Purpose;
+use boresight_shared::weapon::Weapon;
+
+use super::World;
+
+/// The most hits that can wait for the victim's view to reach them. More do not push it.
+const MAX_WAITING_FLINCHES: usize = 32;
+
+/// Decides how much health a wound takes. The world asks at once, since a dead player stops no later shot.
+pub type DamageRule<'a> = dyn FnMut(&World, &Wound) -> f32 + 'a;
+
+/// The shot that damage comes from.
+#[derive(Clone, Copy, Debug)]
+pub struct DamageSource {
+    /// Who fired.
+    pub shooter: PlayerId,
+    /// The shooter's team.
+    pub team: Option<Team>,
+    /// The number of the shot.
+    pub shot: u32,
+    /// What fired it.
+    pub weapon: WeaponId,
+    /// The shooter's eye, or the centre of the blast.
+    pub origin: Vec3,
+}
+
+/// A hit that is about to take health.
+#[derive(Clone, Copy, Debug)]
+pub struct Wound {
+    /// Where it comes from.
+    pub source: DamageSource,
+    /// Who is hit.
+    pub victim: PlayerId,
+    /// Where. A blast counts as the torso.
+    pub part: BodyPart,
+    /// What the weapon deals there, at that range and through that cover.
+    pub damage: f32,
+}
+
+/// What `weapon` deals to `part` at this distance, after passing some thin faces.
+pub fn weapon_damage(weapon: &Weapon, distance_m: f32, part: BodyPart, faces_passed: u8) -> f32 {
+    (0..faces_passed).fold(weapon.damage_at(distance_m, part), |damage, _| damage * weapon.cover().damage_kept)
+}
+
+impl World {
+    pub(super) fn apply_wound(&mut self, wound: &Wound, damage_rule: &mut DamageRule) {
+        let Wound { source, victim, part, .. } = *wound;
+        let damage = (damage_rule(self, wound) + 0.5) as u16;
+        let mut flinch = self.flinch_from(&source);
+        let Some(player) = self.player_mut(victim) else { return };
+        let Some(life) = &mut player.life else { return };
+        life.health = life.health.saturating_sub(damage);
+        let is_fatal = life.health == 0;
+        if player.flinches.len() >= MAX_WAITING_FLINCHES {
+            flinch.push = [0; 2];
+        } else if flinch.push != [0; 2] {
+            player.flinches.push(flinch);
+        }
+
+        let mut hit = Hit::new(source.shooter, source.shot, source.weapon, victim, part);
+        hit.damage = damage;
+        hit.push = flinch.push;
+        hit.source = source.origin;
+        self.frame.events.push(Event::Hit(hit));
+
+        let tick = self.tick();
+        if let Some(shooter) = self.player_mut(source.shooter) {
+            shooter.actor.hits.note(tick, victim);
+        }
+        if is_fatal {
+            self.kill(victim, Some((source.shooter, source.weapon)));
+        }
+    }
+
+    pub(super) fn kill(&mut self, victim: PlayerId, by: Option<(PlayerId, WeaponId)>) {
+        if let Some(player) = self.player_mut(victim) {
+            player.remove_body();
+            self.frame.events.push(Event::Kill(Kill::new(victim, by)));
+        }
+    }
+
+    fn flinch_from(&self, source: &DamageSource) -> Flinch {
+        let strength_deg = self.content.weapon(source.weapon).map_or(0.0, |weapon| weapon.flinch_deg());
+        let mut draws = self.seeds.seed.draws(source.shooter, source.shot, Purpose::Flinch);
+        Flinch::new(self.tick(), Angles::new(draws.between(-0.5, 0.5), draws.between(0.5, 1.0)) * strength_deg)
+    }
+}

@@ -1,0 +1,110 @@
+//! Lag compensation: turns the tick's shots into rays and projectiles, judged against what each shooter was shown.
+//!
+//! Rewinding only reads the history. No live player is ever moved.
+
+use boresight_shared::frame::{Event, Pellet, Shot};
+use boresight_shared::hitscan::{Beam, Trace};
+use boresight_shared::ids::PlayerId;
+use boresight_shared::player::AimedShot;
+use boresight_shared::spread::ShotSeed;
+use boresight_shared::time::ViewTime;
+use boresight_shared::weapon::Weapon;
+
+use super::World;
+use super::damage::{DamageRule, DamageSource, Wound, weapon_damage};
+
+impl World {
+    /// Shots count in the order of their moments. One that left in the tick of its shooter's death still counts.
+    pub(super) fn fire_shots(&mut self, damage_rule: &mut DamageRule) {
+        let mut shots = std::mem::take(&mut self.shots);
+        shots.sort_by_key(|(_, shot)| shot.moment);
+        for (shooter, shot) in shots.drain(..) {
+            let view = self.rewind_time(&shot);
+            self.fire(shooter, &AimedShot { view, ..shot }, damage_rule);
+        }
+        // The memory is kept for the next tick.
+        self.shots = shots;
+    }
+
+    /// The view that a shot is judged against. The host's view guard has checked it; this enforces the cap regardless.
+    fn rewind_time(&self, shot: &AimedShot) -> ViewTime {
+        let rules = self.content.rules();
+        let latest = self.tick() - 1;
+        let oldest = shot.moment - rules.rewind_cap();
+        if !rules.netcode.lag_compensation || shot.view.to > latest {
+            ViewTime::at(latest)
+        } else if shot.view.moment() < oldest || self.history.view(shot.view).is_none() {
+            ViewTime::showing(shot.view.moment().max(oldest).min(latest.end()))
+        } else {
+            shot.view
+        }
+    }
+
+    fn fire(&mut self, shooter: PlayerId, shot: &AimedShot, damage_rule: &mut DamageRule) {
+        let Some(player) = self.player(shooter) else { return };
+        let Some(weapon) = self.content.weapon(shot.weapon).cloned() else { return };
+        let number = shot.fired.number;
+        let spread = ShotSeed::draw(&player.spread_seed, shooter, number);
+        let team = player.entrant.team;
+        let source = DamageSource { shooter, team, shot: number, weapon: shot.weapon, origin: shot.origin };
+
+        let mut event = shot_event(shooter, shot, &weapon, spread);
+        // A shotgun's pellets add up to one wound for each victim.
+        let mut wounds: Vec<Wound> = Vec::new();
+        for index in 0..weapon.pellets() {
+            let mut pellet = Pellet::default();
+            pellet.direction = shot.direction(spread, index);
+            let trace = shot.beam(&weapon, pellet.direction).map(|beam| self.cast_rewound(&beam, shot.view, &source));
+            if let Some(trace) = trace {
+                pellet.distance_m = trace.distance_m;
+                pellet.faces_passed = trace.faces_passed;
+                pellet.victim = trace.victim;
+            }
+            if let Some((victim, part)) = pellet.victim {
+                let damage = weapon_damage(&weapon, pellet.distance_m, part, pellet.faces_passed);
+                match wounds.iter_mut().find(|wound| wound.victim == victim) {
+                    Some(wound) => wound.damage += damage,
+                    None => wounds.push(Wound { source, victim, part, damage }),
+                }
+            } else if trace.is_none_or(|trace| trace.wall.is_none()) {
+                self.launch_projectile(source, &weapon, shot.view, &pellet);
+            }
+            event.pellets.push(pellet);
+        }
+
+        self.frame.events.push(Event::Shot(event));
+        for wound in &wounds {
+            self.apply_wound(wound, damage_rule);
+        }
+    }
+
+    /// Casts a ray through the level, into the poses of `view`.
+    fn cast_rewound(&self, beam: &Beam, view: ViewTime, source: &DamageSource) -> Trace {
+        let shown = self.history.view(view).into_iter().flat_map(|view| view.iter());
+        let targets =
+            shown.filter(|&(target, _)| target != source.shooter && self.can_be_hit(target, view.from, source.team));
+        beam.cast(self.content.level(), self.content.skeleton(), targets)
+    }
+}
+
+/// The event of a shot, without its pellets.
+fn shot_event(shooter: PlayerId, shot: &AimedShot, weapon: &Weapon, spread: ShotSeed) -> Shot {
+    let mut event = Shot::default();
+    event.shooter = shooter;
+    event.number = shot.fired.number;
+    event.weapon = shot.weapon;
+    event.moment = shot.moment;
+    event.view = shot.view;
+    event.origin = shot.origin;
+    event.look = shot.look;
+    event.assist = shot.assist;
+    event.pattern = shot.fired.pattern;
+    event.random = shot.fired.random;
+    event.flinch = shot.fired.flinch;
+    event.random_kick = shot.fired.random_kick;
+    event.cone_deg = shot.fired.cone_deg;
+    event.spread_seed = spread.0;
+    event.ray_range_m = weapon.ray_range_m();
+    event.thin_faces = weapon.cover().surfaces;
+    event
+}

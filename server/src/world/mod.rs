@@ -1,0 +1,249 @@
+//! The engine: it moves bodies and judges shots. It knows no score and no winner.
+//!
+//! A world is a pure function of its seeds, its commands and the calls made on it. That is what lets a replay be
+//! verified, so nothing else may enter a step.
+
+mod assist;
+mod damage;
+mod fire;
+mod player;
+mod projectiles;
+mod spawn;
+mod weapon_change;
+
+use std::sync::Arc;
+
+use boresight_shared::command::Command;
+use boresight_shared::content::Content;
+use boresight_shared::frame::{Applied, Entrant, Event, Frame};
+use boresight_shared::history::History;
+use boresight_shared::ids::{MAX_PLAYERS, PlayerId, Team, are_enemies};
+use boresight_shared::player::{Actor, AimedShot};
+use boresight_shared::pose::Pose;
+use boresight_shared::rng::Seed;
+use boresight_shared::time::Tick;
+
+pub use self::damage::{DamageRule, Wound};
+pub use self::player::{Life, Player};
+pub use self::projectiles::LiveProjectile;
+
+/// The two keys from which a match draws all its random numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct MatchSeeds {
+    /// For recoil, flinch and spawn points. Each client gets its own recoil seed.
+    pub seed: Seed,
+    /// For spread. Keep it secret: a client that knows it can predict and cancel spread.
+    pub spread_key: Seed,
+}
+
+impl MatchSeeds {
+    /// The recoil seed of the entrant with this serial.
+    pub fn recoil_seed(&self, serial: u32) -> Seed {
+        self.seed.derive(serial)
+    }
+
+    /// The spread seed of the entrant with this serial.
+    pub fn spread_seed(&self, serial: u32) -> Seed {
+        self.spread_key.derive(serial)
+    }
+}
+
+/// The bodies, projectiles and pose history of one match.
+#[derive(Debug)]
+pub struct World {
+    content: Arc<Content>,
+    seeds: MatchSeeds,
+    /// By slot, up to the highest that has been used.
+    players: Vec<Option<Player>>,
+    /// The spawns in each slot, whoever held it, so that a newcomer is never blended with the one before.
+    spawn_counts: [u32; MAX_PLAYERS],
+    projectiles: Vec<LiveProjectile>,
+    history: History,
+    frame: Frame,
+    /// What has happened since the last step, such as joins. It goes first in the next frame.
+    queued_events: Vec<Event>,
+    /// The shots of this tick that are yet to be judged.
+    shots: Vec<(PlayerId, AimedShot)>,
+}
+
+impl World {
+    /// An empty world, about to play the tick after `start_tick`.
+    pub fn new(content: Arc<Content>, seeds: MatchSeeds, start_tick: Tick) -> Self {
+        let mut frame = Frame::default();
+        frame.tick = start_tick;
+        Self {
+            content,
+            seeds,
+            players: Vec::new(),
+            spawn_counts: [0; MAX_PLAYERS],
+            projectiles: Vec::new(),
+            history: History::default(),
+            frame,
+            queued_events: Vec::new(),
+            shots: Vec::new(),
+        }
+    }
+
+    /// Whether the entrant's slot is free and its weapons exist.
+    pub fn can_join(&self, entrant: &Entrant) -> bool {
+        entrant.player.index() < MAX_PLAYERS
+            && self.player(entrant.player).is_none()
+            && self.content.kit(&entrant.kit).is_some()
+    }
+
+    /// Adds a player without a body, if it [can join](Self::can_join). `previous` is what it was when it last left.
+    pub fn join(&mut self, entrant: Entrant, previous: Option<&Player>) {
+        let Some(kit) = self.content.kit(&entrant.kit).filter(|_| self.can_join(&entrant)) else { return };
+        let slot = entrant.player.index();
+        let recoil_seed = self.seeds.recoil_seed(entrant.serial);
+        let spread_seed = self.seeds.spread_seed(entrant.serial);
+        let actor = Actor::new(entrant.player, kit, recoil_seed).playing(entrant.team, entrant.device);
+        self.queued_events.push(Event::Joined(entrant.clone()));
+
+        let mut player = Player::new(entrant, actor, spread_seed, self.tick());
+        player.respawn_at = previous.and_then(|previous| previous.respawn_at);
+        self.players.resize_with(self.players.len().max(slot + 1), || None);
+        self.players[slot] = Some(player);
+    }
+
+    /// Takes a player out, and its projectiles too, which would otherwise count for the next holder of the slot.
+    pub fn leave(&mut self, id: PlayerId) -> Option<Player> {
+        let player = self.players.get_mut(id.index())?.take()?;
+        self.projectiles.retain(|projectile| projectile.source.shooter != id);
+        self.queued_events.push(Event::Left(id));
+        Some(player)
+    }
+
+    /// Plays one tick, up to [`World::finish_tick`].
+    ///
+    /// `commands` are in slot order. A player without one goes on as before and fires nothing.
+    pub fn step(&mut self, commands: &[(PlayerId, Command)], damage_rule: &mut DamageRule) {
+        self.begin_frame();
+        self.move_players(commands);
+        self.fire_shots(damage_rule);
+        self.fly_projectiles(damage_rule);
+        self.respawn_players();
+    }
+
+    /// Ends the tick, once the game mode's effects have been applied.
+    pub fn finish_tick(&mut self) {
+        self.record_poses();
+        for life in self.players.iter_mut().flatten().filter_map(|player| player.life.as_mut()) {
+            life.digest = life.state.digest();
+        }
+    }
+
+    /// The last tick that was played.
+    pub fn tick(&self) -> Tick {
+        self.frame.tick
+    }
+
+    /// What happened in that tick.
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    /// The same, to add what the world does not know. Nothing that is added affects the world.
+    pub(crate) fn frame_mut(&mut self) -> &mut Frame {
+        &mut self.frame
+    }
+
+    /// What has happened since that tick.
+    pub fn queued_events(&self) -> &[Event] {
+        &self.queued_events
+    }
+
+    /// The rules, weapons and level.
+    pub fn content(&self) -> &Arc<Content> {
+        &self.content
+    }
+
+    /// The keys of its random numbers.
+    pub fn seeds(&self) -> &MatchSeeds {
+        &self.seeds
+    }
+
+    /// The poses of the recent past.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The player in a slot.
+    pub fn player(&self, id: PlayerId) -> Option<&Player> {
+        self.players.get(id.index())?.as_ref()
+    }
+
+    /// Every player, in slot order.
+    pub fn players(&self) -> impl Iterator<Item = &Player> + Clone {
+        self.players.iter().flatten()
+    }
+
+    /// The projectiles in flight.
+    pub fn projectiles(&self) -> &[LiveProjectile] {
+        &self.projectiles
+    }
+
+    fn player_mut(&mut self, id: PlayerId) -> Option<&mut Player> {
+        self.players.get_mut(id.index())?.as_mut()
+    }
+
+    fn begin_frame(&mut self) {
+        let frame = &mut self.frame;
+        frame.tick = frame.tick + 1;
+        frame.commands.clear();
+        frame.links.clear();
+        frame.events.clear();
+        frame.events.append(&mut self.queued_events);
+    }
+
+    /// Applies each player's command with the code that its client predicts with, and collects the shots.
+    fn move_players(&mut self, commands: &[(PlayerId, Command)]) {
+        let tick = self.tick();
+        for player in self.players.iter_mut().flatten() {
+            let id = player.entrant.player;
+            let received = commands.binary_search_by_key(&id, |(id, _)| *id).ok().map(|index| commands[index].1);
+            player.command = received.unwrap_or_else(|| player.command.guess_next());
+            self.frame.commands.push(Applied::new(id, player.command, received.is_none()));
+
+            let Some(Life { state, .. }) = &mut player.life else { continue };
+            player.actor.step(
+                &self.content,
+                state,
+                (tick, &player.command),
+                player.flinches.iter().copied(),
+                |view| self.history.view(view),
+                |shot| self.shots.push((id, shot)),
+            );
+            player.flinches.retain(|flinch| flinch.tick > state.flinched_through);
+
+            let shots_fired = state.weapon_state.shots_fired();
+            if player.command.press.is_some() && shots_fired == player.shots_fired {
+                self.frame.events.push(Event::Hindered(id, state.weapon_state.hindrance()));
+            }
+            player.shots_fired = shots_fired;
+        }
+    }
+
+    /// Puts the living players' poses into the frame and the history.
+    fn record_poses(&mut self) {
+        let full_health = f32::from(self.content.rules().health);
+        let poses = &mut self.frame.poses;
+        poses.clear();
+        for Player { entrant, life, .. } in self.players.iter().flatten() {
+            let Some(Life { state, health, .. }) = life else { continue };
+            let health_share = f32::from(*health) / full_health;
+            let spawn_count = self.spawn_counts[entrant.player.index()];
+            let pose = Pose::of(&state.body, state.facing(state.look), health_share, spawn_count, entrant.team);
+            poses.set(entrant.player, pose);
+        }
+        self.history.record(self.frame.tick, poses);
+    }
+
+    /// Whether a shot from `team` can hit `target` as it was at `shown`. The target must still be in that life.
+    fn can_be_hit(&self, target: PlayerId, shown: Tick, team: Option<Team>) -> bool {
+        self.player(target).is_some_and(|player| {
+            let can_be_hurt = self.content.rules().friendly_fire || are_enemies(team, player.entrant.team);
+            can_be_hurt && player.life.as_ref().is_some_and(|life| life.since <= shown)
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! What the world keeps about one player.
+
+use boresight_shared::command::Command;
+use boresight_shared::frame::Entrant;
+use boresight_shared::player::{Actor, Flinch, PlayerState};
+use boresight_shared::rng::Seed;
+use boresight_shared::time::{Tick, ViewTime};
+
+/// A player in the world.
+#[derive(Debug)]
+pub struct Player {
+    /// Who it is.
+    pub entrant: Entrant,
+    /// Its body and health, while it lives.
+    pub life: Option<Life>,
+    /// When it gets a new body, if the game mode has said so.
+    pub respawn_at: Option<Tick>,
+    /// Its latest command. A missing one is guessed from this.
+    pub command: Command,
+    pub(super) actor: Actor,
+    pub(super) spread_seed: Seed,
+    pub(super) shots_fired: u32,
+    /// Hits that its view has not reached yet.
+    pub(super) flinches: Vec<Flinch>,
+}
+
+/// One life of a player.
+#[derive(Clone, Copy, Debug)]
+pub struct Life {
+    /// What its client predicts.
+    pub state: PlayerState,
+    /// The digest of `state` at the end of the last tick.
+    pub digest: u64,
+    /// Never zero.
+    pub health: u16,
+    /// The tick of the spawn.
+    pub since: Tick,
+}
+
+impl Player {
+    pub(super) fn new(entrant: Entrant, actor: Actor, spread_seed: Seed, now: Tick) -> Self {
+        Self {
+            entrant,
+            life: None,
+            respawn_at: None,
+            command: Command { view: ViewTime::at(now), ..Command::default() },
+            actor,
+            spread_seed,
+            shots_fired: 0,
+            flinches: Vec::new(),
+        }
+    }
+
+    pub(super) fn remove_body(&mut self) {
+        self.life = None;
+        self.flinches.clear();
+    }
+}
