@@ -32,7 +32,7 @@ fn checked() -> (TempDir, String) {
     let mut writer = Writer::new(Vec::new(), &header).unwrap();
     let mut batcher = Batcher::new(header.tick_rate);
     simulation.run(Duration::from_secs(120), |frame| {
-        for it in &batcher.push(frame) {
+        if let Some(it) = &batcher.push(frame) {
             writer.write(it).unwrap();
         }
     });

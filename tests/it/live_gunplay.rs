@@ -37,7 +37,7 @@ fn live_shots_land_where_pattern_says() {
         if let Some(curves) = &mut spec.curves {
             (curves.jitter_deg, curves.spread_deg) = Default::default();
         }
-        for spiral in &mut spec.spiral {
+        if let Some(spiral) = &mut spec.spiral {
             spiral.jitter_deg = [0.0; 2];
         }
         weapons.push(Weapon::new(spec).unwrap());

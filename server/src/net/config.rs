@@ -13,8 +13,7 @@ use super::limits::Limits;
 use super::retention::Retention;
 use super::start_error::{MAX_MATCHES, StartError};
 use super::tls::Certificate;
-use crate::host::Venue;
-use crate::host::Fill;
+use crate::host::{Fill, Venue};
 
 /// The port that servers and clients use unless told otherwise.
 pub const DEFAULT_PORT: u16 = 27_500;
