@@ -12,9 +12,11 @@ RUN apt-get update \
 COPY --from=build /source/target/release/boresight /usr/local/bin/
 USER 10001:10001
 # Replays, the self-signed certificate, the admin token and the bans go here.
+ENV BORESIGHT_DATA_DIR=/data
 WORKDIR /data
 VOLUME /data
 EXPOSE 27500/udp
-ENV BORESIGHT_SERVER_LISTEN=0.0.0.0:27500
+# For a config that names no address.
+ENV BORESIGHT_DEFAULT_LISTEN=0.0.0.0:27500
 ENTRYPOINT ["boresight"]
 CMD ["serve"]

@@ -5,6 +5,9 @@ spec:
   selectors:
     - matchLabels:
         agones.dev/fleet: boresight
+      # A draining server takes no players. Keep this in every selector, above all in those for allocated servers.
+      matchExpressions:
+        - { key: agones.dev/sdk-draining, operator: DoesNotExist }
   metadata:
     annotations:
       boresight/map: arena

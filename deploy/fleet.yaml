@@ -15,6 +15,9 @@ data:
     # Only the cluster's network reaches this port.
     listen = "0.0.0.0:27501"
 
+    # [results]
+    # url = "https://backend.example/results"
+
     [replays]
     folder = "/data/replays"
     max_size = "2GB"
@@ -31,7 +34,7 @@ kind: Fleet
 metadata:
   name: boresight
 spec:
-  replicas: 2
+  # There is no `replicas`: the autoscaler sets it, and applying this file again must not undo that.
   scheduling: Packed
   strategy:
     type: RollingUpdate

@@ -37,19 +37,24 @@ fn check(settings: &Settings) -> anyhow::Result<()> {
     let config = settings.config(|_| ())?;
     config.check()?;
     settings.given_admin_token()?;
+    let backend = settings.backend()?;
+    if let Err(warning) = settings.check_state_folder() {
+        writeln!(io::stderr(), "warning: {warning}")?;
+    }
     let venues = std::iter::once(&config.venue).chain(&config.rotation);
     let maps: Vec<_> = venues.map(|venue| venue.content().level().name()).collect();
-    let joining = match config.gate {
-        Gate::Open => "open to all",
-        Gate::Password(_) => "by password",
-        _ => "by token",
+    let joining = match &config.gate {
+        Gate::Password(_) => "by password".to_owned(),
+        Gate::Token(key) => format!("by token: {}", key.describe()),
+        _ => "open to all".to_owned(),
     };
     let limits = &config.limits;
     let hz = config.venue.content().rules().tick_rate.hz();
     let exempt: Vec<String> = limits.exempt.iter().map(|&network| network.into()).collect();
     let size = config.retention.max_bytes.map(|bytes| format!(", up to {bytes} bytes"));
     let age = config.retention.max_age.map(|age| format!(", for {}", humantime::format_duration(age)));
-    let kept = format!("kept{}{}", size.unwrap_or_default(), age.unwrap_or_default());
+    let kept =
+        |folder: &Path| format!("kept in {}{}{}", folder.display(), size.unwrap_or_default(), age.unwrap_or_default());
     let lines = [
         ("listen", config.listen.to_string()),
         (
@@ -58,10 +63,12 @@ fn check(settings: &Settings) -> anyhow::Result<()> {
         ),
         ("maps", format!("{}, at {hz} Hz", maps.join(", "))),
         ("tls", if config.tls.is_some() { "from PEM files" } else { "self-signed" }.to_owned()),
-        ("joining", joining.to_owned()),
+        ("joining", joining),
         ("limits", format!("{} connections an address; exempt: {}", limits.connections, exempt.join(" "))),
         ("admin", if settings.admin.enabled { settings.admin_address().to_string() } else { "off".to_owned() }),
-        ("replays", if config.replays.is_some() { kept } else { "off".to_owned() }),
+        ("results", backend.map_or("not posted".to_owned(), |backend| format!("posted to {}", backend.origin()))),
+        ("state", settings.server.state.display().to_string()),
+        ("replays", config.replays.as_deref().map_or("off".to_owned(), kept)),
     ];
     for (name, value) in lines {
         writeln!(io::stdout(), "{name:<9}{value}")?;

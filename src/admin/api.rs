@@ -44,7 +44,7 @@ impl Api {
         self.read(answer.with_context(|| self.unreachable())?)
     }
 
-    /// Copies events to `out` until the server stops.
+    /// Copies events to `out` until the server stops. Heartbeats are left out.
     pub fn follow(&self, since: Option<u64>, mut out: impl Write) -> anyhow::Result<()> {
         let route = since.map_or("events".to_owned(), |since| format!("events?since={since}"));
         let request = agent(None).get(self.url(&route)).header("Authorization", self.authorization());
@@ -54,7 +54,10 @@ impl Api {
         }
         for line in BufReader::new(answer.into_body().into_reader()).lines() {
             let line = line.context("the stream broke off")?;
-            writeln!(out, "{line}")?;
+            let event: Value = serde_json::from_str(&line).context("the stream broke off")?;
+            if event["event"] != "heartbeat" {
+                writeln!(out, "{line}")?;
+            }
         }
         Ok(())
     }

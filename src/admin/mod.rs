@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use boresight_client::Team;
 use boresight_server::net::{Claims, Network};
 use boresight_server::settings::Settings;
@@ -83,7 +83,7 @@ enum Command {
         #[arg(long)]
         next: bool,
     },
-    /// Read the weapons, rules and maps again, for the next match
+    /// Read the weapons, rules and maps again for the next match, and the keys and certificate for the next client
     Reload,
     /// Take no new players, and exit when the running matches have ended
     Drain {
@@ -166,6 +166,12 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 
 fn sign(settings: &Settings, arguments: &TokenArguments) -> anyhow::Result<ExitCode> {
     let secret = settings.token_secret()?.context("the config has no `token_secret` or `token_secret_file`")?;
+    let longest = settings.join.token_max_lifetime.0;
+    ensure!(
+        arguments.duration <= longest,
+        "--duration is over the config's `token_max_lifetime` of {} s",
+        longest.as_secs()
+    );
     let mut claims = Claims::new(&arguments.identity, arguments.duration);
     claims.name = arguments.name.clone();
     claims.room = arguments.room.clone();

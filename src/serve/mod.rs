@@ -12,9 +12,9 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use boresight::survey;
 use boresight_client_sim::human::Skill;
-use boresight_server::admin::{Admin, Agones, AgonesOptions};
+use boresight_server::admin::{Admin, Agones, AgonesOptions, Reloaded, ResultPoster};
 use boresight_server::content::ContentError;
-use boresight_server::net::{Server, Stats};
+use boresight_server::net::{Secret, Server, Stats};
 use boresight_server::settings::{Address, Map, Settings};
 use boresight_shared::rng::Seed;
 use serde_json::json;
@@ -113,11 +113,19 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             boresight_client_sim::bots(settings.bots.skill, seed.0),
         ));
     }
+    let backend = settings.backend()?;
+    // The token is made before the server starts, which remembers the state folder as it finds it.
+    let admin_token = settings.admin.enabled.then(|| settings.admin_token(true)).transpose()?;
+    if let Err(warning) = settings.check_state_folder() {
+        tracing::warn!("{warning}");
+    }
     let runtime = terminal::runtime()?;
     let stop_requested = runtime.block_on(async { terminal::stop_requested() })?;
     survey::start([&config.venue].into_iter().chain(&config.rotation).cloned().collect(), SURVEY_PATIENCE);
     let mut server = Server::start(config)?;
-    let admin = settings.admin.enabled.then(|| start_admin(&server, &settings, arguments.clone())).transpose()?;
+    let wait_at_exit = settings.results.wait_at_exit.0;
+    let results = backend.map(|backend| ResultPoster::start(&server, backend, wait_at_exit)).transpose()?;
+    let admin = admin_token.map(|token| start_admin(&server, &settings, token, arguments.clone())).transpose()?;
     let agones = settings.agones.enabled.then(|| start_agones(&server, &settings)).transpose()?;
     announce(&server, admin.as_ref().map(Admin::address), arguments.json)?;
     runtime.block_on(async {
@@ -128,20 +136,28 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     });
     server.stop();
     // The results reach the backend before Agones may take the pod away.
-    drop((admin, agones));
+    drop(results);
+    drop(admin);
+    drop(agones);
     sum_up(server.stats(), arguments.json)?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn start_admin(server: &Server, settings: &Settings, arguments: Arc<Arguments>) -> anyhow::Result<Admin> {
+fn start_admin(
+    server: &Server,
+    settings: &Settings,
+    token: Secret,
+    arguments: Arc<Arguments>,
+) -> anyhow::Result<Admin> {
     let reload = move || {
         let settings = arguments.settings()?;
+        let gate = settings.gate()?;
         let venues = settings.venues(|rules| arguments.content.adjust(rules))?;
         survey::start(venues.clone(), Duration::ZERO);
-        Ok(venues)
+        Ok(Reloaded { venues, gate, tls: settings.tls_files() })
     };
     let address = settings.admin_address();
-    Admin::start(server, address, settings.admin_token(true)?, Box::new(reload))
+    Admin::start(server, address, token, Box::new(reload))
         .with_context(|| format!("the admin API cannot listen on {address}"))
 }
 

@@ -8,12 +8,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::api::Api;
+use super::api::{Api, Reloaded};
 use super::response::{ApiError, ReloadError};
-use crate::net::Network;
 use crate::net::bans::Ban;
 use crate::net::control::{Control, WorkerCommand};
+use crate::net::tls::Certificate;
 use crate::net::token::unix_now;
+use crate::net::{Gate, Network};
 
 /// A reason has to fit the one packet that closes a connection.
 const MAX_REASON_CHARS: usize = 200;
@@ -67,7 +68,7 @@ pub fn status(api: &Api) -> Value {
     json!({
         "version": env!("CARGO_PKG_VERSION"),
         "address": api.address,
-        "fingerprint": api.fingerprint,
+        "fingerprint": control.certificate.fingerprint(),
         "uptime_s": control.started.elapsed().as_secs(),
         "healthy": control.is_healthy(),
         "draining": control.is_draining(),
@@ -136,13 +137,15 @@ pub fn unban(api: &Api, body: &[u8]) -> Result<Value, ApiError> {
 pub fn change_map(api: &Api, body: &[u8]) -> Result<Value, ApiError> {
     let MapChange { map, room, next } = parse(body)?;
     let command = api.control.map_command(&map, room.as_deref(), !next)?;
+    // The operator overrules an allocation.
+    api.control.unpin_map();
     api.control.send(command)?;
     Ok(json!({ "map": map }))
 }
 
 pub fn reload(api: &Api, _body: &[u8]) -> Result<Value, ApiError> {
     apply_reload(api)?;
-    Ok(json!({ "maps": api.control.map_names() }))
+    Ok(json!({ "maps": api.control.map_names(), "fingerprint": api.control.certificate.fingerprint() }))
 }
 
 pub fn drain(api: &Api, body: &[u8]) -> Result<Value, ApiError> {
@@ -151,9 +154,20 @@ pub fn drain(api: &Api, body: &[u8]) -> Result<Value, ApiError> {
     Ok(json!({ "draining": true, "matches": api.control.reports().len() }))
 }
 
+/// Changes everything or nothing.
 fn apply_reload(api: &Api) -> Result<(), ReloadError> {
     let read_files = api.reload.lock().unwrap_or_else(PoisonError::into_inner);
-    api.control.set_venues(read_files()?)?;
+    let Reloaded { venues, gate, tls } = read_files()?;
+    // A config that is half written or half mounted must not let everybody in.
+    if matches!(gate, Gate::Open) && !matches!(*api.control.gate(), Gate::Open) {
+        return Err(ReloadError::WouldOpen);
+    }
+    let certificate = tls.map(|(chain, key)| Certificate::read(&chain, &key)).transpose()?;
+    api.control.set_venues(venues)?;
+    api.control.set_gate(gate);
+    if let Some(certificate) = certificate {
+        api.control.certificate.replace(certificate);
+    }
     Ok(())
 }
 

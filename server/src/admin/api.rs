@@ -1,6 +1,7 @@
 //! What every route of the admin API can reach.
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -9,18 +10,25 @@ use tokio::sync::Semaphore;
 
 use crate::host::Venue;
 use crate::net::control::Control;
-use crate::net::{Secret, Server};
+use crate::net::{Gate, Secret, Server};
 
 pub const MAX_STREAMS: usize = 16;
 
-/// Reads the rotation anew from its files.
-pub type Reload = Box<dyn Fn() -> Result<Vec<Venue>, ContentError> + Send + Sync>;
+/// What a reload replaces.
+pub struct Reloaded {
+    pub venues: Vec<Venue>,
+    pub gate: Gate,
+    /// The PEM files of a certificate chain and of its key. Without them, the certificate stays.
+    pub tls: Option<(PathBuf, PathBuf)>,
+}
+
+/// Reads the config and its files anew.
+pub type Reload = Box<dyn Fn() -> Result<Reloaded, ContentError> + Send + Sync>;
 
 pub struct Api {
     pub control: Arc<Control>,
     /// The game's address.
     pub address: SocketAddr,
-    pub fingerprint: String,
     pub token: Secret,
     /// The lock keeps two reloads from finishing out of order.
     pub reload: Mutex<Reload>,
@@ -34,7 +42,6 @@ impl Api {
         Self {
             control: server.control.clone(),
             address: server.address(),
-            fingerprint: server.fingerprint().to_owned(),
             token,
             reload: Mutex::new(reload),
             streams: Arc::new(Semaphore::new(MAX_STREAMS)),

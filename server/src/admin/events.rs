@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::Extension;
 use axum::body::Body;
@@ -17,8 +17,11 @@ use tokio::time::sleep;
 use super::api::{Api, MAX_STREAMS};
 use super::connections::{DEADLINE, Priority};
 use super::response::ApiError;
+use crate::net::journal::Entry;
 
 const POLL_PERIOD: Duration = Duration::from_millis(50);
+/// Well within the shortest read time-out that clients have by default, which is httpx's 5 s.
+const HEARTBEAT_PERIOD: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 pub struct Parameters {
@@ -53,24 +56,24 @@ pub async fn stream(
 
 /// Sends events until the client has gone, has stopped reading, or has the last one.
 async fn follow(api: &Api, mut seq: u64, sender: &Sender<Result<String, Infallible>>) {
+    let mut sent_at = Instant::now();
     while !sender.is_closed() {
         // This is read first, so that no event can come between the last look at the journal and the end.
         let is_ending = api.are_streams_ending();
-        let mut lines = String::new();
-        for entry in api.control.journal.after(seq) {
-            lines += &entry.to_json();
-            lines.push('\n');
-            seq = entry.seq;
-        }
-        if lines.is_empty() {
-            if is_ending {
-                return;
+        let mut entries = api.control.journal.after(seq);
+        match entries.last() {
+            Some(last) => seq = last.seq,
+            None if is_ending => return,
+            None if sent_at.elapsed() >= HEARTBEAT_PERIOD => entries.push(Arc::new(Entry::heartbeat(seq))),
+            None => {
+                sleep(POLL_PERIOD).await;
+                continue;
             }
-            sleep(POLL_PERIOD).await;
-            continue;
         }
+        let lines = entries.iter().map(|entry| entry.to_json() + "\n").collect();
         if sender.send_timeout(Ok(lines), DEADLINE).await.is_err() {
             return;
         }
+        sent_at = Instant::now();
     }
 }

@@ -81,6 +81,9 @@ fn encode_counters(encoder: &mut DescriptorEncoder, stats: &Stats) -> fmt::Resul
         ("received_bytes", "UDP payload received.", &stats.bytes_received),
         ("replays_failed", "Replays that could not be written whole.", &stats.replays_failed),
         ("replays_deleted", "Replays that retention deleted.", &stats.replays_deleted),
+        ("results_posted", "Results that the backend took.", &stats.results_posted),
+        ("results_retried", "Posts of a result that failed.", &stats.results_retried),
+        ("results_lost", "Results that were given up.", &stats.results_lost),
     ];
     for (name, help, counter) in counters {
         encode(encoder, name, help, ConstCounter::new(counter.get()))?;
@@ -110,7 +113,7 @@ fn encode_gauges(encoder: &mut DescriptorEncoder, control: &Control) -> fmt::Res
         ("slots", "The most players.", control.runners() * control.player_capacity()),
         ("handshakes_pending", "Handshakes under way.", stats.handshakes_pending() as usize),
         ("draining", "1 while the server drains.", control.is_draining().into()),
-        ("healthy", "1 while every worker ticks.", control.is_healthy().into()),
+        ("healthy", "1 while every worker ticks and no thread has failed.", control.is_healthy().into()),
     ];
     for (name, help, value) in gauges {
         encode(encoder, name, help, ConstGauge::new(value as u64))?;

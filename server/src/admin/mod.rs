@@ -1,4 +1,6 @@
-//! The admin HTTP API, the metrics, and Agones. All run on threads of their own, and none can hold up a tick.
+//! The admin HTTP API, the metrics, posting results, and Agones.
+//!
+//! All run on threads of their own, and none can hold up a tick.
 
 mod actions;
 mod agones;
@@ -7,6 +9,7 @@ mod connections;
 mod events;
 mod metrics;
 mod response;
+mod results;
 mod routes;
 
 use std::io;
@@ -18,8 +21,9 @@ use tokio::sync::oneshot;
 
 pub use self::agones::{Agones, AgonesOptions};
 use self::api::Api;
-pub use self::api::Reload;
+pub use self::api::{Reload, Reloaded};
 use self::connections::Connections;
+pub use self::results::{Backend, BackendError, ResultPoster};
 use crate::net::{Secret, Server};
 
 /// For the routes that read or write files.

@@ -6,8 +6,9 @@ use axum::response::{IntoResponse, Response};
 use boresight_content::ContentError;
 use serde_json::{Value, json};
 
+use crate::net::StartError;
 use crate::net::bans::BanError;
-use crate::net::control::{MapError, RotationError, WorkerBusy};
+use crate::net::control::{MapError, RotationError, Unhealthy, WorkerBusy};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ApiError {
@@ -49,8 +50,8 @@ pub enum ApiError {
     TooManyStreams { limit: usize },
     #[error(transparent)]
     WorkerBusy(#[from] WorkerBusy),
-    #[error("a worker has stopped ticking")]
-    Unhealthy,
+    #[error(transparent)]
+    Unhealthy(#[from] Unhealthy),
     #[error("the call failed on the server")]
     Internal,
 }
@@ -61,6 +62,10 @@ pub enum ReloadError {
     File(#[from] ContentError),
     #[error(transparent)]
     Rotation(#[from] RotationError),
+    #[error(transparent)]
+    Certificate(#[from] StartError),
+    #[error("the config has lost its password or token key, and only a restart opens a server to all")]
+    WouldOpen,
 }
 
 impl ApiError {
@@ -77,7 +82,7 @@ impl ApiError {
             Self::BodyTooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Reload(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Self::Bans(_) | Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
-            Self::TooManyStreams { .. } | Self::WorkerBusy(_) | Self::Unhealthy => StatusCode::SERVICE_UNAVAILABLE,
+            Self::TooManyStreams { .. } | Self::WorkerBusy(_) | Self::Unhealthy(_) => StatusCode::SERVICE_UNAVAILABLE,
         }
     }
 }

@@ -60,9 +60,7 @@ fn action(act: fn(&Api, &[u8]) -> Result<Value, ApiError>) -> MethodRouter<Arc<A
 }
 
 async fn health(State(api): State<Arc<Api>>) -> Result<JsonLine, ApiError> {
-    if !api.control.is_healthy() {
-        return Err(ApiError::Unhealthy);
-    }
+    api.control.health()?;
     Ok(JsonLine(json!({ "ok": true, "draining": api.control.is_draining() })))
 }
 

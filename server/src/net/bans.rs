@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::IpAddr;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
@@ -92,7 +93,7 @@ impl Bans {
 
     /// Reads the file again if an editor or another server has changed it, and says whether it did.
     pub fn refresh(&self) -> Result<bool, ContentError> {
-        let Some(path) = self.folder.as_ref().map(|folder| folder.path(FILE_NAME)) else { return Ok(false) };
+        let Some(path) = self.path() else { return Ok(false) };
         let mut seen = locked(&self.seen);
         let stamp = path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
         if std::mem::replace(&mut *seen, stamp) == stamp {
@@ -101,6 +102,16 @@ impl Bans {
         let list = self.read()?;
         *locked(&self.list) = list.into();
         Ok(true)
+    }
+
+    /// Writes the file again if it has been removed. Losing a file must not lift a ban.
+    pub fn restore(&self) -> Result<(), BanError> {
+        let Some(path) = self.path() else { return Ok(()) };
+        if !path.exists() && !self.list().is_empty() {
+            self.change(|_| ())?;
+            tracing::warn!(path = %path.display(), "the ban file was removed, and is written again");
+        }
+        Ok(())
     }
 
     /// Changes the list, on disk first. A file that cannot be read is never overwritten.
@@ -122,15 +133,16 @@ impl Bans {
         Ok(result)
     }
 
+    fn path(&self) -> Option<PathBuf> {
+        self.folder.as_ref().map(|folder| folder.path(FILE_NAME))
+    }
+
     fn list(&self) -> Arc<[Ban]> {
         locked(&self.list).clone()
     }
 
     fn read(&self) -> Result<Vec<Ban>, ContentError> {
-        let Some(path) = self.folder.as_ref().map(|folder| folder.path(FILE_NAME)) else { return Ok(self.in_force()) };
-        if !path.exists() {
-            return Ok(Vec::new());
-        }
+        let Some(path) = self.path().filter(|path| path.exists()) else { return Ok(self.in_force()) };
         let text = text::decode(&read_limited(&path, MAX_FILE_BYTES)?);
         let stored: Stored = toml_file::parse(&text).map_err(|error| ContentError::new(&path, error))?;
         match stored.version {
@@ -184,6 +196,19 @@ mod tests {
         assert!(bans.refresh().unwrap_err().to_string().contains("line 2"));
         assert!(bans.change(Vec::clear).is_err());
         assert_eq!((bans.in_force().len(), std::fs::read_to_string(path).unwrap().as_str()), (2, "\n[[bann]]"));
+    }
+
+    #[test]
+    fn bans_outlast_their_folder_but_not_an_emptied_file() {
+        let (folder, bans) = bans_from(FORMAT_1);
+        let bans = bans.unwrap();
+        std::fs::remove_dir_all(folder.path()).unwrap();
+        bans.refresh().unwrap();
+        bans.change(|list| list.push(Ban { identity: Some("new".into()), ..Ban::default() })).unwrap();
+        assert_eq!(Bans::open(Some(StateFolder::new(folder.path()))).unwrap().in_force().len(), 3);
+        std::fs::write(folder.path().join(FILE_NAME), "").unwrap();
+        bans.refresh().unwrap();
+        assert_eq!(bans.in_force(), []);
     }
 
     #[test]

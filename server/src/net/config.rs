@@ -1,6 +1,5 @@
 //! What a server is started with.
 
-use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,11 +7,14 @@ use std::time::Duration;
 use boresight_shared::ids::MAX_PLAYERS;
 use boresight_transport::quic::IDLE_TIMEOUT;
 
+use super::bans::Bans;
 use super::gate::Gate;
 use super::limits::Limits;
 use super::retention::Retention;
 use super::start_error::{MAX_MATCHES, StartError};
+use super::state::{SELF_SIGNED_FILE, StateFolder};
 use super::tls::Certificate;
+use super::writable::check_writable;
 use crate::host::{Fill, Venue};
 
 /// The port that servers and clients use unless told otherwise.
@@ -80,10 +82,10 @@ impl Config {
         }
     }
 
-    /// Checks all that can be checked without binding an address or writing a file.
+    /// Checks all that can be checked without binding an address or leaving a file behind.
     ///
     /// # Errors
-    /// If a number is out of range, the tick rates differ, or the TLS files cannot be used.
+    /// If a number is out of range, the tick rates differ, or a folder, the ban file or the TLS files cannot be used.
     pub fn check(&self) -> Result<(), StartError> {
         let slots = self.max_players.saturating_add(self.max_spectators);
         if !(1..=MAX_MATCHES).contains(&self.matches) || self.max_players == 0 || slots > MAX_PLAYERS {
@@ -93,11 +95,22 @@ impl Config {
         if self.rotation.iter().any(|venue| rate(venue) != rate(&self.venue)) {
             return Err(StartError::TickRates);
         }
-        if let Some(file) = self.replays.as_ref().filter(|folder| folder.is_file()) {
-            return Err(StartError::Replays(file.clone(), io::ErrorKind::NotADirectory.into()));
-        }
         if let Some((chain, key)) = &self.tls {
-            Certificate::read(chain, key)?.quic_config(self.timeout)?;
+            Certificate::read(chain, key)?;
+        }
+        self.check_folders()
+    }
+
+    fn check_folders(&self) -> Result<(), StartError> {
+        if let Some(folder) = &self.replays {
+            check_writable(folder).map_err(|error| StartError::Replays(folder.clone(), error))?;
+        }
+        if let Some(folder) = &self.state {
+            // A read-only folder will do if nothing has to be made in it.
+            if self.tls.is_none() && !folder.join(SELF_SIGNED_FILE).exists() {
+                check_writable(folder).map_err(|error| StartError::State(folder.clone(), error))?;
+            }
+            Bans::open(Some(StateFolder::new(folder)))?;
         }
         Ok(())
     }

@@ -4,16 +4,20 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::mpsc::SyncSender;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use boresight_shared::rules::Mode;
+use tokio::sync::Notify;
 
 use super::bans::{Ban, Bans};
+use super::config::Config;
+use super::gate::Gate;
 use super::journal::{Journal, JournalEvent};
+use super::locked;
 use super::report::MatchReport;
 use super::stats::Stats;
-use super::{Config, locked};
+use super::tls::CurrentCertificate;
 use crate::host::Venue;
 
 /// A worker that has not ticked for this long makes the server unhealthy.
@@ -56,11 +60,21 @@ pub enum MapError {
 #[error("a worker takes no commands")]
 pub struct WorkerBusy;
 
+/// Why a server cannot do its work.
+#[derive(Debug, thiserror::Error)]
+pub enum Unhealthy {
+    #[error("a worker has stopped ticking")]
+    WorkerStalled,
+    #[error("the {0} thread has failed")]
+    ThreadFailed(&'static str),
+}
+
 /// A fault for a test to bring about.
 #[derive(Clone, Copy, Debug)]
 #[expect(missing_docs)]
 pub enum Fault {
     Panic { runner: usize },
+    LobbyPanic,
     Stall { runner: usize, duration: Duration },
 }
 
@@ -70,13 +84,22 @@ pub struct Control {
     pub bans: Bans,
     pub stats: Arc<Stats>,
     pub started: Instant,
+    pub certificate: Arc<CurrentCertificate>,
+    /// Wakes the lobby's thread for [`Fault::LobbyPanic`].
+    pub lobby_fault: Notify,
+    gate: Mutex<Arc<Gate>>,
     max_players: usize,
-    venues: Mutex<Arc<[Venue]>>,
+    rotation: Mutex<Arc<[Venue]>>,
+    /// The name of the map that is played in place of the rotation.
+    pinned_map: Mutex<Option<String>>,
     /// `max_players`, or less where teams are smaller.
     player_capacity: AtomicUsize,
     workers: Vec<SyncSender<Arc<WorkerCommand>>>,
     /// When each worker last ticked, in milliseconds from `started`.
     heartbeats: Vec<AtomicU64>,
+    /// The name of the first thread that panicked.
+    failed_thread: OnceLock<&'static str>,
+    is_stopped: AtomicBool,
     reports: Vec<Mutex<Option<Arc<MatchReport>>>>,
     /// Each match holds a copy for as long as it exists.
     running: Arc<()>,
@@ -87,14 +110,26 @@ pub struct Control {
 }
 
 impl Control {
-    pub fn new(config: &Config, bans: Bans, stats: Arc<Stats>, workers: Vec<SyncSender<Arc<WorkerCommand>>>) -> Self {
+    pub fn new(
+        config: &Config,
+        bans: Bans,
+        stats: Arc<Stats>,
+        certificate: Arc<CurrentCertificate>,
+        workers: Vec<SyncSender<Arc<WorkerCommand>>>,
+    ) -> Self {
         Self {
             journal: Journal::default(),
             bans,
             stats,
             started: Instant::now(),
             max_players: config.max_players,
-            venues: Mutex::new([config.venue.clone()].into()),
+            certificate,
+            lobby_fault: Notify::new(),
+            gate: Mutex::new(Arc::new(config.gate.clone())),
+            rotation: Mutex::new([config.venue.clone()].into()),
+            pinned_map: Mutex::default(),
+            failed_thread: OnceLock::new(),
+            is_stopped: AtomicBool::new(false),
             player_capacity: AtomicUsize::new(0),
             heartbeats: workers.iter().map(|_| AtomicU64::new(0)).collect(),
             workers,
@@ -106,18 +141,42 @@ impl Control {
         }
     }
 
-    /// The rotation. It is never empty.
-    pub fn venues(&self) -> Arc<[Venue]> {
-        locked(&self.venues).clone()
+    pub fn gate(&self) -> Arc<Gate> {
+        locked(&self.gate).clone()
     }
 
+    pub fn set_gate(&self, gate: Gate) {
+        *locked(&self.gate) = Arc::new(gate);
+    }
+
+    /// What new matches are played on: the pinned map, or else the rotation. It is never empty.
+    pub fn venues(&self) -> Arc<[Venue]> {
+        let rotation = self.rotation();
+        match locked(&self.pinned_map).as_deref().map(|map| find_map(&rotation, map)) {
+            Some(Ok(index)) => rotation[index..=index].into(),
+            _ => rotation,
+        }
+    }
+
+    /// Has every new match played on this map of the rotation.
+    pub fn pin_map(&self, map: &str) -> Result<(), MapError> {
+        find_map(&self.rotation(), map)?;
+        *locked(&self.pinned_map) = Some(map.to_owned());
+        Ok(())
+    }
+
+    pub fn unpin_map(&self) {
+        *locked(&self.pinned_map) = None;
+    }
+
+    /// The maps of the rotation.
     pub fn map_names(&self) -> Vec<String> {
-        self.venues().iter().map(|venue| venue.content().level().name().to_owned()).collect()
+        names_of(&self.rotation())
     }
 
     /// Replaces the rotation, from the next match on.
     pub fn set_venues(&self, venues: Vec<Venue>) -> Result<(), RotationError> {
-        let running_hz = self.venues()[0].content().rules().tick_rate.hz();
+        let running_hz = self.rotation()[0].content().rules().tick_rate.hz();
         let rules = || venues.iter().map(|venue| venue.content().rules());
         if let Some(wanted_hz) = rules().map(|rules| rules.tick_rate.hz()).find(|&hz| hz != running_hz) {
             return Err(RotationError::TickRate { running_hz, wanted_hz });
@@ -129,7 +188,7 @@ impl Control {
         self.player_capacity.store(capacities.min().ok_or(RotationError::Empty)?, Ordering::Relaxed);
         let venues = venues.into();
         // The old ones are freed after the lock is.
-        let _old = std::mem::replace(&mut *locked(&self.venues), venues);
+        let _old = std::mem::replace(&mut *locked(&self.rotation), venues);
         Ok(())
     }
 
@@ -145,10 +204,7 @@ impl Control {
 
     /// The command to play `map` in the match of this number or name, or else in all.
     pub fn map_command(&self, map: &str, room: Option<&str>, at_once: bool) -> Result<WorkerCommand, MapError> {
-        let known = self.map_names();
-        let Some(venue) = known.iter().position(|name| name.eq_ignore_ascii_case(map)) else {
-            return Err(MapError::NoSuchMap { map: map.to_owned(), known });
-        };
+        let venue = find_map(&self.rotation(), map)?;
         let runner = room.map(|room| self.find_runner(room)).transpose()?;
         Ok(WorkerCommand::ChangeMap { runner, venue, at_once })
     }
@@ -184,10 +240,33 @@ impl Control {
         self.heartbeats[worker].store((now - self.started).as_millis() as u64, Ordering::Relaxed);
     }
 
-    /// Whether every worker has ticked of late.
+    pub fn mark_failed(&self, thread: &'static str) {
+        self.failed_thread.get_or_init(|| thread);
+    }
+
+    /// A server is healthy while none of its threads has failed, and every worker has ticked of late.
+    pub fn health(&self) -> Result<(), Unhealthy> {
+        if let Some(thread) = self.failed_thread.get() {
+            return Err(Unhealthy::ThreadFailed(thread));
+        }
+        let since_ms = self.started.elapsed().saturating_sub(STALL).as_millis() as u64;
+        if self.heartbeats.iter().any(|beat| beat.load(Ordering::Relaxed) < since_ms) {
+            return Err(Unhealthy::WorkerStalled);
+        }
+        Ok(())
+    }
+
     pub fn is_healthy(&self) -> bool {
-        let since = self.started.elapsed().saturating_sub(STALL).as_millis() as u64;
-        self.heartbeats.iter().all(|beat| beat.load(Ordering::Relaxed) >= since)
+        self.health().is_ok()
+    }
+
+    pub fn mark_stopped(&self) {
+        self.is_stopped.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the server has been stopped on purpose. The process may still be posting its last results.
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped.load(Ordering::Relaxed)
     }
 
     /// Takes no new players, and begins no new match for those who are here.
@@ -222,7 +301,20 @@ impl Control {
         self.is_draining() && (is_overdue || Arc::strong_count(&self.running) == 1)
     }
 
+    fn rotation(&self) -> Arc<[Venue]> {
+        locked(&self.rotation).clone()
+    }
+
     fn report(&self, runner: usize) -> Option<Arc<MatchReport>> {
         locked(&self.reports[runner]).clone()
     }
+}
+
+fn names_of(venues: &[Venue]) -> Vec<String> {
+    venues.iter().map(|venue| venue.content().level().name().to_owned()).collect()
+}
+
+fn find_map(venues: &[Venue], map: &str) -> Result<usize, MapError> {
+    let found = venues.iter().position(|venue| venue.content().level().name().eq_ignore_ascii_case(map));
+    found.ok_or_else(|| MapError::NoSuchMap { map: map.to_owned(), known: names_of(venues) })
 }

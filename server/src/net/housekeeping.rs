@@ -1,39 +1,79 @@
-//! The thread for chores on disk: following the ban file, and deleting old replays.
+//! The thread for chores on disk: keeping the state folder, following the ban file, and deleting old replays.
 
+use std::io;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, SystemTime};
 
-use super::Shared;
-use super::control::WorkerCommand;
+use super::config::Config;
+use super::control::{Control, WorkerCommand};
 use super::retention::Retention;
+use super::state::StateFolder;
 
 const RETENTION_PERIOD_S: u64 = 60;
 
-/// Runs until the sender of `stopped` is dropped.
-pub fn run(shared: &Shared, stopped: &Receiver<()>) {
-    let config = &shared.config;
-    let control = &shared.control;
-    let folder = config.replays.as_ref().filter(|_| config.retention != Retention::default());
-    for second in 0u64.. {
-        if let Some(folder) = folder.filter(|_| second.is_multiple_of(RETENTION_PERIOD_S)) {
-            match config.retention.apply(folder, SystemTime::now()) {
-                Ok(deleted) => shared.stats.replays_deleted.add(deleted),
-                Err(error) => tracing::warn!(folder = %folder.display(), %error, "the replays cannot be listed"),
+pub struct Housekeeping<'a> {
+    pub config: &'a Config,
+    pub control: &'a Control,
+    pub state: Option<StateFolder>,
+}
+
+impl Housekeeping<'_> {
+    /// Runs until the sender of `stopped` is dropped.
+    pub fn run(&self, stopped: &Receiver<()>) {
+        let mut was_failing = false;
+        for second in 0u64.. {
+            if second.is_multiple_of(RETENTION_PERIOD_S) {
+                self.delete_old_replays();
+            }
+            self.follow_bans();
+            let is_last_round = stopped.recv_timeout(Duration::from_secs(1)) != Err(RecvTimeoutError::Timeout);
+            // This comes after the wait, so that a server that stops leaves its state whole.
+            let restored = self.restore_state();
+            if !was_failing && let Err(error) = &restored {
+                tracing::error!(%error, "the state folder cannot be made again; the bans hold until the server stops");
+            }
+            was_failing = restored.is_err();
+            if is_last_round {
+                break;
             }
         }
-        match control.bans.refresh() {
+    }
+
+    fn restore_state(&self) -> io::Result<()> {
+        if let Some(state) = &self.state {
+            state.restore()?;
+        }
+        self.control.bans.restore().map_err(io::Error::other)
+    }
+
+    fn follow_bans(&self) {
+        match self.control.bans.refresh() {
             Ok(false) => {}
-            Ok(true) => {
-                let reports = control.reports();
-                let clients = reports.iter().flat_map(|report| &report.clients);
-                for ban in clients.filter_map(|client| control.bans.find(&client.identity, client.address.ip())) {
-                    _ = control.send(WorkerCommand::Expel(ban.clone(), ban.words()));
-                }
-            }
+            Ok(true) => self.disconnect_the_banned(),
             Err(error) => tracing::error!(%error, "the bans stay as they were"),
         }
-        if stopped.recv_timeout(Duration::from_secs(1)) != Err(RecvTimeoutError::Timeout) {
-            break;
+    }
+
+    fn disconnect_the_banned(&self) {
+        let reports = self.control.reports();
+        for client in reports.iter().flat_map(|report| &report.clients) {
+            if let Some(ban) = self.control.bans.find(&client.identity, client.address.ip()) {
+                let message = ban.words();
+                _ = self.control.send(WorkerCommand::Expel(ban, message));
+            }
+        }
+    }
+
+    fn delete_old_replays(&self) {
+        let Some(folder) = &self.config.replays else { return };
+        if self.config.retention == Retention::default() {
+            return;
+        }
+        match self.config.retention.apply(folder, SystemTime::now()) {
+            Ok(deleted) => self.control.stats.replays_deleted.add(deleted),
+            // The next replay makes the folder again.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => tracing::warn!(folder = %folder.display(), %error, "the replays cannot be listed"),
         }
     }
 }

@@ -3,7 +3,8 @@
 //! Writing never waits for a reader. A reader that falls behind sees a gap in the numbers.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use boresight_shared::ids::Team;
 use serde::Serialize;
@@ -28,6 +29,15 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// A line for a stream that has been silent. It repeats the number of the last event, and is not kept.
+    pub fn heartbeat(seq: u64) -> Self {
+        Self { seq, unix_ms: unix_now().as_millis() as u64, label: None, event: JournalEvent::Heartbeat }
+    }
+
+    pub fn match_id(&self) -> &str {
+        self.label.as_ref().map_or("", |label| &label.match_id)
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("an entry is plain data")
     }
@@ -43,6 +53,7 @@ pub enum JournalEvent {
     Phase { phase: &'static str, round: Option<u16>, winner: Option<Winner> },
     MatchEnded(Box<MatchResult>),
     Draining,
+    Heartbeat,
 }
 
 #[derive(Debug, Serialize)]
@@ -66,27 +77,53 @@ pub enum Ending {
     Failure,
 }
 
-#[derive(Debug, Default)]
-pub struct Journal(Mutex<VecDeque<Arc<Entry>>>);
+type ResultListener = Box<dyn Fn(Arc<Entry>) + Send + Sync>;
+
+#[derive(Default)]
+pub struct Journal {
+    entries: Mutex<VecDeque<Arc<Entry>>>,
+    result_listener: OnceLock<ResultListener>,
+}
+
+impl fmt::Debug for Journal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Journal").field("last_seq", &self.last_seq()).finish_non_exhaustive()
+    }
+}
 
 impl Journal {
     pub fn write(&self, label: Option<&MatchLabel>, event: JournalEvent) {
+        let entry = self.append(label, event);
+        if let (JournalEvent::MatchEnded(_), Some(listener)) = (&entry.event, self.result_listener.get()) {
+            listener(entry);
+        }
+    }
+
+    /// Has each match's result handed to `listener`, on the match's worker, so it must not wait.
+    /// Only the first listener counts.
+    pub fn on_result(&self, listener: impl Fn(Arc<Entry>) + Send + Sync + 'static) {
+        self.result_listener.get_or_init(|| Box::new(listener));
+    }
+
+    fn append(&self, label: Option<&MatchLabel>, event: JournalEvent) -> Arc<Entry> {
         let unix_ms = unix_now().as_millis() as u64;
-        let mut entries = locked(&self.0);
+        let mut entries = locked(&self.entries);
         let seq = entries.back().map_or(1, |last| last.seq + 1);
         if entries.len() >= MAX_ENTRIES {
             entries.pop_front();
         }
-        entries.push_back(Arc::new(Entry { seq, unix_ms, label: label.cloned(), event }));
+        let entry = Arc::new(Entry { seq, unix_ms, label: label.cloned(), event });
+        entries.push_back(entry.clone());
+        entry
     }
 
     pub fn last_seq(&self) -> u64 {
-        locked(&self.0).back().map_or(0, |last| last.seq)
+        locked(&self.entries).back().map_or(0, |last| last.seq)
     }
 
     /// Some of the entries that follow number `seq`.
     pub fn after(&self, seq: u64) -> Vec<Arc<Entry>> {
-        let entries = locked(&self.0);
+        let entries = locked(&self.entries);
         let first = entries.partition_point(|entry| entry.seq <= seq);
         entries.range(first..).take(MAX_READ_AT_ONCE).cloned().collect()
     }

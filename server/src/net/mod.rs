@@ -24,13 +24,15 @@ mod socket;
 mod start_error;
 pub(crate) mod state;
 pub(crate) mod stats;
-mod tls;
+pub(crate) mod tls;
 pub(crate) mod token;
 mod worker;
+pub(crate) mod writable;
 
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -45,11 +47,12 @@ pub use self::config::{Config, DEFAULT_PORT};
 pub use self::control::Fault;
 use self::control::{Control, WorkerCommand};
 pub use self::gate::Gate;
+use self::housekeeping::Housekeeping;
 pub use self::limits::{Limits, Network};
 use self::lobby::Lobby;
-use self::recorder::Recorder;
 #[doc(hidden)]
 pub use self::recorder::file_name as replay_file_name;
+use self::recorder::{Folder, Recorder, write_replays};
 pub use self::retention::Retention;
 use self::router::Router;
 use self::runner::NewClient;
@@ -58,7 +61,7 @@ use self::socket::Socket;
 pub use self::start_error::{MAX_MATCHES, StartError};
 use self::state::StateFolder;
 pub use self::stats::{Counter, Stats};
-use self::tls::Certificate;
+use self::tls::{Certificate, CurrentCertificate};
 pub use self::token::{Claims, TokenKey};
 use self::worker::Worker;
 use crate::host::Venue;
@@ -85,7 +88,7 @@ impl Shared {
 }
 
 /// All that is kept behind these locks is whole between any two statements, so a panic elsewhere spoils nothing.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -118,21 +121,21 @@ impl Server {
         let socket = Socket::bind(config.listen).map_err(unusable)?;
         let address = socket.address().map_err(unusable)?;
         let certificate = Certificate::open(config.tls.as_ref(), config.state.as_deref())?;
+        let certificate = CurrentCertificate::new(certificate);
         let fingerprint = certificate.fingerprint();
-        let quic = certificate.quic_config(config.timeout)?;
+        let quic = certificate.clone().quic_config(config.timeout)?;
         let stats = Arc::new(Stats::default());
-        let bans = Bans::open(config.state.as_deref().map(StateFolder::new))?;
-        let start_recorder = |folder: &PathBuf| {
-            Recorder::start(folder, stats.clone()).map_err(|error| StartError::Replays(folder.clone(), error))
-        };
-        let (recorder, recorder_thread) = config.replays.as_ref().map(start_recorder).transpose()?.unzip();
+        let state = config.state.as_deref().map(StateFolder::with_backup);
+        let bans = Bans::open(state.clone())?;
 
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let workers = if config.workers == 0 { cores } else { config.workers }.min(config.matches);
         let (command_senders, commands) = (0..workers).map(|_| sync_channel(MAX_WAITING)).unzip();
-        let control = Arc::new(Control::new(&config, bans, stats.clone(), command_senders));
+        let control = Arc::new(Control::new(&config, bans, stats.clone(), certificate, command_senders));
         let venues = std::iter::once(config.venue.clone()).chain(std::mem::take(&mut config.rotation));
         control.set_venues(venues.collect()).map_err(|_| StartError::TickRates)?;
+        let start_recorder = |folder| start_recorder(folder, &control);
+        let (recorder, recorder_thread) = config.replays.as_deref().map(start_recorder).transpose()?.unzip();
         let router = Arc::new(Router::new(socket, workers, config.limits.clone(), stats.clone()));
         let is_stopping = AtomicBool::new(false);
         let shared = Arc::new(Shared { config, control: control.clone(), router, recorder, stats, is_stopping });
@@ -145,14 +148,22 @@ impl Server {
         let running =
             server.running.insert(Running { shared: shared.clone(), stoppers, threads, recorder: recorder_thread });
         // The recorder ends with the last owner of `shared`, so none may be left here if the server is dropped.
-        running.spawn("housekeeping", move || housekeeping::run(&shared, &housekeeping_stopped))?;
+        running.spawn("housekeeping", move || {
+            Housekeeping { config: &shared.config, control: &shared.control, state }.run(&housekeeping_stopped);
+        })?;
         let worker_channels = running.start_workers(commands)?;
         let lobby = Lobby::new(running.shared.clone(), worker_channels, quic);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(StartError::Thread)?;
-        running.spawn("lobby", move || {
-            runtime.spawn(lobby.run());
-            _ = runtime.block_on(lobby_stopped);
-        })?;
+        let control = running.shared.control.clone();
+        // The lobby is no spawned task, whose panic the runtime would swallow.
+        let run_lobby = async move {
+            tokio::select! {
+                () = lobby.run() => {}
+                _ = lobby_stopped => {}
+                () = control.lobby_fault.notified() => panic!("a test asked for this"),
+            }
+        };
+        running.spawn("lobby", move || runtime.block_on(run_lobby))?;
         Ok(server)
     }
 
@@ -161,7 +172,7 @@ impl Server {
         self.address
     }
 
-    /// The SHA-256 of its certificate, in hex. A client that is given this can be sure of the server.
+    /// The SHA-256 of the certificate that it started with, in hex. A client that is given this can be sure of the server.
     pub fn fingerprint(&self) -> &str {
         &self.fingerprint
     }
@@ -177,6 +188,20 @@ impl Server {
     /// If it is empty, or of another tick rate.
     pub fn set_rotation(&self, venues: Vec<Venue>) -> Result<(), String> {
         self.control.set_venues(venues).map_err(|error| error.to_string())
+    }
+
+    /// Replaces who may join, for example to rotate token keys. Those who are connected stay.
+    pub fn set_gate(&self, gate: Gate) {
+        self.control.set_gate(gate);
+    }
+
+    /// Reads a certificate chain and its key from PEM files, for all handshakes from now on. Returns its fingerprint.
+    ///
+    /// # Errors
+    /// If the files cannot be used. The old certificate then stays.
+    pub fn set_certificate(&self, chain: &Path, key: &Path) -> Result<String, StartError> {
+        self.control.certificate.replace(Certificate::read(chain, key)?);
+        Ok(self.control.certificate.fingerprint())
     }
 
     /// Takes no new players and lets the running matches end, for no longer than `within` if that is given.
@@ -199,15 +224,18 @@ impl Server {
 
     #[doc(hidden)]
     pub fn inject(&self, fault: Fault) {
-        _ = self.control.send(WorkerCommand::Inject(fault));
+        match fault {
+            Fault::LobbyPanic => self.control.lobby_fault.notify_one(),
+            _ => _ = self.control.send(WorkerCommand::Inject(fault)),
+        }
     }
 
     /// Tells the clients, finishes the replays, and returns the paths of the latest thousand.
     pub fn stop(&mut self) -> Vec<PathBuf> {
         let Some(Running { shared, stoppers, threads, recorder }) = self.running.take() else { return Vec::new() };
+        self.control.mark_stopped();
         shared.is_stopping.store(true, Ordering::Relaxed);
         drop((stoppers, shared));
-        // A thread that panicked has said so already.
         for thread in threads {
             _ = thread.join();
         }
@@ -242,8 +270,32 @@ impl Running {
         Ok(worker_channels)
     }
 
-    fn spawn(&mut self, name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), StartError> {
-        self.threads.push(std::thread::Builder::new().name(name.to_owned()).spawn(work).map_err(StartError::Thread)?);
+    fn spawn(&mut self, name: &'static str, work: impl FnOnce() + Send + 'static) -> Result<(), StartError> {
+        self.threads.push(spawn_watched(name, self.shared.control.clone(), work)?);
         Ok(())
     }
+}
+
+fn start_recorder(folder: &Path, control: &Arc<Control>) -> Result<(Recorder, JoinHandle<Vec<PathBuf>>), StartError> {
+    std::fs::create_dir_all(folder).map_err(|error| StartError::Replays(folder.to_owned(), error))?;
+    let disk = Folder(folder.to_owned());
+    let (recorder, queue) = Recorder::new(control.stats.clone());
+    let thread = spawn_watched("recorder", control.clone(), move || write_replays(&disk, queue))?;
+    Ok((recorder, thread))
+}
+
+/// Starts a thread that the server cannot do without. If it panics, the server is unhealthy from then on.
+fn spawn_watched<T: Default + Send + 'static>(
+    name: &'static str,
+    control: Arc<Control>,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<JoinHandle<T>, StartError> {
+    let watched = move || {
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+            tracing::error!(thread = name, "a thread has failed, and the server needs a restart");
+            control.mark_failed(name);
+            T::default()
+        })
+    };
+    std::thread::Builder::new().name(name.to_owned()).spawn(watched).map_err(StartError::Thread)
 }

@@ -18,7 +18,7 @@ pub enum StartError {
     /// The address is in use, or not this machine's.
     #[error("cannot listen on {0}: {1}")]
     Listen(SocketAddr, io::Error),
-    /// The folder for replays cannot be made.
+    /// The folder for replays cannot be made or written.
     #[error("{}: replays cannot be kept here: {}", .0.display(), .1)]
     Replays(PathBuf, io::Error),
     /// The state folder cannot be written.

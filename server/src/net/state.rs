@@ -6,23 +6,54 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::secret::Secret;
+
+pub const SELF_SIGNED_FILE: &str = "self-signed.pem";
+pub const ADMIN_TOKEN_FILE: &str = "admin-token";
+const LOCK_FILE: &str = "lock";
+
 #[derive(Clone, Debug)]
-pub struct StateFolder(PathBuf);
+pub struct StateFolder {
+    folder: PathBuf,
+    /// The names and contents of the files that are put back if the folder is removed.
+    backup: Vec<(&'static str, Secret)>,
+}
 
 impl StateFolder {
     pub fn new(path: &Path) -> Self {
-        Self(path.to_owned())
+        Self { folder: path.to_owned(), backup: Vec::new() }
+    }
+
+    /// The same, remembering the certificate and the admin token that are in the folder now.
+    pub fn with_backup(path: &Path) -> Self {
+        let read = |name| Some((name, Secret::new(&fs::read_to_string(path.join(name)).ok()?)));
+        let backup = [SELF_SIGNED_FILE, ADMIN_TOKEN_FILE].into_iter().filter_map(read).collect();
+        Self { folder: path.to_owned(), backup }
+    }
+
+    /// Puts the remembered files back if the folder has been removed or emptied.
+    pub fn restore(&self) -> io::Result<()> {
+        if self.was_removed() { self.lock().map(drop) } else { Ok(()) }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.join(name)
+        self.folder.join(name)
     }
 
     /// Keeps other servers from changing the folder, until the result is dropped.
     pub fn lock(&self) -> io::Result<File> {
-        fs::create_dir_all(&self.0)?;
-        let lock = File::create(self.path("lock"))?;
-        lock.lock().map(|()| lock)
+        // Taking the lock makes the folder again, so this is the last chance to notice.
+        let was_removed = self.was_removed();
+        fs::create_dir_all(&self.folder)?;
+        let lock = File::create(self.path(LOCK_FILE))?;
+        lock.lock()?;
+        if was_removed {
+            tracing::warn!(folder = %self.folder.display(), "the state folder was removed, and is made again");
+            for (name, text) in self.missing_files() {
+                self.replace(name, text.expose())?;
+            }
+        }
+        Ok(lock)
     }
 
     /// Writes a file that only its owner can read. A crash leaves the old one or the new one. Hold the lock.
@@ -47,5 +78,14 @@ impl StateFolder {
             }
         }
         Ok(path)
+    }
+
+    /// One file that is gone while the lock file stays was deleted on purpose, to get a new one at the next start.
+    fn was_removed(&self) -> bool {
+        !self.path(LOCK_FILE).exists() && self.missing_files().next().is_some()
+    }
+
+    fn missing_files(&self) -> impl Iterator<Item = &(&'static str, Secret)> {
+        self.backup.iter().filter(|(name, _)| !self.path(name).exists())
     }
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use boresight_replay::{Event, Frame, Reason};
+use boresight_shared::ids::PlayerSet;
 use boresight_shared::time::TickRate;
 use hdrhistogram::Histogram;
 
@@ -15,7 +16,7 @@ use super::locked;
 pub struct Counter(AtomicU64);
 
 impl Counter {
-    pub(super) fn add(&self, amount: u64) {
+    pub(crate) fn add(&self, amount: u64) {
         self.0.fetch_add(amount, Ordering::Relaxed);
     }
 
@@ -61,7 +62,7 @@ impl Durations {
     }
 }
 
-/// Totals since the server started.
+/// Totals since the server started. Bots that fill empty slots do not count as players.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Stats {
@@ -99,6 +100,11 @@ pub struct Stats {
     pub handshakes_limited: Counter,
     /// Packets over their address's limit.
     pub packets_limited: Counter,
+    pub(crate) results_posted: Counter,
+    /// Posts of a result that the backend did not take.
+    pub(crate) results_retried: Counter,
+    /// Results that were given up.
+    pub(crate) results_lost: Counter,
     pub(crate) handshakes_pending: Gauge,
     pub(crate) ticks_took: Durations,
     /// Each connection's, once a second.
@@ -134,18 +140,22 @@ impl Stats {
         self.handshakes_pending.get()
     }
 
-    pub(super) fn count_frame(&self, frame: &Frame, rate: TickRate) {
-        self.player_ticks.add(frame.commands.len() as u64);
-        self.commands_on_time.add(frame.commands.iter().filter(|applied| !applied.guessed).count() as u64);
+    /// Fill bots are left out. Their commands are always on time, and would hide the clients' trouble.
+    pub(super) fn count_frame(&self, frame: &Frame, rate: TickRate, bots: PlayerSet) {
+        let commands = || frame.commands.iter().filter(|applied| !bots.contains(applied.player));
+        self.player_ticks.add(commands().count() as u64);
+        self.commands_on_time.add(commands().filter(|applied| !applied.guessed).count() as u64);
         for event in &frame.events {
             match event {
-                Event::Shot(shot) => {
+                Event::Shot(shot) if !bots.contains(shot.shooter) => {
                     let rewind_us = rate.us_in_moments(shot.moment.since(shot.view.moment()).max(0));
                     self.rewinds.record(Duration::from_micros(rewind_us as u64));
                     self.shots.add(1);
                 }
-                Event::Kill(_) => self.kills.add(1),
-                Event::Refusal(refusal) => self.refusals[refusal.reason as usize].add(refusal.count.into()),
+                Event::Kill(kill) if !bots.contains(kill.victim) => self.kills.add(1),
+                Event::Refusal(refusal) if !bots.contains(refusal.player) => {
+                    self.refusals[refusal.reason as usize].add(refusal.count.into());
+                }
                 _ => {}
             }
         }

@@ -1,8 +1,8 @@
-//! The server's certificate, and the QUIC settings made from it.
+//! The server's certificate, which can be replaced while it runs, and the QUIC settings.
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use boresight_content::{ContentError, read_limited, text};
@@ -11,11 +11,13 @@ use quinn_proto::crypto::rustls::QuicServerConfig;
 use quinn_proto::{ServerConfig, Side};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::{ClientHello, ResolvesServerCert};
+use rustls::sign::CertifiedKey;
 
+use super::locked;
 use super::start_error::StartError;
-use super::state::StateFolder;
+use super::state::{SELF_SIGNED_FILE, StateFolder};
 
-const SELF_SIGNED_FILE: &str = "self-signed.pem";
 const MAX_PEM_BYTES: u64 = 1 << 20;
 /// Clients send a keep-alive every second.
 const LEAST_TIMEOUT: Duration = Duration::from_secs(2);
@@ -29,10 +31,8 @@ enum PemError {
 }
 
 /// A certificate chain and its key.
-pub struct Certificate {
-    chain: Vec<CertificateDer<'static>>,
-    key: PrivateKeyDer<'static>,
-}
+#[derive(Debug)]
+pub struct Certificate(Arc<CertifiedKey>);
 
 impl Certificate {
     /// The user's certificate, or else a self-signed one, which is kept if there is a state folder.
@@ -46,28 +46,47 @@ impl Certificate {
             }
             (None, None) => {
                 let pem = self_signed_pem().map_err(tls_error)?;
-                Ok(Self { chain: chain_in(&pem).map_err(tls_error)?, key: key_in(&pem).map_err(tls_error)? })
+                Self::new(chain_in(&pem).map_err(tls_error)?, key_in(&pem).map_err(tls_error)?)
             }
         }
     }
 
     pub fn read(chain: &Path, key: &Path) -> Result<Self, StartError> {
         let pem = |path| read_limited(path, MAX_PEM_BYTES).map(|bytes| text::decode(&bytes));
-        Ok(Self {
-            chain: chain_in(&pem(chain)?).map_err(|cause| ContentError::new(chain, cause))?,
-            key: key_in(&pem(key)?).map_err(|cause| ContentError::new(key, cause))?,
-        })
+        let chain = chain_in(&pem(chain)?).map_err(|cause| ContentError::new(chain, cause))?;
+        let key = key_in(&pem(key)?).map_err(|cause| ContentError::new(key, cause))?;
+        Self::new(chain, key)
+    }
+
+    /// This fails if the key is not the certificate's.
+    fn new(chain: Vec<CertificateDer<'static>>, key: PrivateKeyDer<'static>) -> Result<Self, StartError> {
+        let certified = CertifiedKey::from_der(chain, key, &quic::crypto()).map_err(tls_error)?;
+        Ok(Self(Arc::new(certified)))
+    }
+}
+
+/// The certificate that the next handshake gets.
+#[derive(Debug)]
+pub struct CurrentCertificate(Mutex<Certificate>);
+
+impl CurrentCertificate {
+    pub fn new(certificate: Certificate) -> Arc<Self> {
+        Arc::new(Self(Mutex::new(certificate)))
+    }
+
+    pub fn replace(&self, certificate: Certificate) {
+        *locked(&self.0) = certificate;
     }
 
     /// The SHA-256 of the server's own certificate, in hex.
     pub fn fingerprint(&self) -> String {
-        hex::encode(quic::fingerprint(&self.chain[0]))
+        hex::encode(quic::fingerprint(&self.get().cert[0]))
     }
 
-    pub fn quic_config(self, timeout: Duration) -> Result<Arc<ServerConfig>, StartError> {
+    pub fn quic_config(self: Arc<Self>, timeout: Duration) -> Result<Arc<ServerConfig>, StartError> {
         let builder = rustls::ServerConfig::builder_with_provider(quic::crypto());
         let builder = builder.with_protocol_versions(&[&rustls::version::TLS13]).map_err(tls_error)?;
-        let mut tls = builder.with_no_client_auth().with_single_cert(self.chain, self.key).map_err(tls_error)?;
+        let mut tls = builder.with_no_client_auth().with_cert_resolver(self);
         tls.alpn_protocols = vec![quic::ALPN.to_vec()];
         tls.send_tls13_tickets = 0;
         let mut config = ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls).map_err(tls_error)?));
@@ -77,6 +96,16 @@ impl Certificate {
         }
         config.transport_config(transport);
         Ok(Arc::new(config))
+    }
+
+    fn get(&self) -> Arc<CertifiedKey> {
+        locked(&self.0).0.clone()
+    }
+}
+
+impl ResolvesServerCert for CurrentCertificate {
+    fn resolve(&self, _hello: ClientHello) -> Option<Arc<CertifiedKey>> {
+        Some(self.get())
     }
 }
 

@@ -1,21 +1,23 @@
 //! Reads the files that the settings name, and makes of them what a server is started with.
 
 use std::net::SocketAddr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use boresight_content::{ContentError, read_limited, text};
 
 use super::Settings;
+use crate::admin::{Backend, BackendError};
 use crate::content::{Rules, Sources};
 use crate::host::Venue;
-use crate::net::state::StateFolder;
+use crate::net::state::{ADMIN_TOKEN_FILE, StateFolder};
+use crate::net::writable::check_writable;
 use crate::net::{Config, Gate, Secret, TokenKey};
 
 /// Without a rules file a match would never end, and its replay would grow without bound.
 const DEFAULT_TIME_LIMIT_S: f32 = 600.0;
 const MAX_KEY_FILE_BYTES: u64 = 64 << 10;
+const MAX_CA_FILE_BYTES: u64 = 1 << 20;
 const MIN_ADMIN_TOKEN_BYTES: usize = 16;
-const ADMIN_TOKEN_FILE: &str = "admin-token";
 
 impl Settings {
     /// The rotation, read from its files. `adjust` has the last word on each map's rules.
@@ -61,11 +63,47 @@ impl Settings {
         config.timeout = server.timeout.0;
         config.reconnect = server.reconnect.0;
         config.state = Some(server.state.clone());
-        config.tls = self.tls.certificate.clone().zip(self.tls.key.clone());
+        config.tls = self.tls_files();
         config.replays = self.replays.enabled.then(|| self.replays.folder.clone());
         config.retention.max_bytes = self.replays.max_size.map(|size| size.0);
         config.retention.max_age = self.replays.max_age.map(|age| age.0);
         Ok(config)
+    }
+
+    /// The PEM files of the certificate chain and of its key.
+    pub fn tls_files(&self) -> Option<(PathBuf, PathBuf)> {
+        self.tls.certificate.clone().zip(self.tls.key.clone())
+    }
+
+    /// Where results are posted, if anywhere.
+    ///
+    /// # Errors
+    /// If the URL, the token or the certificate authorities cannot be used.
+    pub fn backend(&self) -> Result<Option<Backend>, ContentError> {
+        let results = &self.results;
+        let Some(url) = &results.url else { return Ok(None) };
+        let token = secret(results.token.as_ref(), results.token_file.as_deref())?;
+        let authority = results.ca.as_deref().map(|path| read_limited(path, MAX_CA_FILE_BYTES)).transpose()?;
+        let authority = authority.as_deref().map(text::decode);
+        Backend::new(url, token, authority.as_deref()).map(Some).map_err(|cause| {
+            let source = match cause {
+                BackendError::Url | BackendError::NoSystemRoots => Path::new("results.url"),
+                BackendError::Token => results.token_file.as_deref().unwrap_or(Path::new("results.token")),
+                BackendError::Authority => results.ca.as_deref().unwrap_or(Path::new("results.ca")),
+            };
+            ContentError::new(source, cause)
+        })
+    }
+
+    /// Checks that the state folder can be written. A server that has its certificate and token can run without.
+    ///
+    /// # Errors
+    /// If it cannot.
+    pub fn check_state_folder(&self) -> Result<(), ContentError> {
+        let folder = &self.server.state;
+        check_writable(folder).map_err(|error| {
+            ContentError::new(folder, format_args!("cannot be written, so banning will fail: {error}"))
+        })
     }
 
     /// Where the admin API listens.
@@ -118,7 +156,11 @@ impl Settings {
         secret(self.join.token_secret.as_ref(), self.join.token_secret_file.as_deref())
     }
 
-    fn gate(&self) -> Result<Gate, ContentError> {
+    /// Who may join.
+    ///
+    /// # Errors
+    /// If a password, a secret or a key cannot be read or used.
+    pub fn gate(&self) -> Result<Gate, ContentError> {
         let join = &self.join;
         let key = if let Some(secret) = self.token_secret()? {
             let source = join.token_secret_file.as_deref().unwrap_or(Path::new("join.token_secret"));
@@ -135,7 +177,11 @@ impl Settings {
                 password => Ok(password.map_or(Gate::Open, Gate::Password)),
             };
         };
-        Ok(Gate::Token(join.token_audience.iter().fold(key, |key, audience| key.for_audience(audience))))
+        let mut key = key.with_max_lifetime(join.token_max_lifetime.0);
+        if let Some(audience) = &join.token_audience {
+            key = key.for_audience(audience);
+        }
+        Ok(Gate::Token(key))
     }
 }
 

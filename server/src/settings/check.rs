@@ -20,8 +20,12 @@ pub enum ValueError {
     SeveralGates,
     #[error("an audience needs a token key")]
     AudienceWithoutKey,
+    #[error("a lifetime of zero would refuse every token")]
+    NoLifetime,
     #[error("set both `certificate` and `key`, or neither")]
     HalfOfTls,
+    #[error("`token`, `token_file` and `ca` need a `url`")]
+    ResultsWithoutUrl,
     #[error("set `token` or `token_file`, not both")]
     TokenTwice { key: &'static str },
 }
@@ -35,7 +39,9 @@ impl ValueError {
             Self::Skill => "bots.skill",
             Self::SeveralGates => "join",
             Self::AudienceWithoutKey => "join.token_audience",
+            Self::NoLifetime => "join.token_max_lifetime",
             Self::HalfOfTls => "tls",
+            Self::ResultsWithoutUrl => "results",
         }
     }
 }
@@ -56,6 +62,18 @@ impl Settings {
         if self.admin.token.is_some() && self.admin.token_file.is_some() {
             return Err(ValueError::TokenTwice { key: "admin.token_file" });
         }
+        self.check_results()
+    }
+
+    fn check_results(&self) -> Result<(), ValueError> {
+        let results = &self.results;
+        if results.token.is_some() && results.token_file.is_some() {
+            return Err(ValueError::TokenTwice { key: "results.token_file" });
+        }
+        let has_other_keys = results.token.is_some() || results.token_file.is_some() || results.ca.is_some();
+        if has_other_keys && results.url.is_none() {
+            return Err(ValueError::ResultsWithoutUrl);
+        }
         Ok(())
     }
 
@@ -74,6 +92,7 @@ impl Settings {
             ("server.workers", server.workers, 0..=1024, ""),
             ("server.timeout", server.timeout.0.as_secs() as usize, 2..=20, " seconds"),
             ("server.reconnect", server.reconnect.0.as_secs() as usize, 0..=3600, " seconds"),
+            ("results.wait_at_exit", self.results.wait_at_exit.0.as_secs() as usize, 1..=3600, " seconds"),
             ("bots.fill", self.bots.fill, 0..=MAX_PLAYERS, ""),
             ("match.maps", self.game.maps.len(), 1..=MAX_MAPS, " maps"),
             ("limits.connections", limits.connections as usize, 1..=65_536, ""),
@@ -99,6 +118,9 @@ impl Settings {
         }
         if join.token_audience.is_some() && !token_keys.contains(&true) {
             return Err(ValueError::AudienceWithoutKey);
+        }
+        if join.token_max_lifetime.0.is_zero() {
+            return Err(ValueError::NoLifetime);
         }
         Ok(())
     }

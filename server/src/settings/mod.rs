@@ -7,7 +7,8 @@ mod tables;
 mod tests;
 mod values;
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use boresight_content::{ContentError, read_limited, text};
 use boresight_shared::toml_file;
@@ -23,7 +24,12 @@ pub const DEFAULT_TEXT: &str = include_str!("default.toml");
 const FORMAT_VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_MAPS: usize = 256;
-const TABLES: [&str; 10] = ["server", "match", "bots", "tls", "join", "limits", "admin", "replays", "log", "agones"];
+const TABLES: [&str; 11] =
+    ["server", "match", "bots", "tls", "join", "limits", "admin", "results", "replays", "log", "agones"];
+/// Where relative paths of what the server writes start. An image sets it, since a mounted config is often read-only.
+const DATA_DIR_VARIABLE: &str = "BORESIGHT_DATA_DIR";
+/// The address for a config that names none. An image sets it, since loopback is of no use in a container.
+const DEFAULT_LISTEN_VARIABLE: &str = "BORESIGHT_DEFAULT_LISTEN";
 
 /// A config file's contents.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -38,6 +44,7 @@ pub struct Settings {
     pub join: tables::Join,
     pub limits: Limits,
     pub admin: tables::Admin,
+    pub results: tables::Results,
     pub replays: tables::Replays,
     pub log: Log,
     pub agones: tables::Agones,
@@ -54,6 +61,7 @@ impl Default for Settings {
             join: Default::default(),
             limits: Default::default(),
             admin: Default::default(),
+            results: Default::default(),
             replays: Default::default(),
             log: Default::default(),
             agones: Default::default(),
@@ -77,10 +85,16 @@ impl Settings {
         let mut settings: Self = toml_file::parse(&text).map_err(in_file)?;
         let mut document = toml_file::parse::<Table>(&text).map_err(in_file)?;
         let mut overridden = Vec::new();
-        for (name, value) in environment {
-            let Some((table, key)) = key_of(&name) else { continue };
-            settings = override_key(&mut document, table, &key, &value)
-                .map_err(|error| ContentError::new(Path::new(&name), error.message()))?;
+        let environment: BTreeMap<_, _> = environment.into_iter().collect();
+        let has_listen = document.get("server").is_some_and(|server| server.get("listen").is_some());
+        if !has_listen && let Some(address) = environment.get(DEFAULT_LISTEN_VARIABLE) {
+            settings = override_key(&mut document, "server", "listen", address)
+                .map_err(|error| ContentError::new(Path::new(DEFAULT_LISTEN_VARIABLE), error.message()))?;
+        }
+        for (name, value) in &environment {
+            let Some((table, key)) = key_of(name) else { continue };
+            settings = override_key(&mut document, table, &key, value)
+                .map_err(|error| ContentError::new(Path::new(name), error.message()))?;
             overridden.push((format!("{table}.{key}"), name));
         }
         if let Err(cause) = settings.check() {
@@ -91,23 +105,44 @@ impl Settings {
                 None => in_file(toml_file::error_at_key(&text, &key.split('.').collect::<Vec<_>>(), cause.to_string())),
             });
         }
-        settings.anchor(path.parent().unwrap_or(path));
+        let config_folder = path.parent().unwrap_or(path);
+        let data_folder = environment.get(DATA_DIR_VARIABLE).filter(|folder| !folder.is_empty());
+        settings.anchor_inputs(config_folder);
+        settings.anchor_outputs(data_folder.map_or(config_folder, Path::new));
         Ok(settings)
     }
 
-    /// Makes relative paths start at `folder`.
-    fn anchor(&mut self, folder: &Path) {
-        let Self { server, game, tls, join, admin, replays, .. } = self;
-        let mut paths: Vec<&mut PathBuf> = vec![&mut server.state, &mut replays.folder];
+    /// Makes the relative paths of what the server reads start at `folder`.
+    fn anchor_inputs(&mut self, folder: &Path) {
+        let Self { game, tls, join, admin, results, .. } = self;
+        let optional_paths = [
+            &mut game.rules,
+            &mut game.weapons,
+            &mut tls.certificate,
+            &mut tls.key,
+            &mut join.password_file,
+            &mut join.token_secret_file,
+            &mut join.token_public_key,
+            &mut admin.token_file,
+            &mut results.token_file,
+            &mut results.ca,
+        ];
+        let mut paths: Vec<_> = optional_paths.into_iter().flatten().collect();
         for map in &mut game.maps {
-            let is_file = !map.is_built_in();
-            paths.extend(is_file.then_some(&mut map.file).into_iter().chain(&mut map.rules));
+            if !map.is_built_in() {
+                paths.push(&mut map.file);
+            }
+            paths.extend(&mut map.rules);
         }
-        let files = [&mut game.rules, &mut game.weapons, &mut tls.certificate, &mut tls.key, &mut admin.token_file];
-        let keys = [&mut join.password_file, &mut join.token_secret_file, &mut join.token_public_key];
-        for path in paths.into_iter().chain(files.into_iter().chain(keys).flatten()) {
+        for path in paths {
             *path = folder.join(&*path);
         }
+    }
+
+    /// Makes the relative paths of what the server writes start at `folder`.
+    fn anchor_outputs(&mut self, folder: &Path) {
+        self.server.state = folder.join(&self.server.state);
+        self.replays.folder = folder.join(&self.replays.folder);
     }
 }
 

@@ -8,6 +8,7 @@ use boresight_transport::quic::IDLE_TIMEOUT;
 use serde::Deserialize;
 
 use super::values::{Address, Map, Size, Span, word};
+use crate::net::token::DEFAULT_MAX_LIFETIME;
 use crate::net::{DEFAULT_PORT, Secret};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -67,7 +68,7 @@ pub struct Tls {
     pub key: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Join {
     pub password: Option<Secret>,
@@ -76,6 +77,38 @@ pub struct Join {
     pub token_secret_file: Option<PathBuf>,
     pub token_public_key: Option<PathBuf>,
     pub token_audience: Option<String>,
+    pub token_max_lifetime: Span,
+}
+
+impl Default for Join {
+    fn default() -> Self {
+        Self {
+            password: None,
+            password_file: None,
+            token_secret: None,
+            token_secret_file: None,
+            token_public_key: None,
+            token_audience: None,
+            token_max_lifetime: Span(DEFAULT_MAX_LIFETIME),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Results {
+    /// A secret, since many backends put one in the path.
+    pub url: Option<Secret>,
+    pub token: Option<Secret>,
+    pub token_file: Option<PathBuf>,
+    pub ca: Option<PathBuf>,
+    pub wait_at_exit: Span,
+}
+
+impl Default for Results {
+    fn default() -> Self {
+        Self { url: None, token: None, token_file: None, ca: None, wait_at_exit: Span(Duration::from_secs(20)) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

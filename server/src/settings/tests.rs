@@ -58,6 +58,9 @@ fn faults_name_their_line_and_cause() {
         ("[limits]\nexempt = ['10.0.0.0/33']", "line 2: \"10.0.0.0/33\" is neither"),
         ("[join]\npassword = 'a'\ntoken_secret = 'b'", "line 1: set only one"),
         ("[tls]\nkey = 'k.pem'", "set both"),
+        ("[join]\ntoken_max_lifetime = '0s'", "line 2: a lifetime of zero"),
+        ("[results]\ntoken = 'a'", "line 1: `token`, `token_file` and `ca` need a `url`"),
+        ("[results]\nwait_at_exit = '2h'", "1 to 3600 seconds"),
         ("version = 2", "reads version 1"),
         (&many_maps, "1 to 256 maps"),
         (&"#".repeat((1 << 20) + 1), "larger than the limit"),
@@ -97,6 +100,7 @@ fn no_message_quotes_a_secret() {
         load("", &[("BORESIGHT_JOIN_PASWORD", "31337")]).unwrap_err(),
         load("[join]\ntoken_secret = '31337'", &[]).unwrap().config(|_| ()).unwrap_err().to_string(),
         load("[admin]\ntoken = '31337'", &[]).unwrap().admin_token(false).unwrap_err().to_string(),
+        load("[results]\nurl = 'ftp://a/31337'", &[]).unwrap().backend().err().unwrap().to_string(),
         format!("{:?}", load("[join]\npassword = '31337'", &[]).unwrap()),
     ];
     assert!(errors.iter().all(|error| !error.contains("31337")), "{errors:#?}");

@@ -1,44 +1,16 @@
 //! The `serve`, `config` and `admin` commands, as an operator uses them.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::io::BufRead;
+use std::net::TcpListener;
 
 use boresight_client::Credential;
 use serde_json::Value;
 
 use super::guests::{Guest, TOKEN_SECRET, bearing, profile, wait_until, with};
+use super::http::{ADMIN_TOKEN, WITH_TOKEN, answer, authorised, follow, send};
 use super::process::{FLOOR_OBJ, Process};
 use super::running::is_on;
 use crate::command::{assert_refused_in, json_in, printed_in};
-
-const ADMIN_TOKEN: &str = "the-admin-token-of-the-test";
-const WITH_TOKEN: &[(&str, &str)] = &[("BORESIGHT_ADMIN_TOKEN", ADMIN_TOKEN)];
-
-fn send(server: &Process, request: &str) -> BufReader<TcpStream> {
-    let mut stream = TcpStream::connect(server.admin).unwrap();
-    stream.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
-    stream.write_all(request.as_bytes()).unwrap();
-    BufReader::new(stream)
-}
-
-fn authorised(route: &str, body: &str) -> String {
-    format!("{route} HTTP/1.1\r\nauthorization: bearer {ADMIN_TOKEN}\r\nContent-Length: {}\r\n\r\n{body}", body.len())
-}
-
-fn answer(server: &Process, request: &str) -> String {
-    let mut text = String::new();
-    _ = send(server, request).read_to_string(&mut text);
-    text
-}
-
-/// The event stream, as a real HTTP client reads it.
-fn follow(server: &Process, query: &str) -> impl Iterator<Item = Value> + use<> {
-    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-    let request = agent.get(format!("http://{}/v1/events{query}", server.admin));
-    let answer = request.header("Authorization", format!("Bearer {ADMIN_TOKEN}")).call().unwrap();
-    let lines = BufReader::new(answer.into_body().into_reader()).lines();
-    lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap())
-}
 
 #[test]
 fn the_default_config_checks_and_a_misspelt_key_names_its_line() {
@@ -177,7 +149,7 @@ fn a_map_change_a_reload_and_a_drain_show_in_the_events() {
     guest.is_told("shutting down");
     server.exits();
 
-    let events: Vec<Value> = events.collect();
+    let events: Vec<Value> = events.filter(|event| event["event"] != "heartbeat").collect();
     let kinds: Vec<_> = events.iter().map(|event| event["event"].as_str().unwrap()).collect();
     let expected = "match_started player_joined match_ended match_started player_joined draining match_ended";
     assert_eq!(kinds.join(" "), expected);

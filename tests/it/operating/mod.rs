@@ -2,11 +2,16 @@
 
 mod admin;
 mod agones;
+mod deploy;
+mod folders;
 mod guests;
+mod http;
 mod joining;
+mod keys;
 mod limits;
 mod phases;
 mod process;
+mod results;
 mod running;
 mod strangers;
 mod trust;

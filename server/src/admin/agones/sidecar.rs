@@ -2,6 +2,7 @@
 //!
 //! The sidecar only queues a change. That a call succeeded does not mean that Kubernetes has the change yet.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -41,6 +42,17 @@ impl GameServer {
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.0["object_meta"]["annotations"][key].as_str()
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.0["object_meta"]["labels"][key].as_str()
+    }
+
+    /// The list `players`, if the Fleet has one.
+    pub fn players(&self) -> Option<BTreeSet<&str>> {
+        let list = self.0["status"]["lists"].get("players")?;
+        let values = list["values"].as_array().into_iter().flatten();
+        Some(values.filter_map(Value::as_str).collect())
     }
 }
 
@@ -90,6 +102,11 @@ impl Sidecar {
     /// Agones puts `agones.dev/sdk-` before the key.
     pub fn set_annotation(&self, key: &str, value: &str) -> Result<(), CallError> {
         self.put("/metadata/annotation", &json!({ "key": key, "value": value }))
+    }
+
+    /// Agones puts `agones.dev/sdk-` before the key.
+    pub fn set_label(&self, key: &str, value: &str) -> Result<(), CallError> {
+        self.put("/metadata/label", &json!({ "key": key, "value": value }))
     }
 
     pub fn game_server(&self) -> Result<GameServer, CallError> {

@@ -1,11 +1,21 @@
 //! One key that verifies tokens.
 
+use std::ops::RangeInclusive;
+
 use jsonwebtoken::{Algorithm, DecodingKey};
+use ring::agreement::{ECDH_P256, EphemeralPrivateKey, UnparsedPublicKey, agree_ephemeral};
+use ring::rand::SystemRandom;
 
 use super::provider;
 
 /// Anyone with one token can guess at a shared secret offline, so it must be long.
 const MIN_SECRET_BYTES: usize = 32;
+const ED25519_BYTES: usize = 32;
+/// A tag and two coordinates.
+const P256_BYTES: usize = 65;
+/// The moduli and exponents that ring verifies with.
+const RSA_BYTES: RangeInclusive<usize> = 256..=1024;
+const RSA_EXPONENTS: RangeInclusive<u64> = 3..=(1 << 33) - 1;
 
 /// Why a key cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -14,12 +24,22 @@ pub enum KeyError {
     ShortSecret(usize),
     #[error("the public key is damaged")]
     Damaged,
-    #[error("the public key is none of Ed25519, P-256 and RSA")]
+    #[error("the public key is none of Ed25519, P-256 (uncompressed) and RSA")]
     UnsupportedKind,
+    #[error("the public key is no point on P-256: it is of another curve, or damaged")]
+    NotOnCurve,
+    #[error("an RSA key has 2048 to 8192 bits, not {0}")]
+    RsaSize(usize),
+    #[error("it is for another algorithm than {0:?}, which is the only one taken with such a key")]
+    OtherAlgorithm(Algorithm),
+    #[error("it is a private or shared key; give the server only public ones")]
+    NotPublic,
 }
 
 #[derive(Clone, Debug)]
 pub struct Key {
+    /// Its `kid`. Only keys from a JWKS have one.
+    pub id: Option<String>,
     pub algorithm: Algorithm,
     key: DecodingKey,
 }
@@ -33,12 +53,18 @@ impl Key {
     }
 
     pub fn ed25519(point: &[u8]) -> Result<Self, KeyError> {
+        if point.len() != ED25519_BYTES {
+            return Err(KeyError::Damaged);
+        }
         Ok(Self::new(Algorithm::EdDSA, DecodingKey::from_ed_der(point)))
     }
 
     pub fn p256(point: &[u8]) -> Result<Self, KeyError> {
-        if point.len() != 65 {
+        if point.len() != P256_BYTES {
             return Err(KeyError::UnsupportedKind);
+        }
+        if !is_on_p256(point) {
+            return Err(KeyError::NotOnCurve);
         }
         Ok(Self::new(Algorithm::ES256, DecodingKey::from_ec_der(point)))
     }
@@ -47,6 +73,14 @@ impl Key {
     pub fn rsa(modulus: &[u8], exponent: &[u8]) -> Result<Self, KeyError> {
         let modulus = without_leading_zeros(modulus);
         let exponent = without_leading_zeros(exponent);
+        if !RSA_BYTES.contains(&modulus.len()) {
+            return Err(KeyError::RsaSize(8 * modulus.len()));
+        }
+        let is_odd = |number: &[u8]| number.last().is_some_and(|byte| byte % 2 == 1);
+        let exponent_value = exponent.iter().fold(0u64, |value, &byte| value.saturating_mul(256) | u64::from(byte));
+        if !is_odd(modulus) || !is_odd(exponent) || !RSA_EXPONENTS.contains(&exponent_value) {
+            return Err(KeyError::Damaged);
+        }
         Ok(Self::new(Algorithm::RS256, DecodingKey::from_rsa_raw_components(modulus, exponent)))
     }
 
@@ -57,8 +91,14 @@ impl Key {
     }
 
     fn new(algorithm: Algorithm, key: DecodingKey) -> Self {
-        Self { algorithm, key }
+        Self { id: None, algorithm, key }
     }
+}
+
+/// ring has no call that only validates a point, but its key agreement does so first.
+fn is_on_p256(point: &[u8]) -> bool {
+    let own = EphemeralPrivateKey::generate(&ECDH_P256, &SystemRandom::new());
+    own.and_then(|own| agree_ephemeral(own, &UnparsedPublicKey::new(&ECDH_P256, point), |_| ())).is_ok()
 }
 
 fn without_leading_zeros(number: &[u8]) -> &[u8] {

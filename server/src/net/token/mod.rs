@@ -1,6 +1,6 @@
 //! Join tokens: JWTs by which a game's backend vouches for a player.
 //!
-//! The server's key decides the algorithm. A token's header can only agree with it or be refused.
+//! The server's keys decide the algorithm. A token's header can only agree with one of them or be refused.
 
 mod claims;
 mod key;
@@ -9,6 +9,7 @@ mod provider;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use base64::Engine;
@@ -17,10 +18,13 @@ use boresight_shared::text::printable;
 use jsonwebtoken::Algorithm;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 pub use self::claims::{Claims, unix_now};
 use self::key::Key;
 
+/// Long enough for any token that is meant to expire. An `exp` in milliseconds is over 50,000 years away.
+pub const DEFAULT_MAX_LIFETIME: Duration = Duration::from_secs(365 * 24 * 3600);
 const MAX_ID_CHARS: usize = 128;
 /// How far the backend's clock may run ahead. Expiry has no such grace.
 const CLOCK_SKEW_S: f64 = 30.0;
@@ -32,12 +36,16 @@ pub enum TokenError {
     NotAJwt,
     #[error("the token must be signed with plain {0:?}")]
     Algorithm(Algorithm),
+    #[error("the token's `kid` names none of the server's keys")]
+    UnknownKey,
     #[error("the token's signature is wrong")]
     Signature,
     #[error("the token's claims cannot be used: {}", printable(&.0.to_string()))]
     Claims(serde_json::Error),
     #[error("the token has expired")]
     Expired,
+    #[error("the token expires more than {} s from now; its `exp` must be in seconds since 1970", .0.as_secs())]
+    LivesTooLong(Duration),
     #[error("the token is not valid yet")]
     NotYetValid,
     #[error("the token is for another audience")]
@@ -50,14 +58,17 @@ pub enum TokenError {
 #[derive(Deserialize)]
 struct Header {
     alg: String,
+    kid: Option<Value>,
     crit: Option<IgnoredAny>,
 }
 
-/// What tokens are checked with.
+/// What tokens are checked with: a secret, or one or more public keys.
 #[derive(Clone, Debug)]
 pub struct TokenKey {
-    key: Key,
+    /// Never empty.
+    keys: Arc<[Key]>,
     audience: Option<String>,
+    max_lifetime: Duration,
 }
 
 impl TokenKey {
@@ -66,13 +77,16 @@ impl TokenKey {
     /// # Errors
     /// If it is shorter than 32 bytes.
     pub fn from_secret(secret: &[u8]) -> Result<Self, String> {
-        Key::secret(secret).map(Self::new).map_err(|error| error.to_string())
+        Key::secret(secret).map(|key| Self::new(vec![key])).map_err(|error| error.to_string())
     }
 
-    /// The backend's public key: Ed25519 for EdDSA, P-256 for ES256, or RSA for RS256.
+    /// The backend's public keys: Ed25519 for EdDSA, P-256 for ES256, or RSA for RS256.
+    ///
+    /// `pem` holds one or more `PUBLIC KEY` blocks. It may also be a JWKS, whose keys a token picks by its `kid`.
     ///
     /// # Errors
-    /// If `pem` holds no `PUBLIC KEY` of those kinds.
+    /// If it holds no key, more than 32, or one that could never verify a token.
+    #[doc(alias = "jwks")]
     pub fn from_public_pem(pem: &[u8]) -> Result<Self, String> {
         key_file::read(pem).map(Self::new).map_err(|error| error.to_string())
     }
@@ -83,16 +97,24 @@ impl TokenKey {
         Self { audience: Some(audience.to_owned()), ..self }
     }
 
-    /// The token's claims, or the reason to give its bearer.
-    pub(super) fn verify(&self, token: &str, unix_now: Duration) -> Result<Claims, String> {
-        self.decode(token, unix_now).map_err(|error| error.to_string())
+    /// The same, refusing tokens that expire further ahead than this. The default is 365 days.
+    #[must_use]
+    pub fn with_max_lifetime(self, max_lifetime: Duration) -> Self {
+        Self { max_lifetime, ..self }
     }
 
-    fn new(key: Key) -> Self {
-        Self { key, audience: None }
+    /// Each key's algorithm and `kid`, for an operator to read.
+    #[doc(hidden)]
+    pub fn describe(&self) -> String {
+        let describe = |key: &Key| match &key.id {
+            Some(id) => format!("{:?} {id:?}", key.algorithm),
+            None => format!("{:?}", key.algorithm),
+        };
+        self.keys.iter().map(describe).collect::<Vec<_>>().join(", ")
     }
 
-    fn decode(&self, token: &str, unix_now: Duration) -> Result<Claims, TokenError> {
+    /// The token's claims, if it is signed by one of the keys and valid now.
+    pub(super) fn verify(&self, token: &str, unix_now: Duration) -> Result<Claims, TokenError> {
         let (message, signature) = token.trim().rsplit_once('.').ok_or(TokenError::NotAJwt)?;
         let (header, claims) = message.split_once('.').ok_or(TokenError::NotAJwt)?;
         let header = serde_json::from_slice(&base64url(header)?).map_err(|_| TokenError::NotAJwt)?;
@@ -102,11 +124,22 @@ impl TokenKey {
         Ok(claims)
     }
 
+    fn new(keys: Vec<Key>) -> Self {
+        Self { keys: keys.into(), audience: None, max_lifetime: DEFAULT_MAX_LIFETIME }
+    }
+
     fn check_signature(&self, header: &Header, message: &str, signature: &str) -> Result<(), TokenError> {
-        if header.alg.parse() != Ok(self.key.algorithm) || header.crit.is_some() {
-            return Err(TokenError::Algorithm(self.key.algorithm));
+        let is_named = |key: &&Key| match (&header.kid, &key.id) {
+            (Some(kid), Some(id)) => kid == id,
+            _ => true,
+        };
+        let mut candidates: Vec<_> = self.keys.iter().filter(is_named).collect();
+        let expected = candidates.first().ok_or(TokenError::UnknownKey)?.algorithm;
+        candidates.retain(|key| header.alg.parse() == Ok(key.algorithm));
+        if candidates.is_empty() || header.crit.is_some() {
+            return Err(TokenError::Algorithm(expected));
         }
-        if !self.key.has_signed(message, signature) {
+        if !candidates.iter().any(|key| key.has_signed(message, signature)) {
             return Err(TokenError::Signature);
         }
         Ok(())
@@ -117,6 +150,9 @@ impl TokenKey {
         let left_s = claims.exp.as_f64().map_or(0.0, |expiry_s| expiry_s - now_s);
         if left_s <= 0.0 {
             return Err(TokenError::Expired);
+        }
+        if left_s > self.max_lifetime.as_secs_f64() + CLOCK_SKEW_S {
+            return Err(TokenError::LivesTooLong(self.max_lifetime));
         }
         if claims.nbf.is_some_and(|start_s| now_s + CLOCK_SKEW_S < start_s) {
             return Err(TokenError::NotYetValid);
