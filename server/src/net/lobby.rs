@@ -148,7 +148,7 @@ impl Lobby {
     ) -> Result<(Hello, Arc<Reservation>, Permit), JoinError> {
         let config = &self.shared.config;
         let control = &self.shared.control;
-        let private = config.gate.pass(&mut hello)?;
+        let private = control.gate().pass(&mut hello)?;
         if let Some(ban) = control.bans.find(&hello.identity(), address) {
             return Err(JoinError::Banned(ban.words()));
         }

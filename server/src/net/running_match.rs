@@ -60,13 +60,13 @@ impl RunningMatch {
             return;
         }
         let rate = self.host.header().tick_rate;
-
-        let frame = self.host.step(out);
-        shared.stats.count_frame(frame, rate);
+        self.host.step(out);
+        let frame = self.host.world().frame();
+        shared.stats.count_frame(frame, rate, self.host.bots());
         if let Some(recording) = &mut self.recording {
             recording.push(frame);
         }
-        self.journal_events(shared, self.host.world().frame());
+        self.journal_events(shared, frame);
         if self.host.is_over() {
             self.end(shared, Ending::Limit);
             shared.control.count_ended();
@@ -94,7 +94,11 @@ impl RunningMatch {
         };
         tracing::info!("match" = &*self.label.room, id = &*self.label.match_id, ?cause, "match ended");
         self.write_journal(shared, JournalEvent::MatchEnded(Box::new(result)));
-        self.recording = None;
+        if let Some(recording) = self.recording.take()
+            && cause == Ending::Failure
+        {
+            recording.break_off();
+        }
     }
 
     fn replay(&self) -> Option<String> {

@@ -9,6 +9,8 @@ use boresight_server::host::Venue;
 use boresight_server::net::Fault;
 
 use super::guests::{Guest, profile, serve, venue, wait_until, with};
+use super::http::metric;
+use super::process::Process;
 use crate::command::json;
 
 const SHORT: &str = "time_limit_s = 2\n[phases]\nintermission_s = 0.2";
@@ -69,6 +71,32 @@ fn a_failure_ends_only_its_own_match() {
     neighbour.plays_on();
     assert_eq!((server.stats().matches_failed.get(), neighbour.seen().events.contains(&Event::MatchEnded)), (1, false));
     join("a", "1").plays_on();
+}
+
+#[test]
+fn the_replay_of_a_match_that_failed_is_incomplete() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut server = serve("", |config| config.replays = Some(folder.path().into()));
+    let guest = Guest::join(server.address(), profile("a"));
+    server.inject(Fault::Panic { runner: 0 });
+    guest.is_told("the match failed");
+    let replay = std::fs::File::open(&server.stop()[0]).unwrap();
+    let mut reader = boresight_replay::Reader::new(replay).unwrap();
+    assert!(reader.by_ref().count() > 0);
+    assert!(!reader.is_complete() && reader.damage().is_empty());
+}
+
+#[test]
+fn fill_bots_are_not_counted_in_the_metrics() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Process::start(folder.path(), "[bots]\nfill = 4", &[]);
+    let guest = Guest::join(server.address, profile("a"));
+    wait_until("the bots have come", || metric(&server.get("/metrics").body, "bots") == 3.0);
+    guest.plays_on();
+    let page = server.get("/metrics").body;
+    // A tick counts its players before it counts itself.
+    assert!(metric(&page, "player_ticks_total") <= metric(&page, "ticks_total") + 1.0, "{page}");
+    assert!(metric(&page, "commands_on_time_total") > 0.0);
 }
 
 #[test]
