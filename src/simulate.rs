@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Write the match's replay here
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
-    /// Play N matches with random networks, joins, leaves and misbehaving clients, and check each; the seeds count up
+    /// Play N matches with random networks, misbehaving clients and faults of the host, and check each; the seeds count up
     #[arg(long, value_name = "N", conflicts_with_all = ["replay", "json"])]
     soak: Option<u32>,
     /// Print the report as JSON
@@ -85,7 +85,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 fn soak(venue: &Venue, matches: u32, arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let mut failed = 0;
     for seed in (0..matches).map(|count| arguments.seed.wrapping_add(count.into())) {
-        let play = || simulation::soak::play(venue, seed, arguments.bots.duration);
+        let play =
+            || simulation::soak::play(venue, seed, arguments.bots.duration).map_err(|failure| failure.to_string());
         // The panic's own message has gone to stderr, and lacks only the seed.
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(play)).unwrap_or(Err("a panic".into()));
         if let Err(fault) = outcome {

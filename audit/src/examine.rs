@@ -110,6 +110,11 @@ fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
                     examined.end_session(sessions[entrant.player.index()].replace(Box::new(session)));
                 }
                 Event::Left(player) => examined.end_session(sessions[player.index()].take()),
+                Event::Stalled(_) => {
+                    for session in sessions.iter_mut().flatten() {
+                        session.violations.excuse_stall(now_s);
+                    }
+                }
                 Event::Refusal(refusal) => {
                     if let Some(session) = &mut sessions[refusal.player.index()] {
                         session.violations.note(refusal);

@@ -26,6 +26,8 @@ const PRESS_PAUSE_S: f64 = 0.6;
 /// On a link that stalls by itself for more than this share of the time, a stall at a shot says nothing.
 const MOST_CHANCE: f64 = 0.1;
 const CHANCE_MEMORY_S: f64 = 20.0;
+/// After a stall of the server, a client on the slowest link has this long to hear of it and set its clock back.
+const SERVER_STALL_GRACE_S: f64 = 1.5;
 
 /// What was refused in one tick.
 #[derive(Debug, Default)]
@@ -59,6 +61,8 @@ pub(crate) struct Violations {
     first_press_s: f64,
     /// A press that waits to be scored for hoarding.
     open_press_s: Option<f64>,
+    /// Until then, what is early or late is the server's fault.
+    excused_until_s: f64,
 }
 
 impl Violations {
@@ -73,7 +77,14 @@ impl Violations {
             pressed_s: f64::MIN,
             first_press_s: f64::MIN,
             open_press_s: None,
+            excused_until_s: f64::MIN,
         }
+    }
+
+    /// Notes that the server has stalled just now.
+    pub fn excuse_stall(&mut self, now_s: f64) {
+        self.excused_until_s = now_s + SERVER_STALL_GRACE_S;
+        self.open_press_s = None;
     }
 
     /// Takes one of this tick's refusals.
@@ -100,6 +111,10 @@ impl Violations {
         evidence: &mut Evidence,
     ) {
         let refused = std::mem::take(&mut self.refused);
+        if now_s < self.excused_until_s {
+            self.is_early = false;
+            return;
+        }
         let is_press = applied.command.press.is_some();
         self.check_view(now_s, is_press, refused.view_moved_us, evidence);
         self.check_hoarding(now_s, is_press || refused.has_late_press, refused.late_us >= STALL_US, evidence);

@@ -16,7 +16,7 @@ use boresight_shared::protocol::commands::CommandPacket;
 use boresight_shared::protocol::messages::{ClientMessage, Credential, Hello, Score, ServerMessage, Welcome};
 use boresight_shared::protocol::stream::{self, Frames, MAX_SERVER_FRAME_BYTES};
 use boresight_shared::rng::Seed;
-use boresight_shared::time::{ViewTime, micros};
+use boresight_shared::time::{Tick, ViewTime, micros};
 use boresight_shared::weapon::Weapon;
 
 use crate::event::Event;
@@ -275,6 +275,11 @@ impl Client {
         match message {
             ServerMessage::Welcome(welcome) => self.load(welcome)?,
             ServerMessage::LevelPiece(piece) => self.fetch(&piece)?,
+            ServerMessage::Start(tick) | ServerMessage::Standing(Standing { ends_at: Some(tick), .. })
+                if tick > Tick::MAX =>
+            {
+                return Err(unusable("an impossible tick"));
+            }
             ServerMessage::Start(tick) => {
                 if let Some(game) = &mut self.game {
                     game.start = Some(tick);

@@ -14,6 +14,8 @@ const SLEW: i64 = 40;
 const MOST_BUFFER_US: i64 = 100_000;
 /// A clock that is further than this on the safe side jumps instead of slewing.
 const SAFE_JUMP_US: i64 = 120_000;
+/// No link speeds up by this much at once. The server's clock has been set back, as after a stall.
+pub const CLOCK_STEP_US: i64 = 400_000;
 const COMMAND_MEMORY_US: i64 = 8_000_000;
 const VIEW_MEMORY_US: i64 = 3_000_000;
 const LEAST_MARGIN_US: i64 = 1_000;
@@ -103,11 +105,17 @@ impl CommandClock {
     }
 
     pub fn hear(&mut self, timing: &Timing, now_us: i64) {
-        let (tick, made_with_us) = self.made_with[timing.command.0 as usize % REMEMBERED_TICKS];
-        if tick != timing.command || (self.is_settled() && self.runaway.is_some()) {
+        let Some(margin) = timing.tightest else { return };
+        let (tick, made_with_us) = self.made_with[margin.command.0 as usize % REMEMBERED_TICKS];
+        if tick != margin.command || (self.is_settled() && self.runaway.is_some()) {
             return;
         }
-        let need_us = made_with_us - self.rate.us_in_moments(i64::from(timing.spare) * 8);
+        let need_us = made_with_us - self.rate.us_in_moments(i64::from(margin.spare) * 8);
+        let change_us = need_us - self.least_need_us;
+        if change_us < -CLOCK_STEP_US && self.is_settled() {
+            // The link is as it was, so what is known of its jitter still holds.
+            self.worst_need.shift(change_us);
+        }
         self.least_need_us = self.latest_need.add(need_us);
         self.worst_need.add(now_us, need_us);
         let buffer_us = (self.worst_need.get().unwrap_or(need_us) - self.least_need_us).min(MOST_BUFFER_US);

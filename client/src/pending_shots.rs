@@ -22,6 +22,8 @@ struct PendingShot {
     fired: FiredShot,
     shown: Vec<(PlayerId, ShownPose)>,
     verdict: Option<Verdict>,
+    /// Whether the weapon had a ray when it fired. It may be changed before the verdict comes.
+    is_ray: bool,
 }
 
 #[derive(Debug)]
@@ -38,12 +40,12 @@ impl PendingShots {
         Self { player, team, waiting: VecDeque::new(), ended_at: [None; MAX_PLAYERS] }
     }
 
-    pub fn add(&mut self, tick: Tick, shot: AimedShot, fired: FiredShot, snapshots: &SnapshotBuffer) {
+    pub fn add(&mut self, tick: Tick, shot: AimedShot, fired: FiredShot, is_ray: bool, snapshots: &SnapshotBuffer) {
         if self.waiting.len() >= MAX_WAITING {
             self.waiting.pop_front();
         }
         let shown = snapshots.view(shot.view).into_iter().flat_map(|view| view.iter()).collect();
-        self.waiting.push_back(PendingShot { tick, shot, fired, shown, verdict: None });
+        self.waiting.push_back(PendingShot { tick, shot, fired, shown, verdict: None, is_ray });
     }
 
     /// Takes in the verdict on the next shot of `tick`.
@@ -59,7 +61,7 @@ impl PendingShots {
 
     /// Judges the oldest shot, if all news up to its tick is in: that is so up to `told_through`.
     pub fn judge(&mut self, told_through: Tick, content: &Content, snapshots: &SnapshotBuffer) -> Option<JudgedShot> {
-        let PendingShot { tick, shot, fired, shown, verdict } =
+        let PendingShot { tick, shot, fired, shown, verdict, is_ray } =
             self.waiting.pop_front_if(|entry| entry.tick <= told_through)?;
         let weapon = content.weapon(shot.weapon)?;
         let pellets = verdict
@@ -82,7 +84,7 @@ impl PendingShots {
                 .is_some_and(|(target, _)| ended_by(target, tick) && victim.is_none_or(|victim| victim.0 != target));
         let was_withheld = |(player, _): (PlayerId, _)| shown.iter().all(|(other, _)| *other != player);
         let agreement = match verdict {
-            _ if weapon.ray_range_m().is_none() => Agreement::Projectile,
+            _ if !is_ray => Agreement::Projectile,
             _ if has_died => Agreement::Died,
             Some(verdict) if verdict.through_cover && victim.is_some_and(was_withheld) => Agreement::Withheld,
             Some(_) if expected == victim => Agreement::Agreed,

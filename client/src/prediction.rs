@@ -72,6 +72,14 @@ impl Prediction {
         self.push(content, shown, tick, command, on_shot);
     }
 
+    /// Drops the steps after `tick`, which the server will not play. The state is wrong until it is corrected.
+    pub fn rewind_to(&mut self, tick: Tick) {
+        let last_played = self.steps.iter().rfind(|step| step.tick <= tick).or(self.steps.front());
+        let command = last_played.map(|step| step.command);
+        self.steps.clear();
+        self.steps.extend(command.map(|command| Step { tick, command, check: None }));
+    }
+
     /// Takes in the server's word on `tick`.
     pub fn reconcile(
         &mut self,

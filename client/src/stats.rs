@@ -6,9 +6,9 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Commands for ticks that the server has reported on.
+    /// Ticks for which the server needed a command, as far as it has reported.
     pub commands_sent: u64,
-    /// Those that it applied.
+    /// Those for which one came in time. Both counts are the server's own.
     pub commands_on_time: u64,
     /// Ticks for which the client made no command, because it had stalled or its clock jumped.
     pub ticks_skipped: u64,

@@ -3,7 +3,8 @@
 //! Random bytes rarely get past a handshake or a checksum. So an input is mostly read as a list of changes to the
 //! traffic of a real match, or to a real replay.
 
+pub mod client;
+mod duel;
 pub mod packets;
 pub mod replays;
-mod table;
 mod tape;

@@ -3,17 +3,16 @@
 use std::time::Duration;
 
 use boresight_replay::{Event, Frame, Reader, Recorder};
-use boresight_shared::player::PlayerState;
 use boresight_shared::pose::{Pose, Poses};
 use boresight_shared::protocol::bits::BitWriter;
 use boresight_shared::protocol::commands::{CommandPacket, MAX_COMMANDS};
 use boresight_shared::protocol::messages::{ClientMessage, Hello, ServerMessage};
-use boresight_shared::protocol::snapshot::{Head, Own, Snapshot, SnapshotWriter};
+use boresight_shared::protocol::snapshot::Snapshot;
 use boresight_shared::protocol::{MAX_DATAGRAM_BYTES, stream};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::Tick;
 
-use super::table::{Table, Way};
+use super::duel::{Channel, Duel};
 use super::tape::Tape;
 
 /// Enough for both clients to fetch the level, set their clocks and spawn.
@@ -26,13 +25,13 @@ pub fn run(input: &[u8]) -> Vec<Frame> {
     let mut tape = Tape(input);
     match tape.byte() % 8 {
         0..=4 => decode(tape.0),
-        5 => return meddle(Table::new(), &mut tape),
+        5 => return meddle(Duel::new(), &mut tape),
         _ => {
-            let mut table = Table::new();
+            let mut duel = Duel::new();
             for _ in 0..JOINING_TICKS {
-                table.step(1, |_, _| ());
+                duel.step(1, |_, _| ());
             }
-            return meddle(table, &mut tape);
+            return meddle(duel, &mut tape);
         }
     }
     Vec::new()
@@ -83,79 +82,79 @@ fn framed(body: &[u8]) -> Vec<u8> {
 }
 
 /// Whatever one client sends or is sent, the other plays on, and the match's replay verifies.
-fn meddle(mut table: Table, tape: &mut Tape) -> Vec<Frame> {
+fn meddle(mut duel: Duel, tape: &mut Tape) -> Vec<Frame> {
     let keys = tape.byte();
     let verifies = tape.byte().is_multiple_of(4);
     let mut keys = keys;
     for _ in 0..MAX_MOVES {
-        if tape.is_empty() || table.frames.len() >= MAX_TICKS {
+        if tape.is_empty() || duel.frames.len() >= MAX_TICKS {
             break;
         }
-        make_move(&mut table, tape, &mut keys);
+        make_move(&mut duel, tape, &mut keys);
     }
     for _ in 0..3 {
-        table.step(keys, |_, _| ());
+        duel.step(keys, |_, _| ());
     }
 
-    let bystander = &table.players[1];
+    let bystander = &duel.players[1];
     assert!(!bystander.is_gone && bystander.client.stats().malformed == 0);
     let is_its_refusal = |event: &Event| matches!(event, Event::Refusal(refusal) if refusal.player == bystander.slot && refusal.reason.moves_view());
-    assert!(!table.frames.iter().flat_map(|frame| &frame.events).any(is_its_refusal));
-    for (_, message) in &table.mail {
+    assert!(!duel.frames.iter().flat_map(|frame| &frame.events).any(is_its_refusal));
+    for (_, message) in &duel.sent {
         assert!(
             !matches!(message, boresight_server::host::Message::Datagram(bytes) if bytes.len() > MAX_DATAGRAM_BYTES)
         );
     }
     if verifies {
-        let mut recorder = Recorder::new(Vec::new(), table.host.header()).unwrap();
-        for frame in &table.frames {
+        let mut recorder = Recorder::new(Vec::new(), duel.host.header()).unwrap();
+        for frame in &duel.frames {
             recorder.record(frame).unwrap();
         }
         let file = recorder.finish().unwrap();
         let verification = boresight_server::verify(&mut Reader::new(&file[..]).unwrap()).unwrap();
-        assert_eq!((verification.mismatch, verification.ticks), (None, table.frames.len() as u64));
+        assert_eq!((verification.mismatch, verification.ticks), (None, duel.frames.len() as u64));
     }
-    table.frames
+    duel.frames
 }
 
-fn make_move(table: &mut Table, tape: &mut Tape, keys: &mut u8) {
-    let slot = table.players[0].slot;
-    let now = table.now(0);
-    let tick = table.host.tick();
+fn make_move(duel: &mut Duel, tape: &mut Tape, keys: &mut u8) {
+    let slot = duel.players[0].slot;
+    let now = duel.now(0);
+    let tick = duel.host.tick();
     match tape.byte() % 16 {
         0..=2 => {
             *keys = tape.byte();
             for _ in 0..=tape.byte() % 16 {
-                table.step(*keys, |_, _| ());
+                duel.step(*keys, |_, _| ());
             }
         }
         choice @ 3..=6 => {
-            let chosen = [Way::DatagramUp, Way::DatagramDown, Way::StreamUp, Way::StreamDown][usize::from(choice - 3)];
-            table.step(*keys, |way, bytes| {
-                if way == chosen {
+            let chosen = [Channel::DatagramUp, Channel::DatagramDown, Channel::StreamUp, Channel::StreamDown]
+                [usize::from(choice - 3)];
+            duel.step(*keys, |channel, bytes| {
+                if channel == chosen {
                     tape.mangle(bytes);
                 }
             });
         }
-        7 | 8 => table.step(*keys, |way, bytes| {
-            if way == Way::DatagramUp {
+        7 | 8 => duel.step(*keys, |channel, bytes| {
+            if channel == Channel::DatagramUp {
                 forge_commands(bytes, tick, tape);
             }
         }),
-        9 => forge_state(table, tape),
-        10 => table.host.receive_datagram(slot, tape.bytes(255), table.host.next_step_us()),
-        11 => table.players[0].client.receive_datagram(now, tape.bytes(255)),
-        12 => table.host.receive_stream(slot, &framed(tape.bytes(255)), &mut table.mail),
+        9 | 10 => duel.host.receive_datagram(slot, tape.bytes(255), duel.host.next_step_us()),
+        11 => duel.players[0].client.receive_datagram(now, tape.bytes(255)),
+        12 => duel.host.receive_stream(slot, &framed(tape.bytes(255)), &mut duel.sent),
         13 => {
-            let player = &mut table.players[0];
+            let player = &mut duel.players[0];
             player.is_gone = player.is_gone || player.client.receive_stream(&framed(tape.bytes(255))).is_err();
         }
         14 => {
             let mut hello = Hello::new("third".into(), Seed([3; 32])).frame()[16..].to_vec();
             tape.mangle(&mut hello);
-            _ = table.host.connect(&hello_of(&hello), &mut table.mail);
+            _ = duel.host.connect(&hello_of(&hello), &mut duel.sent);
         }
-        _ => table.skew += Duration::from_millis(1 << (tape.byte() % 28)),
+        _ => duel.skew += Duration::from_millis(1 << (tape.byte() % 28)),
     }
 }
 
@@ -205,19 +204,4 @@ fn forge_commands(bytes: &mut Vec<u8>, now: Tick, tape: &mut Tape) {
     let mut bits = BitWriter::default();
     packet.write(&mut bits);
     *bytes = bits.finish().to_vec();
-}
-
-/// Corrects the client to a state that no honest server sends, from which it then predicts.
-fn forge_state(table: &mut Table, tape: &mut Tape) {
-    let life = table.host.world().player(table.players[0].slot).and_then(|seat| seat.life);
-    let mut bytes = life.map(|life| stream::encode(&life.state)).unwrap_or_default();
-    tape.mangle(&mut bytes);
-    let Ok(state) = stream::decode::<PlayerState>(&bytes) else { return };
-    let own = Own { health: 1, check: state.digest() as u16, state: Some(state) };
-    let mut writer = SnapshotWriter::default();
-    writer.head(&Head { tick: table.host.tick(), own: Some(own), ..Head::default() });
-    writer.reliable_events(0, [].iter());
-    writer.poses(Default::default(), Default::default(), |_, _| Default::default());
-    let now = table.now(0);
-    table.players[0].client.receive_datagram(now, writer.finish(std::iter::empty()));
 }

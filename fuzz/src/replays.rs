@@ -6,7 +6,7 @@ use boresight_audit::{Audit, examine};
 use boresight_replay::{Event, Frame, Header, Reader, Recorder, Tick};
 use boresight_shared::protocol::stream;
 
-use super::table::Table;
+use super::duel::Duel;
 use super::tape::Tape;
 
 const START_BYTES: usize = 12;
@@ -15,12 +15,12 @@ const MAX_CHANGES: usize = 16;
 
 /// A short match with every kind of weapon in use.
 static ORIGINAL: LazyLock<(Header, Vec<Frame>)> = LazyLock::new(|| {
-    let mut table = Table::new();
+    let mut duel = Duel::new();
     for step in 0..110u8 {
         let keys = (step / 28) << 6 | (step / 5 % 3) << 4 | u8::from(step % 6 == 0);
-        table.step(keys, |_, bytes| bytes.truncate(if step == 40 { 1 } else { usize::MAX }));
+        duel.step(keys, |_, bytes| bytes.truncate(if step == 40 { 1 } else { usize::MAX }));
     }
-    (table.host.header().clone(), table.frames)
+    (duel.host.header().clone(), duel.frames)
 });
 
 static ORIGINAL_FILE: LazyLock<Vec<u8>> = LazyLock::new(|| recorded(&ORIGINAL.0, &ORIGINAL.1));

@@ -30,7 +30,17 @@ impl<W: Write> Writer<W> {
 
     /// Marks the replay complete.
     pub fn finish(mut self) -> io::Result<W> {
-        chunk::write(&mut self.out, Kind::End, &[])?;
+        self.mark_complete()?;
         Ok(self.out)
+    }
+
+    /// Like [`Writer::finish`], and keeps the file. Write nothing after this.
+    pub fn mark_complete(&mut self) -> io::Result<()> {
+        chunk::write(&mut self.out, Kind::End, &[])
+    }
+
+    /// The file.
+    pub fn get_mut(&mut self) -> &mut W {
+        &mut self.out
     }
 }

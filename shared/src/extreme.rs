@@ -31,6 +31,13 @@ impl RecentMax {
         self.max = self.max.max(Some(sample));
     }
 
+    /// Adds `change` to every sample that is remembered.
+    pub fn shift(&mut self, change: i64) {
+        for sample in self.buckets.iter_mut().chain([&mut self.max]).flatten() {
+            *sample += change;
+        }
+    }
+
     /// The greatest sample, if there has been one.
     pub fn get(&self) -> Option<i64> {
         self.max

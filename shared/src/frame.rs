@@ -1,5 +1,7 @@
 //! What happened in one tick: the world puts a [`Frame`] out, and snapshots and replays are made from it.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::command::{Command, Press};
@@ -92,6 +94,12 @@ pub enum Event {
     Phase(Phase),
     /// A living player pressed the trigger, and its gun did not fire in this tick. It may still, if it is ready soon.
     Hindered(PlayerId, Hindrance),
+    /// The server stood still for this long before this tick. The match's clock leaves that time out.
+    Stalled(Duration),
+    /// The slot of a player who has just left is held, since it may reconnect. Its [`Event::Joined`] ends that.
+    SlotHeld(PlayerId),
+    /// The player for whom a slot was held has not come back.
+    SlotReleased(PlayerId),
 }
 
 /// A player who enters a match.
@@ -212,6 +220,8 @@ pub struct Kill {
     /// Who.
     pub victim: PlayerId,
     /// By whose hand and weapon. Nobody's, if the victim left the level.
+    ///
+    /// A wounded player who leaves the match dies too, and the last enemy who hit it gets the kill.
     pub by: Option<(PlayerId, WeaponId)>,
 }
 

@@ -9,6 +9,7 @@ use crate::command::{Buttons, Command, Look};
 use crate::content::{Content, Kit, WeaponId};
 use crate::hitscan::Beam;
 use crate::ids::{Device, PlayerId, Team};
+use crate::level::MAX_REACH_M;
 use crate::math::{Angles, Vec3};
 use crate::movement::{Body, MoveContext, Nearby};
 use crate::pose::View;
@@ -284,6 +285,18 @@ impl PlayerState {
     /// All that has been handed over to the look since the spawn, by static recoil and by ended locks.
     pub fn handed_over(&self) -> Angles {
         self.weapon_state.handed_over() + self.assist.as_ref().map_or(Angles::ZERO, Assist::handed_over)
+    }
+
+    /// Whether a step could have led to it. A client takes no other state from a server, since stepping relies on this.
+    pub fn is_possible(&self) -> bool {
+        // A body can fall for a while, or be thrown, beyond the farthest that a level reaches.
+        let is_near = |point: Vec3| point.to_array().iter().all(|part| part.abs() <= 100.0 * MAX_REACH_M);
+        let ticks = [self.view.from, self.view.to, self.flinched_through];
+        is_near(self.body.feet)
+            && is_near(self.body.velocity)
+            && (0.0..=1.0).contains(&self.body.crouch)
+            && (0.0..=1.0).contains(&self.weapon_state.ads_share())
+            && ticks.iter().all(|&tick| tick <= Tick::MAX)
     }
 
     /// A hash of every bit of the state.

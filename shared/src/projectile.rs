@@ -10,7 +10,7 @@ use crate::level::{Level, RayHit, Surface};
 use crate::math::{Limit, Vec3};
 use crate::weapon::Weapon;
 
-/// How far off a surface a bounce or a blast happens, so that the surface does not catch it again.
+/// A bounce or a blast happens a quarter of this far off its surface, so that the surface does not catch it again.
 const STAND_OFF_M: f32 = 0.02;
 /// A plain bullet this far outside the level has nothing left to hit.
 const OUTSIDE_M: f32 = 15.0;
@@ -98,12 +98,11 @@ impl FlyingProjectile {
             return Some(FlightEnd::Player(victim, part));
         }
         if let Some(wall) = trace.wall {
-            let Some(speed_kept) = self.kind.bounce else {
-                self.flight.position = contact;
-                return Some(FlightEnd::Wall(wall));
-            };
             let before_contact = contact - segment.beam.direction * trace.distance_m.at_most(1e-3);
-            self.flight.position = stand_off(level, before_contact, wall.normal);
+            let needs_clearance = self.kind.bounce.is_some() || self.kind.blast.is_some();
+            self.flight.position =
+                if needs_clearance { stand_off(level, before_contact, wall.normal) } else { contact };
+            let Some(speed_kept) = self.kind.bounce else { return Some(FlightEnd::Wall(wall)) };
             self.flight.bounce(wall.normal, speed_kept);
         }
         if self.seconds_left <= 0.0 && self.kind.bounce.is_some() {
@@ -114,12 +113,7 @@ impl FlyingProjectile {
 
     /// Where it explodes after ending this way, if it does.
     pub fn blast_centre(&self, end: FlightEnd) -> Option<Vec3> {
-        self.kind.blast?;
-        match end {
-            FlightEnd::Player(..) | FlightEnd::Fuse => Some(self.flight.position),
-            FlightEnd::Wall(wall) => Some(self.flight.position + wall.normal * STAND_OFF_M),
-            FlightEnd::Expired => None,
-        }
+        (self.kind.blast.is_some() && end != FlightEnd::Expired).then_some(self.flight.position)
     }
 
     /// Moves on as if nothing were in the way.

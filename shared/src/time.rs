@@ -12,6 +12,10 @@ pub const MOMENTS_PER_TICK: i64 = 256;
 pub struct Tick(pub u64);
 
 impl Tick {
+    /// Far beyond any match, and far enough from overflow for all arithmetic on ticks.
+    #[doc(hidden)]
+    pub const MAX: Self = Self(1 << 40);
+
     /// How many ticks this one lies after `earlier`; negative if it lies before.
     pub fn since(self, earlier: Self) -> i64 {
         self.0.wrapping_sub(earlier.0) as i64

@@ -1,6 +1,5 @@
 //! A host and its clients in virtual time: the real code of both ends, from one seed, without sockets.
 
-mod invariants;
 mod participant;
 pub mod soak;
 
@@ -9,9 +8,11 @@ use std::time::Duration;
 use boresight_client::{Conditions, LevelCache, Profile};
 use boresight_client_sim::bot::{Bot, Pilot, Spec};
 use boresight_client_sim::report::{Outcome, Report};
-use boresight_replay::{Frame, PlayerId};
-use boresight_server::host::{Host, Outbox, Refused, Setup, Venue};
+use boresight_replay::{Frame, PlayerId, Tick};
+use boresight_server::content::{TextError, Weapon};
+use boresight_server::host::{Host, MAX_CATCH_UP, Outbox, Refused, Setup, Venue};
 use boresight_shared::rng::Seed;
+use boresight_shared::time::micros;
 
 pub use self::participant::Participant;
 
@@ -30,6 +31,10 @@ pub struct Simulation<P> {
     seed: Seed,
     /// By slot, the participant who holds it.
     holders: Vec<usize>,
+    /// How far stalls and clock steps have put the match's clock behind the clients' time.
+    clock_lag_us: i64,
+    /// The server does nothing before this time.
+    stalled_until_us: i64,
 }
 
 /// The setup of the simulated match with this seed.
@@ -52,7 +57,15 @@ impl<P: Pilot> Simulation<P> {
         levels.add(venue.content().level().clone());
         let seed = Seed::from_number(seed).derive(0);
         let holders = vec![usize::MAX; setup.max_players];
-        Self { host: Host::new(venue, setup), participants: Vec::new(), levels, seed, holders }
+        Self {
+            host: Host::new(venue, setup),
+            participants: Vec::new(),
+            levels,
+            seed,
+            holders,
+            clock_lag_us: 0,
+            stalled_until_us: 0,
+        }
     }
 
     /// Has a client connect now, and returns its place in `participants`.
@@ -80,9 +93,30 @@ impl<P: Pilot> Simulation<P> {
         participant.is_gone = true;
     }
 
-    /// The match clock at the last tick.
+    /// Gives a weapon new values, and tells the clients.
+    ///
+    /// # Errors
+    /// If the match has no weapon of that name.
+    pub fn change_weapon(&mut self, weapon: Weapon) -> Result<(), TextError> {
+        let now_us = self.now_us();
+        self.host
+            .change_weapon(weapon, &mut Links { participants: &mut self.participants, holders: &self.holders, now_us })
+    }
+
+    /// Stops the server for `duration` from now. It then catches up or sets its clock back, as a dedicated server does.
+    pub fn stall(&mut self, duration: Duration) {
+        self.stalled_until_us = self.now_us() + micros(duration);
+    }
+
+    /// Stops the server together with its clock, so that it cannot notice. A suspended virtual machine has that.
+    pub fn suspend(&mut self, duration: Duration) {
+        self.stalled_until_us = self.now_us() + micros(duration);
+        self.clock_lag_us += micros(duration);
+    }
+
+    /// The time of the last tick, or the end of a stall that has just begun. Until a stall, this is the match's clock.
     pub fn now_us(&self) -> i64 {
-        self.host.header().tick_rate.end_us(self.host.tick())
+        self.time_of(self.host.tick())
     }
 
     /// How many ticks last `duration`.
@@ -107,6 +141,11 @@ impl<P: Pilot> Simulation<P> {
     /// The second half of [`Simulation::step`].
     pub fn play_server(&mut self) -> &Frame {
         let now_us = self.due_us();
+        let behind_us = now_us - (self.host.next_step_us() + self.clock_lag_us);
+        if behind_us > micros(MAX_CATCH_UP) {
+            self.clock_lag_us += behind_us;
+            self.host.note_stall(Duration::from_micros(behind_us as u64));
+        }
         for index in 0..self.participants.len() {
             self.deliver(index, now_us);
         }
@@ -131,7 +170,11 @@ impl<P: Pilot> Simulation<P> {
     }
 
     fn due_us(&self) -> i64 {
-        self.host.header().tick_rate.end_us(self.host.tick() + 1)
+        self.time_of(self.host.tick() + 1)
+    }
+
+    fn time_of(&self, tick: Tick) -> i64 {
+        (self.host.header().tick_rate.end_us(tick) + self.clock_lag_us).max(self.stalled_until_us)
     }
 
     fn deliver(&mut self, index: usize, now_us: i64) {
@@ -149,7 +192,7 @@ impl<P: Pilot> Simulation<P> {
         }
         let Some(slot) = participant.slot else { return };
         while let Some((arrival_us, datagram)) = participant.up.receive(now_us) {
-            self.host.receive_datagram(slot, &datagram, arrival_us);
+            self.host.receive_datagram(slot, &datagram, arrival_us - self.clock_lag_us);
         }
         let stream = participant.stream_up(now_us);
         let links = &mut Links { participants: &mut self.participants, holders: &self.holders, now_us };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use boresight_client::{Client, Conditions, Error, Profile};
 use boresight_client_sim::bot::Pilot;
 use boresight_replay::PlayerId;
-use boresight_shared::protocol::messages::{Hello, HelloError};
+use boresight_shared::protocol::messages::{Hello, HelloError, JoinGrant};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::micros;
 use boresight_transport::link::Conditioner;
@@ -25,6 +25,8 @@ pub struct Participant<P> {
     pub pilot: P,
     /// Its slot, while it holds one.
     pub slot: Option<PlayerId>,
+    /// What the game's backend grants it. Set it before the first step.
+    pub grant: Option<JoinGrant>,
     /// Why the server or the client gave up, if one did.
     pub error: Option<String>,
     /// The link towards the server.
@@ -33,7 +35,7 @@ pub struct Participant<P> {
     pub down: Conditioner,
     /// How fast its clock runs; 1 is true. Set it before the first step.
     pub clock_speed: f64,
-    /// The client does nothing before this time on the match clock.
+    /// The client does nothing before this time in the simulation's time.
     pub frozen_until_us: i64,
     /// Whether it also wakes when a tick ends, to send at once. A simple game wakes only to draw.
     pub wakes_between_frames: bool,
@@ -52,6 +54,7 @@ impl<P: Pilot> Participant<P> {
             client: Client::new(profile),
             pilot,
             slot: None,
+            grant: None,
             error: None,
             up: Conditioner::new(link, &seed.derive(0)),
             down: Conditioner::new(link, &seed.derive(1)),
@@ -72,9 +75,9 @@ impl<P: Pilot> Participant<P> {
         self.down.conditions = link;
     }
 
-    /// What its own clock reads at a time on the match clock.
-    pub fn local(&self, match_us: i64) -> Duration {
-        Duration::from_micros(((match_us - self.joined_us) as f64 * self.clock_speed) as u64)
+    /// What its own clock reads at a time in the simulation's time.
+    pub fn local(&self, time_us: i64) -> Duration {
+        Duration::from_micros(((time_us - self.joined_us) as f64 * self.clock_speed) as u64)
     }
 
     pub(super) fn play_until(&mut self, end_us: i64) {
@@ -84,10 +87,10 @@ impl<P: Pilot> Participant<P> {
                 self.error = Some(error.to_string());
                 self.is_gone = true;
             }
-            let on_match_clock =
+            let in_simulation_time =
                 |local: Duration| self.joined_us + (micros(local) as f64 / self.clock_speed).ceil() as i64;
-            let tick_us = self.client.next_tick().map_or(now_us + IDLE_US, on_match_clock);
-            let wake_us = match self.pilot.next_frame().map(on_match_clock) {
+            let tick_us = self.client.next_tick().map_or(now_us + IDLE_US, in_simulation_time);
+            let wake_us = match self.pilot.next_frame().map(in_simulation_time) {
                 Some(frame_us) if frame_us < tick_us || !self.wakes_between_frames => frame_us,
                 _ => tick_us,
             };
@@ -130,7 +133,7 @@ impl<P: Pilot> Participant<P> {
     /// Its hello, once that has reached the server. It is all that a client says before it is welcomed.
     pub(super) fn hello(&mut self, now_us: i64) -> Option<Result<Hello, HelloError>> {
         let bytes = (self.slot.is_none() && !self.is_gone).then(|| self.stream_up(now_us))?;
-        Some(Hello::read(bytes.get(4..)?))
+        Some(Hello::read(bytes.get(4..)?).map(|hello| Hello { grant: self.grant.clone(), ..hello }))
     }
 
     pub(super) fn stream_up(&mut self, now_us: i64) -> Vec<u8> {

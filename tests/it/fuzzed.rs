@@ -6,7 +6,7 @@ mod targets;
 use boresight_replay::{Event, Reason};
 use proptest::prelude::*;
 
-use self::targets::{packets, replays};
+use self::targets::{client, packets, replays};
 use crate::command::run_in;
 
 fn input() -> impl Strategy<Value = Vec<u8>> {
@@ -19,6 +19,11 @@ proptest! {
     #[test]
     fn no_packet_upsets_a_decoder_a_host_or_a_client(input in input()) {
         packets::run(&input);
+    }
+
+    #[test]
+    fn nothing_from_a_server_upsets_a_client(input in input()) {
+        client::run(&input);
     }
 
     #[test]
@@ -50,6 +55,18 @@ fn the_packet_target_meddles_with_a_real_fight() {
     assert!(has(|event| matches!(event, Event::Kill(_))));
     assert!(has(|event| matches!(event, Event::Refusal(refusal) if refusal.reason.moves_view())));
     assert!(!has(|event| matches!(event, Event::Refusal(refusal) if refusal.reason == Reason::Malformed)));
+}
+
+#[test]
+fn a_client_takes_a_corrected_state_unless_it_is_impossible() {
+    // A snapshot with a state beside the crate, in which the float at this byte is 5. Then come keys that strafe.
+    let with_five_at = |byte: u8, keys: u8| client::run(&[0, 0b10, 0, 1, byte, 5, 0, 100, 0, keys]);
+    let velocity_x = 12;
+    let crouch = 24;
+    for keys in [0x11, 0x21] {
+        assert_eq!(with_five_at(velocity_x, keys), 1);
+        assert_eq!(with_five_at(crouch, keys), 0);
+    }
 }
 
 #[test]

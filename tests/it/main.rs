@@ -2,6 +2,7 @@
 
 mod agreement;
 mod assist;
+mod blasts;
 mod bots;
 mod cheat_checks;
 mod clocks;
@@ -10,6 +11,7 @@ mod congestion;
 mod content_folders;
 mod culling;
 mod dishonest_clients;
+mod dropping_out;
 mod durability;
 mod embedding;
 mod evidence_page;
@@ -24,8 +26,11 @@ mod pinned;
 mod replay_explain;
 mod replay_export;
 mod replay_fixture;
+mod replay_limits;
 mod slips;
 mod stage;
+mod stalls;
+mod state_hash;
 mod swarm;
 mod transport;
 mod weapon_change;

@@ -74,6 +74,9 @@ fn sums(path: &Path) -> BTreeMap<String, i64> {
                 Event::WeaponChanged(id, text) => add("weapon_changes", &[id.0.into(), text.len() as f64]),
                 Event::Phase(phase) => add(&format!("{phase:?}"), &[1.0]),
                 Event::Hindered(_, hindrance) => add(hindrance.name(), &[1.0]),
+                Event::Stalled(duration) => add("stalls", &[duration.as_secs_f64()]),
+                Event::SlotHeld(player) => add("held", &[1.0, player.0.into()]),
+                Event::SlotReleased(player) => add("released", &[1.0, player.0.into()]),
                 other => panic!("the sums leave out {other:?}"),
             }
         }
@@ -159,7 +162,10 @@ fn store_a_replay_of_this_format() {
     play(&mut simulation, 10);
     simulation.participants[1].set_link(bad_link(500, 0, 0.0));
     play(&mut simulation, 2);
-    simulation.remove(1);
+    simulation.stall(Duration::from_secs(1));
+    let dropped = simulation.participants[1].slot.unwrap();
+    simulation.drop_out(1);
+    simulation.host.disconnect(dropped);
     simulation.host.change_weapon(weapons[0].clone(), &mut Vec::new()).unwrap();
     play(&mut simulation, 1);
     recorder.finish().unwrap();

@@ -87,3 +87,23 @@ fn a_changed_weapon_is_fired_predicted_given_to_latecomers_and_verified() {
     let refused = simulation.host.change_weapon(Weapon::new(spec).unwrap(), &mut Vec::new());
     assert!(refused.unwrap_err().to_string().contains("no weapon \"stranger\""));
 }
+
+#[test]
+fn shots_that_wait_while_their_weapon_gains_or_loses_its_ray_are_counted_once() {
+    use boresight_client::Buttons;
+
+    use crate::stage::{LASER, Script, Set, gun, link};
+
+    let ray = gun(LASER);
+    let projectile = gun(&format!("{LASER}projectile = {{ speed_mps = 300 }}"));
+    assert!(ray.ray_range_m().is_some() && projectile.ray_range_m().is_none());
+    for (before, after) in [(&projectile, &ray), (&ray, &projectile)] {
+        let holding_fire =
+            Script::new(|now, input| input.buttons = input.buttons.with(Buttons::FIRE, (0.0..2.0).contains(&now.at_s)));
+        let mut stage = Set::new(10.0, before.clone(), "").cast((holding_fire, link(200)), (Script::still(), link(0)));
+        stage.play(1.0).simulation.change_weapon(after.clone()).unwrap();
+        stage.play(2.0);
+        let stats = *stage.red().client.stats();
+        assert!(stats.shots_compared > 50 && stats.left_out_unanswered == 0, "{stats:?}");
+    }
+}

@@ -301,7 +301,7 @@ impl Game {
             if self.packet.commands.len() >= MAX_COMMANDS { MAX_COMMANDS - 1 } else { repeats + self.counters.unsent };
         self.packet.commands.drain(..self.packet.commands.len().saturating_sub(kept));
         self.packet.commands.push(command);
-        self.counters.made(tick);
+        self.counters.unsent += 1;
 
         let handed_before = self.handed_over();
         self.prediction.step(&self.content, &timeline.snapshots, tick, command, |shot| {
@@ -311,7 +311,7 @@ impl Game {
             let is_ray = self.content.weapon(shot.weapon).is_some_and(|weapon| weapon.ray_range_m().is_some());
             session.stats.left_out_unanswered += u64::from(is_ray);
             session.events.push(Event::Fired(fired));
-            self.pending_shots.add(tick, shot, fired, &timeline.snapshots);
+            self.pending_shots.add(tick, shot, fired, is_ray, &timeline.snapshots);
         });
         session.input.look = within_reach(session.input.look + self.handed_over() - handed_before);
     }

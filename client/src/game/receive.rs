@@ -1,6 +1,5 @@
 //! Takes in a snapshot.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use boresight_shared::player::Flinch;
@@ -9,44 +8,34 @@ use boresight_shared::protocol::snapshot::{Snapshot, Timing};
 use boresight_shared::time::Tick;
 
 use super::{Game, SessionState, Timeline};
-use crate::clock::{CommandClock, ViewClock};
+use crate::clock::{CLOCK_STEP_US, CommandClock, ViewClock};
 use crate::event::{Agreement, Event};
 use crate::pending_shots::PendingShots;
 use crate::prediction::Reconciliation;
 use crate::snapshots::SnapshotBuffer;
 use crate::stats::Stats;
 
-/// Commands that wait longer than this many ticks for a report are counted without one.
-const MAX_UNREPORTED: usize = 4096;
-
 /// What it takes to count commands, reliable events and hits once each.
 #[derive(Debug, Default)]
 pub(super) struct Counters {
     /// Commands that no packet has carried yet.
     pub unsent: usize,
-    unreported: VecDeque<Tick>,
-    forgotten: u64,
     applied: u16,
+    missed: u16,
     next_event_number: u16,
     /// The latest shots that hurt somebody. A shotgun or a rocket can do so more than once.
     hit_shots: [Option<u8>; 8],
 }
 
 impl Counters {
-    pub fn made(&mut self, tick: Tick) {
-        self.unsent += 1;
-        if self.unreported.len() >= MAX_UNREPORTED {
-            self.unreported.pop_front();
-            self.forgotten += 1;
-        }
-        self.unreported.push_back(tick);
-    }
-
-    fn count_commands(&mut self, tick: Tick, timing: &Timing, stats: &mut Stats) {
-        let reported = self.unreported.partition_point(|&made| made <= tick);
-        stats.commands_sent += self.unreported.drain(..reported).len() as u64 + std::mem::take(&mut self.forgotten);
-        stats.commands_on_time += u64::from(timing.applied.wrapping_sub(self.applied));
+    /// The server's own counts are taken over, so that the two ends cannot differ.
+    fn count_commands(&mut self, timing: &Timing, stats: &mut Stats) {
+        let applied = u64::from(timing.applied.wrapping_sub(self.applied));
+        let missed = u64::from(timing.missed.wrapping_sub(self.missed));
+        stats.commands_on_time += applied;
+        stats.commands_sent += applied + missed;
         self.applied = timing.applied;
+        self.missed = timing.missed;
     }
 
     fn is_first_hit(&mut self, shot: u8) -> bool {
@@ -111,7 +100,15 @@ impl Game {
         timeline.newest_came_us = now_us;
         session.stats.snapshot_ticks += tick.since(newest) as u64;
         if let Some(timing) = &snapshot.head.timing {
-            self.counters.count_commands(tick, timing, &mut session.stats);
+            self.counters.count_commands(timing, &mut session.stats);
+        }
+
+        let has_stepped_back = timeline.command_clock.read(now_us) + CLOCK_STEP_US < rate.end_us(timeline.next_tick);
+        if has_stepped_back {
+            // The server has refused the commands that were made since its stall. Their ticks are yet to come.
+            timeline.next_tick = tick + 1;
+            self.packet.commands.clear();
+            self.prediction.rewind_to(tick);
         }
 
         self.health = snapshot.head.own.map_or(0, |own| own.health);
@@ -122,7 +119,8 @@ impl Game {
         }
         let cut_at =
             snapshot.reliable_events.last().filter(|_| snapshot.more_events_wait).map(|(cut_at, _)| *cut_at - 1);
-        judge(&mut self.pending_shots, cut_at.unwrap_or(tick), &self.content, &timeline.snapshots, session);
+        let answered_through = if has_stepped_back { Tick::MAX } else { cut_at.unwrap_or(tick) };
+        judge(&mut self.pending_shots, answered_through, &self.content, &timeline.snapshots, session);
     }
 
     fn read_reliable_events(&mut self, snapshot: &Snapshot, SessionState { stats, events, .. }: &mut SessionState) {

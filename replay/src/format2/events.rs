@@ -1,5 +1,7 @@
 //! Events as records. Each begins with the index of its frame in the batch.
 
+use std::time::Duration;
+
 use boresight_shared::protocol::Malformed;
 
 use super::fields::{Field, RecordReader, RecordWriter, write_record};
@@ -17,6 +19,9 @@ const REFUSAL: u8 = 8;
 const WEAPON_CHANGED: u8 = 9;
 const PHASE: u8 = 10;
 const HINDERED: u8 = 11;
+const STALLED: u8 = 12;
+const SLOT_HELD: u8 = 13;
+const SLOT_RELEASED: u8 = 14;
 
 pub fn write(out: &mut Vec<u8>, frame_index: u8, event: &Event) {
     let mut record = |tag: u8, fields: &dyn Fn(&mut RecordWriter)| {
@@ -40,6 +45,9 @@ pub fn write(out: &mut Vec<u8>, frame_index: u8, event: &Event) {
         }),
         Event::Phase(phase) => record(PHASE, &|fields| fields.put(phase)),
         Event::Hindered(player, hindrance) => record(HINDERED, &|fields| fields.put((player, hindrance))),
+        Event::Stalled(duration) => record(STALLED, &|fields| fields.put(duration.as_micros() as u64)),
+        Event::SlotHeld(player) => record(SLOT_HELD, &|fields| fields.put(player)),
+        Event::SlotReleased(player) => record(SLOT_RELEASED, &|fields| fields.put(player)),
         _ => debug_assert!(false, "{event:?} has no tag"),
     }
 }
@@ -59,6 +67,9 @@ pub fn read(tag: u8, mut record: RecordReader) -> Result<Option<(u8, Event)>, Ma
         WEAPON_CHANGED => Event::WeaponChanged(record.take()?, record.take_text()?),
         PHASE => Event::Phase(record.take()?),
         HINDERED => Event::Hindered(record.take()?, record.take()?),
+        STALLED => Event::Stalled(Duration::from_micros(record.take()?)),
+        SLOT_HELD => Event::SlotHeld(record.take()?),
+        SLOT_RELEASED => Event::SlotReleased(record.take()?),
         _ => return Ok(None),
     };
     Ok(Some((frame_index?, event)))

@@ -18,7 +18,10 @@ impl Match {
         match effect {
             Effect::Respawn(player, at) => self.world.set_respawn(player, Some(at)),
             Effect::CancelRespawn(player) => self.world.set_respawn(player, None),
-            Effect::ClearLevel => self.world.clear_level(),
+            Effect::ClearLevel => {
+                self.world.clear_level();
+                self.forget_kept_weapons();
+            }
             Effect::AddKill(player) => self.add_kill(player),
             Effect::AddDeath(player) => self.scoreboard.of_mut(player).deaths += 1,
             Effect::AddRound(side) => self.add_round(side),

@@ -3,7 +3,6 @@
 //! In each tick the world steps, the mode is told what happened, and its effects are applied.
 
 mod effects;
-mod state_hash;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -17,7 +16,7 @@ use boresight_shared::time::Tick;
 use boresight_shared::weapon::Weapon;
 
 use crate::mode::{Deathmatch, GameMode, MatchState, PlayerScore, Scoreboard};
-use crate::world::{MatchSeeds, Player, World};
+use crate::world::{MatchSeeds, Player, StateHash, World};
 
 /// The most players who have left and whose scores are kept.
 const MAX_DEPARTED: usize = 256;
@@ -40,7 +39,7 @@ pub struct Match {
     mode: Box<dyn GameMode>,
     scoreboard: Scoreboard,
     departed: VecDeque<DepartedPlayer>,
-    state_hash: u64,
+    state_hash: StateHash,
 }
 
 impl Match {
@@ -52,7 +51,7 @@ impl Match {
             scoreboard: Scoreboard::new(mode.opening()),
             mode: Box::new(mode),
             departed: VecDeque::new(),
-            state_hash: 0,
+            state_hash: StateHash::default(),
         }
     }
 
@@ -61,23 +60,50 @@ impl Match {
         if !self.world.can_join(&entrant) {
             return;
         }
-        let index = self.departed.iter().position(|departed| departed.player.entrant.identity == entrant.identity);
+        let is_same = |departed: &DepartedPlayer| departed.player.entrant.identity == entrant.identity;
+        let index = self.departed.iter().position(is_same).filter(|_| !entrant.identity.is_empty());
         let previous = index.and_then(|index| self.departed.remove(index));
-        *self.scoreboard.of_mut(entrant.player) = previous.as_ref().map(|previous| previous.score).unwrap_or_default();
+        let mut score = previous.as_ref().map(|previous| previous.score).unwrap_or_default();
+        if previous.as_ref().is_some_and(|previous| previous.player.entrant.team != entrant.team) {
+            // Those rounds were the other team's.
+            score.rounds = 0;
+        }
+        *self.scoreboard.of_mut(entrant.player) = score;
         self.world.join(entrant.clone(), previous.as_ref().map(|previous| &previous.player));
         self.tell_mode(&Event::Joined(entrant));
     }
 
-    /// Takes a player out.
+    /// Takes a player out. If it is wounded, it dies first.
     pub fn leave(&mut self, id: PlayerId) {
+        if self.world.player(id).is_none() {
+            return;
+        }
+        if let Some(kill) = self.world.kill_if_wounded(id) {
+            self.tell_mode(&Event::Kill(kill));
+        }
+        self.tell_mode(&Event::Left(id));
         let Some(player) = self.world.leave(id) else { return };
         if self.departed.len() >= MAX_DEPARTED {
             self.departed.pop_front();
         }
-        if !player.entrant.identity.is_empty() {
-            self.departed.push_back(DepartedPlayer { player, score: self.scoreboard.of(id) });
+        self.departed.push_back(DepartedPlayer { player, score: self.scoreboard.of(id) });
+    }
+
+    /// Notes that the player who last left this slot is expected back.
+    pub fn hold_slot(&mut self, id: PlayerId) {
+        if let Some(departed) = self.last_to_leave(id) {
+            self.world.hold_slot(departed.clone());
         }
-        self.tell_mode(&Event::Left(id));
+    }
+
+    /// Stops expecting a player back in this slot.
+    pub fn release_slot(&mut self, id: PlayerId) {
+        self.world.release_slot(id);
+    }
+
+    /// The player who last left this slot.
+    pub fn last_to_leave(&self, id: PlayerId) -> Option<&Entrant> {
+        self.departed.iter().map(|departed| &departed.player.entrant).rfind(|entrant| entrant.player == id)
     }
 
     /// Puts `weapon` in place of the one of its name.
@@ -85,7 +111,9 @@ impl Match {
     /// # Errors
     /// If the match has no weapon of that name.
     pub fn change_weapon(&mut self, weapon: Weapon) -> Result<WeaponId, TextError> {
-        self.world.change_weapon(weapon)
+        let id = self.world.change_weapon(weapon)?;
+        self.forget_kept_weapons();
+        Ok(id)
     }
 
     /// Plays one tick. `commands` are in slot order; a player without one goes on as before and fires nothing.
@@ -102,8 +130,8 @@ impl Match {
         self.tell_mode_of_events(next_event);
 
         self.world.finish_tick();
-        self.state_hash = self.next_state_hash();
-        self.world.frame_mut().state_hash = self.state_hash as u32;
+        self.hash_state();
+        self.world.frame_mut().state_hash = self.state_hash.0 as u32;
         self.world.frame()
     }
 
@@ -129,12 +157,27 @@ impl Match {
 
     /// A hash of all state since the start.
     pub fn state_hash(&self) -> u64 {
-        self.state_hash
+        self.state_hash.0
     }
 
     /// The last frame, for the host to add what it knows. Nothing that it adds affects the match.
     pub(crate) fn frame_mut(&mut self) -> &mut Frame {
         self.world.frame_mut()
+    }
+
+    /// Mixes the state at the end of the tick into the hash. Those who have left were hashed while they played.
+    fn hash_state(&mut self) {
+        let hash = &mut self.state_hash;
+        self.world.hash_state(hash);
+        self.scoreboard.hash_state(self.world.players().map(|player| player.entrant.player), hash);
+        self.mode.hash_state(hash);
+    }
+
+    /// Those who have left come back with full weapons, as everybody else has now.
+    fn forget_kept_weapons(&mut self) {
+        for departed in &mut self.departed {
+            departed.player.forget_kept_weapons();
+        }
     }
 
     fn tell_mode(&mut self, event: &Event) {

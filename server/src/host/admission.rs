@@ -100,23 +100,31 @@ impl Host {
     pub fn disconnect(&mut self, player: PlayerId) {
         if self.roster.free(player) {
             self.game.leave(player);
+            self.game.release_slot(player);
             self.visibility.forget(player);
         }
     }
 
     /// Disconnects a client, and holds its slot, team and weapons for this long. A client that connects with the same
-    /// identity gets them back.
+    /// identity gets them back. If a whole side is held, a match with rounds waits for it.
     ///
     /// It returns false, and holds nothing, if the client had not begun to play.
     pub fn hold(&mut self, player: PlayerId, duration: Duration) -> bool {
-        let Some(entrant) = self.world().player(player).map(|player| player.entrant.clone()) else {
-            self.disconnect(player);
-            return false;
-        };
+        let Some(peer) = self.roster.peer(player) else { return false };
+        let entrant = peer.entrant.clone();
+        // One who drops again while it reconnects gets no more time, or it could keep the match waiting for ever.
+        if let Some(until) = peer.expected_until {
+            self.roster.hold(entrant, until);
+            return true;
+        }
+        let has_played = self.world().player(player).is_some();
         self.disconnect(player);
-        let ticks = self.header.tick_rate.ticks_in(duration.as_secs_f32());
-        self.roster.hold(entrant, self.tick() + ticks.min(u32::MAX.into()));
-        true
+        if has_played {
+            let ticks = self.header.tick_rate.ticks_in(duration.as_secs_f32());
+            self.roster.hold(entrant, self.tick() + ticks.min(u32::MAX.into()));
+            self.game.hold_slot(player);
+        }
+        has_played
     }
 
     /// Everybody who has a slot, in slot order.
@@ -138,27 +146,34 @@ impl Host {
 
     pub(super) fn give_slot(&mut self, hello: Hello) -> Result<PlayerId, Refused> {
         let identity = hello.identity();
-        let held = self.roster.held_for(&identity).cloned();
-        if let Some(held) = &held {
-            self.disconnect(held.player);
+        let mut held = self.roster.held_for(&identity).map(|(entrant, until)| (entrant.clone(), until));
+        if let Some((entrant, _)) = held.take_if(|_| hello.is_spectator) {
+            self.disconnect(entrant.player);
         }
-        let mut entrant = match held {
-            Some(held) if !hello.is_spectator => held,
-            _ => self.new_entrant(&hello)?,
-        };
+        let (held, expected_until) = held.unzip();
+        let mut entrant = held.map_or_else(|| self.new_entrant(&hello), Ok)?;
         // One who comes back gets new seeds too, since it has seen what the old ones draw.
         entrant.serial = self.roster.next_serial();
         entrant.identity = identity;
         entrant.name = hello.tidy_name();
         entrant.device = hello.device;
         let player = entrant.player;
-        self.roster.insert(Peer::new(hello, entrant, self.venue.content.rules(), self.tick()));
+        let mut peer = Peer::new(hello, entrant, self.venue.content.rules(), self.tick());
+        peer.expected_until = expected_until;
+        self.roster.insert(peer);
         Ok(player)
     }
 
     pub(super) fn free_expired_slots(&mut self) {
         while let Some(player) = self.roster.first_expired(self.tick()) {
             self.disconnect(player);
+        }
+        // A client that has reconnected and is still loading keeps its slot, but the match stops waiting for it.
+        let now = self.tick();
+        for peer in self.roster.peers_mut() {
+            if peer.expected_until.take_if(|until| now >= *until).is_some() {
+                self.game.release_slot(peer.entrant.player);
+            }
         }
     }
 

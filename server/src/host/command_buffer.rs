@@ -5,13 +5,13 @@
 use boresight_shared::command::{Buttons, Command, Look};
 use boresight_shared::frame::Reason;
 use boresight_shared::protocol::commands::CommandPacket;
-use boresight_shared::protocol::snapshot::Timing;
+use boresight_shared::protocol::snapshot::{Margin, Timing};
 use boresight_shared::time::{Tick, TickRate};
 
 use super::refusals::Refusals;
 
 /// How far ahead a command may be.
-const HORIZON_S: f32 = 0.5;
+const HORIZON_S: f32 = super::MAX_CATCH_UP.as_secs_f32();
 /// Ticks that are remembered: the horizon, and as much again of the past to tell a late command from a repeat.
 const RING: usize = 128;
 
@@ -23,12 +23,25 @@ pub struct CommandBuffer {
     /// The command with the least time to spare since the last report, and that time.
     tightest: Option<(Tick, i64)>,
     newest: Tick,
-    applied: u64,
+    /// The ticks from its first command on for which one came in time, and those for which none did.
+    applied: u16,
+    missed: u16,
+    has_begun: bool,
+    has_new_misses: bool,
 }
 
 impl CommandBuffer {
     pub fn new(rate: TickRate) -> Self {
-        Self { rate, ring: vec![(Tick(0), None); RING], tightest: None, newest: Tick(0), applied: 0 }
+        Self {
+            rate,
+            ring: vec![(Tick(0), None); RING],
+            tightest: None,
+            newest: Tick(0),
+            applied: 0,
+            missed: 0,
+            has_begun: false,
+            has_new_misses: false,
+        }
     }
 
     /// Takes in a packet that came at `arrival_us`, when `played` was the last tick.
@@ -63,9 +76,15 @@ impl CommandBuffer {
     /// The command for `tick`, if it came.
     pub fn take(&mut self, tick: Tick) -> Option<Command> {
         let (held_for, command) = &mut self.ring[tick.0 as usize % RING];
-        let command = command.take_if(|_| *held_for == tick)?;
-        self.applied += 1;
-        Some(command)
+        let command = command.take_if(|_| *held_for == tick);
+        if command.is_some() {
+            self.has_begun = true;
+            self.applied = self.applied.wrapping_add(1);
+        } else if self.has_begun {
+            self.has_new_misses = true;
+            self.missed = self.missed.wrapping_add(1);
+        }
+        command
     }
 
     /// The tick of the newest command in the last packet.
@@ -73,11 +92,14 @@ impl CommandBuffer {
         self.newest
     }
 
-    /// How commands have come since the last report, if any have.
+    /// How commands have come since the last report, unless there is nothing new to say.
     pub fn report(&mut self, lossy: bool) -> Option<Timing> {
-        let (command, spare_us) = self.tightest.take()?;
-        let spare = self.rate.moments_in_us(spare_us).div_euclid(8).clamp(-1 << 24, 1 << 24) as i32;
-        Some(Timing { command, spare, applied: self.applied as u16, lossy })
+        let tightest = self.tightest.take().map(|(command, spare_us)| {
+            let spare = self.rate.moments_in_us(spare_us).div_euclid(8).clamp(-1 << 24, 1 << 24) as i32;
+            Margin { command, spare }
+        });
+        let is_news = std::mem::take(&mut self.has_new_misses) || tightest.is_some();
+        is_news.then_some(Timing { tightest, applied: self.applied, missed: self.missed, lossy })
     }
 
     fn time(&mut self, tick: Tick, arrival_us: i64) -> i64 {

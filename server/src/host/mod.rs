@@ -22,6 +22,8 @@ mod view_guard;
 mod visibility;
 mod weapon_change;
 
+use std::time::Duration;
+
 use boresight_replay::Header;
 use boresight_shared::command::Command;
 pub use boresight_shared::frame::Entrant;
@@ -48,6 +50,11 @@ use self::visibility::{Subject, Visibility};
 use crate::game::Match;
 use crate::world::{Player, World};
 
+/// A step that is later than this is a stall: see [`Host::note_stall`]. Up to here, play the missed ticks at once.
+///
+/// It is as far ahead as a command can be, so the commands of those ticks have all been kept.
+pub const MAX_CATCH_UP: Duration = Duration::from_millis(500);
+
 /// One match with its clients.
 #[derive(Debug)]
 pub struct Host {
@@ -57,6 +64,8 @@ pub struct Host {
     roster: Roster,
     fill: Option<Fill>,
     bots_created: u32,
+    /// How long the server has stood still since the last step.
+    stall: Option<Duration>,
     visibility: Visibility,
     snapshots: SnapshotEncoder,
     score_updates: ScoreUpdates,
@@ -89,6 +98,7 @@ impl Host {
             roster: Roster::new(setup.max_players, setup.max_spectators),
             fill: None,
             bots_created: 0,
+            stall: None,
             visibility: Visibility::new(venue.pvs.clone()),
             snapshots: SnapshotEncoder::default(),
             score_updates: ScoreUpdates::default(),
@@ -101,8 +111,23 @@ impl Host {
     /// [`TickRate::end_us`](boresight_shared::time::TickRate::end_us) of a tick when that tick is due.
     pub fn receive_datagram(&mut self, from: PlayerId, bytes: &[u8], arrival_us: i64) {
         let now = self.tick();
-        if let Some(peer) = self.roster.peer_mut(from) {
+        let Some(peer) = self.roster.peer_mut(from) else { return };
+        // What piled up during a stall was made for a clock that has since been set back. Bots stood still too.
+        if self.stall.is_none() || peer.bot.is_some() {
             peer.receive(bytes, arrival_us, now, &mut self.packet);
+        }
+    }
+
+    /// Tells the host that it has stood still for `duration`, and that the match's clock has been set back by as much.
+    ///
+    /// Do that once a step is later than [`MAX_CATCH_UP`], instead of racing through the missed ticks. Call this
+    /// before passing on the datagrams that have piled up. The replay records the stall, so that nobody is blamed.
+    pub fn note_stall(&mut self, duration: Duration) {
+        self.stall = Some(self.stall.unwrap_or_default().saturating_add(duration));
+        let next_tick = self.tick() + 1;
+        for peer in self.roster.peers_mut().filter(|peer| peer.bot.is_none()) {
+            peer.view_guard.forget_delays();
+            peer.mispredicted_at = next_tick;
         }
     }
 
@@ -121,7 +146,7 @@ impl Host {
         self.update_visibility();
         self.send_snapshots(out);
         self.send_score_updates(out);
-        self.record_links_and_refusals();
+        self.complete_frame();
         self.world().frame()
     }
 
@@ -189,6 +214,7 @@ impl Host {
             let Some(command) = peer.take_command(tick).filter(|_| !peer.hello.is_spectator) else { continue };
             if self.game.world().player(peer.entrant.player).is_none() {
                 self.game.join(peer.entrant.clone());
+                peer.expected_until = None;
             }
             self.commands.push((peer.entrant.player, command));
         }
@@ -227,9 +253,10 @@ impl Host {
         }
     }
 
-    /// Adds to the frame what only the host knows.
-    fn record_links_and_refusals(&mut self) {
+    /// Adds to the frame what only the host knows: a stall, refusals, and the state of each link.
+    fn complete_frame(&mut self) {
         let frame = self.game.frame_mut();
+        frame.events.extend(self.stall.take().map(Event::Stalled));
         for peer in self.roster.peers_mut() {
             let is_player = !peer.hello.is_spectator;
             frame.events.extend(peer.refusals.drain().filter(|_| is_player).map(Event::Refusal));

@@ -47,6 +47,8 @@ pub struct Peer {
     pub bot: Option<Box<dyn LocalBot>>,
     /// Whether it is a bot that gives way to a person.
     pub is_fill: bool,
+    /// Set while it has reconnected to a held slot and not begun to play: the match waits for it until then.
+    pub expected_until: Option<Tick>,
     pub stage: JoinStage,
     pub frames: Frames,
     pub commands: CommandBuffer,
@@ -80,6 +82,7 @@ impl Peer {
             entrant,
             bot: None,
             is_fill: false,
+            expected_until: None,
             stage: JoinStage::Welcomed,
             frames: Frames::new(MAX_CLIENT_FRAME_BYTES),
             commands: CommandBuffer::new(rules.tick_rate),

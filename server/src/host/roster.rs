@@ -112,10 +112,10 @@ impl Roster {
         self.slots[slot] = Slot::Held { entrant, until };
     }
 
-    /// The entrant whose slot is held for this identity.
-    pub fn held_for(&self, identity: &str) -> Option<&Entrant> {
+    /// The entrant whose slot is held for this identity, and until when.
+    pub fn held_for(&self, identity: &str) -> Option<(&Entrant, Tick)> {
         self.slots.iter().find_map(|slot| match slot {
-            Slot::Held { entrant, .. } if entrant.identity == identity => Some(entrant),
+            Slot::Held { entrant, until } if entrant.identity == identity => Some((entrant, *until)),
             _ => None,
         })
     }

@@ -49,6 +49,12 @@ impl ViewGuard {
         }
     }
 
+    /// Lets the client settle on a new usual delay, since a stall of the server has upset its clocks.
+    pub fn forget_delays(&mut self) {
+        self.usual = None;
+        self.distrusted_until = Tick(0);
+    }
+
     /// Moves the views of the command for `tick` within the rules, and returns whether any had to move.
     pub fn check(
         &mut self,

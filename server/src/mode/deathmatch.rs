@@ -10,7 +10,7 @@ use boresight_shared::rules::{Mode, Rules};
 use boresight_shared::time::Tick;
 
 use super::{AssignError, Assignment, Effect, GameMode, MatchState, Newcomer, deal_loadout};
-use crate::world::Player;
+use crate::world::{Player, StateHash};
 
 const TEAMS: [Team; 2] = [Team::Red, Team::Blue];
 
@@ -18,7 +18,7 @@ const TEAMS: [Team; 2] = [Team::Red, Team::Blue];
 #[derive(Debug)]
 pub struct Deathmatch {
     rules: Rules,
-    /// The end of warm-up, from which the time limit counts.
+    /// The time limit counts from here: the end of warm-up, plus the time spent waiting for held slots.
     play_began: Tick,
     /// When the level was last cleared for a fresh start.
     cleared_at: Tick,
@@ -76,16 +76,23 @@ impl Deathmatch {
         if !allows_respawns(state) && !is_round_starting {
             return Effect::CancelRespawn(id);
         }
-        // A player who left while it was dead waits out the rest of its time.
+        // A player who comes back waits out the rest of its respawn delay.
         Effect::Respawn(id, state.world.player(id).and_then(|player| player.respawn_at).unwrap_or(now))
+    }
+
+    /// A player who leaves alive waits as long as the dead, so that reconnecting is no quick way to another place.
+    fn on_leave(&self, state: MatchState, id: PlayerId) -> Option<Effect> {
+        state.world.player(id)?.life.and_then(|_| self.respawn_later(state, id))
+    }
+
+    fn respawn_later(&self, state: MatchState, id: PlayerId) -> Option<Effect> {
+        let at = state.world.tick() + self.ticks_in(self.rules.respawn_s).max(1);
+        allows_respawns(state).then_some(Effect::Respawn(id, at))
     }
 
     fn on_kill(&self, state: MatchState, kill: &Kill) -> Vec<Effect> {
         let mut effects = vec![Effect::AddDeath(kill.victim)];
-        if allows_respawns(state) {
-            let at = state.world.tick() + self.ticks_in(self.rules.respawn_s).max(1);
-            effects.push(Effect::Respawn(kill.victim, at));
-        }
+        effects.extend(self.respawn_later(state, kill.victim));
         let team_of = |id| state.world.player(id).and_then(|player| player.entrant.team);
         if let Some((killer, _)) = kill.by
             && killer != kill.victim
@@ -100,7 +107,7 @@ impl Deathmatch {
     fn warm_up(&mut self, state: MatchState) -> Vec<Effect> {
         let now = state.world.tick();
         let has_players = state.world.players().count() >= usize::from(self.rules.phases.min_players.max(1));
-        let can_start = has_players && (!self.has_rounds() || are_opposed(state.world.players()));
+        let can_start = has_players && (!self.has_rounds() || are_opposed(state.world.players().map(side_of)));
         match state.scoreboard.standing.ends_at {
             Some(_) if !can_start => vec![Effect::SetClock(None)],
             None if can_start => vec![Effect::SetClock(Some(now + self.ticks_in(self.rules.phases.warmup_s)))],
@@ -117,7 +124,7 @@ impl Deathmatch {
     /// Ends a round once only one side lives, or its time is up. The side with the most survivors wins it.
     fn judge_round(&self, state: MatchState, number: u16) -> Vec<Effect> {
         let living = state.world.players().filter(|player| player.life.is_some());
-        if !is_time_up(state) && are_opposed(living.clone()) {
+        if !is_time_up(state) && are_opposed(living.clone().map(side_of)) {
             return Vec::new();
         }
         let mut survivors = BTreeMap::<Side, u32>::new();
@@ -129,6 +136,18 @@ impl Deathmatch {
         let mut effects = vec![Effect::SetPhase(Phase::RoundOver(number, winner)), Effect::SetClock(Some(pause_end))];
         effects.extend(winner.map(Effect::AddRound));
         effects
+    }
+
+    /// Begins the round after this one, unless all opponents have dropped out and are expected back.
+    fn end_pause(&mut self, state: MatchState, number: u16) -> Vec<Effect> {
+        let present = state.world.players().map(side_of);
+        let expected = state.world.held_slots().iter().map(|held| Side::of(held.player, held.team));
+        if !are_opposed(present.clone()) && are_opposed(present.chain(expected)) {
+            // The wait does not count towards the time limit, or a side that leads could sit the match out.
+            self.play_began = self.play_began + 1;
+            return Vec::new();
+        }
+        self.start_afresh(state, Phase::Round(number.saturating_add(1)))
     }
 
     /// Begins play or a round, with everybody newly spawned.
@@ -144,33 +163,41 @@ impl Deathmatch {
     }
 
     fn finish_at_a_limit(&self, state: MatchState) -> Vec<Effect> {
-        let MatchState { world, scoreboard } = state;
-        if scoreboard.is_over || scoreboard.standing.phase == Phase::Warmup {
+        if state.scoreboard.is_over || state.scoreboard.standing.phase == Phase::Warmup {
             return Vec::new();
         }
-        let scores = world.players().map(|player| scoreboard.of(player.entrant.player));
-        let mut kills = scores.clone().map(|score| score.kills).chain(scoreboard.team_kills);
-        let mut rounds = scores.map(|score| score.rounds).chain(scoreboard.standing.team_rounds);
-        let has_reached_a_limit = (self.rules.score_limit > 0 && kills.any(|kills| kills >= self.rules.score_limit))
-            || (self.has_rounds() && rounds.any(|rounds| rounds >= self.rules.phases.rounds_to_win))
-            || self.time_limit().is_some_and(|end| world.tick() >= end);
-        if has_reached_a_limit { vec![Effect::Finish(self.leader(state))] } else { Vec::new() }
+        let Rules { score_limit, phases, .. } = self.rules;
+        let has_won = |side: SideScore| {
+            (score_limit > 0 && side.kills >= score_limit) || (self.has_rounds() && side.rounds >= phases.rounds_to_win)
+        };
+        let is_time_up = self.time_limit().is_some_and(|end| state.world.tick() >= end);
+        if !is_time_up && !self.side_scores(state).any(has_won) {
+            return Vec::new();
+        }
+        let points = |score: SideScore| (score.side, if self.has_rounds() { score.rounds.into() } else { score.kills });
+        vec![Effect::Finish(sole_leader(self.side_scores(state).map(points)))]
     }
 
-    /// Who is ahead: by rounds if there are any, or else by kills.
-    fn leader(&self, MatchState { world, scoreboard }: MatchState) -> Option<Side> {
-        let points = |rounds: u16, kills: u32| if self.has_rounds() { rounds.into() } else { kills };
-        if self.has_teams() {
-            return sole_leader(TEAMS.map(|team| {
-                let index = team as usize;
-                (Side::Team(team), points(scoreboard.standing.team_rounds[index], scoreboard.team_kills[index]))
-            }));
-        }
-        sole_leader(world.players().map(|player| {
+    /// With teams, only the teams' scores count: a player may have earned its own in the other team.
+    fn side_scores(&self, MatchState { world, scoreboard }: MatchState) -> impl Iterator<Item = SideScore> {
+        let teams = TEAMS.into_iter().filter(|_| self.has_teams()).map(|team| SideScore {
+            side: Side::Team(team),
+            kills: scoreboard.team_kills[team as usize],
+            rounds: scoreboard.standing.team_rounds[team as usize],
+        });
+        let loners = world.players().filter(|player| player.entrant.team.is_none()).map(|player| {
             let score = scoreboard.of(player.entrant.player);
-            (side_of(player), points(score.rounds, score.kills))
-        }))
+            SideScore { side: side_of(player), kills: score.kills, rounds: score.rounds }
+        });
+        teams.chain(loners)
     }
+}
+
+#[derive(Clone, Copy)]
+struct SideScore {
+    side: Side,
+    kills: u32,
+    rounds: u16,
 }
 
 impl GameMode for Deathmatch {
@@ -186,6 +213,7 @@ impl GameMode for Deathmatch {
     fn on_event(&mut self, state: MatchState, event: &Event) -> Vec<Effect> {
         match event {
             Event::Joined(entrant) => vec![self.on_join(state, entrant.player)],
+            Event::Left(id) => self.on_leave(state, *id).into_iter().collect(),
             Event::Kill(kill) => self.on_kill(state, kill),
             Event::Phase(_) => self.finish_at_a_limit(state),
             _ => Vec::new(),
@@ -197,12 +225,17 @@ impl GameMode for Deathmatch {
             Phase::Warmup => self.warm_up(state),
             Phase::Round(number) => self.judge_round(state, number),
             Phase::RoundOver(number, _) if is_time_up(state) && !state.scoreboard.is_over => {
-                self.start_afresh(state, Phase::Round(number.saturating_add(1)))
+                self.end_pause(state, number)
             }
             _ => Vec::new(),
         };
         // After a change of phase, its event checks the limits against the new scores.
         if effects.is_empty() { self.finish_at_a_limit(state) } else { effects }
+    }
+
+    fn hash_state(&self, hash: &mut StateHash) {
+        let Self { play_began, cleared_at, rules: _ } = self;
+        hash.mix([play_began.0, cleared_at.0]);
     }
 }
 
@@ -218,9 +251,8 @@ fn side_of(player: &Player) -> Side {
     Side::of(player.entrant.player, player.entrant.team)
 }
 
-/// Whether these players are on more than one side.
-fn are_opposed<'a>(players: impl Iterator<Item = &'a Player>) -> bool {
-    let mut sides = players.map(side_of);
+/// Whether there is more than one side among these.
+fn are_opposed(mut sides: impl Iterator<Item = Side>) -> bool {
     sides.next().is_some_and(|first| sides.any(|side| side != first))
 }
 

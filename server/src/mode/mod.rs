@@ -17,7 +17,7 @@ use boresight_shared::time::Tick;
 pub use self::deathmatch::Deathmatch;
 pub use self::loadout::{LoadoutError, deal_loadout};
 pub use self::scoreboard::{PlayerScore, Scoreboard};
-use crate::world::{World, Wound};
+use crate::world::{StateHash, World, Wound};
 
 /// The rules of a game. It runs on the server only.
 pub trait GameMode: Debug + Send + Sync {
@@ -35,11 +35,15 @@ pub trait GameMode: Debug + Send + Sync {
         wound.damage
     }
 
-    /// Answers one event. Joins and leaves come at once, and the others after the world's step.
+    /// Answers one event. It hears of a join just after it and of a leave just before it, so the player is in the
+    /// world. It hears of the rest after the world's step.
     fn on_event(&mut self, state: MatchState, event: &Event) -> Vec<Effect>;
 
     /// Runs once a tick, after the events of the world's step.
     fn on_tick(&mut self, state: MatchState) -> Vec<Effect>;
+
+    /// Mixes all that it keeps from tick to tick into `hash`.
+    fn hash_state(&self, hash: &mut StateHash);
 }
 
 /// What a mode can read.

@@ -3,6 +3,8 @@
 use boresight_shared::ids::{MAX_PLAYERS, PlayerId};
 use boresight_shared::phase::{Side, Standing};
 
+use crate::world::StateHash;
+
 /// One player's score.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PlayerScore {
@@ -40,6 +42,15 @@ impl Scoreboard {
         self.by_slot[player.index()]
     }
 
+    /// Mixes all of it into `hash`, for the slots that are in use.
+    pub(crate) fn hash_state(&self, players: impl Iterator<Item = PlayerId>, hash: &mut StateHash) {
+        let Self { standing, team_kills, is_over, winner, by_slot } = self;
+        hash.mix_value(&(standing, team_kills, is_over, winner));
+        for PlayerScore { kills, deaths, rounds } in players.map(|player| by_slot[player.index()]) {
+            hash.mix([u64::from(kills) << 32 | u64::from(deaths), rounds.into()]);
+        }
+    }
+
     pub(crate) fn of_mut(&mut self, player: PlayerId) -> &mut PlayerScore {
         &mut self.by_slot[player.index()]
     }
@@ -48,5 +59,20 @@ impl Scoreboard {
         self.by_slot.fill(PlayerScore::default());
         self.team_kills = [0; 2];
         self.standing.team_rounds = [0; 2];
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_team_s_kills_are_hashed_although_their_players_have_left() {
+        let hash_with = |team_kills| {
+            let mut hash = StateHash::default();
+            Scoreboard { team_kills, ..Scoreboard::new(Standing::default()) }.hash_state(std::iter::empty(), &mut hash);
+            hash.0
+        };
+        assert_ne!(hash_with([1, 0]), hash_with([0, 1]));
     }
 }

@@ -40,6 +40,8 @@ pub enum JoinError {
     NoFreeMatch,
     #[error("that match is private")]
     PrivateMatch,
+    #[error("that match is over")]
+    MatchOver,
     #[error("the matches here are 1 to {0}")]
     NoSuchMatch(usize),
     #[error("the server is full ({count} {})", kind_of_client(*.is_spectator))]
@@ -66,6 +68,7 @@ impl JoinError {
             Self::Draining => CloseCode::Draining,
             Self::NoFreeMatch | Self::ServerFull { .. } | Self::MatchFull { .. } => CloseCode::Full,
             Self::PrivateMatch | Self::NoSuchMatch(_) => CloseCode::NoSuchMatch,
+            Self::MatchOver => CloseCode::MatchOver,
             Self::NoRandomness(_) => CloseCode::ServerError,
         }
     }

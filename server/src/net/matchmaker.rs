@@ -2,13 +2,34 @@
 //!
 //! Only the lobby takes reservations, so a free one stays free until it does. Workers give them back without a lock.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
 use boresight_shared::protocol::messages::Hello;
 
 use super::join_error::JoinError;
+
+/// The most names of finished private matches that are remembered, to refuse latecomers.
+const MAX_FINISHED_NAMES: usize = 4096;
+
+/// A match that tokens name. It is played once.
+#[derive(Debug)]
+pub struct PrivateMatch {
+    pub name: String,
+    is_finished: AtomicBool,
+}
+
+impl PrivateMatch {
+    /// Notes that it has reached its limit.
+    pub fn finish(&self) {
+        self.is_finished.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.is_finished.load(Ordering::Relaxed)
+    }
+}
 
 /// Whether a reservation's holder is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +46,8 @@ pub enum Presence {
 pub struct Reservation {
     pub runner: usize,
     pub identity: String,
-    /// The name of the private match, if it is one.
-    pub private: Option<String>,
+    /// The private match, if it is for one.
+    pub private: Option<Arc<PrivateMatch>>,
     pub is_spectator: bool,
     presence: AtomicU8,
     taken: Arc<AtomicUsize>,
@@ -52,10 +73,14 @@ impl Drop for Reservation {
 struct Occupancy {
     /// Players and spectators.
     taken: [Arc<AtomicUsize>; 2],
-    private: Option<String>,
+    private: Option<Arc<PrivateMatch>>,
 }
 
 impl Occupancy {
+    fn is_named(&self, name: &str) -> bool {
+        self.private.as_ref().is_some_and(|private| private.name == name)
+    }
+
     fn count(&self, is_spectator: bool) -> usize {
         self.taken[usize::from(is_spectator)].load(Ordering::Relaxed)
     }
@@ -83,20 +108,31 @@ pub struct Matchmaker {
     rooms: Vec<Occupancy>,
     holders: BTreeMap<String, Weak<Reservation>>,
     sweep_at: usize,
+    /// Private matches that are over, oldest first.
+    finished_names: VecDeque<String>,
 }
 
 impl Matchmaker {
     pub fn new(runners: usize) -> Self {
-        Self { rooms: (0..runners).map(|_| Occupancy::default()).collect(), holders: BTreeMap::new(), sweep_at: 0 }
+        Self {
+            rooms: (0..runners).map(|_| Occupancy::default()).collect(),
+            holders: BTreeMap::new(),
+            sweep_at: 0,
+            finished_names: VecDeque::new(),
+        }
     }
 
     /// The client's own reservation if it has one, or else a new one.
     pub fn reserve(&mut self, request: JoinRequest) -> Result<Arc<Reservation>, JoinError> {
+        self.remember_finished_matches();
+        if request.private.as_ref().is_some_and(|name| self.finished_names.contains(name)) {
+            return Err(JoinError::MatchOver);
+        }
         let identity = request.hello.identity();
         let is_spectator = request.hello.is_spectator;
         if let Some(reservation) = self.holders.get(&identity).and_then(Weak::upgrade) {
             let is_same = reservation.is_spectator == is_spectator
-                && reservation.private == request.private
+                && reservation.private.as_ref().map(|private| &private.name) == request.private.as_ref()
                 && (request.private.is_some()
                     || self.numbered(request.hello)?.is_none_or(|runner| runner == reservation.runner));
             // A key is its owner's alone. A token may have been copied, so it cannot push out a live connection.
@@ -116,16 +152,33 @@ impl Matchmaker {
         let room = &mut self.rooms[runner];
         let taken = room.taken[usize::from(is_spectator)].clone();
         taken.fetch_add(1, Ordering::Relaxed);
-        room.private.clone_from(&request.private);
+        if !request.private.as_ref().is_some_and(|name| room.is_named(name)) {
+            room.private =
+                request.private.map(|name| Arc::new(PrivateMatch { name, is_finished: AtomicBool::new(false) }));
+        }
+        let private = room.private.clone();
         let presence = AtomicU8::new(Presence::Connected as u8);
-        let reservation =
-            Arc::new(Reservation { runner, identity, private: request.private, is_spectator, presence, taken });
+        let reservation = Arc::new(Reservation { runner, identity, private, is_spectator, presence, taken });
         if self.holders.len() >= self.sweep_at {
             self.holders.retain(|_, reservation| reservation.strong_count() > 0);
             self.sweep_at = 2 * self.holders.len() + 64;
         }
         self.holders.insert(reservation.identity.clone(), Arc::downgrade(&reservation));
         Ok(reservation)
+    }
+
+    /// Takes note of the private matches that have ended, before their runners are given to others.
+    fn remember_finished_matches(&mut self) {
+        let finished =
+            self.rooms.iter().filter_map(|room| room.private.as_ref()).filter(|private| private.is_finished());
+        for private in finished {
+            if !self.finished_names.contains(&private.name) {
+                if self.finished_names.len() >= MAX_FINISHED_NAMES {
+                    self.finished_names.pop_front();
+                }
+                self.finished_names.push_back(private.name.clone());
+            }
+        }
     }
 
     /// The match that the request names. Without one, the fullest with room, so that players meet each other.
@@ -136,8 +189,8 @@ impl Matchmaker {
         }
         let rooms = || self.rooms.iter().enumerate();
         let has_room = |room: &Occupancy| room.count(is_spectator) < request.capacity;
-        let runner = if request.private.is_some() {
-            let named = rooms().find(|(_, room)| room.private == request.private && !room.is_empty());
+        let runner = if let Some(name) = &request.private {
+            let named = rooms().find(|(_, room)| room.is_named(name) && !room.is_empty());
             let (runner, _) =
                 named.or_else(|| rooms().find(|(_, room)| room.is_empty())).ok_or(JoinError::NoFreeMatch)?;
             runner

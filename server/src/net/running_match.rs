@@ -111,7 +111,12 @@ impl RunningMatch {
 
     fn journal_events(&self, shared: &Shared, frame: &Frame) {
         let game = self.host.game();
-        let identity = |player: PlayerId| Some(game.world().player(player)?.entrant.identity.clone());
+        // A player who dies as it leaves is gone by now, and another may have its slot.
+        let identity = |player: PlayerId| {
+            let has_left = frame.events.contains(&Event::Left(player));
+            let present = game.world().player(player).filter(|_| !has_left).map(|player| &player.entrant);
+            Some(present.or_else(|| game.last_to_leave(player))?.identity.clone())
+        };
         for event in &frame.events {
             let entry = match *event {
                 Event::Joined(ref who) => JournalEvent::PlayerJoined {
@@ -119,12 +124,7 @@ impl RunningMatch {
                     name: who.name.clone(),
                     team: who.team,
                 },
-                Event::Left(player) => match game
-                    .departed()
-                    .map(|departed| &departed.player.entrant)
-                    .filter(|entrant| entrant.player == player)
-                    .last()
-                {
+                Event::Left(player) => match game.last_to_leave(player) {
                     Some(entrant) => JournalEvent::PlayerLeft { identity: entrant.identity.clone() },
                     None => continue,
                 },

@@ -15,9 +15,8 @@ use super::journal::Ending;
 use super::router::{Packet, Route};
 use super::runner::{MatchRunner, NewClient, TickContext};
 use super::socket::Outgoing;
+use crate::host::MAX_CATCH_UP;
 
-/// A worker that has fallen further behind than this gives up the lost time instead of racing through it.
-const MAX_BACKLOG: Duration = Duration::from_millis(500);
 const MAX_CLOSING: usize = 1024;
 
 pub struct Worker {
@@ -66,9 +65,12 @@ impl Worker {
             // Sleeping to a deadline is ten times as punctual as tokio's timer.
             std::thread::sleep(self.due(tick).saturating_duration_since(Instant::now()));
             let behind = self.due(tick).elapsed();
-            if behind > MAX_BACKLOG {
-                tracing::warn!(?behind, "the server cannot keep up");
-                self.epoch += behind - MAX_BACKLOG / 2;
+            if behind > MAX_CATCH_UP {
+                tracing::warn!(?behind, "the server stalled, or cannot keep up");
+                self.epoch += behind;
+                for runner in &mut self.runners {
+                    runner.note_stall(behind);
+                }
             }
             let is_stopping = self.shared.is_stopping.load(Ordering::Relaxed);
             self.play(tick, is_stopping);

@@ -113,6 +113,8 @@ fn resimulate(game: &mut Match, recorded: &Frame) -> Option<Mismatch> {
         match event {
             Event::Joined(entrant) => game.join(entrant.clone()),
             Event::Left(player) => game.leave(*player),
+            Event::SlotHeld(player) => game.hold_slot(*player),
+            Event::SlotReleased(player) => game.release_slot(*player),
             // A change that cannot be made is missing from the events that are played, so they differ.
             Event::WeaponChanged(_, text) => _ = Weapon::from_toml(text).and_then(|weapon| game.change_weapon(weapon)),
             _ => {}
@@ -122,8 +124,8 @@ fn resimulate(game: &mut Match, recorded: &Frame) -> Option<Mismatch> {
     let commands: Vec<_> = received.map(|applied| (applied.player, applied.command)).collect();
     let played = game.step(&commands);
 
-    // Refusals are the host's, and the match knows nothing of them.
-    let match_events = recorded.events.iter().filter(|event| !matches!(event, Event::Refusal(_)));
+    // Refusals and stalls are the host's, and the match knows nothing of them.
+    let match_events = recorded.events.iter().filter(|event| !matches!(event, Event::Refusal(_) | Event::Stalled(_)));
     if !played.events.iter().eq(match_events) {
         Some(Mismatch::Events)
     } else if played.poses != recorded.poses {

@@ -2,7 +2,7 @@
 
 use boresight_shared::content::WeaponId;
 use boresight_shared::frame::{Event, Hit, Kill};
-use boresight_shared::ids::{BodyPart, PlayerId, Team};
+use boresight_shared::ids::{BodyPart, PlayerId, Team, are_enemies};
 use boresight_shared::math::{Angles, Vec3};
 use boresight_shared::player::Flinch;
 use boresight_shared::rng::Purpose;
@@ -57,6 +57,9 @@ impl World {
         let Some(player) = self.player_mut(victim) else { return };
         let Some(life) = &mut player.life else { return };
         life.health = life.health.saturating_sub(damage);
+        if source.shooter != victim && are_enemies(source.team, player.entrant.team) {
+            life.last_attacker = Some((source.shooter, source.weapon));
+        }
         let is_fatal = life.health == 0;
         if player.flinches.len() >= MAX_WAITING_FLINCHES {
             flinch.push = [0; 2];

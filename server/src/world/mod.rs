@@ -6,9 +6,11 @@
 mod assist;
 mod damage;
 mod fire;
+mod leaving;
 mod player;
 mod projectiles;
 mod spawn;
+mod state_hash;
 mod weapon_change;
 
 use std::sync::Arc;
@@ -26,6 +28,7 @@ use boresight_shared::time::Tick;
 pub use self::damage::{DamageRule, Wound};
 pub use self::player::{Life, Player};
 pub use self::projectiles::LiveProjectile;
+pub use self::state_hash::StateHash;
 
 /// The two keys from which a match draws all its random numbers.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +60,8 @@ pub struct World {
     players: Vec<Option<Player>>,
     /// The spawns in each slot, whoever held it, so that a newcomer is never blended with the one before.
     spawn_counts: [u32; MAX_PLAYERS],
+    /// The players who are expected back.
+    held_slots: Vec<Entrant>,
     projectiles: Vec<LiveProjectile>,
     history: History,
     frame: Frame,
@@ -76,6 +81,7 @@ impl World {
             seeds,
             players: Vec::new(),
             spawn_counts: [0; MAX_PLAYERS],
+            held_slots: Vec::new(),
             projectiles: Vec::new(),
             history: History::default(),
             frame,
@@ -101,17 +107,12 @@ impl World {
         self.queued_events.push(Event::Joined(entrant.clone()));
 
         let mut player = Player::new(entrant, actor, spread_seed, self.tick());
-        player.respawn_at = previous.and_then(|previous| previous.respawn_at);
+        if let Some(previous) = previous {
+            player.resume(previous);
+        }
+        self.held_slots.retain(|held| held.player.index() != slot);
         self.players.resize_with(self.players.len().max(slot + 1), || None);
         self.players[slot] = Some(player);
-    }
-
-    /// Takes a player out, and its projectiles too, which would otherwise count for the next holder of the slot.
-    pub fn leave(&mut self, id: PlayerId) -> Option<Player> {
-        let player = self.players.get_mut(id.index())?.take()?;
-        self.projectiles.retain(|projectile| projectile.source.shooter != id);
-        self.queued_events.push(Event::Left(id));
-        Some(player)
     }
 
     /// Plays one tick, up to [`World::finish_tick`].

@@ -1,10 +1,13 @@
 //! What the world keeps about one player.
 
 use boresight_shared::command::Command;
+use boresight_shared::content::WeaponId;
 use boresight_shared::frame::Entrant;
+use boresight_shared::ids::PlayerId;
 use boresight_shared::player::{Actor, Flinch, PlayerState};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::{Tick, ViewTime};
+use boresight_shared::weapon_state::WeaponState;
 
 /// A player in the world.
 #[derive(Debug)]
@@ -22,6 +25,8 @@ pub struct Player {
     pub(super) shots_fired: u32,
     /// Hits that its view has not reached yet.
     pub(super) flinches: Vec<Flinch>,
+    /// The weapons that it had when it left the match alive. Its next spawn gets these instead of full ones.
+    pub(super) kept_weapons: Option<WeaponState>,
 }
 
 /// One life of a player.
@@ -35,6 +40,8 @@ pub struct Life {
     pub health: u16,
     /// The tick of the spawn.
     pub since: Tick,
+    /// The last enemy who hurt it, and with what.
+    pub last_attacker: Option<(PlayerId, WeaponId)>,
 }
 
 impl Player {
@@ -48,7 +55,21 @@ impl Player {
             spread_seed,
             shots_fired: 0,
             flinches: Vec::new(),
+            kept_weapons: None,
         }
+    }
+
+    /// Takes over from what the player was when it left, so that leaving and coming back gains it nothing.
+    pub(super) fn resume(&mut self, previous: &Self) {
+        self.respawn_at = previous.respawn_at;
+        if self.entrant.kit == previous.entrant.kit {
+            self.kept_weapons = previous.kept_weapons;
+        }
+    }
+
+    /// Forgets the weapons that it left with, since everybody gets new ones.
+    pub fn forget_kept_weapons(&mut self) {
+        self.kept_weapons = None;
     }
 
     pub(super) fn remove_body(&mut self) {

@@ -27,6 +27,7 @@ impl World {
         self.projectiles.clear();
         for player in self.players.iter_mut().flatten() {
             player.remove_body();
+            player.forget_kept_weapons();
         }
     }
 
@@ -49,8 +50,11 @@ impl World {
         let feet = self.choose_spawn_point(id, team);
         self.spawn_counts[id.index()] = self.spawn_counts[id.index()].wrapping_add(1);
         let Some(player) = self.player_mut(id) else { return };
-        let state = PlayerState::spawned(&player.actor.kit, feet, tick, &player.command, player.shots_fired);
-        player.life = Some(Life { state, digest: 0, health, since: tick });
+        let mut state = PlayerState::spawned(&player.actor.kit, feet, tick, &player.command, player.shots_fired);
+        if let Some(kept) = player.kept_weapons.take() {
+            state.weapon_state.take_ammunition_from(&kept);
+        }
+        player.life = Some(Life { state, digest: 0, health, since: tick, last_attacker: None });
         player.respawn_at = None;
         self.frame.events.push(Event::Spawned(id));
     }

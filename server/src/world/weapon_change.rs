@@ -24,6 +24,7 @@ impl World {
             if let Some(life) = &mut player.life {
                 life.state.weapon_state = WeaponState::new(kit.weapons(), player.shots_fired);
             }
+            player.forget_kept_weapons();
             player.actor.kit = kit;
         }
         self.content = Arc::new(content);

@@ -21,6 +21,11 @@ impl Hits {
         self.0.push_back((tick, victim));
     }
 
+    /// The latest hit: its tick and its victim.
+    pub fn latest(&self) -> Option<(Tick, PlayerId)> {
+        self.0.back().copied()
+    }
+
     /// How many ticks before `seen` the last hit on `victim` was.
     pub(super) fn ticks_since(&self, victim: PlayerId, seen: Tick) -> Option<i64> {
         self.0.iter().rev().find(|hit| hit.1 == victim && hit.0 <= seen).map(|hit| seen.since(hit.0))

@@ -52,6 +52,8 @@ pub enum CloseCode {
     Shutdown = 21,
     /// The match, or something else on the server, failed.
     ServerError = 22,
+    /// The private match has been played to its end.
+    MatchOver = 23,
 }
 
 impl CloseCode {
@@ -79,6 +81,7 @@ impl CloseCode {
         Self::Draining,
         Self::Shutdown,
         Self::ServerError,
+        Self::MatchOver,
     ];
 
     /// The number to send over a transport of your own.

@@ -11,9 +11,9 @@ pub mod snapshot;
 pub mod stream;
 
 /// Raised with every change to the wire format.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
 /// Raised with every change to what the simulation computes.
-pub const SIMULATION_REVISION: u32 = 1;
+pub const SIMULATION_REVISION: u32 = 2;
 /// The most bytes in a datagram. With QUIC's own bytes it fits the 1,200 that every path carries.
 pub const MAX_DATAGRAM_BYTES: usize = 1100;
 

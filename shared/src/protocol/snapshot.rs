@@ -46,13 +46,22 @@ pub struct Own {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Timing {
     /// Of the commands that came since the last report, the one with the least time to spare.
-    pub command: Tick,
-    /// That time, in 32nds of a tick. It is negative if the command was late.
-    pub spare: i32,
+    pub tightest: Option<Margin>,
     /// How many of its commands have been applied, modulo 65,536.
     pub applied: u16,
+    /// For how many ticks since the first of those none came in time, modulo 65,536.
+    pub missed: u16,
     /// Whether any of its packets were lost of late.
     pub lossy: bool,
+}
+
+/// How early one command came.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Margin {
+    /// The command's tick.
+    pub command: Tick,
+    /// The time that it had to spare, in 32nds of a tick. It is negative if the command was late.
+    pub spare: i32,
 }
 
 /// Writes a snapshot, part by part in the order of the methods.
@@ -83,9 +92,13 @@ impl SnapshotWriter {
         }
         bits.flag(head.timing.is_some());
         if let Some(timing) = head.timing {
-            bits.signed(timing.command.since(head.tick) as i32, 2);
-            bits.signed(timing.spare, 6);
+            bits.flag(timing.tightest.is_some());
+            if let Some(margin) = timing.tightest {
+                bits.signed(margin.command.since(head.tick) as i32, 2);
+                bits.signed(margin.spare, 6);
+            }
             bits.put(timing.applied.into(), 16);
+            bits.count(timing.missed.into());
             bits.flag(timing.lossy);
         }
     }
@@ -241,13 +254,19 @@ fn read_head(bits: &mut BitReader, near: Tick) -> Result<Head, Malformed> {
         let health = bits.count(u16::MAX.into()) as u16;
         let check = bits.take(16) as u16;
         let state: Vec<u8> = (0..bits.count(MAX_STATE_BYTES)).map(|_| bits.take(8) as u8).collect();
-        let state = (!state.is_empty()).then(|| stream::decode(&state)).transpose()?;
+        let state: Option<PlayerState> = (!state.is_empty()).then(|| stream::decode(&state)).transpose()?;
+        if state.is_some_and(|state| !state.is_possible()) {
+            return Err(Malformed);
+        }
         Ok(Own { health, check, state })
     });
     let timing = bits.flag().then(|| Timing {
-        command: Tick(tick.0.saturating_add_signed(bits.signed(2).into())),
-        spare: bits.signed(6),
+        tightest: bits.flag().then(|| Margin {
+            command: Tick(tick.0.saturating_add_signed(bits.signed(2).into())),
+            spare: bits.signed(6),
+        }),
         applied: bits.take(16) as u16,
+        missed: bits.count(u16::MAX.into()) as u16,
         lossy: bits.flag(),
     });
     Ok(Head { tick, baseline: (age > 0).then(|| tick - age.into()), own: own.transpose()?, timing })
@@ -306,7 +325,7 @@ mod tests {
     proptest! {
         #[test]
         fn what_fits_a_datagram_comes_back_whole(base in poses(), now in poses(), reliable_events in 0usize..500) {
-            let timing = Some(Timing { command: NOW + 3, spare: -700, applied: 9, lossy: true });
+            let timing = Some(Timing { tightest: Some(Margin { command: NOW + 3, spare: -700 }), applied: 9, missed: 300, lossy: true });
             let head = Head { tick: NOW, baseline: Some(NOW - 9), own: Some(Own { health: 70, check: 5, state: None }), timing };
             let mut writer = SnapshotWriter::default();
             let news = news();

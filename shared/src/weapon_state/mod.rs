@@ -275,6 +275,11 @@ impl WeaponState {
         self.recoil.handed_over()
     }
 
+    /// Takes over the rounds that `other`, which has the same weapons, has left in each.
+    pub fn take_ammunition_from(&mut self, other: &Self) {
+        self.guns = other.guns;
+    }
+
     fn gun(&self) -> &GunState {
         &self.guns[usize::from(self.slot) % MAX_SLOTS]
     }

@@ -10,6 +10,7 @@ mod joining;
 mod keys;
 mod limits;
 mod phases;
+mod private_matches;
 mod process;
 mod results;
 mod running;

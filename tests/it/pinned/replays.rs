@@ -7,6 +7,9 @@ use boresight::simulation::Simulation;
 use boresight_client::{Conditions, Device};
 use boresight_client_sim::bot::{Bot, Spec};
 use boresight_replay::{Angles, Event, Phase, Reader, Recorder};
+use boresight_server::content::Content;
+use boresight_server::game::Match;
+use boresight_server::world::MatchSeeds;
 use boresight_server::{VerifyMethod, verify};
 use boresight_shared::protocol::SIMULATION_REVISION;
 use boresight_shared::rng::Seed;
@@ -126,4 +129,42 @@ fn a_reconnect() {
     });
     let joins = events.iter().filter(|event| matches!(event, Event::Joined(entrant) if entrant.name == "bot-1"));
     assert_eq!(joins.count(), 2);
+}
+
+/// The replays of earlier revisions, which cannot be re-simulated.
+#[test]
+fn the_rays_of_every_earlier_revision_still_hit_what_they_hit() {
+    for revision in 1..SIMULATION_REVISION {
+        let files = std::fs::read_dir(pinned_folder().join(format!("revision-{revision}"))).unwrap();
+        let paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+        assert_eq!(paths.len(), 5, "{paths:?}");
+        for path in paths {
+            let verification = verify(&mut Reader::new(&std::fs::read(&path).unwrap()[..]).unwrap()).unwrap();
+            assert_eq!((verification.method, verification.mismatch), (VerifyMethod::Recast, None), "{path:?}");
+        }
+    }
+}
+
+/// Revision 2 changed the state hash, blasts beside walls, and leaving. Matches without the last two play as before.
+#[test]
+fn revision_1_plays_alike_where_nothing_was_changed() {
+    for name in ["rounds", "aim-assist", "lossy-link"] {
+        let file = std::fs::read(pinned_folder().join(format!("revision-1/{name}.replay"))).unwrap();
+        let reader = Reader::new(&file[..]).unwrap();
+        let header = reader.header();
+        let content = Content::from_texts(&header.rules, &header.weapons, header.level.clone()).unwrap();
+        let seeds = MatchSeeds { seed: header.seed, spread_key: header.spread_key };
+        let mut game = Match::new(content.into(), seeds, header.start_tick);
+        for mut recorded in reader {
+            recorded.events.retain(|event| !matches!(event, Event::Refusal(_)));
+            for event in &recorded.events {
+                if let Event::Joined(entrant) = event {
+                    game.join(entrant.clone());
+                }
+            }
+            let received = recorded.commands.iter().filter(|applied| !applied.guessed);
+            let played = game.step(&received.map(|applied| (applied.player, applied.command)).collect::<Vec<_>>());
+            assert!(played.events == recorded.events && played.poses == recorded.poses, "{name}: {:?}", played.tick);
+        }
+    }
 }

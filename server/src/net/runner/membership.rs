@@ -73,6 +73,10 @@ impl MatchRunner {
         if context.shared.control.is_draining() {
             return self.close(Ending::Shutdown, context);
         }
+        // A private match has one result, so none follows it under its name.
+        if self.private.as_ref().is_some_and(|private| private.is_finished()) {
+            return self.close(Ending::Limit, context);
+        }
         let Some(last) = self.running.take() else { return };
         self.held.clear();
         for (slot, client) in std::mem::take(&mut self.clients).into_iter().enumerate() {
@@ -131,7 +135,7 @@ impl MatchRunner {
     }
 
     fn room_for(&self, reservation: &Reservation) -> String {
-        reservation.private.clone().unwrap_or_else(|| (self.index + 1).to_string())
+        reservation.private.as_ref().map_or_else(|| (self.index + 1).to_string(), |private| private.name.clone())
     }
 
     /// The running match, or a new one if that offers the loadout which its first client asks for.
@@ -142,6 +146,9 @@ impl MatchRunner {
         last_tick: Tick,
         context: &TickContext,
     ) -> Result<&mut RunningMatch, JoinError> {
+        if first.private.as_ref().is_some_and(|private| private.is_finished()) {
+            return Err(JoinError::MatchOver);
+        }
         let room = self.room_for(first);
         match &mut self.running {
             Some(running) => Ok(running),
@@ -151,6 +158,7 @@ impl MatchRunner {
                 deal_loadout(venues[at].content(), loadout, 0).map_err(Refused::from)?;
                 let running = RunningMatch::begin(context.shared, &venues[at], &room, last_tick)?;
                 self.next_venue = at + 1;
+                self.private.clone_from(&first.private);
                 Ok(vacant.insert(running))
             }
         }

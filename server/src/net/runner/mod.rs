@@ -6,7 +6,7 @@ mod commands;
 mod membership;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use boresight_shared::ids::PlayerId;
 use boresight_shared::protocol::messages::Hello;
@@ -16,7 +16,7 @@ use boresight_transport::quic::QuicConnection;
 use super::Shared;
 use super::journal::Ending;
 use super::limits::Permit;
-use super::matchmaker::Reservation;
+use super::matchmaker::{PrivateMatch, Reservation};
 use super::router::{Packet, Route};
 use super::running_match::RunningMatch;
 use super::socket::Outgoing;
@@ -61,6 +61,8 @@ pub struct MatchRunner {
     clients: Vec<Option<ClientConnection>>,
     /// The reservations of the slots that the host holds. They keep the lobby from giving those slots away.
     held: Vec<Arc<Reservation>>,
+    /// The private match that is running, if it is one.
+    private: Option<Arc<PrivateMatch>>,
     /// Where in the rotation the next match is.
     next_venue: usize,
     /// Whether somebody came or went since the last report.
@@ -81,11 +83,22 @@ impl MatchRunner {
         self.running.is_some()
     }
 
+    pub fn note_stall(&mut self, duration: Duration) {
+        if let Some(running) = &mut self.running {
+            running.host.note_stall(duration);
+        }
+    }
+
     /// Takes in `packets`, which are sorted by route, plays the tick and sends what it gave.
     pub fn play(&mut self, packets: &mut [Packet], context: &mut TickContext) {
         self.receive(packets, context);
         let Some(running) = &mut self.running else { return };
         running.step(context.shared, &mut ConnectionOutbox { clients: &mut self.clients, now: context.now });
+        if running.host.is_over()
+            && let Some(private) = &self.private
+        {
+            private.finish();
+        }
         let hz = u64::from(running.host.header().tick_rate.hz());
         // A tick's wait lets the last scores leave before a close could overtake them.
         if running.intermission_end.is_some_and(|end| context.tick > end) {
@@ -112,6 +125,7 @@ impl MatchRunner {
     /// Ends the match and every connection.
     pub fn close(&mut self, cause: Ending, context: &mut TickContext) {
         let (code, reason) = match cause {
+            Ending::Limit => (CloseCode::MatchOver, "the match is over"),
             Ending::Failure => (CloseCode::ServerError, "the match failed on the server"),
             _ => (CloseCode::Shutdown, "the server is shutting down"),
         };

@@ -8,28 +8,30 @@ use boresight_server::content::Content;
 use boresight_shared::ids::MAX_PLAYERS;
 use boresight_shared::math::Limit;
 
+use super::violation::Violation;
+
 /// Rounding of two poses, and the gap that a wall keeps.
 const STRIDE_ALLOWANCE_M: f32 = 0.03;
 /// No network, however bad, causes these.
 const ONLY_DISHONEST: [Reason; 4] = [Reason::Malformed, Reason::BadField, Reason::UnsentAck, Reason::Flood];
 
 #[derive(Debug)]
-pub struct Invariants {
+pub struct TickInvariants {
     content: Arc<Content>,
     last_poses: Poses,
     /// By slot and by weapon id, the last shot of this life.
     last_shots: [BTreeMap<u8, Moment>; MAX_PLAYERS],
 }
 
-impl Invariants {
+impl TickInvariants {
     pub fn new(content: Arc<Content>) -> Self {
         Self { content, last_poses: Poses::default(), last_shots: [const { BTreeMap::new() }; MAX_PLAYERS] }
     }
 
     /// Takes in the next frame, and says what is wrong with it.
-    pub fn check(&mut self, frame: &Frame, honest: PlayerSet) -> Result<(), String> {
+    pub fn check(&mut self, frame: &Frame, honest: PlayerSet) -> Result<(), Violation> {
         if !frame.commands.is_sorted_by(|one, next| one.player < next.player) {
-            return Err("a player had two commands".into());
+            return Err(Violation::TwoCommands);
         }
         for event in &frame.events {
             match event {
@@ -38,7 +40,7 @@ impl Invariants {
                 Event::Refusal(refusal)
                     if honest.contains(refusal.player) && ONLY_DISHONEST.contains(&refusal.reason) =>
                 {
-                    return Err(format!("an honest client was refused: {refusal:?}"));
+                    return Err(Violation::HonestClientRefused(*refusal));
                 }
                 _ => {}
             }
@@ -46,38 +48,38 @@ impl Invariants {
         self.check_strides(&frame.poses)
     }
 
-    fn check_shot(&mut self, shot: &Shot, frame: &Frame) -> Result<(), String> {
+    fn check_shot(&mut self, shot: &Shot, frame: &Frame) -> Result<(), Violation> {
         let rules = self.content.rules();
         let slot = shot.shooter.0;
         if shot.moment.since(shot.view.moment()) > rules.rewind_cap() || shot.view.to >= frame.tick {
-            return Err(format!("slot {slot} fired at {:?} into the view {:?}", shot.moment, shot.view));
+            return Err(Violation::ViewOutOfReach { slot });
         }
-        let weapon = self.content.weapon(shot.weapon).ok_or(format!("slot {slot} fired no known weapon"))?;
+        let weapon = self.content.weapon(shot.weapon).ok_or(Violation::UnknownWeapon { slot })?;
         let last_shots = &mut self.last_shots[shot.shooter.index()];
         for (&earlier, &moment) in last_shots.iter() {
-            let (least_us, what) = if earlier == shot.weapon.0 {
-                (weapon.wait_after_shot_us(false).into(), "the same gun")
+            let least_us = if earlier == shot.weapon.0 {
+                weapon.wait_after_shot_us(false).into()
             } else {
-                ((weapon.spec().handling.raise_s * 1e6) as i64, "another gun")
+                (weapon.spec().handling.raise_s * 1e6) as i64
             };
             // Each moment is rounded down to a 256th of a tick.
             let waited_us = rules.tick_rate.us_in_moments(shot.moment.since(moment) + 2);
             if waited_us < least_us {
-                return Err(format!("slot {slot} fired {} {waited_us} µs after a shot of {what}", weapon.name()));
+                return Err(Violation::FiredTooSoon { slot, weapon: weapon.name().to_owned(), waited_us });
             }
         }
         last_shots.insert(shot.weapon.0, shot.moment);
         Ok(())
     }
 
-    fn check_strides(&mut self, poses: &Poses) -> Result<(), String> {
+    fn check_strides(&mut self, poses: &Poses) -> Result<(), Violation> {
         let rules = self.content.rules();
         let top_mps = rules.movement.run_mps.at_least(rules.movement.walk_mps).at_least(rules.movement.crouch_mps);
         for (player, pose) in poses.iter() {
             let Some(last) = self.last_poses.get(player).filter(|last| last.life == pose.life) else { continue };
             let stride_m = (pose.shown().feet - last.shown().feet).flat().length();
             if stride_m > 1.5 * top_mps * rules.tick_rate.tick_s() + STRIDE_ALLOWANCE_M {
-                return Err(format!("slot {} moved {stride_m} m in one tick", player.0));
+                return Err(Violation::MovedTooFar { slot: player.0, stride_m });
             }
         }
         self.last_poses.copy_from(poses);
@@ -103,7 +105,7 @@ mod tests {
     fn each_invariant_can_fail() {
         let content = Arc::new(Sources::default().load(|_| ()).unwrap());
         let check = |spoil: &dyn Fn(&mut Frame)| {
-            let mut invariants = Invariants::new(content.clone());
+            let mut invariants = TickInvariants::new(content.clone());
             let mut frame = Frame::default();
             frame.tick = Tick(100);
             frame.events = vec![shot_at(100, 98)];
@@ -112,18 +114,18 @@ mod tests {
             frame.tick = Tick(101);
             frame.events = Vec::new();
             spoil(&mut frame);
-            invariants.check(&frame, PlayerSet(1)).err().unwrap_or_default()
+            invariants.check(&frame, PlayerSet(1)).err().map(|violation| violation.to_string()).unwrap_or_default()
         };
         let refusal = Refusal::once(PlayerId(0), Reason::BadField, 0, None);
         assert_eq!(check(&|_| ()), "");
         assert!(check(&|frame| frame.commands = vec![Applied::default(); 2]).contains("two commands"));
-        assert!(check(&|frame| frame.events.push(shot_at(101, 99))).contains("after a shot"));
+        assert!(check(&|frame| frame.events.push(shot_at(101, 99))).contains("after another shot"));
         let mut other_gun = Shot::default();
         other_gun.moment = Tick(101).moment(0);
         other_gun.view = ViewTime::at(Tick(99));
         other_gun.weapon = WeaponId(1);
-        assert!(check(&|frame| frame.events.push(Event::Shot(other_gun.clone()))).contains("of another gun"));
-        assert!(check(&|frame| frame.events.push(shot_at(101, 50))).contains("into the view"));
+        assert!(check(&|frame| frame.events.push(Event::Shot(other_gun.clone()))).contains("after another shot"));
+        assert!(check(&|frame| frame.events.push(shot_at(101, 50))).contains("into a view"));
         assert!(check(&|frame| frame.events.push(Event::Refusal(refusal))).contains("honest"));
         assert!(
             check(&|frame| frame.poses.set(PlayerId(0), Pose { feet: [20, 0, 0], ..Pose::default() }))

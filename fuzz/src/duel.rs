@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use boresight_client::{Angles, Buttons, Client, Device, PlayerId, Profile, Vec3};
+use boresight_client::{Angles, Bullet, Buttons, Client, Device, Event, PlayerId, Profile, Vec3};
 use boresight_replay::Frame;
 use boresight_server::content::{Content, LevelBuilder, Rules, Surface};
 use boresight_server::host::{Host, Message, Setup, Venue};
@@ -19,15 +19,16 @@ static VENUE: LazyLock<Venue> = LazyLock::new(|| {
     level.block(Vec3::new(-6.0, -1.0, -6.0), Vec3::new(6.0, 0.0, 6.0), Surface::Solid);
     level.block(Vec3::new(1.0, 0.0, -1.0), Vec3::new(3.0, 2.5, 1.0), Surface::Solid);
     level.spawn(Vec3::new(0.0, 0.0, -3.0), None).spawn(Vec3::new(0.0, 0.0, 3.0), None);
-    let rules =
-        format!("tick_rate = 32\nhealth = 40\nrespawn_s = 0.2\n[[loadout]]\nname = 'all'\nweapons = {WEAPONS:?}");
+    let rules = format!(
+        "tick_rate = 32\nhealth = 40\nrespawn_s = 0.2\nassist.controller = {{ magnetism = true, target_lock = true, prediction = true, visual_aids = true }}\n[[loadout]]\nname = 'all'\nweapons = {WEAPONS:?}"
+    );
     let weapons = WEAPONS.map(|name| Weapon::from_toml(builtin_text(name).unwrap()).unwrap()).into();
     Venue::new(Content::new(Rules::from_toml(&rules).unwrap(), weapons, Arc::new(level.build().unwrap())).unwrap())
 });
 
 /// The traffic of the first client.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Way {
+pub enum Channel {
     DatagramUp,
     DatagramDown,
     StreamUp,
@@ -41,33 +42,33 @@ pub struct Player {
     pub is_gone: bool,
 }
 
-pub struct Table {
+pub struct Duel {
     pub host: Host,
     /// The one whose traffic is meddled with, and an honest bystander.
     pub players: [Player; 2],
-    pub mail: Vec<(PlayerId, Message)>,
+    pub sent: Vec<(PlayerId, Message)>,
     pub frames: Vec<Frame>,
     /// How far the first client's clock has jumped ahead.
     pub skew: Duration,
 }
 
-impl Table {
+impl Duel {
     /// Both have been welcomed, and have yet to read that.
     pub fn new() -> Self {
         let mut setup = Setup::new([1; 32], [2; 32]);
         setup.start_tick = START;
         setup.max_players = 4;
         let mut host = Host::new(&VENUE, &setup);
-        let mut mail = Vec::new();
+        let mut sent = Vec::new();
         let players =
             [("meddler", 1, Device::Controller), ("bystander", 2, Device::Mouse)].map(|(name, key, device)| {
                 let mut profile = Profile::new(name, [key; 32]);
                 profile.device = device;
                 let mut client = Client::new(profile);
-                let slot = host.connect(&client.take_stream(), &mut mail).unwrap().unwrap();
+                let slot = host.connect(&client.take_stream(), &mut sent).unwrap().unwrap();
                 Player { client, slot, is_gone: false }
             });
-        Self { host, players, mail, frames: Vec::new(), skew: Duration::ZERO }
+        Self { host, players, sent, frames: Vec::new(), skew: Duration::ZERO }
     }
 
     /// The time on a client's clock.
@@ -76,24 +77,24 @@ impl Table {
     }
 
     /// Plays one tick, in which `keys` say what both do, and `meddle` has each packet of the first client.
-    pub fn step(&mut self, keys: u8, mut meddle: impl FnMut(Way, &mut Vec<u8>)) {
-        let mail = std::mem::take(&mut self.mail);
+    pub fn step(&mut self, keys: u8, mut meddle: impl FnMut(Channel, &mut Vec<u8>)) {
+        let sent = std::mem::take(&mut self.sent);
         for index in 0..2 {
             let now = self.now(index);
             let arrival_us = self.host.next_step_us() - 1000;
             let Player { client, slot, is_gone: is_gone @ false } = &mut self.players[index] else { continue };
-            let mut carry = |way, bytes: &[u8]| {
+            let mut carry = |channel, bytes: &[u8]| {
                 let mut bytes = bytes.to_vec();
                 if index == 0 {
-                    meddle(way, &mut bytes);
+                    meddle(channel, &mut bytes);
                 }
                 bytes
             };
-            for (_, message) in mail.iter().filter(|(to, _)| to == slot) {
+            for (_, message) in sent.iter().filter(|(to, _)| to == slot) {
                 match message {
-                    Message::Datagram(bytes) => client.receive_datagram(now, &carry(Way::DatagramDown, bytes)),
+                    Message::Datagram(bytes) => client.receive_datagram(now, &carry(Channel::DatagramDown, bytes)),
                     Message::Stream(bytes) => {
-                        *is_gone = *is_gone || client.receive_stream(&carry(Way::StreamDown, bytes)).is_err()
+                        *is_gone = *is_gone || client.receive_stream(&carry(Channel::StreamDown, bytes)).is_err()
                     }
                     _ => *is_gone = true,
                 }
@@ -101,18 +102,18 @@ impl Table {
             play(client, now, keys);
             let stream = client.take_stream();
             if !stream.is_empty() {
-                self.host.receive_stream(*slot, &carry(Way::StreamUp, &stream), &mut self.mail);
+                self.host.receive_stream(*slot, &carry(Channel::StreamUp, &stream), &mut self.sent);
             }
             if let Some(datagram) = client.take_datagram() {
-                self.host.receive_datagram(*slot, &carry(Way::DatagramUp, datagram), arrival_us);
+                self.host.receive_datagram(*slot, &carry(Channel::DatagramUp, datagram), arrival_us);
             }
         }
-        self.frames.push(self.host.step(&mut self.mail).clone());
+        self.frames.push(self.host.step(&mut self.sent).clone());
     }
 }
 
 /// Does with a client all that a game would in one frame.
-fn play(client: &mut Client, now: Duration, keys: u8) {
+pub fn play(client: &mut Client, now: Duration, keys: u8) {
     client.advance(now);
     let target = client.players().next().map(|(_, pose)| pose.chest());
     let look = client.camera().zip(target).map(|(camera, target)| Angles::towards(target - camera.eye));
@@ -126,6 +127,12 @@ fn play(client: &mut Client, now: Duration, keys: u8) {
         input.right = [0.0, 1.0, -1.0, 0.3][usize::from(keys >> 4 & 3)];
         input.slot = keys >> 6;
     });
-    while client.poll_event().is_some() {}
-    _ = (client.delays(), client.next_tick(), client.time_left());
+    while let Some(event) = client.poll_event() {
+        if let (Event::Missile { weapon, position, velocity, .. }, Some(content)) = (event, client.content())
+            && let Some(mut bullet) = Bullet::under_way(content, weapon, position, velocity)
+        {
+            bullet.advance(Duration::from_millis(100), &client.players().collect::<Vec<_>>());
+        }
+    }
+    _ = (client.delays(), client.next_tick(), client.time_left(), client.assist_aids());
 }
