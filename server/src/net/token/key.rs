@@ -32,6 +32,8 @@ pub enum KeyError {
     RsaSize(usize),
     #[error("it is for another algorithm than {0:?}, which is the only one taken with such a key")]
     OtherAlgorithm(Algorithm),
+    #[error("its `use` must be \"sig\", and its `key_ops` must hold \"verify\"")]
+    OtherUse,
     #[error("it is a private or shared key; give the server only public ones")]
     NotPublic,
 }

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use boresight_content::text;
 use jsonwebtoken::Algorithm;
-use jsonwebtoken::jwk::{AlgorithmParameters, EllipticCurve, Jwk, KeyOperations, PublicKeyUse};
+use jsonwebtoken::jwk::{AlgorithmParameters, CommonParameters, EllipticCurve, Jwk, KeyOperations, PublicKeyUse};
 use rustls::pki_types::SubjectPublicKeyInfoDer;
 use rustls::pki_types::pem::PemObject;
 use serde::Deserialize;
@@ -25,7 +25,7 @@ const OID_RSA: &[u64] = &[1, 2, 840, 113_549, 1, 1, 1];
 /// Why a file of keys cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum KeyFileError {
-    #[error("there is no `BEGIN PUBLIC KEY` block in it, and no JWK for signatures")]
+    #[error("there is no `BEGIN PUBLIC KEY` block in it, and it is not plain JSON with a JWK for signatures")]
     NoKeys,
     #[error("holds {0} keys, and the most is {MAX_KEYS}")]
     TooMany(usize),
@@ -77,16 +77,19 @@ fn read_jwks(text: &str) -> Result<Vec<Key>, KeyFileError> {
     Ok(keys)
 }
 
-/// `None` for a key that says it is not for signatures. Identity providers publish those in the same set.
+/// `None` for a key that says it is for encryption. Identity providers publish those in the same set.
 fn key_of_json(json: &Value) -> Result<Option<Key>, KeyError> {
     if json.get("d").is_some() || json.get("k").is_some() {
         return Err(KeyError::NotPublic);
     }
     let Jwk { common, algorithm: parameters } = Jwk::deserialize(json).map_err(|_| KeyError::Damaged)?;
+    if is_for_encryption(&common) {
+        return Ok(None);
+    }
     let is_for_signatures = common.public_key_use.is_none_or(|usage| usage == PublicKeyUse::Signature);
     let may_verify = common.key_operations.is_none_or(|operations| operations.contains(&KeyOperations::Verify));
     if !is_for_signatures || !may_verify {
-        return Ok(None);
+        return Err(KeyError::OtherUse);
     }
     let mut key = match parameters {
         AlgorithmParameters::OctetKeyPair(key) if key.curve == EllipticCurve::Ed25519 => {
@@ -103,6 +106,12 @@ fn key_of_json(json: &Value) -> Result<Option<Key>, KeyError> {
     }
     key.id = common.key_id;
     Ok(Some(key))
+}
+
+fn is_for_encryption(key: &CommonParameters) -> bool {
+    let operations = key.key_operations.as_deref().unwrap_or_default();
+    let only_encrypts = operations.contains(&KeyOperations::Encrypt) && !operations.contains(&KeyOperations::Verify);
+    key.public_key_use == Some(PublicKeyUse::Encryption) || only_encrypts
 }
 
 fn base64url(text: &str) -> Result<Vec<u8>, KeyError> {
