@@ -20,7 +20,7 @@ pub use self::arena::arena;
 pub use self::assist_weights::read_weights;
 pub use self::file::{ContentError, read_limited};
 #[doc(hidden)]
-pub use self::level_files::{LevelFile, read_level};
+pub use self::level_files::{LevelWarning, LoadedLevel, NameList, read_level};
 #[doc(hidden)]
 pub use self::rays::{RayQuery, read_rays};
 pub use self::sources::{Sources, read_weapon};

@@ -22,9 +22,9 @@ const MAX_RULES_BYTES: u64 = 1 << 20;
 pub struct Sources {
     /// A rules file.
     pub rules: Option<PathBuf>,
-    /// A level in glTF, GLB or OBJ, or `arena` for the built-in one.
+    /// A level file in TOML, a mesh in glTF, GLB or OBJ, or `arena` for the built-in one.
     pub map: Option<PathBuf>,
-    /// Metres in one unit of the level; 1 if unset.
+    /// Metres in one unit of the mesh; as the level says, or else 1, if unset.
     pub map_scale: Option<f32>,
     /// A folder of weapon files. They join the built-in weapons, and replace those of the same name.
     pub weapons: Option<PathBuf>,
@@ -57,7 +57,7 @@ impl Sources {
         weapons.retain(|builtin| !own.iter().any(|weapon| weapon.name().eq_ignore_ascii_case(builtin.name())));
         weapons.extend(own);
         let level = match &self.map {
-            Some(path) => read_level(path, self.map_scale.unwrap_or(1.0), &rules)?.playable(path)?,
+            Some(path) => read_level(path, self.map_scale, &rules)?.playable(path)?,
             None => arena(),
         };
         let is_known = |name: &String| weapons.iter().any(|weapon| weapon.name().eq_ignore_ascii_case(name));

@@ -1,24 +1,41 @@
-//! `boresight map`: what a level file holds, and rays against it.
+//! `boresight map`: a level as the server sees it.
+
+mod info;
+mod init;
+mod plot;
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use boresight_content::{LevelFile, RayQuery, read_level, read_rays};
-use boresight_server::content::{Rules, Surface};
-use boresight_shared::math::Vec3;
-
-use crate::terminal;
+use boresight_content::{ContentError, LoadedLevel, RayQuery, read_level, read_rays};
+use boresight_server::content::{Level, Rules, Surface};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Print a level's size and spawn points
+    /// Print a level's size, spawn points, zones, markers and warnings
     Info {
         #[command(flatten)]
         level: LevelFlags,
         /// Print JSON
         #[arg(long)]
         json: bool,
+    },
+    /// Write a level file to start from, beside a mesh
+    Init {
+        #[command(flatten)]
+        level: LevelFlags,
+        /// Print it instead
+        #[arg(long)]
+        print: bool,
+    },
+    /// Draw each floor with its spawn points, zones and markers, and where bots can walk
+    Plot {
+        #[command(flatten)]
+        level: LevelFlags,
+        /// The picture to write
+        #[arg(long, short, value_name = "FILE.png", value_parser = plot::png_path)]
+        out: PathBuf,
     },
     /// Print the distance that a bullet flies along each of some rays
     Ray {
@@ -32,63 +49,41 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct LevelFlags {
-    /// A level in glTF, GLB or OBJ
+    /// A level file in TOML, or a mesh in glTF, GLB or OBJ
     file: PathBuf,
-    /// Metres in one unit of the level
-    #[arg(long, value_name = "X", default_value_t = 1.0)]
-    map_scale: f32,
+    /// Metres in one unit of the mesh [default: as the level says, or else 1]
+    #[arg(long, value_name = "X")]
+    map_scale: Option<f32>,
+}
+
+impl LevelFlags {
+    fn read(&self) -> Result<LoadedLevel, ContentError> {
+        read_level(&self.file, self.map_scale, &Rules::default())
+    }
+
+    fn read_and_warn(&self) -> Result<LoadedLevel, ContentError> {
+        self.read().inspect(|loaded| loaded.log_warnings(&self.file))
+    }
 }
 
 pub fn run(command: Command) -> anyhow::Result<ExitCode> {
-    let read = |flags: &LevelFlags| read_level(&flags.file, flags.map_scale, &Rules::default());
     match command {
-        Command::Info { level, json } => info(&read(&level)?, json)?,
-        Command::Ray { level, rays } => {
-            let level = read(&level)?.level;
-            let mut out = BufWriter::new(io::stdout());
-            let rays = read_rays(&rays)?;
-            writeln!(out, "distance")?;
-            for RayQuery { origin, direction } in rays {
-                let hit = level.ray(origin, direction, f32::MAX, Surface::meets_bullets);
-                writeln!(out, "{}", hit.map_or(f32::INFINITY, |hit| hit.distance_m))?;
-            }
-            out.flush()?;
-        }
+        Command::Info { level, json: true } => info::print_json(&level.read()?)?,
+        Command::Info { level, json: false } => info::print(&level.read()?)?,
+        Command::Init { level, print } => init::run(&level.file, level.map_scale, &level.read()?, print)?,
+        Command::Plot { level, out } => plot::save(&level.read_and_warn()?, &out)?,
+        Command::Ray { level, rays } => print_distances(&level.read_and_warn()?.level, &rays)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn info(file: &LevelFile, json: bool) -> anyhow::Result<()> {
-    let triangles = file.triangles;
-    let spawns = file.level.spawns().len();
-    let (least, most) = file.bounds;
-    if json {
-        #[derive(serde::Serialize)]
-        struct Info {
-            triangles: usize,
-            min: [f32; 3],
-            max: [f32; 3],
-            spawns: usize,
-        }
-        return terminal::print_json(&Info { triangles, min: least.to_array(), max: most.to_array(), spawns });
+fn print_distances(level: &Level, rays: &Path) -> anyhow::Result<()> {
+    let rays = read_rays(rays)?;
+    let mut out = BufWriter::new(io::stdout());
+    writeln!(out, "distance")?;
+    for RayQuery { origin, direction } in rays {
+        let hit = level.ray(origin, direction, f32::MAX, Surface::meets_bullets);
+        writeln!(out, "{}", hit.map_or(f32::INFINITY, |hit| hit.distance_m))?;
     }
-    let size = most - least;
-    let point = |Vec3 { x, y, z }| format!("({x:.2}, {y:.2}, {z:.2})");
-    let origin = match (spawns, file.has_named_spawns) {
-        (0, _) => "there is no floor with room to play; try --map-scale",
-        (_, true) => "named in the file",
-        (_, false) => "found in one region that connects on foot",
-    };
-    let mut out = io::stdout();
-    writeln!(out, "triangles  {triangles}")?;
-    writeln!(
-        out,
-        "size       {:.1} by {:.1} m, {:.1} m high, from {} to {}",
-        size.x,
-        size.z,
-        size.y,
-        point(least),
-        point(most)
-    )?;
-    Ok(writeln!(out, "spawns     {spawns}: {origin}")?)
+    Ok(out.flush()?)
 }

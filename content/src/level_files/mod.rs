@@ -1,155 +1,163 @@
-//! Reads a level from glTF, GLB or OBJ, and finds its spawn points.
+//! Reads a level from a mesh in glTF, GLB or OBJ, with or without a level file.
+//!
+//! A format's reader gives a `Model`. `places` takes from it what the level file and `extras` declare, `roles` sorts
+//! the rest by name, and `spawns` sets the spawn points on the floor.
 
-mod gltf_buffers;
-mod gltf_file;
+mod error;
+mod extras;
+mod geometry;
+mod gltf;
+mod hints;
+mod model;
 mod names;
-mod obj_file;
+mod obj;
+mod places;
+mod roles;
+mod settings;
+mod spawns;
 #[cfg(test)]
 mod tests;
+mod warning;
 
 use std::path::Path;
 
-use boresight_shared::ids::Team;
-use boresight_shared::level::walk::Region;
-use boresight_shared::level::{Level, LevelBuilder, MAX_TRIANGLES, Spawn};
+use boresight_shared::level::Level;
 use boresight_shared::math::Vec3;
-use boresight_shared::movement::{MoveContext, Nearby};
 use boresight_shared::rules::Rules;
+use boresight_shared::text::printable;
 
-use self::names::Role;
-use super::{ContentError, read_limited};
+use self::error::LevelError;
+use self::model::Model;
+use self::places::Places;
+use self::settings::{LevelSettings, SCALES, UpAxis};
+use self::warning::NoRoom;
+pub use self::warning::{LevelWarning, NameList};
+use crate::arena::arena;
+use crate::file::{ContentError, has_extension, read_limited, resolve_reference};
 use crate::text;
 
-const MAX_FILE_BYTES: u64 = 512 << 20;
-/// How far above the floor a spawn marker may float.
-const MARKER_DROP_M: f32 = 3.0;
+const MAX_MESH_BYTES: u64 = 512 << 20;
+const MAX_LEVEL_FILE_BYTES: u64 = 1 << 20;
+/// Of those about single objects, such as their `extras`.
+const MAX_MESH_WARNINGS: usize = 20;
 
-/// A level, and what its file holds.
+/// A level, and what its files hold.
 #[derive(Debug)]
-pub struct LevelFile {
+#[non_exhaustive]
+pub struct LoadedLevel {
     /// The level. It has no spawn points if there is no room to play.
     pub level: Level,
-    /// The triangles in the file, ignored ones and markers too.
+    /// The triangles in the mesh, ignored ones and those that mark places too.
     pub triangles: usize,
     /// The least and the greatest corner of a box around them.
     pub bounds: (Vec3, Vec3),
-    /// Whether the file names its spawn points.
+    /// Whether the files declare the spawn points.
     pub has_named_spawns: bool,
+    /// What may not have been read as it was meant.
+    pub warnings: Vec<LevelWarning>,
 }
 
-impl LevelFile {
-    pub(super) fn playable(self, path: &Path) -> Result<Level, ContentError> {
-        let Vec3 { x, y, z } = self.bounds.1 - self.bounds.0;
+impl LoadedLevel {
+    /// Logs each warning, with the file's name.
+    pub fn log_warnings(&self, path: &Path) {
+        for warning in &self.warnings {
+            tracing::warn!("{}: {warning}", path.display());
+        }
+    }
+
+    /// The level, if a match can be played on it.
+    pub(crate) fn playable(mut self, path: &Path) -> Result<Level, ContentError> {
+        self.warnings.retain(|warning| !matches!(warning, LevelWarning::NoRoomToPlay(_)));
+        self.log_warnings(path);
         if self.level.spawns().is_empty() {
-            let cause = format!(
-                "has no floor with room to play. It measures {x:.1} by {y:.1} by {z:.1} m: \
-                 if it is not in metres, give --map-scale, and see that Y is up"
-            );
-            return Err(ContentError::new(path, cause));
+            return Err(ContentError::new(path, NoRoom(self.bounds.1 - self.bounds.0)));
         }
         Ok(self.level)
     }
+
+    fn built_in(level: Level) -> Self {
+        let triangles = level.triangles().len();
+        let bounds = level.bounds();
+        Self { level, triangles, bounds, has_named_spawns: true, warnings: Vec::new() }
+    }
 }
 
-/// Reads a level, at `scale` metres to its unit.
+/// Reads a mesh or a level file. `scale` is the metres in one unit of the mesh, if the user gave it.
 ///
 /// # Errors
-/// If the file is missing, broken, of another format or past a limit, or if a named spawn has no floor.
-pub fn read_level(path: &Path, scale: f32, rules: &Rules) -> Result<LevelFile, ContentError> {
-    if !(1e-6..=1e6).contains(&scale) {
+/// If a file is missing, broken, of another format or past a limit, or if a declared place cannot be used.
+pub fn read_level(path: &Path, scale: Option<f32>, rules: &Rules) -> Result<LoadedLevel, ContentError> {
+    if let Some(scale) = scale.filter(|scale| !SCALES.contains(scale)) {
         return Err(ContentError::new(path, format_args!("the scale has to be above zero, not {scale}")));
     }
     if path.as_os_str().eq_ignore_ascii_case("arena") {
-        let level = super::arena();
-        let triangles = level.triangles().len();
-        let bounds = level.bounds();
-        return Ok(LevelFile { level, triangles, bounds, has_named_spawns: true });
+        return Ok(LoadedLevel::built_in(arena()));
     }
-    let bytes = read_limited(path, MAX_FILE_BYTES)?;
-    let name = boresight_shared::text::printable(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let mut draft =
-        LevelDraft { builder: LevelBuilder::new(&name), scale, triangles: 0, bounds: None, markers: Vec::new() };
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let read = match extension.as_str() {
-        _ if bytes.starts_with(b"glTF") => gltf_file::read(&bytes, path, &mut draft),
-        "gltf" | "glb" => gltf_file::read(&bytes, path, &mut draft),
-        "obj" => obj_file::read(&text::decode(&bytes), &mut draft),
-        _ => Err("is not a level that can be read: the formats are .gltf, .glb and .obj".into()),
+    let (mut settings, model) = match has_extension(path, "toml") {
+        true => read_level_file(path)?,
+        false => (LevelSettings::default(), read_mesh(path)?),
     };
-    drop(bytes);
-    read.and_then(|()| draft.finish(rules)).map_err(|cause| ContentError::new(path, cause))
+    if let Some((own, given)) = settings.scale.zip(scale).filter(|(own, given)| own != given) {
+        let cause = format!("`scale` is {own} here and {given} by --map-scale or `map_scale`: give only one");
+        return Err(ContentError::new(path, settings.error_at_key("scale", cause)));
+    }
+    settings.scale = settings.scale.or(scale).or(model.extras.scale);
+    settings.up = settings.up.or(model.extras.up);
+    let name = printable(&path.file_stem().unwrap_or_default().to_string_lossy());
+    assemble(&name, model, &settings, rules).map_err(|error| ContentError::new(path, error))
 }
 
-/// What a file's reader has found so far.
-struct LevelDraft {
-    builder: LevelBuilder,
-    scale: f32,
-    triangles: usize,
-    bounds: Option<(Vec3, Vec3)>,
-    markers: Vec<Marker>,
+fn read_level_file(path: &Path) -> Result<(LevelSettings, Model), ContentError> {
+    let text = text::decode(&read_limited(path, MAX_LEVEL_FILE_BYTES)?);
+    let settings = LevelSettings::parse(text).map_err(|error| ContentError::new(path, error))?;
+    let mesh = resolve_reference(path, &settings.mesh).map_err(|error| {
+        ContentError::new(path, settings.error_at_key("mesh", format!("`mesh` cannot be used: {error}")))
+    })?;
+    Ok((settings, read_mesh(&mesh.path)?))
 }
 
-/// A spawn point as a file marks it: a named point, or the box around a named shape.
-struct Marker {
-    name: String,
-    team: Option<Team>,
-    bounds: Option<(Vec3, Vec3)>,
-}
-
-impl LevelDraft {
-    /// Begins a marker. The triangles and points with a spawn's role that follow belong to it.
-    fn begin_marker(&mut self, name: &str, team: Option<Team>) {
-        self.markers.push(Marker { name: name.to_owned(), team, bounds: None });
-    }
-
-    fn mark(&mut self, point: Vec3) {
-        if let Some(marker) = self.markers.last_mut() {
-            grow(&mut marker.bounds, point * self.scale);
-        }
-    }
-
-    fn triangle(&mut self, corners: [Vec3; 3], role: Role) -> Result<(), String> {
-        self.triangles += 1;
-        if self.triangles > MAX_TRIANGLES {
-            return Err(format!("has more than the limit of {MAX_TRIANGLES} triangles"));
-        }
-        let scaled = corners.map(|corner| corner * self.scale);
-        for corner in scaled {
-            grow(&mut self.bounds, corner);
-        }
-        match role {
-            Role::Surface(surface) => _ = self.builder.triangle(scaled, surface),
-            Role::Spawn(_) => {
-                for corner in corners {
-                    self.mark(corner);
-                }
-            }
-            Role::Ignored => {}
-        }
-        Ok(())
-    }
-
-    fn finish(self, rules: &Rules) -> Result<LevelFile, String> {
-        let level = self.builder.build().map_err(|error| error.cause)?;
-        let mut mover = MoveContext { level: &level, rules: &rules.movement, nearby: &mut Nearby::default() };
-        let named = self.markers.iter().filter_map(|Marker { name, team, bounds }| {
-            let (least, most) = (*bounds)?;
-            let at @ Vec3 { x, y, z } = Vec3 { y: least.y, ..least.lerp(most, 0.5) };
-            let fault = || format!("the spawn {name:?} at ({x}, {y}, {z}) has no floor with room to stand under it");
-            Some(mover.settle(at, MARKER_DROP_M).map(|feet| Spawn::new(feet, *team)).ok_or_else(fault))
-        });
-        let mut spawns = named.collect::<Result<Vec<_>, _>>()?;
-        let has_named_spawns = !spawns.is_empty();
-        if !has_named_spawns {
-            let regions = Region::survey(&level, &rules.movement);
-            spawns =
-                regions.first().filter(|region| region.is_playable()).map(Region::spread_spawns).unwrap_or_default();
-        }
-        let bounds = self.bounds.unwrap_or_default();
-        Ok(LevelFile { level: level.with_spawns(spawns), triangles: self.triangles, bounds, has_named_spawns })
+fn read_mesh(path: &Path) -> Result<Model, ContentError> {
+    let bytes = read_limited(path, MAX_MESH_BYTES)?;
+    if bytes.starts_with(gltf::GLB_MAGIC) || has_extension(path, "gltf") || has_extension(path, "glb") {
+        gltf::read(&bytes, path).map_err(|error| ContentError::new(path, error))
+    } else if has_extension(path, "obj") {
+        obj::read(&text::decode(&bytes)).map_err(|error| ContentError::new(path, error))
+    } else {
+        let formats = "the formats are .gltf, .glb and .obj, and .toml for a level file that names one of those";
+        Err(ContentError::new(path, format_args!("is not a level that can be read: {formats}")))
     }
 }
 
-fn grow(bounds: &mut Option<(Vec3, Vec3)>, point: Vec3) {
-    *bounds = Some(bounds.map_or((point, point), |(least, most)| (least.min(point), most.max(point))));
+fn assemble(name: &str, mut model: Model, settings: &LevelSettings, rules: &Rules) -> Result<LoadedLevel, LevelError> {
+    let up = settings.up.unwrap_or(UpAxis::Y);
+    let scale = settings.scale.unwrap_or(1.0);
+    model.map(|point| up.upright(point) * scale);
+    let triangles = model.triangles();
+    let bounds = model.bounds().unwrap_or_default();
+    let mut places = Places::declared(&model, settings)?;
+    let mut sorted = roles::sort(&model, settings, &places.claims, name)?;
+    places.spawns.append(&mut sorted.spawns);
+    let mut warnings = std::mem::take(&mut model.warnings);
+    warnings.truncate(MAX_MESH_WARNINGS);
+    warnings.append(&mut sorted.warnings);
+    drop(model);
+
+    let level = sorted.builder.build()?;
+    // Whoever states the axis or the scale has thought about it.
+    if settings.up.is_none() {
+        warnings.extend(hints::axis_hint(&level));
+    }
+    if settings.scale.is_none() {
+        warnings.extend(hints::scale_hint(&level));
+    }
+    places.check_zone_floors(&level)?;
+    let declared = spawns::settle(&places.spawns, &level, &rules.movement, &mut warnings)?;
+    let has_named_spawns = !declared.is_empty();
+    let spawns = if has_named_spawns { declared } else { spawns::find(&level, &rules.movement) };
+    if spawns.is_empty() {
+        warnings.push(LevelWarning::NoRoomToPlay(bounds.size()));
+    }
+    let zones = places.zones.into_iter().map(|(zone, _)| zone).collect();
+    let level = level.with_spawns(spawns).with_places(zones, places.markers);
+    Ok(LoadedLevel { level, triangles, bounds: (bounds.min, bounds.max), has_named_spawns, warnings })
 }

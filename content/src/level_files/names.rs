@@ -11,6 +11,52 @@ pub enum Role {
     Ignored,
 }
 
+impl Role {
+    pub const SOLID: Self = Self::Surface(Surface::Solid);
+}
+
+/// What a name that gives no role sounds like.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Suspicion {
+    /// Something that editors and engines keep for themselves, or draw without collision.
+    Helper,
+    Ladder,
+    Spawn,
+}
+
+const HELPER_WORDS: [&str; 16] = [
+    "trigger",
+    "triggers",
+    "noimp",
+    "sky",
+    "skybox",
+    "skydome",
+    "water",
+    "decal",
+    "volume",
+    "hint",
+    "areaportal",
+    "navmesh",
+    "occluder",
+    "nonsolid",
+    "nocollision",
+    "killzone",
+];
+
+/// What a name suggests, in the habits of other engines.
+pub fn suspicion_of(name: &str) -> Option<Suspicion> {
+    let words = words(name);
+    let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+    let is_player_start = has(&["player"]) && has(&["start", "info"]);
+    if has(&HELPER_WORDS) {
+        Some(Suspicion::Helper)
+    } else if has(&["ladder", "ladders"]) {
+        Some(Suspicion::Ladder)
+    } else {
+        (is_player_start || has(&["spawn", "spawnpoint", "respawn", "playerstart"])).then_some(Suspicion::Spawn)
+    }
+}
+
 /// The role that a name gives, if any. Whole words count, in any letter case.
 pub fn role_of(name: &str) -> Option<Role> {
     let words = words(name);

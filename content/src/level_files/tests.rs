@@ -1,15 +1,17 @@
 use base64::Engine;
-use boresight_shared::level::Surface;
+use boresight_shared::ids::Team;
+use boresight_shared::level::{Spawn, Surface};
 use proptest::prelude::*;
 
+use super::names::Role;
 use super::*;
 
 const FLOOR: &str = "v -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nf 1 2 3 4\n";
 
-fn load(name: &str, bytes: impl AsRef<[u8]>) -> Result<LevelFile, String> {
+fn load(name: &str, bytes: impl AsRef<[u8]>) -> Result<LoadedLevel, String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
-    read_level(&folder.path().join(name), 1.0, &Rules::default()).map_err(|error| error.to_string())
+    read_level(&folder.path().join(name), None, &Rules::default()).map_err(|error| error.to_string())
 }
 
 fn gltf(nodes: &str) -> String {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use boresight_shared::hitbox::Bone;
-use boresight_shared::level::LevelData;
+use boresight_shared::level::{LevelData, MAX_MARKERS, MAX_ZONES, Marker, Zone};
 use boresight_shared::protocol::Malformed;
 use boresight_shared::rng::Seed;
 
@@ -18,6 +18,8 @@ const RULES: u8 = 2;
 const WEAPON: u8 = 3;
 const SKELETON: u8 = 4;
 const LEVEL: u8 = 5;
+/// The level's zones, its markers, and each spawn's yaw. It is left out if the level has none of them.
+const LEVEL_PLACES: u8 = 6;
 /// Far more than a header has, so that searching a forged one is quick.
 const MAX_RECORDS: usize = 4096;
 
@@ -49,6 +51,7 @@ pub fn encode_header(header: &Header) -> Vec<u8> {
         record.put_list(&level.faces);
         record.put_list(&level.spawns);
     });
+    write_level_places(&mut out, &header.level);
     out
 }
 
@@ -76,7 +79,7 @@ pub fn decode_header(bytes: &[u8]) -> Result<Header, HeaderError> {
         weapon_names,
         weapons,
         skeleton: Skeleton::from_bones(first(SKELETON)?.take_list(MAX_BONES)?),
-        level: Arc::new(Level::new(read_level(first(LEVEL)?)?)?),
+        level: Arc::new(level_with_places(read_level(first(LEVEL)?)?, first(LEVEL_PLACES).ok())?),
     })
 }
 
@@ -91,6 +94,51 @@ fn read_level(mut record: RecordReader) -> Result<LevelData, Malformed> {
         faces: record.take_list(MAX_TRIANGLES)?,
         spawns: record.take_list(MAX_SPAWNS)?,
     })
+}
+
+fn write_level_places(out: &mut Vec<u8>, level: &Level) {
+    let yaws_deg: Vec<_> = level.spawns().iter().map(|spawn| spawn.yaw_deg).collect();
+    if level.zones().is_empty() && level.markers().is_empty() && yaws_deg.iter().all(Option::is_none) {
+        return;
+    }
+    write_record(out, LEVEL_PLACES, |record| {
+        record.put_list(level.zones());
+        record.put_list(level.markers());
+        record.put_list(&yaws_deg);
+    });
+}
+
+fn level_with_places(mut data: LevelData, places: Option<RecordReader>) -> Result<Level, HeaderError> {
+    let Some(mut record) = places else { return Ok(Level::new(data)?) };
+    let zones = record.take_list(MAX_ZONES)?;
+    let markers = record.take_list(MAX_MARKERS)?;
+    for (spawn, yaw_deg) in data.spawns.iter_mut().zip(record.take_list::<Option<f32>>(MAX_SPAWNS)?) {
+        spawn.yaw_deg = yaw_deg.filter(|yaw_deg| yaw_deg.abs() <= 180.0);
+    }
+    Ok(Level::new(data)?.with_places(zones, markers))
+}
+
+impl Field for Zone {
+    fn write(&self, record: &mut RecordWriter) {
+        record.put_text(&self.name);
+        record.put(self.min);
+        record.put(self.max);
+    }
+
+    fn read(record: &mut RecordReader) -> Result<Self, Malformed> {
+        Ok(Self::new(&record.take_text()?, record.take()?, record.take()?))
+    }
+}
+
+impl Field for Marker {
+    fn write(&self, record: &mut RecordWriter) {
+        record.put_text(&self.name);
+        record.put(self.at);
+    }
+
+    fn read(record: &mut RecordReader) -> Result<Self, Malformed> {
+        Ok(Self::new(&record.take_text()?, record.take()?))
+    }
 }
 
 /// A face's corners.

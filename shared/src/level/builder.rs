@@ -49,7 +49,7 @@ impl LevelBuilder {
 
     /// Adds a spawn point, for one team or for all.
     pub fn spawn(&mut self, feet: Vec3, team: Option<Team>) -> &mut Self {
-        self.data.spawns.push(Spawn { feet, team });
+        self.data.spawns.push(Spawn::new(feet, team));
         self
     }
 

@@ -1,6 +1,7 @@
 //! A level: triangles with what they stop, spawn points, and rays against them.
 
 mod builder;
+mod places;
 mod triangle;
 pub mod walk;
 
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use self::builder::LevelBuilder;
+pub use self::places::{MAX_MARKERS, MAX_PLACE_NAME_CHARS, MAX_ZONES, Marker, Zone};
 pub use self::triangle::Triangle;
 use crate::ids::Team;
 use crate::math::Vec3;
@@ -72,12 +74,15 @@ pub struct Spawn {
     pub feet: Vec3,
     /// The team that it is kept for, if any.
     pub team: Option<Team>,
+    /// The yaw that the level gives it, if any. Clients are not told.
+    #[serde(skip)]
+    pub yaw_deg: Option<f32>,
 }
 
 impl Spawn {
     #[doc(hidden)]
     pub fn new(feet: Vec3, team: Option<Team>) -> Self {
-        Self { feet, team }
+        Self { feet, team, yaw_deg: None }
     }
 }
 
@@ -108,11 +113,16 @@ pub struct RayHit {
     pub normal: Vec3,
     /// What was met.
     pub surface: Surface,
+    /// Whether the triangle was met from behind, by the way that it is wound.
+    #[doc(hidden)]
+    pub is_back_face: bool,
 }
 
 /// A level, ready for rays and movement.
 pub struct Level {
     data: LevelData,
+    zones: Vec<Zone>,
+    markers: Vec<Marker>,
     tree: Bvh,
     bounds: (Vec3, Vec3),
     wire: OnceLock<(LevelHash, Vec<u8>)>,
@@ -138,7 +148,7 @@ impl Level {
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
         let first = (data.vertices[0], data.vertices[0]);
         let bounds = data.vertices.iter().fold(first, |(least, most), &point| (least.min(point), most.max(point)));
-        Ok(Self { data, tree, bounds, wire: OnceLock::new() })
+        Ok(Self { data, zones: Vec::new(), markers: Vec::new(), tree, bounds, wire: OnceLock::new() })
     }
 
     /// The same level with other spawn points.
@@ -147,6 +157,14 @@ impl Level {
         spawns.truncate(MAX_SPAWNS);
         self.data.spawns = spawns;
         Self { wire: OnceLock::new(), ..self }
+    }
+
+    /// The same level with other zones and markers.
+    #[doc(hidden)]
+    pub fn with_places(self, mut zones: Vec<Zone>, mut markers: Vec<Marker>) -> Self {
+        zones.truncate(MAX_ZONES);
+        markers.truncate(MAX_MARKERS);
+        Self { zones, markers, ..self }
     }
 
     /// The level as it is stored.
@@ -180,6 +198,16 @@ impl Level {
         &self.data.spawns
     }
 
+    /// The named boxes. A client's copy of the level has none.
+    pub fn zones(&self) -> &[Zone] {
+        &self.zones
+    }
+
+    /// The named points. A client's copy of the level has none.
+    pub fn markers(&self) -> &[Marker] {
+        &self.markers
+    }
+
     /// Every triangle.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = Triangle> + '_ {
         self.data.faces.iter().map(|face| triangle_of(&self.data, face))
@@ -194,8 +222,9 @@ impl Level {
         })?;
         let triangle = self.triangle(index);
         let normal = triangle.normal();
-        let normal = if normal.dot(direction) > 0.0 { -normal } else { normal };
-        Some(RayHit { distance_m, normal, surface: triangle.surface })
+        let is_back_face = normal.dot(direction) > 0.0;
+        let normal = if is_back_face { -normal } else { normal };
+        Some(RayHit { distance_m, normal, surface: triangle.surface, is_back_face })
     }
 
     /// Whether nothing that stops sight lies between two points.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Level, Spawn, Triangle};
+use super::{Level, MAX_REACH_M, Spawn, Triangle};
 use crate::math::{Limit, Vec3};
 use crate::movement::{MoveContext, Nearby, STANDING_HEIGHT_M};
 use crate::rules::MovementRules;
@@ -34,16 +34,27 @@ impl Region {
     /// Only faces that point up are taken for floors, or the top side of a ceiling would be the largest of all. If
     /// that leaves no room to play, the level is wound the other way or carelessly, and both sides count.
     pub fn survey(level: &Level, rules: &MovementRules) -> Vec<Self> {
-        let upward = survey_where(level, rules, |normal_y| normal_y > 0.69);
+        Self::survey_within(level, rules, Vec3::splat(-MAX_REACH_M), Vec3::splat(MAX_REACH_M))
+    }
+
+    /// As [`Self::survey`], for the floors that reach into a box. The less floor there is, the finer the grid.
+    #[doc(hidden)]
+    pub fn survey_within(level: &Level, rules: &MovementRules, least: Vec3, most: Vec3) -> Vec<Self> {
+        let upward = survey_where(level, rules, (least, most), |normal_y| normal_y > 0.69);
         if upward.first().is_some_and(Self::is_playable) {
             return upward;
         }
-        survey_where(level, rules, |normal_y| normal_y.abs() > 0.69)
+        survey_where(level, rules, (least, most), |normal_y| normal_y.abs() > 0.69)
+    }
+
+    /// The area of its floor.
+    pub fn area_m2(&self) -> f32 {
+        self.places.len() as f32 * self.spacing_m * self.spacing_m
     }
 
     /// Whether there is room for a match.
     pub fn is_playable(&self) -> bool {
-        self.places.len() as f32 * self.spacing_m * self.spacing_m >= LEAST_PLAYABLE_M2
+        self.area_m2() >= LEAST_PLAYABLE_M2
     }
 
     /// Spawn points spread over the region, away from its edges.
@@ -56,7 +67,7 @@ impl Region {
             && gap_m > 1.5
             && spawns.len() < SPAWNS_WANTED
         {
-            spawns.push(Spawn { feet, team: None });
+            spawns.push(Spawn::new(feet, None));
             for (place, gap_m) in &mut candidates {
                 *gap_m = gap_m.at_most(place.distance(feet));
             }
@@ -65,13 +76,24 @@ impl Region {
     }
 }
 
-fn survey_where(level: &Level, rules: &MovementRules, is_floor: impl Fn(f32) -> bool) -> Vec<Region> {
-    let floors = || level.triangles().filter(|triangle| is_floor(triangle.normal().y));
-    let area_m2: f32 = floors().map(|Triangle { corners: [a, b, c], .. }| (b - a).cross(c - a).y.abs() / 2.0).sum();
+fn survey_where(
+    level: &Level,
+    rules: &MovementRules,
+    within: (Vec3, Vec3),
+    is_floor: impl Fn(f32) -> bool,
+) -> Vec<Region> {
+    let reaches_in = |triangle: &Triangle| {
+        let (least, most) = clipped_bounds(triangle, within);
+        least.min(most) == least
+    };
+    let floors = || level.triangles().filter(|triangle| is_floor(triangle.normal().y) && reaches_in(triangle));
+    let size = within.1 - within.0;
+    let area_of = |Triangle { corners: [a, b, c], .. }| ((b - a).cross(c - a).y.abs() / 2.0).at_most(size.x * size.z);
+    let area_m2: f32 = floors().map(area_of).sum();
     let spacing_m = SPACING_M.at_least((area_m2 / MAX_PLACES).sqrt());
     let mut heights = BTreeMap::new();
     for floor in floors() {
-        sample(&floor, spacing_m, &mut heights);
+        sample(&floor, within, spacing_m, &mut heights);
     }
 
     let mut mover = MoveContext { level, rules, nearby: &mut Nearby::default() };
@@ -128,13 +150,19 @@ fn centre((x, z): (i32, i32), spacing_m: f32) -> Vec3 {
     Vec3::new(x as f32 + 0.5, 0.0, z as f32 + 0.5) * spacing_m
 }
 
+fn clipped_bounds(triangle: &Triangle, within: (Vec3, Vec3)) -> (Vec3, Vec3) {
+    let (least, most) = triangle.bounds();
+    (least.max(within.0), most.min(within.1))
+}
+
 /// Adds the floor's height at each grid point that it covers.
-fn sample(floor: &Triangle, spacing_m: f32, heights: &mut BTreeMap<(i32, i32), Vec<f32>>) {
-    let (least, most) = floor.bounds();
+fn sample(floor: &Triangle, within: (Vec3, Vec3), spacing_m: f32, heights: &mut BTreeMap<(i32, i32), Vec<f32>>) {
+    let (least, most) = clipped_bounds(floor, within);
+    let top = floor.bounds().1.y;
     let cells =
         |low: f32, high: f32| libm::ceilf(low / spacing_m - 0.5) as i32..=libm::floorf(high / spacing_m - 0.5) as i32;
     for cell in cells(least.x, most.x).flat_map(|x| cells(least.z, most.z).map(move |z| (x, z))) {
-        let above = Vec3 { y: most.y + 1.0, ..centre(cell, spacing_m) };
+        let above = Vec3 { y: top + 1.0, ..centre(cell, spacing_m) };
         if let Some(drop_m) = floor.ray(above, -Vec3::UP) {
             heights.entry(cell).or_default().push(above.y - drop_m);
         }

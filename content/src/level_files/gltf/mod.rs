@@ -1,0 +1,238 @@
+//! glTF and GLB: the meshes of the default scene, placed by their nodes. Textures are never opened.
+
+mod accessor;
+mod buffers;
+mod error;
+mod primitive;
+mod schema;
+
+use std::path::Path;
+use std::rc::Rc;
+
+use self::accessor::GltfData;
+pub use self::error::GltfError;
+use self::error::{MAX_NODES, item};
+use self::primitive::{MeshPose, PosedPrimitive};
+use self::schema::{GltfMesh, GltfNode, GltfRoot, GltfScene, InstanceAttributes, placement_of_parts};
+use super::extras::Extras;
+use super::geometry::Placement;
+use super::model::{self, Model, Name, Object, Piece};
+use super::warning::LevelWarning;
+use crate::table::excerpt;
+
+pub const GLB_MAGIC: &[u8] = b"glTF";
+/// A step is a primitive placed, or a shape key applied to a triangle. A small file can ask for billions.
+const MAX_STEPS: usize = 20_000_000;
+
+const COMPRESSIONS: [(&str, &str); 3] = [
+    ("KHR_draco_mesh_compression", "Draco"),
+    ("EXT_meshopt_compression", "meshopt"),
+    ("KHR_meshopt_compression", "meshopt"),
+];
+/// How the names begin of extensions that are read, or that leave the geometry at rest alone.
+const HARMLESS_EXTENSIONS: [&str; 9] = [
+    "EXT_mesh_gpu_instancing",
+    "KHR_mesh_quantization",
+    "KHR_animation_pointer",
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+    "KHR_lights_",
+    "EXT_lights_",
+    "KHR_xmp",
+];
+
+pub fn read(bytes: &[u8], path: &Path) -> Result<Model, GltfError> {
+    let glb = bytes.starts_with(GLB_MAGIC).then(|| open_glb(bytes)).transpose()?;
+    let json = glb.as_ref().map_or(bytes, |glb| &glb.json);
+    let root: GltfRoot = serde_json::from_str(crate::text::decode(json).trim_end_matches('\0'))?;
+    let mut model = Model::default();
+    model.warnings = check_extensions(&root)?;
+    let uris = root.buffers.iter().map(|buffer| buffer.uri.as_deref());
+    let buffers = buffers::load(uris, glb.as_ref().and_then(|glb| glb.bin.as_deref()), path)?;
+
+    let scene = match root.scene {
+        Some(index) => item(&root.scenes, "scene", index)?,
+        None => root.scenes.iter().find(|scene| !scene.nodes.is_empty()).ok_or(GltfError::NoScene)?,
+    };
+    model.extras = Extras::read(&scene.extras, "the scene", &mut model.warnings);
+    let visits = walk(&root, scene)?;
+    let mut reader = NodeReader::new(GltfData { root: &root, buffers }, &visits, model);
+    for visit in &visits {
+        reader.add_node(visit).map_err(|cause| GltfError::InNode {
+            index: visit.node,
+            name: excerpt(root.nodes[visit.node].name.as_deref().unwrap_or_default()),
+            cause: Box::new(cause),
+        })?;
+    }
+    Ok(reader.model)
+}
+
+fn open_glb(bytes: &[u8]) -> Result<gltf::Glb<'_>, GltfError> {
+    // The library trusts the length in the header.
+    let stated = bytes.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |length| u32::from_le_bytes(*length));
+    if stated < 20 || stated as usize > bytes.len() {
+        return Err(GltfError::CutShort);
+    }
+    Ok(gltf::Glb::from_slice(bytes)?)
+}
+
+fn check_extensions(root: &GltfRoot) -> Result<Vec<LevelWarning>, GltfError> {
+    let mut warnings = Vec::new();
+    for required in &root.extensions_required {
+        if let Some(&(extension, method)) = COMPRESSIONS.iter().find(|(extension, _)| required == extension) {
+            return Err(GltfError::Compressed { method, extension });
+        }
+        if !HARMLESS_EXTENSIONS.iter().any(|start| required.starts_with(start)) {
+            warnings.push(LevelWarning::UnknownExtension(model::name(required).to_string()));
+        }
+    }
+    Ok(warnings)
+}
+
+/// A node in its place in the scene.
+struct NodeVisit {
+    node: usize,
+    /// An earlier visit.
+    parent: Option<usize>,
+    placement: Placement,
+}
+
+fn walk(root: &GltfRoot, scene: &GltfScene) -> Result<Vec<NodeVisit>, GltfError> {
+    let mut visits = Vec::<NodeVisit>::new();
+    let mut open: Vec<(usize, Option<usize>)> = scene.nodes.iter().rev().map(|&node| (node, None)).collect();
+    while let Some((index, parent)) = open.pop() {
+        let node = item(&root.nodes, "node", index)?;
+        let around = parent.map_or(Placement::IDENTITY, |parent| visits[parent].placement);
+        open.extend(node.children.iter().flatten().map(|&child| (child, Some(visits.len()))));
+        visits.push(NodeVisit { node: index, parent, placement: around.of_child(&node.local_placement()) });
+        if visits.len() + open.len() > MAX_NODES {
+            return Err(GltfError::TooManyNodes);
+        }
+    }
+    Ok(visits)
+}
+
+/// A name and its `extras`, read once however often they are used.
+struct Label {
+    name: Name,
+    extras: Rc<Extras>,
+}
+
+impl Label {
+    fn read(name: Option<&str>, extras: &serde_json::Value, model: &mut Model) -> Self {
+        let name = model::name(name.unwrap_or_default());
+        let extras = Rc::new(Extras::read(extras, &name, &mut model.warnings));
+        Self { name, extras }
+    }
+}
+
+/// Turns nodes into the model's objects.
+struct NodeReader<'a> {
+    data: GltfData<'a>,
+    node_labels: Vec<Label>,
+    material_labels: Vec<Label>,
+    mesh_names: Vec<Name>,
+    node_placements: Vec<Placement>,
+    /// The object that each visit so far became.
+    objects_of_visits: Vec<usize>,
+    steps: usize,
+    model: Model,
+}
+
+impl<'a> NodeReader<'a> {
+    fn new(data: GltfData<'a>, visits: &[NodeVisit], mut model: Model) -> Self {
+        let root = data.root;
+        let mut node_placements: Vec<_> = root.nodes.iter().map(GltfNode::local_placement).collect();
+        for visit in visits {
+            node_placements[visit.node] = visit.placement;
+        }
+        Self {
+            data,
+            node_labels: root.nodes.iter().map(|it| Label::read(it.name.as_deref(), &it.extras, &mut model)).collect(),
+            material_labels: (root.materials.iter())
+                .map(|it| Label::read(it.name.as_deref(), &it.extras, &mut model))
+                .collect(),
+            mesh_names: root.meshes.iter().map(|it| model::name(it.name.as_deref().unwrap_or_default())).collect(),
+            node_placements,
+            objects_of_visits: Vec::new(),
+            steps: 0,
+            model,
+        }
+    }
+
+    fn add_node(&mut self, visit: &NodeVisit) -> Result<(), GltfError> {
+        let root = self.data.root;
+        let node = &root.nodes[visit.node];
+        let label = &self.node_labels[visit.node];
+        let object = self.model.add(Object {
+            name: label.name.clone(),
+            parent: visit.parent.map(|parent| self.objects_of_visits[parent]),
+            placement: Some(visit.placement),
+            extras: label.extras.clone(),
+            ..Object::default()
+        });
+        self.objects_of_visits.push(object);
+        let Some(mesh_index) = node.mesh else { return Ok(()) };
+        let mesh = item(&root.meshes, "mesh", mesh_index)?;
+        self.model.objects[object].mesh_name = self.mesh_names[mesh_index].clone();
+        let Some(instancing) = node.extensions.as_ref().and_then(|extensions| extensions.instancing.as_ref()) else {
+            self.model.objects[object].pieces = self.pieces(node, mesh, visit.placement)?;
+            return Ok(());
+        };
+        for local in self.instances(&instancing.attributes)? {
+            let placement = visit.placement.of_child(&local);
+            let pieces = self.pieces(node, mesh, placement)?;
+            self.model.add(Object { parent: Some(object), placement: Some(placement), pieces, ..Object::default() });
+        }
+        Ok(())
+    }
+
+    /// The placement of each instance within its node.
+    fn instances(&self, attributes: &InstanceAttributes) -> Result<Vec<Placement>, GltfError> {
+        let translations = self.data.optional_accessor(attributes.translation)?;
+        let rotations = self.data.optional_accessor(attributes.rotation)?;
+        let scales = self.data.optional_accessor(attributes.scale)?;
+        let counts = translations.iter().chain(&scales).map(|accessor| accessor.count);
+        let count = counts.chain(rotations.as_ref().map(|accessor| accessor.count)).max().unwrap_or(1);
+        if self.model.objects.len() + count > MAX_NODES {
+            return Err(GltfError::TooManyNodes);
+        }
+        let instance = |index| {
+            Ok(placement_of_parts(
+                translations.as_ref().map(|accessor| accessor.get(index)).transpose()?,
+                rotations.as_ref().map(|accessor| accessor.get(index)).transpose()?,
+                scales.as_ref().map(|accessor| accessor.get(index)).transpose()?,
+            ))
+        };
+        (0..count).map(instance).collect()
+    }
+
+    fn pieces(&mut self, node: &GltfNode, mesh: &GltfMesh, placement: Placement) -> Result<Vec<Piece>, GltfError> {
+        let pose = MeshPose {
+            placement,
+            shape_weights: node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default(),
+            skin: node.skin.map(|skin| item(&self.data.root.skins, "skin", skin)).transpose()?,
+            node_placements: &self.node_placements,
+        };
+        let mut pieces = Vec::new();
+        for primitive in &mesh.primitives {
+            let posed = PosedPrimitive::new(&self.data, primitive, &pose)?;
+            self.steps += 1 + primitive.targets.as_ref().map_or(0, Vec::len);
+            self.steps += posed.as_ref().map_or(0, |posed| posed.count_triangles() * posed.count_shapes());
+            if self.steps > MAX_STEPS {
+                return Err(GltfError::TooMuchWork);
+            }
+            let Some(posed) = posed.filter(|posed| posed.count_triangles() > 0) else { continue };
+            self.model.count_triangles(posed.count_triangles())?;
+            let mut piece = Piece { triangles: posed.triangles()?, ..Piece::default() };
+            if let Some(material) = primitive.material {
+                let label = item(&self.material_labels, "material", material)?;
+                piece.material = label.name.clone();
+                piece.is_ignored = label.extras.ignore;
+            }
+            pieces.push(piece);
+        }
+        Ok(pieces)
+    }
+}
