@@ -13,6 +13,7 @@ use boresight_shared::player::Actor;
 use boresight_shared::pose::{ShownPose, View};
 use boresight_shared::protocol::bits::BitWriter;
 use boresight_shared::protocol::commands::CommandPacket;
+use boresight_shared::protocol::identity::UNBOUND;
 use boresight_shared::protocol::messages::{ClientMessage, Credential, Hello, Score, ServerMessage, Welcome};
 use boresight_shared::protocol::stream::{self, Frames, MAX_SERVER_FRAME_BYTES};
 use boresight_shared::rng::Seed;
@@ -59,6 +60,19 @@ impl Profile {
             key: Seed(key),
         }
     }
+
+    /// Its first message on the connection with this channel binding.
+    pub(crate) fn hello(&self, binding: &[u8]) -> Hello {
+        let name = self.name.chars().take(256).collect();
+        Hello {
+            device: self.device,
+            loadout: self.loadout.clone(),
+            credential: self.credential.clone(),
+            room: self.room.clone(),
+            is_spectator: self.is_spectator,
+            ..Hello::bound(name, self.key, binding)
+        }
+    }
 }
 
 /// Why a client cannot go on.
@@ -71,7 +85,7 @@ pub enum Error {
     /// The server refused the client or ended the connection, with this reason.
     #[error("the server ended the connection: {0}")]
     Closed(String),
-    /// The server fell silent.
+    /// The server fell silent, or no longer knows the connection, as after a restart.
     #[error("the server has stopped answering")]
     Lost,
     /// The socket, the certificate or the transport failed.
@@ -101,14 +115,22 @@ pub struct Client {
 
 impl Client {
     /// A client with its hello ready in [`Client::take_stream`].
+    ///
+    /// The hello does not hold the player's key, and no dedicated server takes it. A host that has seen it can still
+    /// repeat it to another `Host::connect`, which [`Client::with_channel_binding`] prevents.
     pub fn new(profile: Profile) -> Self {
-        let Profile { name, device, loadout, credential, room, is_spectator, levels, key } = profile;
-        let name = name.chars().take(256).collect();
+        Self::with_channel_binding(profile, UNBOUND)
+    }
+
+    /// Like [`Client::new`], with a hello that is good only for `Host::connect_bound` with the same `binding`.
+    ///
+    /// Take `binding` from your transport's key exchange, such as a TLS exporter. It must not be the host's to choose.
+    pub fn with_channel_binding(profile: Profile, binding: &[u8]) -> Self {
         Self {
-            levels,
-            device,
+            outgoing: profile.hello(binding).frame(),
+            levels: profile.levels,
+            device: profile.device,
             incoming: Frames::new(MAX_SERVER_FRAME_BYTES),
-            outgoing: Hello { device, loadout, credential, room, is_spectator, ..Hello::new(name, key) }.frame(),
             fetching: None,
             game: None,
             scores: Vec::new(),

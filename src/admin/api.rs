@@ -9,6 +9,8 @@ use boresight_server::net::Secret;
 use boresight_server::settings::Settings;
 use boresight_shared::text;
 use serde_json::Value;
+
+use crate::flags::Addresses;
 use ureq::http::Response;
 use ureq::{Agent, Body};
 
@@ -23,8 +25,8 @@ pub struct Api {
 }
 
 impl Api {
-    pub fn new(settings: &Settings, address: Option<SocketAddr>) -> anyhow::Result<Self> {
-        let mut address = address.unwrap_or_else(|| settings.admin_address());
+    pub fn new(settings: &Settings, addresses: Option<&Addresses>) -> anyhow::Result<Self> {
+        let mut address = addresses.map_or_else(|| settings.admin_address(), first_that_listens);
         if address.ip().is_unspecified() {
             address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
         }
@@ -88,6 +90,15 @@ impl Api {
     fn unreachable(&self) -> String {
         format!("no admin API answers at {}", self.address)
     }
+}
+
+/// If none does, the request to the first says why.
+fn first_that_listens(addresses: &Addresses) -> SocketAddr {
+    if addresses.others.is_empty() {
+        return addresses.first;
+    }
+    let listens = |address: &SocketAddr| TcpStream::connect_timeout(address, Duration::from_secs(2)).is_ok();
+    addresses.iter().find(listens).unwrap_or(addresses.first)
 }
 
 /// The token goes to the given address alone: through no proxy, and after no redirect.

@@ -24,8 +24,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", env = "BORESIGHT_CONFIG", global = true)]
     config: Option<PathBuf>,
     /// The API's address [default: the config's, or 127.0.0.1:27501]
-    #[arg(long, value_name = "ADDR", value_parser = address, global = true)]
-    admin: Option<SocketAddr>,
+    #[arg(long, value_name = "ADDR", value_parser = addresses, global = true)]
+    admin: Option<flags::Addresses>,
     /// Print the API's answer as JSON
     #[arg(long, global = true)]
     json: bool,
@@ -130,7 +130,7 @@ struct TokenArguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let settings = config::load(arguments.config.as_deref())?;
-    let api = || Api::new(&settings, arguments.admin);
+    let api = || Api::new(&settings, arguments.admin.as_ref());
     let seconds = |duration: Option<Duration>| duration.map(|duration| duration.as_secs_f64().ceil() as u64);
     let (route, body) = match &arguments.command {
         Command::Token(token) => return sign(&settings, token),
@@ -185,8 +185,12 @@ fn sign(settings: &Settings, arguments: &TokenArguments) -> anyhow::Result<ExitC
     Ok(ExitCode::SUCCESS)
 }
 
-/// Like the game's address, but one without a port gets the admin API's usual one.
+/// Like the game's addresses, but one without a port gets the admin API's usual one.
+fn addresses(text: &str) -> Result<flags::Addresses, String> {
+    flags::Addresses::resolve(text, boresight_server::net::DEFAULT_PORT + 1)
+}
+
+/// The one address for the admin API to listen on.
 pub fn address(text: &str) -> Result<SocketAddr, String> {
-    let has_port = text.contains(':') && text.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_err();
-    flags::address(text).map(|found| if has_port { found } else { (found.ip(), found.port() + 1).into() })
+    Ok(addresses(text)?.first)
 }

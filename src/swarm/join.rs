@@ -1,6 +1,5 @@
 //! The flags that get bots in: how servers are known, and what bots show to be admitted.
 
-use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,15 +20,16 @@ const TOKEN_LIFETIME: Duration = Duration::from_secs(600);
 /// A server's address, with the host as it was written.
 #[derive(Clone, Debug)]
 pub struct Address {
-    socket: SocketAddr,
+    sockets: flags::Addresses,
     host: String,
 }
 
 impl Address {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let socket = flags::address(text)?;
+        let sockets = flags::addresses(text)?;
+        let socket = sockets.first;
         let host = text.strip_suffix(&format!(":{}", socket.port())).unwrap_or(text);
-        Ok(Self { socket, host: if host.contains(':') { socket.ip().to_string() } else { host.to_owned() } })
+        Ok(Self { sockets, host: if host.contains(':') { socket.ip().to_string() } else { host.to_owned() } })
     }
 }
 
@@ -82,7 +82,7 @@ impl JoinFlags {
                 (None, Some(name)) => Trust::system(name)?,
                 (None, None) => self.fingerprint.get(place).or(self.fingerprint.first()).cloned().unwrap_or_default(),
             };
-            Ok(Server { address: address.socket, trust })
+            Ok(Server { address: address.sockets.first, fallbacks: address.sockets.others.clone(), trust })
         };
         addresses.iter().enumerate().map(server).collect()
     }

@@ -171,7 +171,7 @@ fn plan_of_flags(servers: Vec<Server>, bots: &BotFlags, load: &LoadFlags, link: 
 
 /// The plan in which all bots join one server at once, and stay.
 pub fn plan(address: SocketAddr, trust: Trust, bots: &BotFlags, link: &LinkFlags) -> anyhow::Result<Plan> {
-    plan_of_flags(vec![Server { address, trust }], bots, &LoadFlags::default(), link)
+    plan_of_flags(vec![Server { address, fallbacks: Vec::new(), trust }], bots, &LoadFlags::default(), link)
 }
 
 /// Runs a swarm with a live view, until its time is up, Ctrl-C is pressed or `is_done` says so.

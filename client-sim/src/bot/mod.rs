@@ -100,6 +100,12 @@ impl Bot {
         Self { waits_for_mesh: false, ..self }
     }
 
+    /// Starts over for a client that has reconnected, whose clock is back at zero.
+    pub fn restart(&mut self) {
+        *self =
+            Self { waits_for_mesh: self.waits_for_mesh, distance_m: self.distance_m, ..Self::new(self.spec.clone()) };
+    }
+
     /// What sets it apart.
     pub fn spec(&self) -> &Spec {
         &self.spec

@@ -1,11 +1,12 @@
 //! One bot with its connection.
 
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use boresight_client::{Connection, Error, LevelCache, Options, Stats};
 
-use super::Plan;
 use super::meter::Second;
+use super::{Credentials, Plan};
 use crate::bot::{Bot, Pilot, Spec};
 use crate::report::Outcome;
 use crate::report::distribution::Measure;
@@ -18,6 +19,9 @@ const SILENT_AT_THE_END: Duration = Duration::from_millis(2500);
 pub struct Member {
     bot: Bot,
     connection: Result<Connection, Error>,
+    /// What gives it a fresh token when it rejoins.
+    credentials: Credentials,
+    seat: usize,
     opened: Instant,
     last_heard: Instant,
     /// The silence that its own link can explain, and the silence beyond that which ends it.
@@ -47,6 +51,7 @@ impl Member {
         let mut options = Options::default();
         options.trust = server.trust.clone();
         options.link = link;
+        options.fallbacks = server.fallbacks.clone();
         let mut profile = spec.profile(levels);
         profile.room = plan.join.room.clone();
         profile.is_spectator = role.is_spectator;
@@ -55,6 +60,8 @@ impl Member {
         Self {
             connection: Connection::open(server.address, profile, &options),
             bot: Bot::new(spec).in_real_time(),
+            credentials: plan.join.credential.clone(),
+            seat,
             opened,
             last_heard: opened,
             // QUIC backs off during an outage, so the silence can last twice as long.
@@ -86,10 +93,25 @@ impl Member {
         let frame = self.bot.next_frame().map(|frame| connection.instant_of(frame));
         let wake = frame.into_iter().fold(connection.next_wake(), Instant::min);
         match received {
+            // Silence ends a bot before this, so the server has said that it lost the connection, as after a restart.
+            Err(Error::Lost) if self.has_level() && !self.is_silent_for(self.timeout, now) => return self.rejoin(now),
             Err(error) => self.connection = Err(error),
             Ok(_) => self.give_up_after(self.timeout, now),
         }
         self.connection.is_ok().then_some(wake)
+    }
+
+    /// Connects again, and returns when to attend to it.
+    fn rejoin(&mut self, now: Instant) -> Option<Instant> {
+        let credential = (self.credentials)(self.seat, &self.bot.spec().name);
+        if let Err(error) = self.connection.as_mut().ok()?.reconnect(Some(credential)) {
+            self.connection = Err(error);
+            return None;
+        }
+        self.bot.restart();
+        self.opened = now;
+        self.is_playing = false;
+        Some(now)
     }
 
     /// About how many commands miss their ticks if it is attended only at `now`, which is `lag` late.
@@ -156,6 +178,10 @@ impl Member {
         self.connection.as_ref().is_ok_and(|connection| connection.client().content().is_some())
     }
 
+    pub fn server(&self) -> Option<SocketAddr> {
+        self.connection.as_ref().ok().map(Connection::server)
+    }
+
     pub fn error(&self) -> Option<&Error> {
         self.connection.as_ref().err()
     }
@@ -174,9 +200,12 @@ impl Member {
 
     /// Before a server's first word, the handshake has a deadline of its own.
     fn give_up_after(&mut self, silence: Duration, now: Instant) {
-        let is_silent = now.saturating_duration_since(self.last_heard) > silence + self.link_silence;
-        if is_silent && self.has_heard() && self.connection.is_ok() {
+        if self.is_silent_for(silence, now) && self.has_heard() && self.connection.is_ok() {
             self.connection = Err(Error::Lost);
         }
+    }
+
+    fn is_silent_for(&self, silence: Duration, now: Instant) -> bool {
+        now.saturating_duration_since(self.last_heard) > silence + self.link_silence
     }
 }

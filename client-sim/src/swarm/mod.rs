@@ -75,6 +75,7 @@ pub fn run(plan: &Plan, live: &Live) -> Result<SwarmReport, CannotJoin> {
     process::allow_sockets(plan.bots.len());
     let levels = LevelCache::default();
     let scouts = scout(plan, &levels, live)?;
+    let plan = &at_addresses_of(&scouts, plan);
 
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let threads = plan.bots.len().div_ceil(BOTS_PER_THREAD).clamp(1, cores);
@@ -118,6 +119,16 @@ pub fn run(plan: &Plan, live: &Live) -> Result<SwarmReport, CannotJoin> {
     }
     report.finish();
     Ok(report)
+}
+
+/// The plan with each server at the address where its scout found it, so that the other bots need not search.
+fn at_addresses_of(scouts: &[Member], plan: &Plan) -> Plan {
+    let mut plan = plan.clone();
+    for (scout, role) in scouts.iter().zip(&plan.bots) {
+        let server = &mut plan.servers[role.server];
+        server.address = scout.server().unwrap_or(server.address);
+    }
+    plan
 }
 
 /// Has one bot join each server ahead of the run. So a wrong address shows at once, and a level is fetched only once.

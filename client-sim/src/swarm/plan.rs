@@ -37,6 +37,8 @@ pub struct Plan {
 pub struct Server {
     /// Its address.
     pub address: SocketAddr,
+    /// The other addresses that its name has.
+    pub fallbacks: Vec<SocketAddr>,
     /// How it is known.
     pub trust: Trust,
 }

@@ -12,7 +12,6 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{DigitallySignedStruct, RootCertStore, SignatureScheme};
 
-use super::failed;
 use crate::Error;
 
 /// How a client knows its server.
@@ -165,4 +164,8 @@ impl ServerCertVerifier for ByFingerprint {
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         self.algorithms.supported_schemes()
     }
+}
+
+pub(super) fn failed(error: impl std::fmt::Display) -> Error {
+    Error::Failed(error.to_string())
 }

@@ -1,9 +1,9 @@
 //! A match on a server.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
+use boresight::flags::{self, Addresses};
 use boresight_client::{Client, Connection, Credential, Error, Options, Profile, Trust};
 
 use super::{Link, PUMP_PERIOD};
@@ -20,11 +20,12 @@ pub struct Remote {
 impl Remote {
     /// Returns once the match is loaded, so that no window opens only to close again.
     pub fn join(address: &str, arguments: &Arguments) -> anyhow::Result<Self> {
-        let server =
-            boresight::flags::address(address).map_err(|cause| anyhow!("no server at {address:?}: {cause}"))?;
+        let addresses = flags::addresses(address).map_err(|cause| anyhow!("no server at {address:?}: {cause}"))?;
+        let server = addresses.first;
         let mut options = Options::default();
-        options.trust = trust(&arguments.join, address, server)?;
+        options.trust = trust(&arguments.join, address, &addresses)?;
         options.link = arguments.link.conditions();
+        options.fallbacks = addresses.others;
         let connection = Connection::open(server, profile(arguments)?, &options)?;
         let mut remote = Self { connection, is_rejoining: false };
         while remote.client().content().is_none() {
@@ -47,7 +48,7 @@ impl Remote {
 impl Link for Remote {
     fn pump(&mut self) -> anyhow::Result<Duration> {
         match self.exchange() {
-            // The server keeps the slot and the score for a while.
+            // A server keeps the slot and the score for a while. One that has restarted has a new match to join.
             Err(Error::Lost) if !self.is_rejoining => {
                 self.is_rejoining = true;
                 Ok(self.connection.reconnect(None).and_then(|()| self.exchange())?)
@@ -83,13 +84,14 @@ fn profile(Arguments { name, weapon, join, .. }: &Arguments) -> anyhow::Result<P
     Ok(profile)
 }
 
-fn trust(join: &JoinFlags, address: &str, server: SocketAddr) -> anyhow::Result<Trust> {
+fn trust(join: &JoinFlags, address: &str, addresses: &Addresses) -> anyhow::Result<Trust> {
     let name = join.server_name.as_deref().unwrap_or(host_of(address));
+    let is_on_loopback = addresses.iter().all(|address| address.ip().is_loopback());
     Ok(match (&join.fingerprint, &join.ca) {
         (Some(fingerprint), _) => Trust::fingerprint(fingerprint)?,
         (None, Some(path)) => Trust::authority(&boresight_content::read_limited(path, MAX_CA_BYTES)?, name)
             .with_context(|| path.display().to_string())?,
-        (None, None) if server.ip().is_loopback() && join.server_name.is_none() => Trust::Loopback,
+        (None, None) if is_on_loopback && join.server_name.is_none() => Trust::Loopback,
         (None, None) => Trust::system(name)?,
     })
 }
@@ -101,6 +103,52 @@ fn host_of(address: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
+    use std::net::UdpSocket;
+    use std::time::Instant;
+
+    use boresight_server::content::Sources;
+    use boresight_server::host::Venue;
+    use boresight_server::net::{Config, Server};
+
+    use super::*;
+
+    #[test]
+    fn the_player_rejoins_a_server_that_has_restarted() {
+        let state = tempfile::tempdir().unwrap();
+        let start = |port| {
+            let mut config =
+                Config::new(Venue::new(Sources::default().load(|rules| rules.netcode.culling = false).unwrap()));
+            config.listen.set_port(port);
+            config.state = Some(state.path().to_owned());
+            Server::start(config).unwrap()
+        };
+        let mut server = start(0);
+        // The relay loses the goodbye, which a killed server would not have said.
+        let relay = UdpSocket::bind("127.0.0.1:0").unwrap();
+        relay.set_nonblocking(true).unwrap();
+        let connection = Connection::open(relay.local_addr().unwrap(), Profile::new("a", [1; 32]), &Options::default());
+        let mut remote = Remote { connection: connection.unwrap(), is_rejoining: false };
+        let mut client_address = None;
+        let mut play_until_in = |server: &Server| {
+            let began = Instant::now();
+            while server.stats().player_ticks.get() < 10 {
+                assert!(began.elapsed() < Duration::from_secs(18), "it waited for the idle timeout");
+                remote.pump().unwrap();
+                let mut bytes = [0; 2048];
+                while let Ok((length, from)) = relay.recv_from(&mut bytes) {
+                    let to = if from == server.address() { client_address } else { Some(server.address()) };
+                    client_address = Some(from).filter(|&from| from != server.address()).or(client_address);
+                    relay.send_to(&bytes[..length], to.unwrap()).unwrap();
+                }
+                std::thread::sleep(PUMP_PERIOD);
+            }
+        };
+        play_until_in(&server);
+        server.stop();
+        while relay.recv(&mut [0; 2048]).is_ok() {}
+        play_until_in(&start(server.address().port()));
+    }
+
     #[test]
     fn the_host_is_the_address_without_its_port() {
         let addresses = ["localhost", "localhost:1", "127.0.0.1:1", "::1", "[::1]", "[::1]:1"];

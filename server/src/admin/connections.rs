@@ -60,6 +60,10 @@ pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     // A restarted server gets its port back at once. On Windows, the option would let two servers share the port.
     socket.set_reuseaddr(cfg!(unix))?;
+    if address.is_ipv6() {
+        // Systems differ in their default. One that has no dual stack still serves IPv6.
+        _ = socket2::SockRef::from(&socket).set_only_v6(false);
+    }
     socket.bind(address)?;
     socket.listen(BACKLOG)
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use boresight_shared::frame::Entrant;
 use boresight_shared::ids::PlayerId;
 use boresight_shared::protocol::close::CloseCode;
+use boresight_shared::protocol::identity::UNBOUND;
 use boresight_shared::protocol::messages::{Hello, HelloError, JoinGrant};
 use boresight_shared::protocol::stream::{Frames, MAX_CLIENT_FRAME_BYTES};
 
@@ -62,8 +63,10 @@ impl Host {
     /// `Ok(None)` means that its hello is not whole yet: call again with all that has come. Who may join is the
     /// caller's to decide, so no password or token is checked here.
     ///
+    /// Another host that has seen this hello could repeat it here. [`Host::connect_bound`] prevents that.
+    ///
     /// # Errors
-    /// If the client is of another release, the match is full, or it offers no such loadout.
+    /// If the client is of another release or does not prove its key, the match is full, or it offers no such loadout.
     pub fn connect(&mut self, stream: &[u8], out: &mut impl Outbox) -> Result<Option<PlayerId>, Refused> {
         self.connect_as(stream, &JoinGrant::default(), out)
     }
@@ -78,9 +81,25 @@ impl Host {
         grant: &JoinGrant,
         out: &mut impl Outbox,
     ) -> Result<Option<PlayerId>, Refused> {
+        self.connect_bound(stream, UNBOUND, grant, out)
+    }
+
+    /// Like [`Host::connect_as`], for a client that was made by `Client::with_channel_binding`.
+    ///
+    /// `binding` is a value that both ends of this connection know and no other connection has, such as a TLS exporter's.
+    ///
+    /// # Errors
+    /// As for [`Host::connect_as`], and if the hello was made for another binding.
+    pub fn connect_bound(
+        &mut self,
+        stream: &[u8],
+        binding: &[u8],
+        grant: &JoinGrant,
+        out: &mut impl Outbox,
+    ) -> Result<Option<PlayerId>, Refused> {
         let mut frames = Frames::new(MAX_CLIENT_FRAME_BYTES);
         frames.push(stream);
-        let Some(hello) = Hello::take_from(&mut frames)? else { return Ok(None) };
+        let Some(hello) = Hello::take_from(&mut frames, binding)? else { return Ok(None) };
         let player = self.admit(Hello { grant: Some(grant.clone()), ..hello })?;
         self.welcome(player, out);
         Ok(Some(player))

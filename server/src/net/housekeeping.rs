@@ -56,8 +56,9 @@ impl Housekeeping<'_> {
 
     fn disconnect_the_banned(&self) {
         let reports = self.control.reports();
-        for client in reports.iter().flat_map(|report| &report.clients) {
-            if let Some(ban) = self.control.bans.find(&client.identity, client.address.ip()) {
+        let clients = reports.iter().flat_map(|report| &report.clients);
+        for (identity, address) in clients.flat_map(|client| &client.ban_keys) {
+            if let Some(ban) = self.control.bans.find(identity, *address) {
                 let message = ban.words();
                 _ = self.control.send(WorkerCommand::Expel(ban, message));
             }

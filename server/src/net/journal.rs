@@ -47,7 +47,7 @@ impl Entry {
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum JournalEvent {
     MatchStarted { map: String, replay: Option<String> },
-    PlayerJoined { identity: String, name: String, team: Option<Team> },
+    PlayerJoined { identity: String, claimed_legacy_identity: Option<String>, name: String, team: Option<Team> },
     PlayerLeft { identity: String },
     Kill { victim: String, killer: Option<String>, weapon: Option<String> },
     Phase { phase: &'static str, round: Option<u16>, winner: Option<Winner> },

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use ipnet::IpNet;
@@ -13,6 +14,10 @@ use ipnet::IpNet;
 use super::join_error::JoinError;
 
 const METER_BITS: u32 = 16;
+/// The most packets a second that are decrypted in vain for one address's connections.
+///
+/// Only who knows a connection's ID can send these. Without a bound, a client could keep a worker busy with its own.
+const MAX_FORGED_PER_S: u32 = 250_000;
 
 /// Limits for each address. The defaults let a LAN party of 256 behind one router in at once.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
@@ -90,15 +95,91 @@ fn subscriber(address: IpAddr) -> IpAddr {
     }
 }
 
+/// Counts events in the current second, for several threads. A race at the turn of a second loses a few.
+#[derive(Debug, Default)]
+struct SecondCounter {
+    second: AtomicU32,
+    count: AtomicU32,
+}
+
+impl SecondCounter {
+    fn get(&self, second: u32) -> u32 {
+        if self.second.load(Ordering::Relaxed) >= second { self.count.load(Ordering::Relaxed) } else { 0 }
+    }
+
+    fn increment(&self, second: u32) {
+        if self.second.load(Ordering::Relaxed) < second {
+            self.second.store(second, Ordering::Relaxed);
+            self.count.store(0, Ordering::Relaxed);
+        }
+        self.count.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+/// The packets of all of an address's connections. Each permit shares it, so its owners count the connections.
+#[derive(Debug)]
+struct Traffic {
+    began: Instant,
+    authentic: SecondCounter,
+    forged: SecondCounter,
+}
+
+impl Traffic {
+    fn second(&self, now: Instant) -> u32 {
+        (now - self.began).as_secs() as u32
+    }
+}
+
 /// One of an address's connections. Dropping it frees the place.
 #[derive(Debug)]
-pub struct Permit(#[expect(dead_code, reason = "only its count of owners is read")] Arc<()>);
+pub struct Permit {
+    address: IpAddr,
+    /// `None` if the address is exempt.
+    packets_per_s: Option<u32>,
+    traffic: Arc<Traffic>,
+}
+
+impl Permit {
+    pub fn address(&self) -> IpAddr {
+        self.address
+    }
+
+    /// Whether `address` counts as the same as its own.
+    pub fn covers(&self, address: IpAddr) -> bool {
+        subscriber(address) == subscriber(self.address)
+    }
+
+    pub fn allows_packet(&self, now: Instant) -> bool {
+        self.packets_per_s.is_none_or(|limit| {
+            let second = self.traffic.second(now);
+            self.traffic.authentic.get(second) < limit && self.traffic.forged.get(second) < MAX_FORGED_PER_S.max(limit)
+        })
+    }
+
+    pub fn count_packet(&self, is_authentic: bool, now: Instant) {
+        if self.packets_per_s.is_some() {
+            let counter = if is_authentic { &self.traffic.authentic } else { &self.traffic.forged };
+            counter.increment(self.traffic.second(now));
+        }
+    }
+}
 
 #[derive(Debug)]
 struct Account {
     /// When the allowance of handshakes will be whole again.
     whole_at: Instant,
-    permits: Arc<()>,
+    traffic: Arc<Traffic>,
+}
+
+impl Account {
+    fn new(now: Instant) -> Self {
+        let traffic = Traffic { began: now, authentic: SecondCounter::default(), forged: SecondCounter::default() };
+        Self { whole_at: now, traffic: Arc::new(traffic) }
+    }
+
+    fn connections(&self) -> usize {
+        Arc::strong_count(&self.traffic) - 1
+    }
 }
 
 /// The handshakes and connections of each address. Only proven addresses get here, so none can be framed.
@@ -132,23 +213,24 @@ impl Accounts {
     pub fn permit(&mut self, address: IpAddr, now: Instant) -> Result<Permit, JoinError> {
         let most = self.limits.connections;
         let is_exempt = self.limits.exempts(address);
-        let permits = &self.account(address, now).permits;
-        if is_exempt || Arc::strong_count(permits) <= most as usize {
-            return Ok(Permit(permits.clone()));
+        let packets_per_s = (!is_exempt).then_some(self.limits.packets_per_s);
+        let account = self.account(address, now);
+        if is_exempt || account.connections() < most as usize {
+            return Ok(Permit { address, packets_per_s, traffic: account.traffic.clone() });
         }
         Err(JoinError::TooManyConnections(most))
     }
 
     fn account(&mut self, address: IpAddr, now: Instant) -> &mut Account {
         if self.accounts.len() >= self.sweep_at {
-            self.accounts.retain(|_, account| account.whole_at > now || Arc::strong_count(&account.permits) > 1);
+            self.accounts.retain(|_, account| account.whole_at > now || account.connections() > 0);
             self.sweep_at = 2 * self.accounts.len() + 64;
         }
-        self.accounts.entry(subscriber(address)).or_insert_with(|| Account { whole_at: now, permits: Arc::default() })
+        self.accounts.entry(subscriber(address)).or_insert_with(|| Account::new(now))
     }
 }
 
-/// Counts each address's packets in this second. Senders can be forged, so the match runner has a fixed size.
+/// Counts each address's packets that belong to no connection. Senders can be forged, so the table has a fixed size.
 #[derive(Debug)]
 pub struct PacketMeter {
     limits: Limits,
@@ -222,6 +304,20 @@ mod tests {
         assert_eq!([allowed(&mut meter, ip("192.0.2.1")), allowed(&mut meter, ip("::1"))], [64_000, 70_000]);
         meter.set_time(now + Duration::from_secs(1));
         assert!(meter.allows(ip("192.0.2.1")));
+    }
+
+    #[test]
+    fn an_address_s_connections_share_a_limit_that_forged_packets_do_not_count_against() {
+        let now = Instant::now();
+        let mut accounts = Accounts::new(Limits::default());
+        let permits = [(); 2].map(|()| accounts.permit(ip("192.0.2.1"), now).unwrap());
+        let allowed = |is_authentic, tries, at| {
+            let turns = permits.iter().cycle().take(tries).take_while(|permit| permit.allows_packet(at));
+            turns.map(|permit| permit.count_packet(is_authentic, at)).fold(0, |count, ()| count + 1)
+        };
+        assert_eq!(allowed(false, 100_000, now), 100_000);
+        assert_eq!(allowed(true, 100_000, now), 64_000);
+        assert_eq!(allowed(false, 300_000, now + Duration::from_secs(1)), 250_000);
     }
 
     #[test]

@@ -9,14 +9,18 @@ use std::time::{Duration, Instant};
 use boresight_shared::protocol::messages::Hello;
 use boresight_shared::protocol::stream::{Frames, MAX_CLIENT_FRAME_BYTES};
 use boresight_transport::quic::QuicConnection;
+use bytes::BytesMut;
 use quinn_proto::{DatagramEvent, Endpoint, EndpointConfig, ServerConfig};
 
 use super::Shared;
+use super::connection_id::{Header, RouteId};
 use super::join_error::{JoinError, refuse};
-use super::limits::{Accounts, Permit};
+use super::limits::Permit;
 use super::matchmaker::{JoinRequest, Matchmaker, Reservation};
-use super::router::{Owner, Packet, Route, RouteIds};
+use super::reset;
+use super::router::{Owner, Packet, Route};
 use super::runner::{ClientConnection, NewClient};
+use super::socket::Path;
 use crate::host::Refused;
 
 /// With this many handshakes under way, a new one pushes the oldest out.
@@ -35,6 +39,8 @@ struct Handshake {
     route: Route,
     frames: Frames,
     since: Instant,
+    /// The address that the handshake proved. A later packet could name any other.
+    address: IpAddr,
     /// Its hello, and when that came.
     hello: Option<(Hello, Instant)>,
 }
@@ -42,11 +48,9 @@ struct Handshake {
 pub struct Lobby {
     shared: Arc<Shared>,
     matchmaker: Matchmaker,
-    accounts: Accounts,
     /// The way to each worker.
     worker_channels: Vec<SyncSender<Box<NewClient>>>,
     server_config: Arc<ServerConfig>,
-    endpoint_config: EndpointConfig,
     pending: BTreeMap<u16, Handshake>,
     buffer: Vec<u8>,
 }
@@ -59,11 +63,9 @@ impl Lobby {
     ) -> Self {
         Self {
             matchmaker: Matchmaker::new(shared.config.matches),
-            accounts: Accounts::new(shared.config.limits.clone()),
             shared,
             worker_channels,
             server_config,
-            endpoint_config: EndpointConfig::default(),
             pending: BTreeMap::new(),
             buffer: Vec::new(),
         }
@@ -97,28 +99,31 @@ impl Lobby {
     }
 
     /// Returns the route that the packet was for.
-    fn receive(&mut self, Packet { route, from, bytes, .. }: Packet) -> Option<u16> {
+    fn receive(&mut self, Packet { route, path, bytes, .. }: Packet) -> Option<u16> {
+        let from = path.peer;
         let now = Instant::now();
         if let Some(route) = route {
             return self.pending.get_mut(&route)?.quic.receive(now, from, bytes).then_some(route);
+        }
+        if let Some(Header::Short(id)) = Header::of(&bytes) {
+            self.send_reset(id, path, bytes);
+            return None;
         }
         for (&route, pending) in self.pending.iter_mut().filter(|(_, pending)| pending.quic.peer() == from) {
             if pending.quic.receive(now, from, bytes.clone()) {
                 return Some(route);
             }
         }
-        let route = self.shared.router.open_route()?;
+        let route = self.shared.router.open_route(path.local_ip)?;
         let number = route.number();
-        let mut config = self.endpoint_config.clone();
-        config.cid_generator(move || Box::new(RouteIds(number)));
-        let mut endpoint = Endpoint::new(Arc::new(config), Some(self.server_config.clone()), false, None);
+        let mut endpoint = self.endpoint(route.id(), path);
         self.buffer.clear();
         let must_prove = self.pending.len() >= PROVE_ADDRESS_FROM || !self.shared.config.limits.exempts(from.ip());
         let answer = match endpoint.handle(now, from, None, None, bytes, &mut self.buffer)? {
             DatagramEvent::NewConnection(incoming) if must_prove && incoming.may_retry() => {
                 endpoint.retry(incoming, &mut self.buffer).ok()
             }
-            DatagramEvent::NewConnection(incoming) if !self.accounts.allows_handshake(from.ip(), now) => {
+            DatagramEvent::NewConnection(incoming) if !self.shared.accounts().allows_handshake(from.ip(), now) => {
                 self.shared.stats.handshakes_limited.add(1);
                 Some(endpoint.refuse(incoming, &mut self.buffer))
             }
@@ -127,7 +132,8 @@ impl Lobby {
                     self.make_room();
                     let quic = QuicConnection::new(endpoint, accepted);
                     let frames = Frames::new(MAX_CLIENT_FRAME_BYTES);
-                    self.pending.insert(number, Handshake { quic, route, frames, since: now, hello: None });
+                    self.pending
+                        .insert(number, Handshake { quic, route, frames, since: now, address: from.ip(), hello: None });
                     return Some(number);
                 }
                 Err(error) => error.response,
@@ -135,8 +141,27 @@ impl Lobby {
             DatagramEvent::Response(answer) => Some(answer),
             DatagramEvent::ConnectionEvent(..) => None,
         }?;
-        self.shared.router.socket.send(answer.destination, &self.buffer[..answer.size]);
+        self.shared.router.socket.send(path, &self.buffer[..answer.size]);
         Some(number)
+    }
+
+    /// Answers a packet whose connection is gone.
+    fn send_reset(&mut self, id: RouteId, path: Path, mut bytes: BytesMut) {
+        // quinn makes a reset a byte shorter than what it answers.
+        bytes.truncate(reset::MIN_PACKET_BYTES);
+        self.buffer.clear();
+        let event = self.endpoint(id, path).handle(Instant::now(), path.peer, None, None, bytes, &mut self.buffer);
+        if let Some(DatagramEvent::Response(reset)) = event {
+            self.shared.send(path, &self.buffer[..reset.size]);
+        }
+    }
+
+    /// An endpoint for one connection.
+    fn endpoint(&self, id: RouteId, path: Path) -> Endpoint {
+        let local = self.shared.router.socket.local_address(path);
+        let mut config = EndpointConfig::new(self.shared.control.certificate.reset_secret().key_for(local));
+        config.cid_generator(move || Box::new(id));
+        Endpoint::new(Arc::new(config), Some(self.server_config.clone()), false, None)
     }
 
     /// Lets a client in, or gives the reason why not.
@@ -149,10 +174,11 @@ impl Lobby {
         let config = &self.shared.config;
         let control = &self.shared.control;
         let private = control.gate().pass(&mut hello)?;
-        if let Some(ban) = control.bans.find(&hello.identity(), address) {
+        let mut identities = std::iter::once(hello.identity()).chain(hello.claimed_legacy_identity());
+        if let Some(ban) = identities.find_map(|identity| control.bans.find(&identity, address)) {
             return Err(JoinError::Banned(ban.words()));
         }
-        let permit = self.accounts.permit(address, now)?;
+        let permit = self.shared.accounts().permit(address, now)?;
         let capacity = if hello.is_spectator { config.max_spectators } else { control.player_capacity() };
         let reservation = self.matchmaker.reserve(JoinRequest {
             hello: &hello,
@@ -177,7 +203,7 @@ impl Lobby {
         pending.quic.advance(now);
         let is_overdue = now > pending.since + HELLO_DEADLINE;
         if !pending.quic.is_closed() {
-            let address = pending.quic.peer().ip();
+            let address = pending.address;
             match pending
                 .hello(now)
                 .and_then(|hello| hello.map(|hello| self.authorize(hello, address, now)).transpose())
@@ -185,8 +211,9 @@ impl Lobby {
                 Ok(Some((hello, reservation, permit))) => {
                     let worker = reservation.runner % self.worker_channels.len();
                     pending.route.hand_to(Owner::Worker(worker));
+                    let legacy_identity = hello.claimed_legacy_identity();
                     let connection =
-                        ClientConnection { quic: pending.quic, route: pending.route, reservation, _permit: permit };
+                        ClientConnection::new(pending.quic, pending.route, reservation, legacy_identity, permit);
                     self.shared.stats.joins.add(1);
                     // This fails only if the worker has stopped or hangs, and then nothing can be done for the client.
                     _ = self.worker_channels[worker].try_send(Box::new(NewClient { connection, hello }));
@@ -198,7 +225,7 @@ impl Lobby {
                 Err(error) => refuse(&mut pending.quic, &error, &self.shared.stats, now),
             }
         }
-        pending.quic.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
+        pending.quic.transmit(now, &mut self.buffer, |to, packet| self.shared.send(pending.route.path_to(to), packet));
         if !is_overdue && !pending.quic.is_drained() {
             self.pending.insert(route, pending);
         }
@@ -214,8 +241,9 @@ impl Handshake {
         if let Some((hello, _)) = &self.hello {
             return Ok(Some(hello.clone()));
         }
+        let Some(binding) = self.quic.channel_binding() else { return Ok(None) };
         self.quic.read(|bytes| self.frames.push(bytes));
-        let hello = Hello::take_from(&mut self.frames).map_err(Refused::from)?;
+        let hello = Hello::take_from(&mut self.frames, &binding).map_err(Refused::from)?;
         self.hello = hello.clone().map(|hello| (hello, now));
         Ok(hello)
     }

@@ -5,6 +5,7 @@
 
 pub(crate) mod bans;
 mod config;
+mod connection_id;
 pub(crate) mod control;
 mod gate;
 mod housekeeping;
@@ -15,6 +16,7 @@ mod lobby;
 mod matchmaker;
 mod recorder;
 pub(crate) mod report;
+mod reset;
 mod retention;
 mod router;
 mod runner;
@@ -48,6 +50,7 @@ pub use self::control::Fault;
 use self::control::{Control, WorkerCommand};
 pub use self::gate::Gate;
 use self::housekeeping::Housekeeping;
+use self::limits::Accounts;
 pub use self::limits::{Limits, Network};
 use self::lobby::Lobby;
 #[doc(hidden)]
@@ -75,15 +78,20 @@ struct Shared {
     config: Config,
     control: Arc<Control>,
     router: Arc<Router>,
+    accounts: Mutex<Accounts>,
     recorder: Option<Recorder>,
     stats: Arc<Stats>,
     is_stopping: AtomicBool,
 }
 
 impl Shared {
-    fn send(&self, to: SocketAddr, packet: &[u8]) {
+    fn accounts(&self) -> MutexGuard<'_, Accounts> {
+        locked(&self.accounts)
+    }
+
+    fn send(&self, path: socket::Path, packet: &[u8]) {
         self.stats.bytes_sent.add(packet.len() as u64);
-        self.router.socket.send(to, packet);
+        self.router.socket.send(path, packet);
     }
 }
 
@@ -137,8 +145,10 @@ impl Server {
         let start_recorder = |folder| start_recorder(folder, &control);
         let (recorder, recorder_thread) = config.replays.as_deref().map(start_recorder).transpose()?.unzip();
         let router = Arc::new(Router::new(socket, workers, config.limits.clone(), stats.clone()));
+        let accounts = Mutex::new(Accounts::new(config.limits.clone()));
         let is_stopping = AtomicBool::new(false);
-        let shared = Arc::new(Shared { config, control: control.clone(), router, recorder, stats, is_stopping });
+        let shared =
+            Arc::new(Shared { config, control: control.clone(), router, accounts, recorder, stats, is_stopping });
 
         let (stop_lobby, lobby_stopped) = oneshot::channel();
         let (stop_housekeeping, housekeeping_stopped) = std::sync::mpsc::channel();

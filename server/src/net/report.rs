@@ -1,6 +1,6 @@
 //! What a match shows of itself to the admin API. Its worker hands this over once a second.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use boresight_shared::ids::Team;
@@ -44,6 +44,7 @@ pub struct ClientReport {
     pub room: Arc<str>,
     pub slot: u8,
     pub identity: String,
+    pub claimed_legacy_identity: Option<String>,
     pub name: String,
     pub address: SocketAddr,
     pub spectator: bool,
@@ -51,12 +52,16 @@ pub struct ClientReport {
     pub kills: u32,
     pub deaths: u32,
     pub rtt_ms: u32,
+    /// The identities and addresses to look up among the bans.
+    #[serde(skip)]
+    pub ban_keys: Vec<(String, IpAddr)>,
 }
 
 /// One player's result.
 #[derive(Debug, Serialize)]
 pub struct PlayerLine {
     identity: String,
+    claimed_legacy_identity: Option<String>,
     name: String,
     team: Option<Team>,
     kills: u32,
@@ -67,10 +72,15 @@ pub struct PlayerLine {
 }
 
 impl PlayerLine {
-    pub fn new(entrant: &Entrant, PlayerScore { kills, deaths, rounds }: PlayerScore, left: bool) -> Self {
+    pub fn new(
+        entrant: &Entrant,
+        claimed_legacy_identity: Option<String>,
+        PlayerScore { kills, deaths, rounds }: PlayerScore,
+        left: bool,
+    ) -> Self {
         let identity = entrant.identity.clone();
         let name = entrant.name.clone();
-        Self { identity, name, team: entrant.team, kills, deaths, rounds, left }
+        Self { identity, claimed_legacy_identity, name, team: entrant.team, kills, deaths, rounds, left }
     }
 }
 

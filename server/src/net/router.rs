@@ -1,32 +1,33 @@
 //! Sorts the socket's packets into one inbox for each worker and one for the lobby.
 //!
 //! No thread waits on the socket. Each worker drains it when its tick is due, which saves a wake-up for every packet.
-//! A connection ID begins with its connection's route number, so sorting needs no QUIC state.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bytes::BytesMut;
-use quinn_proto::{ConnectionId, ConnectionIdGenerator, RandomConnectionIdGenerator};
 use tokio::sync::Notify;
 
+use super::connection_id::{Header, RouteId};
 use super::limits::{Limits, PacketMeter};
-use super::socket::{ReceiveBuffers, Socket};
+use super::reset;
+use super::socket::{Path, ReceiveBuffers, Socket};
 use super::stats::Stats;
 
-const ID_BYTES: usize = 8;
 /// The most packets that wait for one thread, and that are read in one go.
 const MAX_PACKETS: usize = 16_384;
 const MAX_LOBBY_PACKETS: usize = 2048;
+/// What the lobby has to spare for packets that must not crowd out handshakes.
+const SPARE_LOBBY_PACKETS: usize = MAX_LOBBY_PACKETS / 2;
 /// Packets are cut from blocks of this size, to save an allocation each.
 const BLOCK_BYTES: usize = 32 << 10;
 
 #[derive(Debug)]
 pub struct Packet {
-    /// `None` for the first packets of a handshake, whose connection ID the client chose.
+    /// `None` if it belongs to no connection: it begins a handshake, or its connection is gone.
     pub route: Option<u16>,
-    pub from: SocketAddr,
+    pub path: Path,
     pub arrived: Instant,
     pub bytes: BytesMut,
 }
@@ -41,7 +42,7 @@ pub enum Owner {
 #[derive(Debug)]
 struct RoutingState {
     meter: PacketMeter,
-    owners: Vec<Option<Owner>>,
+    owners: Vec<Option<(RouteId, Owner)>>,
     lobby: Vec<Packet>,
     workers: Vec<Vec<Packet>>,
     buffers: ReceiveBuffers,
@@ -59,7 +60,9 @@ pub struct Router {
 /// One connection's place in the router. Dropping it frees the number.
 #[derive(Debug)]
 pub struct Route {
-    number: u16,
+    id: RouteId,
+    /// The address that the client asked.
+    local_ip: Option<IpAddr>,
     router: Arc<Router>,
 }
 
@@ -77,12 +80,13 @@ impl Router {
     }
 
     /// A free route, which the lobby owns at first.
-    pub fn open_route(self: &Arc<Self>) -> Option<Route> {
+    pub fn open_route(self: &Arc<Self>, local_ip: Option<IpAddr>) -> Option<Route> {
         let owners = &mut self.state().owners;
         let number = u16::try_from(owners.iter().position(Option::is_none).unwrap_or(owners.len())).ok()?;
         owners.resize(owners.len().max(usize::from(number) + 1), None);
-        owners[usize::from(number)] = Some(Owner::Lobby);
-        Some(Route { number, router: self.clone() })
+        let id = RouteId::new(number);
+        owners[usize::from(number)] = Some((id, Owner::Lobby));
+        Some(Route { id, local_ip, router: self.clone() })
     }
 
     /// Drains the socket, and swaps the worker's inbox for `empty`.
@@ -92,27 +96,32 @@ impl Router {
         let mut strays = 0;
         let mut limited = 0;
         meter.set_time(Instant::now());
-        self.socket.drain(buffers, MAX_PACKETS, |bytes, from, arrived| {
+        self.socket.drain(buffers, MAX_PACKETS, |bytes, path, arrived| {
             bytes_in += bytes.len() as u64;
-            if !meter.allows(from.ip()) {
-                limited += 1;
-                return;
-            }
-            let route = route_of(bytes);
-            let (inbox, limit) = match route.map_or(Some(Owner::Lobby), |route| *owners.get(usize::from(route))?) {
-                Some(Owner::Worker(worker)) => (&mut workers[worker], MAX_PACKETS),
-                Some(Owner::Lobby) => (&mut *lobby, MAX_LOBBY_PACKETS),
-                None => (&mut *lobby, 0),
+            let header = Header::of(bytes);
+            let find = |id: RouteId| owners.get(usize::from(id.number))?.filter(|(known, _)| *known == id);
+            let found = header.and_then(Header::route).and_then(find);
+            // Senders can be forged, so a connection's packets are not metered here. Its worker can tell which are real.
+            let is_limited = found.is_none() && !meter.allows(path.peer.ip());
+            let (inbox, limit) = match (found, header) {
+                (Some((_, Owner::Worker(worker))), _) => (&mut workers[worker], MAX_PACKETS),
+                (Some((_, Owner::Lobby)), _) => (&mut *lobby, MAX_LOBBY_PACKETS),
+                (None, header) => (&mut *lobby, lobby_share(header, bytes.len(), is_limited)),
             };
             if inbox.len() >= limit {
-                strays += 1;
+                if is_limited {
+                    limited += 1;
+                } else {
+                    strays += 1;
+                }
                 return;
             }
+            let route = found.map(|(id, _)| id.number);
             if block.capacity() < bytes.len() {
                 block.reserve(BLOCK_BYTES);
             }
             block.extend_from_slice(bytes);
-            inbox.push(Packet { route, from, arrived, bytes: block.split() });
+            inbox.push(Packet { route, path, arrived, bytes: block.split() });
         });
         self.stats.bytes_received.add(bytes_in);
         self.stats.packets_dropped.add(strays);
@@ -133,45 +142,37 @@ impl Router {
 }
 
 impl Route {
+    pub fn id(&self) -> RouteId {
+        self.id
+    }
+
     pub fn number(&self) -> u16 {
-        self.number
+        self.id.number
+    }
+
+    /// The way to the client, who is at `peer` now.
+    pub fn path_to(&self, peer: SocketAddr) -> Path {
+        Path { peer, local_ip: self.local_ip }
     }
 
     pub fn hand_to(&self, owner: Owner) {
-        self.router.state().owners[usize::from(self.number)] = Some(owner);
+        self.router.state().owners[usize::from(self.number())] = Some((self.id, owner));
     }
 }
 
 impl Drop for Route {
     fn drop(&mut self) {
-        self.router.state().owners[usize::from(self.number)] = None;
+        self.router.state().owners[usize::from(self.number())] = None;
     }
 }
 
-fn route_of(packet: &[u8]) -> Option<u16> {
-    const LONG_HEADER: u8 = 0x80;
-    const LONG_TYPE: u8 = 0x30;
-    match *packet {
-        [first, high, low, ..] if first & LONG_HEADER == 0 => Some(u16::from_be_bytes([high, low])),
-        [first, _, _, _, _, _, high, low, ..] if first & LONG_TYPE != 0 => Some(u16::from_be_bytes([high, low])),
-        _ => None,
-    }
-}
-
-/// Makes the connection IDs of one route.
-pub struct RouteIds(pub u16);
-
-impl ConnectionIdGenerator for RouteIds {
-    fn generate_cid(&mut self) -> ConnectionId {
-        let random = RandomConnectionIdGenerator::new(ID_BYTES - 2).generate_cid();
-        ConnectionId::new(&[&self.0.to_be_bytes(), &*random].concat())
-    }
-
-    fn cid_len(&self) -> usize {
-        ID_BYTES
-    }
-
-    fn cid_lifetime(&self) -> Option<Duration> {
-        None
+/// How full the lobby's inbox may be for it to take a packet that belongs to no connection.
+fn lobby_share(header: Option<Header>, length: usize, is_limited: bool) -> usize {
+    match header {
+        Some(Header::Initial) if !is_limited => MAX_LOBBY_PACKETS,
+        // Forged packets may have used up the limit, and must not keep the address's real owner from joining.
+        Some(Header::Initial) => SPARE_LOBBY_PACKETS,
+        Some(Header::Short(_)) if !is_limited && length >= reset::MIN_PACKET_BYTES => SPARE_LOBBY_PACKETS,
+        _ => 0,
     }
 }

@@ -1,10 +1,12 @@
 //! One match on a server: its host, its replay, and what it tells the journal.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use boresight_replay::{Event, Frame};
 use boresight_shared::ids::PlayerId;
 use boresight_shared::phase::Phase;
+use boresight_shared::protocol::messages::Hello;
 use boresight_shared::time::Tick;
 
 use super::Shared;
@@ -13,7 +15,10 @@ use super::journal::{Ending, JournalEvent, MatchLabel, MatchResult};
 use super::recorder::{self, Recording};
 use super::report::{PlayerLine, Winner, round_of};
 use super::token::unix_now;
-use crate::host::{Host, Outbox, Setup, Venue};
+use crate::host::{Entrant, Host, Outbox, Refused, Setup, Venue};
+
+/// With this many legacy identities, those that no result will name are forgotten. A result names fewer than half.
+const MAX_LEGACY_IDENTITIES: usize = 1024;
 
 pub struct RunningMatch {
     pub host: Host,
@@ -21,6 +26,8 @@ pub struct RunningMatch {
     /// When the last scores have been up long enough. It is set once the match is over.
     pub intermission_end: Option<Tick>,
     recording: Option<Recording>,
+    /// What each identity claims to have been, for the journal.
+    legacy_identities: BTreeMap<String, String>,
     _running: Arc<()>,
 }
 
@@ -37,13 +44,33 @@ impl RunningMatch {
         host.set_fill(shared.config.fill.clone());
         let label = MatchLabel { room: room.into(), match_id: host.header().match_id.to_string().into() };
         let recording = shared.recorder.as_ref().map(|recorder| recorder.begin(host.header()));
-        let running = Self { host, label, intermission_end: None, _running: shared.control.count_running(), recording };
+        let running = Self {
+            host,
+            label,
+            intermission_end: None,
+            legacy_identities: BTreeMap::new(),
+            _running: shared.control.count_running(),
+            recording,
+        };
         tracing::info!("match" = room, id = &*running.label.match_id, map = running.map(), "match started");
         running.write_journal(
             shared,
             JournalEvent::MatchStarted { map: running.map().to_owned(), replay: running.replay() },
         );
         Ok(running)
+    }
+
+    pub fn admit(&mut self, hello: Hello) -> Result<PlayerId, Refused> {
+        if self.legacy_identities.len() >= MAX_LEGACY_IDENTITIES {
+            let present = self.host.roster().map(|(entrant, _)| &entrant.identity);
+            let departed = self.host.game().departed().map(|departed| &departed.player.entrant.identity);
+            let named: BTreeSet<_> = present.chain(departed).collect();
+            self.legacy_identities.retain(|identity, _| named.contains(identity));
+        }
+        if let Some(legacy_identity) = hello.claimed_legacy_identity() {
+            self.legacy_identities.insert(hello.identity(), legacy_identity);
+        }
+        self.host.admit(hello)
     }
 
     pub fn map(&self) -> &str {
@@ -81,9 +108,10 @@ impl RunningMatch {
         let game = self.host.game();
         let rules = self.host.venue().content().rules();
         self.intermission_end = Some(self.host.tick() + rules.tick_rate.ticks_in(rules.phases.intermission_s));
+        let line = |entrant, score, left| PlayerLine::new(entrant, self.legacy_identity_of(entrant), score, left);
         let stayed = game.world().players().map(|player| &player.entrant);
-        let stayed = stayed.map(|entrant| PlayerLine::new(entrant, game.scoreboard().of(entrant.player), false));
-        let left = game.departed().map(|departed| PlayerLine::new(&departed.player.entrant, departed.score, true));
+        let stayed = stayed.map(|entrant| line(entrant, game.scoreboard().of(entrant.player), false));
+        let left = game.departed().map(|departed| line(&departed.player.entrant, departed.score, true));
         let result = MatchResult {
             cause,
             map: self.map().to_owned(),
@@ -99,6 +127,10 @@ impl RunningMatch {
         {
             recording.break_off();
         }
+    }
+
+    fn legacy_identity_of(&self, entrant: &Entrant) -> Option<String> {
+        self.legacy_identities.get(&entrant.identity).cloned()
     }
 
     fn replay(&self) -> Option<String> {
@@ -121,6 +153,7 @@ impl RunningMatch {
             let entry = match *event {
                 Event::Joined(ref who) => JournalEvent::PlayerJoined {
                     identity: who.identity.clone(),
+                    claimed_legacy_identity: self.legacy_identity_of(who),
                     name: who.name.clone(),
                     team: who.team,
                 },

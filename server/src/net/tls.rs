@@ -15,6 +15,7 @@ use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
 use super::locked;
+use super::reset::ResetSecret;
 use super::start_error::StartError;
 use super::state::{SELF_SIGNED_FILE, StateFolder};
 
@@ -32,7 +33,10 @@ enum PemError {
 
 /// A certificate chain and its key.
 #[derive(Debug)]
-pub struct Certificate(Arc<CertifiedKey>);
+pub struct Certificate {
+    certified: Arc<CertifiedKey>,
+    reset_secret: ResetSecret,
+}
 
 impl Certificate {
     /// The user's certificate, or else a self-signed one, which is kept if there is a state folder.
@@ -60,8 +64,9 @@ impl Certificate {
 
     /// This fails if the key is not the certificate's.
     fn new(chain: Vec<CertificateDer<'static>>, key: PrivateKeyDer<'static>) -> Result<Self, StartError> {
+        let reset_secret = ResetSecret::derive(key.secret_der());
         let certified = CertifiedKey::from_der(chain, key, &quic::crypto()).map_err(tls_error)?;
-        Ok(Self(Arc::new(certified)))
+        Ok(Self { certified: Arc::new(certified), reset_secret })
     }
 }
 
@@ -83,6 +88,10 @@ impl CurrentCertificate {
         hex::encode(quic::fingerprint(&self.get().cert[0]))
     }
 
+    pub(super) fn reset_secret(&self) -> ResetSecret {
+        locked(&self.0).reset_secret.clone()
+    }
+
     pub fn quic_config(self: Arc<Self>, timeout: Duration) -> Result<Arc<ServerConfig>, StartError> {
         let builder = rustls::ServerConfig::builder_with_provider(quic::crypto());
         let builder = builder.with_protocol_versions(&[&rustls::version::TLS13]).map_err(tls_error)?;
@@ -99,7 +108,7 @@ impl CurrentCertificate {
     }
 
     fn get(&self) -> Arc<CertifiedKey> {
-        locked(&self.0).0.clone()
+        locked(&self.0).certified.clone()
     }
 }
 

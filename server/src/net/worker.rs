@@ -127,16 +127,16 @@ impl Worker {
     /// A closed connection answers each packet with its reason, in case the first was lost.
     fn drain_closing_connections(&mut self) {
         let now = Instant::now();
-        for (mut quic, _) in self.closing.drain(..self.closing.len().saturating_sub(MAX_CLOSING)) {
-            quic.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
+        for (mut quic, route) in self.closing.drain(..self.closing.len().saturating_sub(MAX_CLOSING)) {
+            quic.transmit(now, &mut self.buffer, |to, packet| self.shared.send(route.path_to(to), packet));
         }
         self.closing.retain_mut(|(quic, route)| {
             let first = self.packets.partition_point(|packet| packet.route < Some(route.number()));
             for packet in self.packets[first..].iter_mut().take_while(|packet| packet.route == Some(route.number())) {
-                quic.receive(now, packet.from, std::mem::take(&mut packet.bytes));
+                quic.receive(now, packet.path.peer, std::mem::take(&mut packet.bytes));
             }
             // Sending comes first: after a slow tick, the timer could end the connection before it has said why.
-            quic.transmit(now, &mut self.buffer, |to, packet| self.shared.send(to, packet));
+            quic.transmit(now, &mut self.buffer, |to, packet| self.shared.send(route.path_to(to), packet));
             quic.advance(now);
             !quic.is_drained()
         });

@@ -1,8 +1,8 @@
 //! The messages on the stream: joining, content and scores.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use super::identity::{IdentityProof, UNBOUND};
 use super::{PROTOCOL_VERSION, SIMULATION_REVISION, stream};
 use crate::content::WeaponId;
 use crate::ids::{Device, PlayerId, Team};
@@ -20,8 +20,8 @@ pub const MAX_NAME_CHARS: usize = 32;
 pub struct Hello {
     /// The name that is shown.
     pub name: String,
-    /// The secret that the client keeps from match to match. Its identity is derived from this.
-    pub key: Seed,
+    /// Who the client is. [`Hello::take_from`] checks it.
+    pub proof: IdentityProof,
     /// What it aims with.
     pub device: Device,
     /// The loadout or weapon that it asks for.
@@ -79,6 +79,9 @@ pub enum HelloError {
     /// It is longer than any hello.
     #[error("the hello, with its token, is larger than {} bytes", stream::MAX_CLIENT_FRAME_BYTES)]
     TooLong,
+    /// Its signature is forged, or was made for another connection.
+    #[error("the hello does not prove its identity on this connection")]
+    Unproven,
     /// The client is of another release.
     #[error(
         "the server has protocol version {PROTOCOL_VERSION} and simulation revision {SIMULATION_REVISION}, \
@@ -93,11 +96,16 @@ pub enum HelloError {
 }
 
 impl Hello {
-    /// A player who asks for nothing in particular.
+    /// A player who asks for nothing in particular, on a transport without a channel binding.
     pub fn new(name: String, key: Seed) -> Self {
+        Self::bound(name, key, UNBOUND)
+    }
+
+    /// The same player, on the connection with this channel binding.
+    pub fn bound(name: String, key: Seed, binding: &[u8]) -> Self {
         Self {
             name,
-            key,
+            proof: IdentityProof::new(&key, binding),
             device: Device::default(),
             loadout: None,
             credential: Credential::None,
@@ -112,7 +120,7 @@ impl Hello {
         stream::frame(&(MAGIC, PROTOCOL_VERSION.to_le_bytes(), SIMULATION_REVISION.to_le_bytes(), self))
     }
 
-    /// Reads a first message.
+    /// Reads a first message, without checking its proof.
     ///
     /// # Errors
     /// If the client is of another release, or no Boresight client at all.
@@ -128,21 +136,28 @@ impl Hello {
         stream::decode(rest).map_err(|_| HelloError::Malformed)
     }
 
-    /// Reads the first message of a stream, once all of it has come.
+    /// Reads the first message of the connection with this channel binding, once all of it has come.
     ///
     /// # Errors
-    /// If it is too long, and as for [`Hello::read`].
-    pub fn take_from(frames: &mut stream::Frames) -> Result<Option<Self>, HelloError> {
-        frames.next_bytes().map_err(|_| HelloError::TooLong)?.map(Self::read).transpose()
+    /// If it is too long or its proof does not hold, and as for [`Hello::read`].
+    pub fn take_from(frames: &mut stream::Frames, binding: &[u8]) -> Result<Option<Self>, HelloError> {
+        let Some(bytes) = frames.next_bytes().map_err(|_| HelloError::TooLong)? else { return Ok(None) };
+        let hello = Self::read(bytes)?;
+        if hello.proof.holds_for(binding) { Ok(Some(hello)) } else { Err(HelloError::Unproven) }
     }
 
-    /// The granted identity, or else the identity that the key stands for, which does not give the key away.
+    /// The granted identity, or else that of the client's key.
     pub fn identity(&self) -> String {
-        if let Some(identity) = self.grant.as_ref().and_then(|grant| grant.identity.clone()) {
-            return identity;
-        }
-        let hash = Sha256::digest(self.key.0);
-        hash[..12].iter().fold("key:".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+        self.granted_identity().map_or_else(|| self.proof.identity(), str::to_owned)
+    }
+
+    /// What the client says its key was called in protocol version 1. With a granted identity, keys never counted.
+    pub fn claimed_legacy_identity(&self) -> Option<String> {
+        self.granted_identity().is_none().then(|| self.proof.claimed_legacy_identity())
+    }
+
+    fn granted_identity(&self) -> Option<&str> {
+        self.grant.as_ref()?.identity.as_deref()
     }
 
     /// The name without what could disturb a terminal or a log, cut to length.

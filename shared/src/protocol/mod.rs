@@ -5,6 +5,7 @@ pub mod close;
 pub mod coder;
 pub mod commands;
 pub mod events;
+pub mod identity;
 pub mod messages;
 pub mod pose_code;
 pub mod snapshot;

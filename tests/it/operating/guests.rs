@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use boresight_client::{Client, Connection, Credential, Event, Options, Profile};
+use boresight_client::{Client, CloseCode, Connection, Credential, Event, Options, Profile};
 use boresight_server::content::{Rules, Sources};
 use boresight_server::host::Venue;
 use boresight_server::net::{Claims, Config, Server};
@@ -135,6 +135,13 @@ impl Guest {
         wait_until(&format!("it is told {words:?}"), || self.seen().error.is_some());
         let error = self.seen().error.clone().unwrap();
         assert!(error.contains(words), "expected {words:?}, got {error:?}");
+    }
+
+    #[track_caller]
+    pub fn is_closed_with(&self, code: CloseCode) {
+        wait_until(&format!("it is closed with {code:?}"), || self.seen().error.is_some());
+        let seen = self.seen();
+        assert_eq!(seen.connection.close_code(), Some(code), "{:?}", seen.error);
     }
 }
 

@@ -1,74 +1,15 @@
 //! Clients that stall, die or speak another protocol, and addresses that are taken or empty.
 
-use std::net::{SocketAddr, UdpSocket};
-use std::sync::Arc;
+use std::net::UdpSocket;
 use std::time::{Duration, Instant};
 
-use boresight_client::Trust;
 use boresight_server::net::{Config, Server};
 use boresight_shared::protocol::messages::{ClientMessage, Hello, ServerMessage};
-use boresight_shared::protocol::stream::{self, Frames};
+use boresight_shared::protocol::stream;
 use boresight_shared::rng::Seed;
-use boresight_transport::quic::{Closed, QuicConnection};
-use quinn_proto::{Endpoint, EndpointConfig};
 
 use super::guests::{Guest, profile, serve, venue, wait_until};
-
-/// A QUIC connection that says only what a test has it say.
-struct Raw {
-    socket: UdpSocket,
-    pipe: QuicConnection,
-    frames: Frames,
-}
-
-impl Raw {
-    /// Sends the first packet of a handshake.
-    fn open(server: SocketAddr) -> Self {
-        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-        socket.set_nonblocking(true).unwrap();
-        let mut endpoint = Endpoint::new(Arc::new(EndpointConfig::default()), None, false, None);
-        let config = Trust::Loopback.quic_config(server).unwrap();
-        let connection = endpoint.connect(Instant::now(), config, server, "boresight").unwrap();
-        let mut raw = Self { socket, pipe: QuicConnection::new(endpoint, connection), frames: Frames::new(8 << 20) };
-        raw.attend();
-        raw
-    }
-
-    fn saying(server: SocketAddr, bytes: &[u8]) -> Self {
-        let mut raw = Self::open(server);
-        raw.pipe.write(Instant::now(), bytes);
-        raw
-    }
-
-    fn attend(&mut self) -> &mut Self {
-        let now = Instant::now();
-        let mut bytes = [0; 2048];
-        while let Ok((length, from)) = self.socket.recv_from(&mut bytes) {
-            self.pipe.receive(now, from, bytes[..length].into());
-        }
-        self.pipe.advance(now);
-        self.pipe.read(|bytes| self.frames.push(bytes));
-        self.pipe.transmit(now, &mut Vec::new(), |to, packet| _ = self.socket.send_to(packet, to));
-        self
-    }
-
-    fn next_message(&mut self) -> ServerMessage {
-        let mut message = None;
-        wait_until("a message comes", || {
-            message = self.attend().frames.next_message().unwrap();
-            message.is_some()
-        });
-        message.unwrap()
-    }
-
-    fn last_words(&mut self) -> String {
-        wait_until("it is closed", || self.attend().pipe.closed().is_some());
-        match self.pipe.closed() {
-            Some(Closed::ByPeer(_, words)) => words.clone(),
-            other => panic!("closed without words: {other:?}"),
-        }
-    }
-}
+use super::raw::Raw;
 
 /// Whether this thread has waited for a core more than three times as long as it has had one.
 fn is_starved() -> bool {
@@ -130,7 +71,7 @@ fn a_client_killed_at_any_stage_gives_its_slot_back_while_others_play_on() {
     let mut before_its_hello = Raw::saying(address, &hello(0)[..10]);
     wait_until("the handshake is done", || !before_its_hello.attend().pipe.is_handshaking());
     let _welcomed_fetching_and_ready = [1, 2, 3].map(|stage| {
-        let mut raw = Raw::saying(address, &hello(stage));
+        let mut raw = Raw::joining(address, stage);
         let ServerMessage::Welcome(welcome) = raw.next_message() else { panic!("no welcome") };
         if stage > 1 {
             let say = if stage == 2 { ClientMessage::WantLevel } else { ClientMessage::Ready };
@@ -160,14 +101,15 @@ fn five_hundred_joins_at_once_leave_the_tick_alone_and_a_real_one_gets_in() {
     let ticks_before = stats.ticks.get();
     let late_before = stats.ticks_late.get();
     // A third stall after one packet, a third before their hello, and a third join.
-    let mut crowd: Vec<_> =
-        (0..500).map(|number| Raw::saying(address, &if number % 3 == 2 { hello(number) } else { vec![9] })).collect();
+    let mut crowd: Vec<_> = (0..500)
+        .map(|number| if number % 3 == 2 { Raw::joining(address, number) } else { Raw::saying(address, &[9]) })
+        .collect();
     let mut real = Guest::knock(address, profile("real"));
     wait_until("all who said hello are in", || {
         for (number, raw) in (0..).zip(&mut crowd).filter(|(number, _)| number % 3 > 0) {
             // A busy machine may not give 500 handshakes their CPU within the hello's deadline.
             if raw.attend().pipe.is_closed() && number % 3 == 2 {
-                *raw = Raw::saying(address, &hello(number));
+                *raw = Raw::joining(address, number);
             }
         }
         if real.seen().error.is_some() {

@@ -12,7 +12,7 @@ use boresight_shared::protocol::close::CloseCode;
 use boresight_shared::text::printable;
 use bytes::{Buf, Bytes, BytesMut};
 use quinn_proto::{
-    Connection, ConnectionError, ConnectionHandle, DatagramEvent, Dir, Endpoint, Event, Side, StreamId,
+    Connection, ConnectionError, ConnectionHandle, DatagramEvent, Dir, Endpoint, Event, FrameStats, Side, StreamId,
     TransportConfig, VarInt,
 };
 use sha2::{Digest, Sha256};
@@ -21,6 +21,8 @@ use sha2::{Digest, Sha256};
 pub const ALPN: &[u8] = b"boresight";
 /// Silence for this long ends a connection. It outlasts a 10 s outage with QUIC's backing off.
 pub const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
+/// The TLS exporter label of RFC 9266.
+const CHANNEL_BINDING_LABEL: &[u8] = b"EXPORTER-Channel-Binding";
 /// The most stream bytes that wait for a peer who does not read them.
 const MAX_BACKLOG_BYTES: usize = 16 << 20;
 
@@ -31,6 +33,8 @@ pub enum Closed {
     ByPeer(CloseCode, String),
     /// Nothing came for too long.
     TimedOut,
+    /// The peer sent a stateless reset: it no longer knows the connection.
+    Reset,
     /// The handshake or the transport failed.
     Failed(String),
 }
@@ -66,13 +70,26 @@ pub struct QuicConnection {
     backlog: VecDeque<Bytes>,
     backlog_bytes: usize,
     closed: Option<Closed>,
+    has_connected: bool,
+    /// The peer's latest address that has answered from where it claims to be.
+    validated_peer: SocketAddr,
 }
 
 impl QuicConnection {
     /// Wraps a connection that `endpoint` has just made or accepted.
     pub fn new(endpoint: Endpoint, (handle, connection): (ConnectionHandle, Connection)) -> Self {
-        let backlog = VecDeque::new();
-        Self { endpoint, handle, connection, stream: None, readable: false, backlog, backlog_bytes: 0, closed: None }
+        Self {
+            endpoint,
+            handle,
+            stream: None,
+            readable: false,
+            backlog: VecDeque::new(),
+            backlog_bytes: 0,
+            closed: None,
+            has_connected: false,
+            validated_peer: connection.remote_address(),
+            connection,
+        }
     }
 
     /// Takes in a UDP packet. It returns false if the packet is not for this connection.
@@ -80,12 +97,23 @@ impl QuicConnection {
         match self.endpoint.handle(now, from, None, None, packet, &mut Vec::new()) {
             Some(DatagramEvent::ConnectionEvent(_, event)) => {
                 self.connection.handle_event(event);
+                // quinn keeps only the latest cause, so a reset that follows would hide the peer's reason.
+                if self.connection.is_closed() {
+                    self.poll_events();
+                }
                 return true;
             }
             Some(DatagramEvent::NewConnection(incoming)) => self.endpoint.ignore(incoming),
             Some(DatagramEvent::Response(_)) | None => {}
         }
         false
+    }
+
+    /// Like [`Self::receive`], but it returns true only for a packet that the peer made, and that is no copy.
+    pub fn receive_authentic(&mut self, now: Instant, from: SocketAddr, packet: BytesMut) -> bool {
+        // quinn gives no verdict, but it counts frames only once their packet is decrypted and found to be new.
+        let frames_before = self.connection.stats().frame_rx;
+        self.receive(now, from, packet) && total(&self.connection.stats().frame_rx) != total(&frames_before)
     }
 
     /// Runs timers and takes note of what the packets brought. Call it before reading.
@@ -98,16 +126,23 @@ impl QuicConnection {
                 self.connection.handle_event(answer);
             }
         }
+        self.poll_events();
+    }
+
+    fn poll_events(&mut self) {
         while let Some(event) = self.connection.poll() {
             match event {
-                Event::Connected if self.connection.side().is_client() => {
-                    self.stream = self.connection.streams().open(Dir::Bi)
+                Event::Connected => {
+                    self.has_connected = true;
+                    if self.connection.side().is_client() {
+                        self.stream = self.connection.streams().open(Dir::Bi);
+                    }
                 }
                 Event::Stream(_) => {
                     self.stream = self.stream.or_else(|| self.connection.streams().accept(Dir::Bi));
                     self.readable = true;
                 }
-                Event::ConnectionLost { reason } => self.closed = Some(reason.into()),
+                Event::ConnectionLost { reason } if self.closed.is_none() => self.closed = Some(reason.into()),
                 _ => {}
             }
         }
@@ -160,7 +195,13 @@ impl QuicConnection {
         }
         loop {
             buffer.clear();
+            let challenges_before = (!self.is_path_validated()).then(|| self.challenges_sent());
             let Some(packet) = self.connection.poll_transmit(now, 1, buffer) else { break };
+            // quinn does not say when a new path is validated, but until then it puts a challenge in each packet.
+            let is_unchallenged = challenges_before.is_some_and(|before| before == self.challenges_sent());
+            if is_unchallenged && packet.destination == self.peer() {
+                self.validated_peer = packet.destination;
+            }
             send(packet.destination, &buffer[..packet.size]);
         }
     }
@@ -190,6 +231,29 @@ impl QuicConnection {
         self.connection.is_handshaking()
     }
 
+    /// Whether the handshake has succeeded, and the connection has not ended since.
+    pub fn is_established(&self) -> bool {
+        self.has_connected && !self.is_closed()
+    }
+
+    /// A value that only the two ends of this TLS session know, once it is established.
+    pub fn channel_binding(&self) -> Option<[u8; 32]> {
+        let mut binding = [0; 32];
+        let session = self.is_established().then(|| self.connection.crypto_session())?;
+        session.export_keying_material(&mut binding, CHANNEL_BINDING_LABEL, &[]).ok()?;
+        Some(binding)
+    }
+
+    /// Tells the server at once that the client sends from a new socket.
+    pub fn local_address_changed(&mut self) {
+        self.connection.local_address_changed();
+    }
+
+    /// False from a migration until the peer has shown that it receives at its new address.
+    pub fn is_path_validated(&self) -> bool {
+        self.validated_peer == self.peer()
+    }
+
     /// The peer's address.
     pub fn peer(&self) -> SocketAddr {
         self.connection.remote_address()
@@ -199,6 +263,15 @@ impl QuicConnection {
     pub fn rtt(&self) -> Duration {
         self.connection.rtt()
     }
+
+    fn challenges_sent(&self) -> u64 {
+        self.connection.stats().frame_tx.path_challenge
+    }
+}
+
+/// The frames of which nearly every packet has one.
+fn total(frames: &FrameStats) -> u64 {
+    frames.datagram + frames.acks + frames.stream + frames.ping + frames.path_response + frames.connection_close
 }
 
 impl From<ConnectionError> for Closed {
@@ -209,6 +282,7 @@ impl From<ConnectionError> for Closed {
                 printable(&String::from_utf8_lossy(&close.reason)),
             ),
             ConnectionError::TimedOut => Self::TimedOut,
+            ConnectionError::Reset => Self::Reset,
             ConnectionError::ConnectionClosed(close)
                 if close.error_code == quinn_proto::TransportErrorCode::CONNECTION_REFUSED =>
             {

@@ -13,12 +13,12 @@ impl MatchRunner {
     pub fn apply_command(&mut self, command: &WorkerCommand, context: &mut TickContext) {
         match *command {
             WorkerCommand::Expel(ref ban, ref words) => {
-                for ClientConnection { quic, reservation, .. } in self.clients.iter_mut().flatten() {
-                    if ban.covers(&reservation.identity, quic.peer().ip()) {
-                        let is_banned =
-                            context.shared.control.bans.find(&reservation.identity, quic.peer().ip()).is_some();
-                        quic.close(context.now, if is_banned { CloseCode::Banned } else { CloseCode::Kicked }, words);
-                    }
+                for client in self.clients.iter_mut().flatten().filter(|client| client.is_covered_by(ban)) {
+                    // A kick comes as a ban that is not on the list.
+                    let bans = &context.shared.control.bans;
+                    let is_banned = client.ban_keys().any(|(identity, address)| bans.find(identity, address).is_some());
+                    let code = if is_banned { CloseCode::Banned } else { CloseCode::Kicked };
+                    client.quic.close(context.now, code, words);
                 }
             }
             WorkerCommand::ChangeMap { runner, venue, at_once } if runner.is_none_or(|runner| runner == self.index) => {
@@ -55,15 +55,18 @@ impl MatchRunner {
         }
         let client = |(slot, client): (usize, &Option<ClientConnection>)| {
             let player = PlayerId(slot as u8);
-            let ClientConnection { quic, reservation, .. } = client.as_ref()?;
+            let client = client.as_ref()?;
+            let ClientConnection { quic, reservation, .. } = client;
             let entered = game.world().player(player);
             let score = entered.map(|_| game.scoreboard().of(player)).unwrap_or_default();
             Some(ClientReport {
                 room: room.clone(),
                 slot: player.0,
                 identity: reservation.identity.clone(),
+                claimed_legacy_identity: client.claimed_legacy_identity.clone(),
                 name: running.host.hello_of(player)?.tidy_name(),
                 address: quic.peer(),
+                ban_keys: client.ban_keys().map(|(identity, address)| (identity.to_owned(), address)).collect(),
                 spectator: reservation.is_spectator,
                 team: entered.and_then(|entered| entered.entrant.team),
                 kills: score.kills,

@@ -42,6 +42,7 @@ impl MatchRunner {
         let cause = match quic.closed() {
             Some(Closed::ByPeer(_, reason) | Closed::Failed(reason)) => reason,
             Some(Closed::TimedOut) => "timed out",
+            Some(Closed::Reset) => "reset",
             None => "kicked",
         };
         tracing::info!(address = %quic.peer(), identity = reservation.identity, cause, "client disconnected");
@@ -116,7 +117,7 @@ impl MatchRunner {
             // A loadout that the new match lacks is no reason to send a player away.
             let content = running.host.venue().content();
             hello.loadout.take_if(|request| is_carried_over && deal_loadout(content, Some(request), 0).is_err());
-            Ok(running.host.admit(hello)?)
+            Ok(running.admit(hello)?)
         });
         self.has_changed = true;
         let player = match admitted {

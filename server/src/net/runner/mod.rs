@@ -3,6 +3,7 @@
 //! A match begins when its first client comes, and ends at its limit or when its last client goes.
 
 mod commands;
+mod connection;
 mod membership;
 
 use std::sync::Arc;
@@ -13,9 +14,9 @@ use boresight_shared::protocol::messages::Hello;
 use boresight_shared::time::Tick;
 use boresight_transport::quic::QuicConnection;
 
+pub use self::connection::ClientConnection;
 use super::Shared;
 use super::journal::Ending;
-use super::limits::Permit;
 use super::matchmaker::{PrivateMatch, Reservation};
 use super::router::{Packet, Route};
 use super::running_match::RunningMatch;
@@ -24,13 +25,6 @@ use crate::host::{CloseCode, Outbox};
 
 /// Level pieces are added to a stream only while less than this waits in it.
 const STREAM_BACKLOG_BYTES: usize = 32 << 10;
-
-pub struct ClientConnection {
-    pub quic: QuicConnection,
-    pub route: Route,
-    pub reservation: Arc<Reservation>,
-    pub _permit: Permit,
-}
 
 /// A client that the lobby has let in.
 pub struct NewClient {
@@ -105,10 +99,10 @@ impl MatchRunner {
             self.next_match(context);
         }
         let mut bytes_sent = 0;
-        for ClientConnection { quic, .. } in self.clients.iter_mut().flatten() {
+        for ClientConnection { quic, route, .. } in self.clients.iter_mut().flatten() {
             quic.transmit(context.now, context.buffer, |to, packet| {
                 bytes_sent += packet.len() as u64;
-                context.outgoing.push(&context.shared.router.socket, to, packet);
+                context.outgoing.push(&context.shared.router.socket, route.path_to(to), packet);
             });
         }
         context.outgoing.flush(&context.shared.router.socket);
@@ -142,26 +136,23 @@ impl MatchRunner {
 
     fn receive(&mut self, packets: &mut [Packet], context: &mut TickContext) {
         for slot in 0..self.clients.len() {
-            let (Some(RunningMatch { host, .. }), Some(ClientConnection { quic, route, .. })) =
-                (&mut self.running, &mut self.clients[slot])
-            else {
+            let (Some(RunningMatch { host, .. }), Some(client)) = (&mut self.running, &mut self.clients[slot]) else {
                 continue;
             };
             let player = PlayerId(slot as u8);
-            let number = Some(route.number());
+            let number = Some(client.route.number());
             let first = packets.partition_point(|packet| packet.route < number);
             for packet in packets[first..].iter_mut().take_while(|packet| packet.route == number) {
-                if !quic.receive(context.now, packet.from, std::mem::take(&mut packet.bytes)) {
-                    context.shared.stats.packets_dropped.add(1);
-                }
+                client.receive(packet, context.shared, context.now);
                 let arrival_us = packet.arrived.saturating_duration_since(context.epoch).as_micros() as i64;
-                while let Some(datagram) = quic.datagram() {
+                while let Some(datagram) = client.quic.datagram() {
                     host.receive_datagram(player, &datagram, arrival_us);
                 }
             }
-            quic.advance(context.now);
+            client.quic.advance(context.now);
+            client.follow_migration(context.shared, context.now);
             let mut stream = Vec::new();
-            quic.read(|bytes| stream.extend_from_slice(bytes));
+            client.quic.read(|bytes| stream.extend_from_slice(bytes));
             if !stream.is_empty() {
                 host.receive_stream(
                     player,
