@@ -29,6 +29,8 @@ pub(super) struct Channel {
     pub(super) bytes_received: u64,
     pub(super) bytes_sent: u64,
     socket: Socket,
+    /// Where the server was last heard, until it answers on the new socket. A stalled one may say its goodbye here.
+    previous_socket: Option<Socket>,
     link: Option<Link>,
     buffer: Vec<u8>,
     opened: Instant,
@@ -66,6 +68,7 @@ impl Channel {
             bytes_received: 0,
             bytes_sent: 0,
             socket,
+            previous_socket: None,
             link,
             buffer: Vec::new(),
             opened: now,
@@ -80,7 +83,7 @@ impl Channel {
         let now_us = micros(now - self.opened);
         let mut bytes = [0; 2048];
         for _ in 0..MAX_PACKETS_AT_ONCE {
-            match (self.socket.receive(&mut bytes), &mut self.link) {
+            match (self.next_packet(&mut bytes), &mut self.link) {
                 (Received::Packet(length), Some(link)) => link.down.send(now_us, &bytes[..length], length),
                 (Received::Packet(length), None) => self.take(now, &bytes[..length], |it| deliver(now, it)),
                 (Received::Refusal, _) => self.is_refused = true,
@@ -150,6 +153,17 @@ impl Channel {
         self.say_goodbye(CloseCode::Left, "the player left");
     }
 
+    fn next_packet(&mut self, bytes: &mut [u8]) -> Received {
+        if let Some(packet @ Received::Packet(_)) = self.previous_socket.as_ref().map(|socket| socket.receive(bytes)) {
+            return packet;
+        }
+        let received = self.socket.receive(bytes);
+        if matches!(received, Received::Packet(_)) {
+            self.previous_socket = None;
+        }
+        received
+    }
+
     fn take(&mut self, now: Instant, packet: &[u8], mut deliver: impl FnMut(&[u8])) {
         self.bytes_received += packet.len() as u64;
         if self.quic.receive(now, self.server, packet.into()) {
@@ -171,7 +185,8 @@ impl Channel {
         self.last_rebind = now;
         // This fails while the machine has no network.
         if let Ok(socket) = Socket::open(self.server) {
-            self.socket = socket;
+            let replaced = std::mem::replace(&mut self.socket, socket);
+            self.previous_socket.get_or_insert(replaced);
             self.quic.local_address_changed();
         }
     }

@@ -131,6 +131,8 @@ impl Worker {
             quic.transmit(now, &mut self.buffer, |to, packet| self.shared.send(route.path_to(to), packet));
         }
         self.closing.retain_mut(|(quic, route)| {
+            // A packet from a new address of the client's would make quinn drop a close that is still waiting.
+            quic.transmit(now, &mut self.buffer, |to, packet| self.shared.send(route.path_to(to), packet));
             let first = self.packets.partition_point(|packet| packet.route < Some(route.number()));
             for packet in self.packets[first..].iter_mut().take_while(|packet| packet.route == Some(route.number())) {
                 quic.receive(now, packet.path.peer, std::mem::take(&mut packet.bytes));

@@ -1,6 +1,9 @@
 //! Clients whose address changes while they play.
 
+use std::time::Duration;
+
 use boresight_client::CloseCode;
+use boresight_server::net::Fault;
 
 use super::guests::{Guest, profile, serve, wait_until};
 use super::namespace::{in_namespace, run};
@@ -54,6 +57,16 @@ fn a_client_whose_own_address_goes_away_plays_on_from_its_new_one() {
         is_heard_again(&guest);
         assert_eq!(server.stats().joins.get(), 1);
     });
+}
+
+#[test]
+fn a_client_that_moved_while_the_server_stalled_still_hears_its_goodbye() {
+    let mut server = serve("", |_| ());
+    let guest = Guest::join(server.address(), profile("a"));
+    server.inject(Fault::Stall { runner: 0, duration: Duration::from_secs(4) });
+    std::thread::sleep(Duration::from_secs(1));
+    server.stop();
+    guest.is_closed_with(CloseCode::Shutdown);
 }
 
 #[test]
