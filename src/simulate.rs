@@ -19,11 +19,11 @@ pub struct Arguments {
     /// The same seed gives the same match, bit for bit
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Write the match's replay here
+    /// Write the match's replay here; with --soak, that of the last match that fails
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
     /// Play N matches with random networks, misbehaving clients and faults of the host, and check each; the seeds count up
-    #[arg(long, value_name = "N", conflicts_with_all = ["replay", "json"])]
+    #[arg(long, value_name = "N", conflicts_with = "json")]
     soak: Option<u32>,
     /// Print the report as JSON
     #[arg(long)]
@@ -85,17 +85,24 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 fn soak(venue: &Venue, matches: u32, arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let mut failed = 0;
     for seed in (0..matches).map(|count| arguments.seed.wrapping_add(count.into())) {
-        let play =
-            || simulation::soak::play(venue, seed, arguments.bots.duration).map_err(|failure| failure.to_string());
-        // The panic's own message has gone to stderr, and lacks only the seed.
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(play)).unwrap_or(Err("a panic".into()));
-        if let Err(fault) = outcome {
-            failed += 1;
-            writeln!(
-                terminal::stdout(),
-                "seed {seed}: {fault}\n  to play it again: --soak 1 --seed {seed}, with the same other flags"
-            )?;
-        }
+        let play = || simulation::soak::play(venue, seed, arguments.bots.duration);
+        let fault = match std::panic::catch_unwind(std::panic::AssertUnwindSafe(play)) {
+            Ok(Ok(())) => continue,
+            Ok(Err(failure)) => {
+                if let Some(path) = &arguments.replay {
+                    std::fs::write(path, &failure.replay)
+                        .with_context(|| format!("{}: the replay cannot be written", path.display()))?;
+                }
+                failure.to_string()
+            }
+            // The panic's own message has gone to stderr, and lacks only the seed.
+            Err(_) => "a panic".to_owned(),
+        };
+        failed += 1;
+        writeln!(
+            terminal::stdout(),
+            "seed {seed}: {fault}\n  to play it again: --soak 1 --seed {seed}, with the same other flags"
+        )?;
     }
     writeln!(terminal::stdout(), "{} of {matches} matches kept every invariant", matches - failed)?;
     Ok(ExitCode::from(u8::from(failed > 0)))

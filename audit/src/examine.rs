@@ -97,7 +97,7 @@ fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
     let mut sampler = Sampler::new(&header);
     let mut examined = Examined::default();
     let mut sessions: Vec<Option<Box<PlayerSession>>> = (0..SLOTS).map(|_| None).collect();
-    for frame in crate::roll::frames(&mut reader) {
+    for frame in crate::lost_joins::frames(&mut reader) {
         let now_s = header.seconds_at(frame.tick.end());
         for event in &frame.events {
             match event {

@@ -23,11 +23,11 @@ mod finding;
 #[doc(hidden)]
 pub mod likeness;
 mod line_of_sight;
+mod lost_joins;
 #[doc(hidden)]
 pub mod overlay;
 #[doc(hidden)]
 pub mod page;
-mod roll;
 mod rules;
 #[doc(hidden)]
 pub mod sample;

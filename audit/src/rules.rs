@@ -53,11 +53,14 @@ pub(crate) struct Violations {
     span: Span,
     /// The most that a view without a press was lately moved, and when.
     background: (u32, f64),
+    /// How far the view of the last command without a press was moved, and when.
+    last_moved: (u32, f64),
     /// When the last two stalls ended, latest first.
     stalls_s: [f64; 2],
     /// The share of recent time, away from first shots, at which a press would have met a stall.
     chance: f64,
-    pressed_s: f64,
+    /// For how long commands have come without a press. A link that is down makes no pause of the player's.
+    paused_s: f64,
     first_press_s: f64,
     /// A press that waits to be scored for hoarding.
     open_press_s: Option<f64>,
@@ -72,9 +75,10 @@ impl Violations {
             is_early: false,
             span: Span { start_s: now_s, ticks: 0, early_ticks: 0, impossible: 0 },
             background: (0, f64::MIN),
+            last_moved: (0, f64::MIN),
             stalls_s: [f64::MIN; 2],
             chance: 0.0,
-            pressed_s: f64::MIN,
+            paused_s: PRESS_PAUSE_S,
             first_press_s: f64::MIN,
             open_press_s: None,
             excused_until_s: f64::MIN,
@@ -116,7 +120,10 @@ impl Violations {
             return;
         }
         let is_press = applied.command.press.is_some();
-        self.check_view(now_s, is_press, refused.view_moved_us, evidence);
+        if !applied.guessed {
+            self.paused_s += f64::from(rate.tick_s());
+            self.check_view(now_s, is_press, refused.view_moved_us, evidence);
+        }
         self.check_hoarding(now_s, is_press || refused.has_late_press, refused.late_us >= STALL_US, evidence);
         if now_s - self.first_press_s > BACKGROUND_S {
             let is_stalled = f64::from(u8::from(now_s - self.stalls_s[0] <= 2.0 * STALL_AT_PRESS_S));
@@ -142,8 +149,15 @@ impl Violations {
         let (background_us, since_s) = self.background;
         let background_us = if now_s - since_s <= BACKGROUND_S { background_us } else { 0 };
         if is_press {
-            evidence.mark(Check::ViewTime, moved_us.saturating_sub(background_us) >= VIEW_EXCESS_US, now_s, now_s);
-        } else if moved_us >= background_us {
+            // A client whose snapshots have stopped holds its view, which then grows older with every tick.
+            let (last_us, last_s) = self.last_moved;
+            let starved_us = if last_us > 0 { last_us.saturating_add(((now_s - last_s) * 1e6) as u32) } else { 0 };
+            let excess_us = moved_us.saturating_sub(background_us.max(starved_us));
+            evidence.mark(Check::ViewTime, excess_us >= VIEW_EXCESS_US, now_s, now_s);
+            return;
+        }
+        self.last_moved = (moved_us, now_s);
+        if moved_us >= background_us {
             self.background = (moved_us, now_s);
         }
     }
@@ -160,7 +174,7 @@ impl Violations {
                 evidence.mark(Check::Hoarding, is_hoarded, press_s, press_s);
             }
         }
-        if is_press && now_s - std::mem::replace(&mut self.pressed_s, now_s) >= PRESS_PAUSE_S {
+        if is_press && std::mem::take(&mut self.paused_s) >= PRESS_PAUSE_S {
             self.open_press_s = Some(now_s);
             self.first_press_s = now_s;
         }

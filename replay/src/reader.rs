@@ -4,8 +4,9 @@ use std::fmt;
 use std::io::{self, Read};
 
 use crate::chunk::{self, HEAD_BYTES, Head, Kind};
+use crate::format2::DecodedBatch;
 use crate::header::HeaderError;
-use crate::{FORMAT_VERSION, Frame, Header, Tick, format1, format2};
+use crate::{FORMAT_VERSION, Frame, Header, PlayerId, Tick, format1, format2};
 
 /// Further damage is stepped over like the rest, and not listed.
 const MAX_DAMAGE_LISTED: usize = 100;
@@ -52,6 +53,8 @@ pub struct Reader<R> {
     source: ChunkReader<R>,
     header: Header,
     frames: std::vec::IntoIter<Frame>,
+    /// Who was in each slot before the present batch of frames.
+    serials_before: Vec<(PlayerId, u32)>,
     last_tick: Tick,
     damage: Vec<Damage>,
     /// Whether the bytes just read were damaged, so that more of the same stretch is not listed again.
@@ -87,6 +90,7 @@ impl<R: Read> Reader<R> {
             header,
             frames,
             last_tick,
+            serials_before: Vec::new(),
             damage: Vec::new(),
             in_damage: false,
             ended: false,
@@ -109,16 +113,27 @@ impl<R: Read> Reader<R> {
         self.ended && self.damage.is_empty()
     }
 
+    /// Whether the entrant with this serial is known to have kept its slot through the gap before the last frame.
+    ///
+    /// Format 1 does not tell.
+    #[doc(hidden)]
+    pub fn has_stayed_through_gap(&self, player: PlayerId, serial: u32) -> bool {
+        self.serials_before.contains(&(player, serial))
+    }
+
     fn read_chunk(&mut self) {
         let at_byte = self.source.position;
         match self.source.chunk() {
             Ok(Found::Chunk(Kind::Frames, plain)) => match self.decode_batch(&plain) {
-                Some(frames) if frames.first().is_some_and(|first| first.tick > self.last_tick) => {
+                Some(DecodedBatch { frames, serials_before })
+                    if frames.first().is_some_and(|first| first.tick > self.last_tick) =>
+                {
                     if frames[0].tick != self.last_tick + 1 {
                         self.note(at_byte, "ticks are missing");
                     }
                     self.last_tick = frames[frames.len() - 1].tick;
                     self.frames = frames.into_iter();
+                    self.serials_before = serials_before;
                     self.in_damage = false;
                 }
                 _ => self.note(at_byte, "a chunk cannot be decoded"),
@@ -136,9 +151,9 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    fn decode_batch(&self, batch: &[u8]) -> Option<Vec<Frame>> {
+    fn decode_batch(&self, batch: &[u8]) -> Option<DecodedBatch> {
         match self.header.format_version {
-            1 => format1::decode_batch(batch),
+            1 => format1::decode_batch(batch).map(|frames| DecodedBatch { frames, ..DecodedBatch::default() }),
             _ => format2::decode_batch(batch).ok(),
         }
     }

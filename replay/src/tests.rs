@@ -107,7 +107,7 @@ fn records_and_fields_of_a_later_release_are_skipped() {
     batch.extend(unknown_record.into_iter().chain(left_with_one_more_field));
 
     frame.events.push(Event::Left(PlayerId(5)));
-    assert_eq!(format2::decode_batch(&batch), Ok(vec![frame]));
+    assert_eq!(format2::decode_batch(&batch).unwrap().frames, [frame]);
 }
 
 proptest! {
@@ -148,6 +148,6 @@ proptest! {
         for (at, byte) in changes {
             *at.get_mut(&mut batch) = byte;
         }
-        prop_assert!(format2::decode_batch(&batch).ok().is_none_or(|frames| frames.len() <= 128));
+        prop_assert!(format2::decode_batch(&batch).ok().is_none_or(|batch| batch.frames.len() <= 128));
     }
 }

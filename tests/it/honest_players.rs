@@ -332,3 +332,56 @@ fn turning_towards_a_sound_but_not_following_in_silence() {
     let red = follower(Rc::new(Cell::new(true)));
     assert_eq!(check_red(behind_a_wall(red, Script::strafing(1.9)).play(100.0)).findings[0].check, Check::Walls);
 }
+
+#[test]
+fn firing_while_no_snapshots_come() {
+    let tapping = Script::new(|now, input| hold_fire(input, now.at_s.rem_euclid(0.3) < 0.1));
+    let mut stage = Set::new(12.0, pistol(), "tick_rate = 20").cast((tapping, link(40)), (Script::still(), link(40)));
+    for _ in 0..15 {
+        stage.play(2.0).red().down.conditions.loss = 1.0;
+        stage.play(1.5).red().down.conditions.loss = 0.0;
+    }
+    assert!(stage.refusals(Reason::moves_view) > 100);
+    assert_cleared(&stage, &[Check::ViewTime]);
+}
+
+#[test]
+fn firing_without_a_pause_through_short_outages() {
+    let tapping = Script::new(|now, input| hold_fire(input, now.at_s.rem_euclid(0.1) < 0.05));
+    let mut stage = Set::new(12.0, pistol(), "tick_rate = 20").cast((tapping, link(40)), (Script::still(), link(40)));
+    for _ in 0..15 {
+        stage.play(3.0).red().up.conditions.loss = 1.0;
+        stage.play(0.8).red().up.conditions.loss = 0.0;
+    }
+    assert!(stage.refusals(|reason| reason == Reason::Late) > 15);
+    assert_cleared(&stage, &[]);
+}
+
+#[test]
+fn leaving_a_slot_to_a_cheat_within_a_gap_of_the_replay() {
+    let mut stage =
+        Set::new(12.0, pistol(), "tick_rate = 20").cast((Script::still(), link(0)), (Script::still(), link(0)));
+    stage.play(1.2).simulation.remove(0);
+    let forger = Script::still().tampering(|_, client| {
+        if let Some(command) = client.outgoing_packet().and_then(|packet| packet.commands.last_mut()) {
+            command.look.pitch = i16::MAX;
+        }
+    });
+    stage.simulation.add(forger, boresight_client::Profile::new("forger", [9; 32]), link(0));
+    stage.play(60.0);
+
+    let header = stage.simulation.host.header();
+    let mut writer = Writer::new(Vec::new(), header).unwrap();
+    let mut batcher = Batcher::new(header.tick_rate);
+    let batches = stage.warm_up.iter().chain(&stage.frames).filter_map(|frame| batcher.push(frame));
+    // The scene begins 5 s into the match, so the slot changes hands in these seconds.
+    for (_, batch) in batches.enumerate().filter(|(second, _)| !(6..9).contains(second)) {
+        writer.write(&batch).unwrap();
+    }
+    let mut audit = Audit::default();
+    audit.add("gap", boresight_audit::examine(&writer.finish().unwrap()[..]));
+    let mut verdicts: Vec<_> =
+        audit.report().players.into_iter().map(|it| (it.name, it.verdict.is_flagged())).collect();
+    verdicts.sort();
+    assert_eq!(verdicts, [("blue".into(), false), ("red".into(), false), ("unknown in slot 0".into(), true)]);
+}

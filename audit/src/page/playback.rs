@@ -157,7 +157,7 @@ impl Playback {
         self.set_bones(&header.skeleton);
         self.set_level(&header.level);
         let mut sampler = Sampler::new(&header);
-        for frame in crate::roll::frames(&mut reader) {
+        for frame in crate::lost_joins::frames(&mut reader) {
             let now_s = header.seconds_at(frame.tick.end());
             let keeps = budget.keeps(now_s);
             let mut shots = Vec::new();

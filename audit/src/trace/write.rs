@@ -24,7 +24,7 @@ pub fn export(reader: &mut Reader<impl Read>, identity: &str, out: impl Write) -
     let mut segment = 0u32;
     let mut last = None;
     let mut pending = Vec::new();
-    for frame in crate::roll::frames(reader) {
+    for frame in crate::lost_joins::frames(reader) {
         sampler.push(&frame, |entrant, sample, shot| {
             if entrant.identity == identity {
                 // A player who comes back counts its segments afresh.

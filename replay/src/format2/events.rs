@@ -22,6 +22,7 @@ const HINDERED: u8 = 11;
 const STALLED: u8 = 12;
 const SLOT_HELD: u8 = 13;
 const SLOT_RELEASED: u8 = 14;
+// 15 is the record of serials.
 
 pub fn write(out: &mut Vec<u8>, frame_index: u8, event: &Event) {
     let mut record = |tag: u8, fields: &dyn Fn(&mut RecordWriter)| {

@@ -8,6 +8,9 @@ mod fields;
 mod header;
 mod tracks;
 
+use std::collections::BTreeMap;
+
+use boresight_shared::ids::MAX_PLAYERS;
 use boresight_shared::protocol::Malformed;
 use boresight_shared::protocol::bits::{BitReader, BitWriter};
 
@@ -15,10 +18,12 @@ use self::fields::{Records, write_record};
 pub use self::header::{decode_header, encode_header};
 use self::tracks::Tracks;
 use crate::limits::{MAX_EVENTS_PER_BATCH, MAX_FRAMES_PER_BATCH, MAX_TICK};
-use crate::{Frame, Tick, TickRate};
+use crate::{Event, Frame, PlayerId, Tick, TickRate};
 
 /// The first record of a batch: its first tick, its count of frames, and their bit-packed tracks.
 const TRACKS_TAG: u8 = 0;
+/// The second: the serial of the player in each slot before its first frame. After a gap, that tells who is still there.
+const SERIALS_TAG: u8 = 15;
 /// A batch ends early once its events take this much, so that a reader needs little memory for one.
 const FULL_EVENT_BYTES: usize = 256 << 10;
 
@@ -35,6 +40,9 @@ pub struct Batcher {
     tracks: Tracks,
     track_bits: BitWriter,
     event_records: Vec<u8>,
+    /// By slot, the serial of each player in the match: now, and before the batch.
+    serials: BTreeMap<PlayerId, u32>,
+    serials_before: Vec<(PlayerId, u32)>,
 }
 
 impl Batcher {
@@ -47,6 +55,8 @@ impl Batcher {
             tracks: Tracks::default(),
             track_bits: BitWriter::default(),
             event_records: Vec::new(),
+            serials: BTreeMap::new(),
+            serials_before: Vec::new(),
         }
     }
 
@@ -54,10 +64,16 @@ impl Batcher {
     pub fn push(&mut self, frame: &Frame) -> Option<Batch> {
         if self.frame_count == 0 {
             self.first_tick = frame.tick;
+            self.serials_before = self.serials.iter().map(|(&player, &serial)| (player, serial)).collect();
         }
         self.tracks.write(&mut self.track_bits, frame);
         for event in &frame.events {
             events::write(&mut self.event_records, self.frame_count, event);
+            match event {
+                Event::Joined(entrant) => _ = self.serials.insert(entrant.player, entrant.serial),
+                Event::Left(player) => _ = self.serials.remove(player),
+                _ => {}
+            }
         }
         self.frame_count += 1;
         let is_full = self.frame_count >= self.frames_per_batch || self.event_records.len() >= FULL_EVENT_BYTES;
@@ -75,6 +91,7 @@ impl Batcher {
             record.put(self.frame_count);
             record.put_rest(self.track_bits.finish());
         });
+        write_record(&mut bytes, SERIALS_TAG, |record| record.put_list(&self.serials_before));
         bytes.append(&mut self.event_records);
         self.frame_count = 0;
         self.tracks = Tracks::default();
@@ -83,8 +100,15 @@ impl Batcher {
     }
 }
 
-/// The frames of a batch, unless it is damaged.
-pub fn decode_batch(batch: &[u8]) -> Result<Vec<Frame>, Malformed> {
+/// What a batch holds.
+#[derive(Debug, Default)]
+pub struct DecodedBatch {
+    pub frames: Vec<Frame>,
+    /// The serial of the player in each slot before the first frame.
+    pub serials_before: Vec<(PlayerId, u32)>,
+}
+
+pub fn decode_batch(batch: &[u8]) -> Result<DecodedBatch, Malformed> {
     if Records(batch).nth(MAX_EVENTS_PER_BATCH).is_some() {
         return Err(Malformed);
     }
@@ -101,11 +125,14 @@ pub fn decode_batch(batch: &[u8]) -> Result<Vec<Frame>, Malformed> {
     let mut frames: Vec<_> = (0..frame_count).map(|index| tracks.read(&mut bits, first_tick + index.into())).collect();
     bits.finish()?;
 
+    let mut serials_before = Vec::new();
     for record in records {
-        let (tag, record) = record?;
-        if let Some((frame_index, event)) = events::read(tag, record)? {
+        let (tag, mut record) = record?;
+        if tag == SERIALS_TAG {
+            serials_before = record.take_list(MAX_PLAYERS)?;
+        } else if let Some((frame_index, event)) = events::read(tag, record)? {
             frames.get_mut(usize::from(frame_index)).ok_or(Malformed)?.events.push(event);
         }
     }
-    Ok(frames)
+    Ok(DecodedBatch { frames, serials_before })
 }

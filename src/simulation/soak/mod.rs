@@ -19,7 +19,7 @@ use boresight_shared::rng::{Draws, Seed};
 
 use self::control::ControlRecord;
 use self::drop_outs::DropOutInvariants;
-use self::recording::Recording;
+use self::recording::{MatchEnd, Recording};
 use self::tick_invariants::TickInvariants;
 use self::upsets::Returner;
 pub use self::violation::Violation;
@@ -40,6 +40,8 @@ pub struct Failure {
     pub tick: Tick,
     /// Which it is.
     pub violation: Violation,
+    /// The replay of the match in which it happened, as far as it was written.
+    pub replay: Vec<u8>,
 }
 
 struct Soak<'a> {
@@ -64,9 +66,9 @@ struct Soak<'a> {
 /// If an invariant does not hold.
 pub fn play(venue: &Venue, seed: u64, duration: Duration) -> Result<(), Failure> {
     let mut soak = Soak::new(venue, seed);
-    let played = soak.play(duration);
+    let played = soak.play(duration).and_then(|()| soak.recording.check(MatchEnd::Limit, &soak.honest));
     let tick = soak.simulation.host.tick();
-    played.and_then(|()| soak.recording.check(false, &soak.honest)).map_err(|violation| Failure { tick, violation })
+    played.map_err(|violation| Failure { tick, violation, replay: soak.recording.into_file() })
 }
 
 impl<'a> Soak<'a> {
@@ -127,7 +129,7 @@ impl<'a> Soak<'a> {
         }
         if self.simulation.host.is_over() && !was_over {
             self.check_ending()?;
-            return self.begin_next_match(false);
+            return self.begin_next_match(MatchEnd::Limit);
         }
         Ok(())
     }
@@ -143,13 +145,9 @@ impl<'a> Soak<'a> {
         if has_limit { Ok(()) } else { Err(Violation::EndedEarly) }
     }
 
-    /// The server is killed and starts again. Its replay breaks off.
-    fn restart(&mut self) -> Result<(), Violation> {
-        self.begin_next_match(true)
-    }
-
     /// Checks the replay so far, and has everybody connect to a new match.
-    fn begin_next_match(&mut self, has_crashed: bool) -> Result<(), Violation> {
+    fn begin_next_match(&mut self, end: MatchEnd) -> Result<(), Violation> {
+        self.recording.check(end, &self.honest)?;
         for index in self.present() {
             self.plan_return(index, None);
         }
@@ -161,8 +159,8 @@ impl<'a> Soak<'a> {
             // The new match's time starts from zero.
             returner.at_us -= now_us;
         }
-        let last = std::mem::replace(self, next);
-        last.recording.check(has_crashed, &last.honest)
+        *self = next;
+        Ok(())
     }
 
     /// On healed links, every honest client plays again, and slots come back when clients leave.

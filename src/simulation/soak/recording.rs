@@ -13,6 +13,14 @@ use super::violation::Violation;
 /// The checks that rest on what the server refused. The others judge aim, which light bots do not have as people do.
 const RULE_CHECKS: [Check; 4] = [Check::ViewTime, Check::FastClock, Check::Hoarding, Check::ImpossibleFields];
 
+/// How a match ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MatchEnd {
+    Limit,
+    /// The server is killed, so the replay breaks off.
+    Crash,
+}
+
 /// A replay that is being written, as a dedicated server writes it.
 #[derive(Debug)]
 pub struct Recording {
@@ -57,6 +65,11 @@ impl Recording {
         self.writer.get_mut().free_bytes.get_or_insert(free_bytes);
     }
 
+    /// What has reached the disk.
+    pub fn into_file(mut self) -> Vec<u8> {
+        std::mem::take(&mut self.writer.get_mut().bytes)
+    }
+
     pub fn push(&mut self, frame: &Frame) {
         let Some(batch) = self.batcher.push(frame) else { return };
         let is_dropped = self.batches_to_drop > 0;
@@ -65,8 +78,8 @@ impl Recording {
     }
 
     /// Ends the replay in good order or, after a crash, where it is. `honest` holds the honest players by identity.
-    pub fn check(mut self, has_crashed: bool, honest: &BTreeMap<String, Spec>) -> Result<(), Violation> {
-        let mut is_whole = !has_crashed && !self.has_lost_frames;
+    pub fn check(&mut self, end: MatchEnd, honest: &BTreeMap<String, Spec>) -> Result<(), Violation> {
+        let mut is_whole = end == MatchEnd::Limit && !self.has_lost_frames;
         if is_whole {
             is_whole = self.batcher.flush().is_none_or(|batch| self.writer.write(&batch).is_ok())
                 && self.writer.mark_complete().is_ok();

@@ -12,6 +12,7 @@ use boresight_shared::time::micros;
 use boresight_transport::link::Conditioner;
 
 use super::control::{BACK_AFTER_STALL, BACK_AFTER_SUSPENSION, ControlRecord};
+use super::recording::MatchEnd;
 use super::violation::Violation;
 use super::visitor::Visitor;
 use super::{MOST_PRESENT, Soak};
@@ -74,7 +75,7 @@ impl Soak<'_> {
         // Short stalls are the most common.
         let duration = Duration::from_secs_f32(LONGEST_STALL_S * self.draws.unit() * self.draws.unit());
         match self.draws.below(20) {
-            0 => return self.restart(),
+            0 => return self.begin_next_match(MatchEnd::Crash),
             1 => self.recording.fill_up(self.draws.below(50_000)),
             2 => self.recording.slow_down(1 + self.draws.below(5) as u32),
             3..=6 => {

@@ -118,9 +118,11 @@ impl MatchRunner {
 
     /// Ends the match and every connection.
     pub fn close(&mut self, cause: Ending, context: &mut TickContext) {
+        let is_over = self.running.as_ref().is_some_and(|running| running.intermission_end.is_some());
         let (code, reason) = match cause {
             Ending::Limit => (CloseCode::MatchOver, "the match is over"),
             Ending::Failure => (CloseCode::ServerError, "the match failed on the server"),
+            _ if is_over => (CloseCode::Shutdown, "the server is shutting down, now that the match is over"),
             _ => (CloseCode::Shutdown, "the server is shutting down"),
         };
         for ClientConnection { mut quic, route, .. } in self.clients.drain(..).flatten() {
