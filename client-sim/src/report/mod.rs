@@ -84,11 +84,11 @@ pub struct Report {
 /// Commands for the ticks that the server has reported on.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Commands {
-    /// All of them.
+    /// The ticks for which the server needed one.
     pub sent: u64,
-    /// Those that it applied.
+    /// Those for which it had one in time.
     pub on_time: u64,
-    /// Further ticks for which no command was made, because the bot had stalled or its clock jumped.
+    /// Ticks for which no command was made, because the bot had stalled or its clock jumped.
     pub skipped: u64,
 }
 

@@ -148,14 +148,14 @@ impl SwarmReport {
     pub(crate) fn finish(&mut self) {
         // Names are a word and a number, so this is the order of the numbers.
         self.totals.bots.sort_by(|one, other| (one.name.len(), &one.name).cmp(&(other.name.len(), &other.name)));
-        let Commands { sent, on_time, skipped } = self.totals.commands;
+        let Commands { sent, on_time, .. } = self.totals.commands;
         let run = &mut self.runs[0];
-        let spoiled = sent.saturating_sub(on_time) + skipped;
+        let spoiled = sent.saturating_sub(on_time);
         run.cpu_cores = run.cpu_cores.map(|cores| (cores * 1000.0).round() / 1000.0);
         run.behind_s = self.timeline.points.iter().fold(0.0, |sum, point| sum + point.behind_s).at_most(run.duration_s);
         run.commands_delayed = self.timeline.total().commands_delayed.min(spoiled);
         let is_to_blame = run.commands_delayed * 2 > spoiled
-            && run.commands_delayed as f64 > (sent + skipped) as f64 * BOTTLENECK_COMMAND_SHARE;
+            && run.commands_delayed as f64 > sent as f64 * BOTTLENECK_COMMAND_SHARE;
         run.is_bottleneck = is_to_blame || run.behind_s > run.duration_s * BOTTLENECK_BEHIND_SHARE;
         self.swarm_is_bottleneck = run.is_bottleneck;
     }
