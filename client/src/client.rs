@@ -21,7 +21,7 @@ use boresight_shared::time::{Tick, ViewTime, micros};
 use boresight_shared::weapon::Weapon;
 
 use crate::event::Event;
-use crate::game::{Camera, Game, Input, SessionState, within_reach};
+use crate::game::{Camera, ClientMatch, Input, SessionState, within_reach};
 use crate::levels::LevelCache;
 use crate::stats::{Delays, Stats};
 
@@ -105,7 +105,7 @@ pub struct Client {
     outgoing: Vec<u8>,
     /// A match whose level is being fetched.
     fetching: Option<(Box<Welcome>, Vec<u8>)>,
-    game: Option<Game>,
+    game: Option<ClientMatch>,
     scores: Vec<Score>,
     standing: Standing,
     session: SessionState,
@@ -258,7 +258,7 @@ impl Client {
 
     /// The other players, as they are to be drawn now.
     pub fn players(&self) -> impl Iterator<Item = (PlayerId, ShownPose)> + '_ {
-        self.game.iter().filter_map(Game::view).flat_map(View::iter)
+        self.game.iter().filter_map(ClientMatch::view).flat_map(View::iter)
     }
 
     /// One other player, as it is to be drawn now.
@@ -369,7 +369,7 @@ impl Client {
             welcome.recoil_seed,
         )
         .playing(welcome.team, self.device);
-        let game = self.game.insert(Game::new(Arc::new(content), actor, welcome.team, welcome.spread_seed));
+        let game = self.game.insert(ClientMatch::new(Arc::new(content), actor, welcome.team, welcome.spread_seed));
         game.clock_speed = self.clock_speed;
         self.outgoing.extend(stream::frame(&ClientMessage::Ready(welcome.match_id)));
         self.session.events.push(Event::MatchBegan);

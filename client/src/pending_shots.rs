@@ -59,10 +59,15 @@ impl PendingShots {
         self.ended_at[player.index()] = Some(tick);
     }
 
-    /// Judges the oldest shot, if all news up to its tick is in: that is so up to `told_through`.
-    pub fn judge(&mut self, told_through: Tick, content: &Content, snapshots: &SnapshotBuffer) -> Option<JudgedShot> {
+    /// Judges the oldest shot, if all reliable events up to its tick have come.
+    pub fn judge(
+        &mut self,
+        events_complete_through: Tick,
+        content: &Content,
+        snapshots: &SnapshotBuffer,
+    ) -> Option<JudgedShot> {
         let PendingShot { tick, shot, fired, shown, verdict, is_ray } =
-            self.waiting.pop_front_if(|entry| entry.tick <= told_through)?;
+            self.waiting.pop_front_if(|entry| entry.tick <= events_complete_through)?;
         let weapon = content.weapon(shot.weapon)?;
         let pellets = verdict
             .iter()

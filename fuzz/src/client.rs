@@ -190,7 +190,7 @@ fn reliable_event(tape: &mut Tape) -> ReliableEvent {
         1 => ReliableEvent::Dealt { shot: tape.byte(), victim, part, damage: tape.word() },
         2 => ReliableEvent::Hurt { bearing: tape.byte() % 16, damage: tape.word(), push: [tape.byte() as i8; 2] },
         3 => ReliableEvent::Killed { victim, by: Some((slot(tape), WeaponId(tape.byte()))) },
-        _ => ReliableEvent::Left(victim),
+        _ => ReliableEvent::LifeEnded(victim),
     }
 }
 

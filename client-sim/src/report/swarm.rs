@@ -154,8 +154,8 @@ impl SwarmReport {
         run.cpu_cores = run.cpu_cores.map(|cores| (cores * 1000.0).round() / 1000.0);
         run.behind_s = self.timeline.points.iter().fold(0.0, |sum, point| sum + point.behind_s).at_most(run.duration_s);
         run.commands_delayed = self.timeline.total().commands_delayed.min(spoiled);
-        let is_to_blame = run.commands_delayed * 2 > spoiled
-            && run.commands_delayed as f64 > sent as f64 * BOTTLENECK_COMMAND_SHARE;
+        let is_to_blame =
+            run.commands_delayed * 2 > spoiled && run.commands_delayed as f64 > sent as f64 * BOTTLENECK_COMMAND_SHARE;
         run.is_bottleneck = is_to_blame || run.behind_s > run.duration_s * BOTTLENECK_BEHIND_SHARE;
         self.swarm_is_bottleneck = run.is_bottleneck;
     }

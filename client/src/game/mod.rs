@@ -30,6 +30,8 @@ use crate::stats::{Delays, Stats};
 
 /// After a longer stall the missed ticks are skipped, since their commands would all be late.
 const MOST_CATCHING_UP_US: i64 = 120_000;
+/// Repeats of a command beyond the ticks that its buffer spans. They cover rounding, and show the server a late one.
+const SPARE_REPEATS: usize = 3;
 
 /// What the player is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -75,7 +77,7 @@ pub struct Camera {
     pub next_shot: u32,
 }
 
-/// What a match writes to that outlives it.
+/// State that lasts from match to match.
 #[derive(Debug, Default)]
 pub(crate) struct SessionState {
     pub input: Input,
@@ -95,7 +97,7 @@ pub(crate) struct Timeline {
 }
 
 #[derive(Debug)]
-pub(crate) struct Game {
+pub(crate) struct ClientMatch {
     pub content: Arc<Content>,
     pub team: Option<Team>,
     pub spread_seed: Option<Seed>,
@@ -118,7 +120,7 @@ pub(crate) struct Game {
     tapped: Buttons,
 }
 
-impl Game {
+impl ClientMatch {
     pub fn new(content: Arc<Content>, actor: Actor, team: Option<Team>, spread_seed: Option<Seed>) -> Self {
         Self {
             rate: content.rules().tick_rate,
@@ -181,7 +183,7 @@ impl Game {
             self.packet.newest = tick;
             self.is_packet_due = true;
             if is_settled {
-                self.play(tick, view, session);
+                self.make_command(tick, view, session);
             }
         }
         if let Some(timeline) = &mut self.timeline {
@@ -288,22 +290,23 @@ impl Game {
         }
     }
 
-    fn play(&mut self, tick: Tick, view: ViewTime, session: &mut SessionState) {
+    /// Makes the command of a tick that has ended, and predicts its outcome.
+    fn make_command(&mut self, tick: Tick, view: ViewTime, session: &mut SessionState) {
         let command = Command { assist: session.tuning, ..self.command(&session.input, view) };
         self.press = None;
         self.tapped = Buttons::NONE;
         let player = self.player();
         let Some(timeline) = &self.timeline else { return };
-        // A command is repeated for as long as it could still come in time, and once more so that the server sees it late.
-        let repeats =
-            (timeline.command_clock.buffer_us(self.now_us) / i64::from(self.rate.length_us(tick))) as usize + 3;
+        // A command is repeated for as long as it could still come in time.
+        let repeats = (timeline.command_clock.buffer_us(self.now_us) / i64::from(self.rate.length_us(tick))) as usize
+            + SPARE_REPEATS;
         let kept =
             if self.packet.commands.len() >= MAX_COMMANDS { MAX_COMMANDS - 1 } else { repeats + self.counters.unsent };
         self.packet.commands.drain(..self.packet.commands.len().saturating_sub(kept));
         self.packet.commands.push(command);
         self.counters.unsent += 1;
 
-        let handed_before = self.handed_over();
+        let shift_before = self.look_shift();
         self.prediction.step(&self.content, &timeline.snapshots, tick, command, |shot| {
             let number = shot.fired.number;
             let direction = self.spread_seed.map(|seed| shot.direction(ShotSeed::draw(&seed, player, number), 0));
@@ -313,10 +316,11 @@ impl Game {
             session.events.push(Event::Fired(fired));
             self.pending_shots.add(tick, shot, fired, is_ray, &timeline.snapshots);
         });
-        session.input.look = within_reach(session.input.look + self.handed_over() - handed_before);
+        session.input.look = within_reach(session.input.look + self.look_shift() - shift_before);
     }
 
-    fn handed_over(&self) -> Angles {
+    /// The recoil and the ended target locks that have been moved into the raw look so far.
+    fn look_shift(&self) -> Angles {
         self.prediction.state.as_ref().map_or(Angles::ZERO, |state| state.handed_over())
     }
 

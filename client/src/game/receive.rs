@@ -7,7 +7,7 @@ use boresight_shared::protocol::events::{ReliableEvent, UnreliableEvent, bearing
 use boresight_shared::protocol::snapshot::{Snapshot, Timing};
 use boresight_shared::time::Tick;
 
-use super::{Game, SessionState, Timeline};
+use super::{ClientMatch, SessionState, Timeline};
 use crate::clock::{CLOCK_STEP_US, CommandClock, ViewClock};
 use crate::event::{Agreement, Event};
 use crate::pending_shots::PendingShots;
@@ -52,7 +52,7 @@ impl Counters {
     }
 }
 
-impl Game {
+impl ClientMatch {
     pub fn receive(&mut self, bytes: &[u8], now_us: i64, session: &mut SessionState) {
         let Some(start) = self.start else { return };
         let mut snapshot = std::mem::take(&mut self.scratch);
@@ -103,8 +103,9 @@ impl Game {
             self.counters.count_commands(timing, &mut session.stats);
         }
 
-        let has_stepped_back = timeline.command_clock.read(now_us) + CLOCK_STEP_US < rate.end_us(timeline.next_tick);
-        if has_stepped_back {
+        let server_clock_was_set_back =
+            timeline.command_clock.read(now_us) + CLOCK_STEP_US < rate.end_us(timeline.next_tick);
+        if server_clock_was_set_back {
             // The server has refused the commands that were made since its stall. Their ticks are yet to come.
             timeline.next_tick = tick + 1;
             self.packet.commands.clear();
@@ -119,8 +120,8 @@ impl Game {
         }
         let cut_at =
             snapshot.reliable_events.last().filter(|_| snapshot.more_events_wait).map(|(cut_at, _)| *cut_at - 1);
-        let answered_through = if has_stepped_back { Tick::MAX } else { cut_at.unwrap_or(tick) };
-        judge(&mut self.pending_shots, answered_through, &self.content, &timeline.snapshots, session);
+        let events_complete_through = if server_clock_was_set_back { Tick::MAX } else { cut_at.unwrap_or(tick) };
+        judge(&mut self.pending_shots, events_complete_through, &self.content, &timeline.snapshots, session);
     }
 
     fn read_reliable_events(&mut self, snapshot: &Snapshot, SessionState { stats, events, .. }: &mut SessionState) {
@@ -159,7 +160,7 @@ impl Game {
                     self.pending_shots.note_end(victim, tick);
                     events.push(Event::Killed { victim, by });
                 }
-                ReliableEvent::Left(player) => self.pending_shots.note_end(player, tick),
+                ReliableEvent::LifeEnded(player) => self.pending_shots.note_end(player, tick),
             }
         }
     }
@@ -167,15 +168,15 @@ impl Game {
 
 fn judge(
     pending_shots: &mut PendingShots,
-    told_through: Tick,
+    events_complete_through: Tick,
     content: &crate::Content,
     snapshots: &SnapshotBuffer,
     session: &mut SessionState,
 ) {
-    while let Some(judged) = pending_shots.judge(told_through, content, snapshots) {
+    while let Some(judged) = pending_shots.judge(events_complete_through, content, snapshots) {
         let stats = &mut session.stats;
         let is = |agreement| u64::from(judged.agreement == agreement);
-        stats.left_out_unanswered -= 1 - is(Agreement::Projectile);
+        stats.left_out_unanswered -= u64::from(judged.agreement != Agreement::Projectile);
         stats.shots_compared += is(Agreement::Agreed) + is(Agreement::Disagreed);
         stats.shots_agreed += is(Agreement::Agreed);
         stats.left_out_died += is(Agreement::Died);

@@ -86,6 +86,8 @@ impl Match {
         if self.departed.len() >= MAX_DEPARTED {
             self.departed.pop_front();
         }
+        player.hash_state(&mut self.state_hash);
+        self.scoreboard.hash_state([id].into_iter(), &mut self.state_hash);
         self.departed.push_back(DepartedPlayer { player, score: self.scoreboard.of(id) });
     }
 
@@ -165,7 +167,7 @@ impl Match {
         self.world.frame_mut()
     }
 
-    /// Mixes the state at the end of the tick into the hash. Those who have left were hashed while they played.
+    /// Mixes the state at the end of the tick into the hash. Those who have left were hashed as they left.
     fn hash_state(&mut self) {
         let hash = &mut self.state_hash;
         self.world.hash_state(hash);

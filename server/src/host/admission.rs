@@ -13,7 +13,7 @@ use super::Host;
 use super::outbox::Outbox;
 use super::peer::Peer;
 use super::roster::Occupant;
-use crate::mode::{AssignError, LoadoutError, Newcomer};
+use crate::mode::{AssignError, Assignment, LoadoutError, Newcomer};
 
 /// Why a client gets no slot. Its text and its [code](Refused::code) are to be passed on to the client.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -111,6 +111,10 @@ impl Host {
     /// If the match is full, or the mode does not take the client.
     #[doc(hidden)]
     pub fn admit(&mut self, hello: Hello) -> Result<PlayerId, Refused> {
+        // No bot leaves for a client that will be refused whether there is room or not.
+        if !self.is_holding(&hello.identity()) {
+            self.assign(&hello, &[])?;
+        }
         self.make_room_for(&hello);
         self.give_slot(hello)
     }
@@ -166,11 +170,13 @@ impl Host {
     pub(super) fn give_slot(&mut self, hello: Hello) -> Result<PlayerId, Refused> {
         let identity = hello.identity();
         let mut held = self.roster.held_for(&identity).map(|(entrant, until)| (entrant.clone(), until));
-        if let Some((entrant, _)) = held.take_if(|_| hello.is_spectator) {
-            self.disconnect(entrant.player);
-        }
+        // A player who comes back only to watch gives up its slot, once it has one as a spectator.
+        let given_up = held.take_if(|_| hello.is_spectator);
         let (held, expected_until) = held.unzip();
         let mut entrant = held.map_or_else(|| self.new_entrant(&hello), Ok)?;
+        if let Some((given_up, _)) = given_up {
+            self.disconnect(given_up.player);
+        }
         // One who comes back gets new seeds too, since it has seen what the old ones draw.
         entrant.serial = self.roster.next_serial();
         entrant.identity = identity;
@@ -196,21 +202,25 @@ impl Host {
         }
     }
 
+    /// Asks the mode for a newcomer's team and weapons, given who else has a slot.
+    fn assign(&self, hello: &Hello, others: &[&Entrant]) -> Result<Assignment, Refused> {
+        let newcomer = Newcomer {
+            serial: self.roster.next_serial(),
+            loadout: hello.loadout.as_deref(),
+            granted_team: hello.grant.as_ref().and_then(|grant| grant.team),
+            is_spectator: hello.is_spectator,
+            others,
+        };
+        self.game.mode().assign(&self.venue.content, &newcomer).map_err(|error| Refused(RefusalCause::Mode(error)))
+    }
+
     /// A newcomer's slot, team and weapons.
     fn new_entrant(&self, hello: &Hello) -> Result<Entrant, Refused> {
         let is_spectator = hello.is_spectator;
         let full = RefusalCause::Full { slots: self.roster.slots_for(is_spectator).len(), is_spectator };
         let player = self.roster.first_free(is_spectator).ok_or(Refused(full))?;
         let others: Vec<_> = self.roster.entries().map(|(entrant, _)| entrant).collect();
-        let newcomer = Newcomer {
-            serial: self.roster.next_serial(),
-            loadout: hello.loadout.as_deref(),
-            granted_team: hello.grant.as_ref().and_then(|grant| grant.team),
-            is_spectator,
-            others: &others,
-        };
-        let assignment = self.game.mode().assign(&self.venue.content, &newcomer);
-        let assignment = assignment.map_err(|error| Refused(RefusalCause::Mode(error)))?;
+        let assignment = self.assign(hello, &others)?;
 
         let mut entrant = Entrant::default();
         entrant.player = player;

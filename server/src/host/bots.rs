@@ -74,12 +74,12 @@ impl Host {
         }
     }
 
-    /// Lets each bot play up to the next step.
+    /// Lets each bot play up to the next step. A bot runs on the match's clock, so it never notices a stall.
     pub(super) fn play_bots(&mut self, out: &mut impl Outbox) {
         let end_us = self.next_step_us();
         for player in self.bots().iter() {
             let Some(mut bot) = self.roster.peer_mut(player).and_then(|peer| peer.bot.take()) else { continue };
-            let stream = bot.play(end_us, &mut |at_us, bytes| self.receive_datagram(player, bytes, at_us));
+            let stream = bot.play(end_us, &mut |at_us, bytes| self.deliver_datagram(player, bytes, at_us));
             if let Some(peer) = self.roster.peer_mut(player) {
                 peer.bot = Some(bot);
             }

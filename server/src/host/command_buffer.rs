@@ -18,7 +18,7 @@ const RING: usize = 128;
 #[derive(Debug)]
 pub struct CommandBuffer {
     rate: TickRate,
-    /// By tick: the last tick for which something came there, and the command while it waits.
+    /// Indexed by tick modulo `RING`: the tick that was last received there, and its command until that is taken.
     ring: Vec<(Tick, Option<Command>)>,
     /// The command with the least time to spare since the last report, and that time.
     tightest: Option<(Tick, i64)>,
@@ -48,7 +48,7 @@ impl CommandBuffer {
     pub fn add(&mut self, packet: &CommandPacket, arrival_us: i64, played: Tick, refusals: &mut Refusals) {
         self.newest = packet.newest;
         if packet.commands.is_empty() {
-            self.time(packet.newest, arrival_us);
+            self.note_margin(packet.newest, arrival_us);
         }
         let horizon = played + self.rate.ticks_in(HORIZON_S);
         for (tick, command) in packet.ticked() {
@@ -61,7 +61,7 @@ impl CommandBuffer {
             if !is_near && tick != packet.newest {
                 continue;
             }
-            let spare_us = self.time(tick, arrival_us);
+            let spare_us = self.note_margin(tick, arrival_us);
             let in_time = tick > played && tick <= horizon;
             if is_near {
                 self.ring[slot] = (tick, in_time.then(|| within_bounds(command, refusals)));
@@ -102,7 +102,7 @@ impl CommandBuffer {
         is_news.then_some(Timing { tightest, applied: self.applied, missed: self.missed, lossy })
     }
 
-    fn time(&mut self, tick: Tick, arrival_us: i64) -> i64 {
+    fn note_margin(&mut self, tick: Tick, arrival_us: i64) -> i64 {
         let spare_us = self.rate.end_us(tick).saturating_sub(arrival_us);
         if self.tightest.is_none_or(|(_, least_us)| spare_us < least_us) {
             self.tightest = Some((tick, spare_us));
@@ -112,16 +112,16 @@ impl CommandBuffer {
 }
 
 fn within_bounds(sent: &Command, refusals: &mut Refusals) -> Command {
-    let level = |look: Look| Look { pitch: look.pitch.clamp(-Look::PITCH_LIMIT, Look::PITCH_LIMIT), ..look };
+    let clamp_pitch = |look: Look| Look { pitch: look.pitch.clamp(-Look::PITCH_LIMIT, Look::PITCH_LIMIT), ..look };
     let mut command = Command {
         buttons: Buttons(sent.buttons.0 & Buttons::ALL.0),
         forward: sent.forward.max(-127),
         right: sent.right.max(-127),
-        look: level(sent.look),
+        look: clamp_pitch(sent.look),
         ..*sent
     };
     if let Some(press) = &mut command.press {
-        press.look = level(press.look);
+        press.look = clamp_pitch(press.look);
     }
     if command != *sent {
         refusals.add(Reason::BadField);

@@ -29,11 +29,11 @@ pub fn queue_reliable_events(world: &World, roster: &mut Roster) {
             }
             Event::Hit(hit) => queue_hit(world, roster, &hit),
             Event::Kill(kill) => broadcast(roster, tick, ReliableEvent::Killed { victim: kill.victim, by: kill.by }),
-            Event::Left(player) => broadcast(roster, tick, ReliableEvent::Left(player)),
+            Event::Left(player) => broadcast(roster, tick, ReliableEvent::LifeEnded(player)),
             // Shots that were under way at a fresh start are void, as at a death.
             Event::Phase(phase) if phase.is_fresh_start() => {
                 for peer in roster.peers_mut() {
-                    peer.queue_event(tick, ReliableEvent::Left(peer.entrant.player));
+                    peer.queue_event(tick, ReliableEvent::LifeEnded(peer.entrant.player));
                 }
             }
             Event::Spawned(player) => {
@@ -71,7 +71,7 @@ fn verdict(shot: &Shot, shooter: &Peer) -> Verdict {
         spread: ShotSeed(shot.spread_seed),
         victim: hit.and_then(|pellet| pellet.victim),
         through_cover: hit.is_some_and(|pellet| pellet.faces_passed > 0),
-        clamped: shooter.clamped.contains(&true),
+        clamped: shooter.view_moved_now || shooter.view_moved_last_tick,
         rewind: shot.moment.since(shot.view.moment()).clamp(0, u16::MAX.into()) as u16,
     }
 }

@@ -110,11 +110,9 @@ impl Host {
     /// Takes in a client's datagram. `arrival_us` is on the match's clock, which reads
     /// [`TickRate::end_us`](boresight_shared::time::TickRate::end_us) of a tick when that tick is due.
     pub fn receive_datagram(&mut self, from: PlayerId, bytes: &[u8], arrival_us: i64) {
-        let now = self.tick();
-        let Some(peer) = self.roster.peer_mut(from) else { return };
-        // What piled up during a stall was made for a clock that has since been set back. Bots stood still too.
-        if self.stall.is_none() || peer.bot.is_some() {
-            peer.receive(bytes, arrival_us, now, &mut self.packet);
+        // What piled up during a stall was made for a clock that has since been set back.
+        if self.stall.is_none() {
+            self.deliver_datagram(from, bytes, arrival_us);
         }
     }
 
@@ -204,6 +202,13 @@ impl Host {
     #[doc(hidden)]
     pub fn world(&self) -> &World {
         self.game.world()
+    }
+
+    fn deliver_datagram(&mut self, from: PlayerId, bytes: &[u8], arrival_us: i64) {
+        let played = self.tick();
+        if let Some(peer) = self.roster.peer_mut(from) {
+            peer.receive(bytes, arrival_us, played, &mut self.packet);
+        }
     }
 
     /// Takes each player's command for the next tick out of its buffer. A player's first command makes it join.

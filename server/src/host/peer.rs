@@ -63,8 +63,9 @@ pub struct Peer {
     /// The last tick in which something happened to it that it cannot have predicted.
     pub mispredicted_at: Tick,
     pub wants_state: bool,
-    /// Whether a view was moved in this tick, and in the one before. A shot blends the two.
-    pub clamped: [bool; 2],
+    /// Whether the view guard moved its view in this tick, and in the last. A shot blends the two views.
+    pub view_moved_now: bool,
+    pub view_moved_last_tick: bool,
     pub last_heard: Tick,
     rate: TickRate,
     datagrams_this_tick: u32,
@@ -94,7 +95,8 @@ impl Peer {
             first_event_number: 0,
             mispredicted_at: now,
             wants_state: false,
-            clamped: [false; 2],
+            view_moved_now: false,
+            view_moved_last_tick: false,
             last_heard: now,
             rate: rules.tick_rate,
             datagrams_this_tick: 0,
@@ -109,7 +111,7 @@ impl Peer {
 
     /// The longest that its view can lag its commands, given its link. In 256ths of a tick.
     pub fn plausible_delay(&self) -> i64 {
-        self.view_guard.link.plausible_delay()
+        self.view_guard.link_delay.plausible_delay()
     }
 
     pub fn send_stream(&mut self, bytes: &[u8], out: &mut impl Outbox) {
@@ -126,33 +128,39 @@ impl Peer {
         }
     }
 
-    /// Takes in a datagram that came at `arrival_us`, when `now` was the last tick. `packet` is scratch space.
-    pub fn receive(&mut self, bytes: &[u8], arrival_us: i64, now: Tick, packet: &mut CommandPacket) {
+    /// Takes in a datagram that came at `arrival_us`, when `played` was the last tick. `packet` is scratch space.
+    pub fn receive(&mut self, bytes: &[u8], arrival_us: i64, played: Tick, packet: &mut CommandPacket) {
         self.datagrams_this_tick = self.datagrams_this_tick.saturating_add(1);
         if self.datagrams_this_tick > MAX_DATAGRAMS_PER_TICK {
             return self.refusals.add(Reason::Flood);
         }
-        if packet.read(bytes, now).is_err() {
+        if packet.read(bytes, played).is_err() {
             return self.refusals.add(Reason::Malformed);
         }
         if !self.is_ready() {
             return self.refusals.add(Reason::NotReady);
         }
-        self.last_heard = now;
+        self.last_heard = played;
         self.wants_state = packet.wants_state;
         self.meter.add_packet(packet.number);
-        self.commands.add(packet, arrival_us, now, &mut self.refusals);
+        self.commands.add(packet, arrival_us, played, &mut self.refusals);
         match self.deliveries.acknowledge(packet.ack) {
             Err(reason) => return self.refusals.add(reason),
             Ok(None) => {}
             Ok(Some(newest)) => {
                 let rtt_us = arrival_us.saturating_sub(self.rate.end_us(newest.tick)).clamp(0, 60_000_000);
                 self.meter.add_round_trip(rtt_us);
-                self.throttle.hear(now, &newest, self.deliveries.acknowledged_count(), rtt_us, self.meter.jitter_us());
+                self.throttle.hear(
+                    played,
+                    &newest,
+                    self.deliveries.acknowledged_count(),
+                    rtt_us,
+                    self.meter.jitter_us(),
+                );
                 self.forget_events(newest.events_end.saturating_sub(self.first_event_number) as usize);
             }
         }
-        self.view_guard.link.measure(now, arrival_us, packet);
+        self.view_guard.link_delay.measure(played, arrival_us, packet);
     }
 
     /// Its command for `tick`, if one came in time, with the view checked by the view guard.
@@ -162,7 +170,7 @@ impl Peer {
         let clamped = command
             .as_mut()
             .is_some_and(|command| self.view_guard.check(tick, command, &self.deliveries, &mut self.refusals));
-        self.clamped = [clamped, self.clamped[0]];
+        self.view_moved_last_tick = std::mem::replace(&mut self.view_moved_now, clamped);
         if clamped || command.is_none() {
             self.mispredicted_at = tick;
         }

@@ -1,4 +1,5 @@
-//! Checks the view times that one client claims. A view that breaks a rule is moved, never refused.
+//! Checks the view times that one client claims. A view that breaks a rule is moved, and the command still counts.
+//! The move is logged as a `Refusal`.
 //!
 //! The delay of a view is the time from it to the shot. It may be no more than:
 //! - the cap;
@@ -26,7 +27,7 @@ const DISTRUST_S: f32 = 2.0;
 
 #[derive(Debug)]
 pub struct ViewGuard {
-    pub link: LinkDelay,
+    pub link_delay: LinkDelay,
     rate: TickRate,
     cap: i64,
     /// The usual delay, and when it was last set.
@@ -40,7 +41,7 @@ impl ViewGuard {
         let rate = rules.tick_rate;
         let cap = rules.rewind_cap();
         Self {
-            link: LinkDelay::new(rate, cap),
+            link_delay: LinkDelay::new(rate, cap),
             rate,
             cap,
             usual: None,
@@ -63,13 +64,16 @@ impl ViewGuard {
         deliveries: &Deliveries,
         refusals: &mut Refusals,
     ) -> bool {
-        let plausible_delay = self.link.plausible_delay();
+        let plausible_delay = self.link_delay.plausible_delay();
         let least_window = self.rate.moments_in_us(LEAST_WINDOW_US);
         if tick.end().since(command.view.moment()).min(self.cap) > plausible_delay + least_window {
             self.distrusted_until = tick + self.rate.ticks_in(DISTRUST_S);
         }
-        let (rise, window) =
-            if tick < self.distrusted_until { (0, 0) } else { (RISE_PER_TICK, least_window + self.link.jitter()) };
+        let (rise, window) = if tick < self.distrusted_until {
+            (0, 0)
+        } else {
+            (RISE_PER_TICK, least_window + self.link_delay.jitter())
+        };
         let usual = self.usual.map(|(delay, since)| delay + rise * tick.since(since));
         let allowed = plausible_delay.min(usual.map_or(i64::MAX, |delay| delay + window));
         let claimed = *command;

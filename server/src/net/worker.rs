@@ -35,7 +35,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Match runner `t` of the server belongs to worker `t % workers`.
+    /// Match runner `i` of the server belongs to worker `i % workers`.
     pub fn new(
         (index, workers): (usize, usize),
         shared: Arc<Shared>,

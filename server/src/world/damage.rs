@@ -13,7 +13,7 @@ use super::World;
 /// The most hits that can wait for the victim's view to reach them. More do not push it.
 const MAX_WAITING_FLINCHES: usize = 32;
 
-/// Decides how much health a wound takes. The world asks at once, since a dead player stops no later shot.
+/// Decides how much health a wound takes. The world asks at once, since later shots pass through the dead.
 pub type DamageRule<'a> = dyn FnMut(&World, &Wound) -> f32 + 'a;
 
 /// The shot that damage comes from.

@@ -115,7 +115,7 @@ impl World {
         self.players[slot] = Some(player);
     }
 
-    /// Plays one tick, up to [`World::finish_tick`].
+    /// Plays one tick. Call [`World::finish_tick`] after applying the game mode's effects.
     ///
     /// `commands` are in slot order. A player without one goes on as before and fires nothing.
     pub fn step(&mut self, commands: &[(PlayerId, Command)], damage_rule: &mut DamageRule) {

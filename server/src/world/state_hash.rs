@@ -43,7 +43,8 @@ impl World {
         } = self;
         hash.mix([frame.tick.0]);
         for player in players.iter().flatten() {
-            player.hash_state(spawn_counts[player.entrant.player.index()], hash);
+            hash.mix([spawn_counts[player.entrant.player.index()].into()]);
+            player.hash_state(hash);
         }
         for held in held_slots {
             hash.mix([held.player.0.into()]);
@@ -55,7 +56,8 @@ impl World {
 }
 
 impl Player {
-    fn hash_state(&self, spawn_count: u32, hash: &mut StateHash) {
+    /// Mixes all of it into `hash`.
+    pub fn hash_state(&self, hash: &mut StateHash) {
         // The seed and the rest of the actor follow from the entrant.
         let Self { entrant, life, respawn_at, command, actor, shots_fired, flinches, kept_weapons, spread_seed: _ } =
             self;
@@ -65,7 +67,7 @@ impl Player {
         let latest_hit = actor.hits.latest().map_or(0, |(tick, victim)| tick.0 << 8 | u64::from(victim.0));
         hash.mix([
             pack(entrant.serial, u32::from_le_bytes([entrant.player.0, team, slot, view.fraction])),
-            pack(spawn_count, *shots_fired),
+            (*shots_fired).into(),
             pack(assist.0, u32::from(buttons.0) << 16 | u32::from(u16::from_le_bytes([forward as u8, right as u8]))),
             pack(look.yaw as u32, look.pitch as u32),
             view.from.0,

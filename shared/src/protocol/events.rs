@@ -43,8 +43,8 @@ pub enum ReliableEvent {
         /// By whose hand and weapon. Nobody's, if the victim left the level.
         by: Option<(PlayerId, WeaponId)>,
     },
-    /// Somebody left the match.
-    Left(PlayerId),
+    /// Somebody's life ended without a death: it left the match, or everybody starts afresh.
+    LifeEnded(PlayerId),
 }
 
 /// The server's word on one shot.
@@ -143,7 +143,7 @@ impl ReliableEvent {
                     bits.count(weapon.0.into());
                 }
             }
-            Self::Left(player) => {
+            Self::LifeEnded(player) => {
                 bits.put(4, 3);
                 bits.put(player.0.into(), 7);
             }
@@ -173,7 +173,7 @@ impl ReliableEvent {
                 victim: read_player(bits),
                 by: bits.flag().then(|| (read_player(bits), read_weapon(bits))),
             },
-            4 => Self::Left(read_player(bits)),
+            4 => Self::LifeEnded(read_player(bits)),
             _ => return None,
         })
     }

@@ -317,7 +317,7 @@ mod tests {
             ReliableEvent::Dealt { shot: 200, victim: player, part, damage: u16::MAX },
             ReliableEvent::Hurt { bearing: 15, damage: 3, push: [-128, 127] },
             ReliableEvent::Killed { victim: player, by: Some((PlayerId(1), WeaponId(255))) },
-            ReliableEvent::Left(player),
+            ReliableEvent::LifeEnded(player),
         ];
         reliable_events.into_iter().cycle().take(500).map(|event| (NOW - 9, event)).collect()
     }

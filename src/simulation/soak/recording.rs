@@ -67,6 +67,10 @@ impl Recording {
 
     /// What has reached the disk.
     pub fn into_file(mut self) -> Vec<u8> {
+        if let Some(batch) = self.batcher.flush() {
+            // It holds the failure. A full disk loses it.
+            _ = self.writer.write(&batch);
+        }
         std::mem::take(&mut self.writer.get_mut().bytes)
     }
 

@@ -61,6 +61,19 @@ fn bots_fill_a_match_fight_give_way_to_people_and_come_back() {
 }
 
 #[test]
+fn neither_a_refused_client_nor_a_stall_disturbs_the_bots() {
+    let mut filled = Filled::new(4, 4, "");
+    filled.play(5);
+    let hello = Hello { loadout: Some("no such gun".into()), ..Hello::new("ada".into(), Seed::from_number(1)) };
+    assert!(filled.host.admit(hello).is_err());
+    assert_eq!(filled.host.bots().count(), 4);
+
+    filled.host.note_stall(Duration::from_secs(2));
+    let (_, guessed) = filled.play(1);
+    assert_eq!(guessed, 0);
+}
+
+#[test]
 fn people_are_spread_over_the_teams_of_a_filled_match() {
     let mut filled = Filled::new(64, 64, "mode = 'team-deathmatch'\nteam_size = 3");
     filled.play(4);
