@@ -117,6 +117,18 @@ fn clients_follow_a_clock_that_stood_still_unnoticed() {
 }
 
 #[test]
+fn a_suspension_little_longer_than_the_round_trip_sets_a_clock_back_only_once() {
+    let mut stalling = Stalling::new(20);
+    stalling.simulation.participants[3].set_link(bad_link(290, 0, 0.0));
+    stalling.play(Duration::from_secs(10));
+    for suspension_ms in (450..800).step_by(25) {
+        stalling.simulation.suspend(Duration::from_millis(suspension_ms));
+        stalling.play(Duration::from_millis(700));
+        assert_eq!(stalling.guesses_in(Duration::from_secs(10)), 0, "after {suspension_ms} ms");
+    }
+}
+
+#[test]
 fn a_client_counts_the_same_commands_on_time_as_the_server_even_before_it_recovers() {
     let mut stalling = Stalling::new(64);
     // Nothing of this client's reaches the server after the stall.
