@@ -24,7 +24,7 @@ pub struct MatchFlags {
     /// A rules file, in TOML
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
-    /// A level in glTF, GLB or OBJ [default: the built-in arena]
+    /// A level file in TOML, or a mesh in glTF, GLB or OBJ [default: the built-in arena]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     /// Metres in one unit of the level

@@ -108,7 +108,7 @@ impl JoinFlags {
     }
 
     fn signed_tokens(&self, path: &Path, plan: &Plan) -> anyhow::Result<Credentials> {
-        let secret = text::decode(&read_limited(path, MAX_FILE_BYTES)?).trim().to_owned();
+        let secret = text::decode_secret(&read_limited(path, MAX_FILE_BYTES)?).trim().to_owned();
         TokenKey::from_secret(secret.as_bytes()).map_err(|cause| ContentError::new(path, cause))?;
         let run = plan.id();
         let audience = self.token_audience.clone();

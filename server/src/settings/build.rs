@@ -190,7 +190,7 @@ fn secret(text: Option<&Secret>, file: Option<&Path>) -> Result<Option<Secret>, 
 }
 
 fn read_secret(path: &Path) -> Result<Secret, ContentError> {
-    match text::decode(&read_limited(path, MAX_KEY_FILE_BYTES)?).trim() {
+    match text::decode_secret(&read_limited(path, MAX_KEY_FILE_BYTES)?).trim() {
         "" => Err(ContentError::new(path, "is empty")),
         text => Ok(Secret::new(text)),
     }
