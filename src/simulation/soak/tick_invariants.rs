@@ -19,13 +19,25 @@ const ONLY_DISHONEST: [Reason; 4] = [Reason::Malformed, Reason::BadField, Reason
 pub struct TickInvariants {
     content: Arc<Content>,
     last_poses: Poses,
+    /// Whether the next tick brings all the packets that piled up during a suspension.
+    expects_backlog: bool,
     /// By slot and by weapon id, the last shot of this life.
     last_shots: [BTreeMap<u8, Moment>; MAX_PLAYERS],
 }
 
 impl TickInvariants {
     pub fn new(content: Arc<Content>) -> Self {
-        Self { content, last_poses: Poses::default(), last_shots: [const { BTreeMap::new() }; MAX_PLAYERS] }
+        Self {
+            content,
+            last_poses: Poses::default(),
+            expects_backlog: false,
+            last_shots: [const { BTreeMap::new() }; MAX_PLAYERS],
+        }
+    }
+
+    /// Notes that the server is suspended. It cannot tell the backlog of its next tick from a flood.
+    pub fn note_suspension(&mut self) {
+        self.expects_backlog = true;
     }
 
     /// Takes in the next frame, and says what is wrong with it.
@@ -33,10 +45,12 @@ impl TickInvariants {
         if !frame.commands.is_sorted_by(|one, next| one.player < next.player) {
             return Err(Violation::TwoCommands);
         }
+        let is_backlog = std::mem::take(&mut self.expects_backlog);
         for event in &frame.events {
             match event {
                 Event::Spawned(player) => self.last_shots[player.index()].clear(),
                 Event::Shot(shot) => self.check_shot(shot, frame)?,
+                Event::Refusal(refusal) if is_backlog && refusal.reason == Reason::Flood => {}
                 Event::Refusal(refusal)
                     if honest.contains(refusal.player) && ONLY_DISHONEST.contains(&refusal.reason) =>
                 {

@@ -80,6 +80,7 @@ impl Soak<'_> {
             2 => self.recording.slow_down(1 + self.draws.below(5) as u32),
             3..=6 => {
                 self.expect_control_back(duration + BACK_AFTER_SUSPENSION);
+                self.tick_invariants.note_suspension();
                 self.simulation.suspend(duration);
             }
             _ => {
