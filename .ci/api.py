@@ -184,6 +184,9 @@ class Api:
             members = impl.documented(impl.inner["items"])
             if impl.inner["blanket_impl"] or impl.inner["is_negative"]:
                 continue
+            # No program can call `drop`, so it makes no difference whether a type or one of its fields has it.
+            if trait and trait["path"].endswith("Drop"):
+                continue
             # rustdoc lists `impl From<A> for B` under A too, but only while one crate has both.
             for_type = self.resolve(impl, impl.inner["for"].get("resolved_path", {}).get("id"))
             if for_type and for_type.json is not item.json:
