@@ -1,6 +1,6 @@
 //! What culling keeps about one player: the cells that it can see, and the cells where it can be seen.
 
-use boresight_shared::ids::{PlayerSet, Team};
+use boresight_shared::ids::{PlayerSet, Team, are_enemies};
 use boresight_shared::math::Vec3;
 use boresight_shared::time::Tick;
 
@@ -62,7 +62,7 @@ impl Viewer {
     }
 
     pub fn may_see(&self, other: &Self) -> bool {
-        let is_team_mate = self.team.is_some() && self.team == other.team;
+        let is_team_mate = !are_enemies(self.team, other.team);
         is_team_mate || other.body_cells.is_empty() || other.body_cells.iter().any(|&cell| self.sees_cell(cell))
     }
 
