@@ -85,7 +85,7 @@ pub enum Error {
     /// The server refused the client or ended the connection, with this reason.
     #[error("the server ended the connection: {0}")]
     Closed(String),
-    /// The server fell silent, or no longer knows the connection, as after a restart.
+    /// The server fell silent, or does not know the connection, as after a restart.
     #[error("the server has stopped answering")]
     Lost,
     /// The socket, the certificate or the transport failed.

@@ -30,7 +30,7 @@ struct Data<'a> {
 /// In a file too long for the page, the play from `from_s` on is kept as far as it fits.
 ///
 /// # Errors
-/// If writing fails. A file that can no longer be read only loses its playback.
+/// If writing fails. An unreadable replay is no error: the page leaves out its playback.
 pub fn write<R: Read>(
     report: &Report,
     from_s: f64,

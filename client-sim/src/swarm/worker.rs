@@ -20,7 +20,7 @@ const MOST_SLEEP: Duration = Duration::from_millis(5);
 const MOST_JOINS_AT_ONCE: usize = 4;
 /// A lag up to this is within any command buffer.
 const HARMLESS_LAG: Duration = Duration::from_millis(1);
-/// With more lag than this, the bots no longer keep a real client's pace.
+/// With more lag than this, the bots fall behind a real client's pace.
 const BEHIND_FROM: Duration = Duration::from_millis(10);
 const SECOND: Duration = Duration::from_secs(1);
 

@@ -214,7 +214,7 @@ impl Server {
         Ok(self.control.certificate.fingerprint())
     }
 
-    /// Takes no new players and lets the running matches end, for no longer than `within` if that is given.
+    /// Takes no new players and lets the running matches end. `within`, if given, limits the wait.
     pub fn drain(&self, within: Option<Duration>) {
         self.control.drain(within);
     }

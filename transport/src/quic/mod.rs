@@ -33,7 +33,7 @@ pub enum Closed {
     ByPeer(CloseCode, String),
     /// Nothing came for too long.
     TimedOut,
-    /// The peer sent a stateless reset: it no longer knows the connection.
+    /// The peer sent a stateless reset: it does not know the connection.
     Reset,
     /// The handshake or the transport failed.
     Failed(String),
