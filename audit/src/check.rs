@@ -39,6 +39,8 @@ pub enum Check {
 pub(crate) enum Scale {
     /// From 0 to 1: the share of encounters that bear a mark.
     Share,
+    /// The same, where one chance event can mark several scores in a row. A few marks then prove nothing.
+    ShareInRuns,
     /// From −1 to 1, with about this standard deviation between a person's encounters.
     Correlation(f64),
     /// Of any size, each with a mean of zero in honest play. Their mean counts against their root mean square.
@@ -171,7 +173,7 @@ impl Check {
                 unit: "shots",
             },
             Self::Walls => Standard {
-                scale: Scale::Share,
+                scale: Scale::ShareInRuns,
                 honest: [0.0, 0.15],
                 from_people: false,
                 review: 0.07,
@@ -230,7 +232,7 @@ impl Scale {
     pub(crate) fn figure(self, score: f64) -> f64 {
         match self {
             Self::LogRatio(_) => libm::exp(-score),
-            Self::Share | Self::Correlation(_) | Self::Chance => score,
+            Self::Share | Self::ShareInRuns | Self::Correlation(_) | Self::Chance => score,
         }
     }
 
@@ -238,7 +240,7 @@ impl Scale {
     pub(crate) fn show(self, score: f64) -> String {
         match self {
             Self::Correlation(_) | Self::Chance => format!("{score:.2}"),
-            Self::Share | Self::LogRatio(_) => format!("{:.0}%", self.figure(score) * 100.0),
+            Self::Share | Self::ShareInRuns | Self::LogRatio(_) => format!("{:.0}%", self.figure(score) * 100.0),
         }
     }
 }

@@ -94,7 +94,7 @@ impl Evidence {
             "{}{}{} {} {}{} ({}: {} to {})",
             if verdict.is_flagged() { format!("{}: ", standard.headline) } else { String::new() },
             standard.figure.replace("{}", &scale.show(sums.level(scale))),
-            if scale == Scale::Share { " of" } else { ", over" },
+            if matches!(scale, Scale::Share | Scale::ShareInRuns) { " of" } else { ", over" },
             sums.count,
             standard.unit,
             if only_source.is_some() { " in one match" } else { "" },

@@ -10,6 +10,8 @@ const REVIEW_ERRORS: f64 = 3.0;
 const CHEATING_ERRORS: f64 = 4.0;
 /// Fewer encounters than this accuse nobody, however they look.
 const FEWEST_TO_FLAG: u64 = 6;
+/// Nor do fewer marks than this, where they come in runs.
+const FEWEST_MARKS_IN_RUNS: f64 = 8.0;
 
 /// The scores of one check, in constant space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -50,9 +52,10 @@ impl ScoreSums {
     fn lower_bound(self, scale: Scale, errors: f64) -> Option<f64> {
         let count = self.count as f64;
         let mean = self.level(scale);
-        (self.count >= FEWEST_TO_FLAG).then(|| match scale {
+        let has_enough_marks = scale != Scale::ShareInRuns || self.sum >= FEWEST_MARKS_IN_RUNS;
+        (self.count >= FEWEST_TO_FLAG && has_enough_marks).then(|| match scale {
             // Wilson's bound, which holds near 0 and 1.
-            Scale::Share => {
+            Scale::Share | Scale::ShareInRuns => {
                 let prior = errors * errors / count;
                 let spread = (prior * mean * (1.0 - mean) + prior * prior / 4.0).sqrt();
                 (mean + prior / 2.0 - spread) / (1.0 + prior)
@@ -76,7 +79,7 @@ impl ScoreSums {
     /// How far the bound is past the ceiling, in a unit that compares between checks. Negative when it is short of it.
     pub(crate) fn excess(self, standard: &Standard) -> f64 {
         let deviation = match standard.scale {
-            Scale::Share => 0.5,
+            Scale::Share | Scale::ShareInRuns => 0.5,
             Scale::Chance => 1.0,
             Scale::Correlation(deviation) | Scale::LogRatio(deviation) => deviation,
         };
@@ -96,6 +99,15 @@ mod tests {
         for check in Check::ALL {
             assert_eq!(ScoreSums { count: 5, sum: 5.0, squares: 5.0 }.accusation(&check.standard()), None);
         }
+    }
+
+    #[test]
+    fn one_glance_along_a_hidden_enemy_accuses_nobody() {
+        let followed = |marks: u8, count| {
+            ScoreSums { count, sum: marks.into(), squares: marks.into() }.accusation(&Check::Walls.standard())
+        };
+        assert_eq!(followed(4, 7), None);
+        assert_eq!(followed(9, 34), Some(Verdict::Review));
     }
 
     #[test]
