@@ -5,8 +5,9 @@
 //! gently: together more slowly than the server lets a view's delay grow.
 
 use boresight_shared::extreme::{LatestMin, RecentMax};
+use boresight_shared::protocol::commands::ClockEpoch;
 use boresight_shared::protocol::snapshot::Timing;
-use boresight_shared::time::{Moment, Tick, TickRate};
+use boresight_shared::time::{Tick, TickRate};
 
 /// A clock gains or loses at most one part in this many.
 const SLEW: i64 = 40;
@@ -59,8 +60,7 @@ pub struct CommandClock {
     latest_need: LatestMin<4>,
     least_need_us: i64,
     reports: u32,
-    /// After a step back, reports up to this tick are on commands from before it, whose ticks are being used again.
-    stale_through: Tick,
+    epoch: ClockEpoch,
     started_us: i64,
     /// Set for a cheating test bot: its speed, in place of all steering.
     runaway: Option<f64>,
@@ -78,7 +78,7 @@ impl CommandClock {
             latest_need: LatestMin::default(),
             least_need_us: lead_us,
             reports: 0,
-            stale_through: Tick(0),
+            epoch: ClockEpoch::default(),
             started_us: now_us,
             runaway: None,
         }
@@ -107,9 +107,9 @@ impl CommandClock {
         self.made_with[tick.0 as usize % REMEMBERED_TICKS] = (tick, self.read(now_us) - now_us);
     }
 
-    /// Takes in the report in the snapshot of `snapshot_tick`.
-    pub fn hear(&mut self, timing: &Timing, snapshot_tick: Tick, now_us: i64) {
-        let Some(margin) = timing.tightest.filter(|_| snapshot_tick > self.stale_through) else { return };
+    /// Takes in a timing report.
+    pub fn hear(&mut self, timing: &Timing, now_us: i64) {
+        let Some(margin) = timing.tightest.filter(|margin| margin.epoch == self.epoch) else { return };
         let (tick, made_with_us) = self.made_with[margin.command.0 as usize % REMEMBERED_TICKS];
         if tick != margin.command || (self.is_settled() && self.runaway.is_some()) {
             return;
@@ -138,9 +138,10 @@ impl CommandClock {
         }
     }
 
-    /// Notes that the commands from `now_us` on are for ticks that have had commands before.
-    pub fn note_step_back(&mut self, now_us: i64) {
-        self.stale_through = Moment(self.rate.moments_in_us(self.read(now_us))).last_tick() + 1;
+    /// Begins the next epoch, and returns it: the commands from now on are for ticks that have had commands before.
+    pub fn begin_epoch(&mut self) -> ClockEpoch {
+        self.epoch = self.epoch.next();
+        self.epoch
     }
 
     /// How long a prompt command waits at the server.

@@ -6,6 +6,7 @@ use boresight_client::{BodyPart, Client, PlayerId, Vec3, WeaponId};
 use boresight_shared::level::LevelHash;
 use boresight_shared::player::PlayerState;
 use boresight_shared::pose::Pose;
+use boresight_shared::protocol::commands::ClockEpoch;
 use boresight_shared::protocol::events::{ReliableEvent, UnreliableEvent, Verdict};
 use boresight_shared::protocol::messages::{Score, ServerMessage, Welcome};
 use boresight_shared::protocol::pose_code::PoseCode;
@@ -81,8 +82,9 @@ impl Impostor {
         let tick = self.tick;
         let state = has(1).then(|| self.forged_state(tape)).flatten();
         let own = (!has(2)).then(|| Own { health: tape.word(), check: 0, state });
+        let epoch = (0..tape.byte() / 64).fold(ClockEpoch::default(), |epoch, _| epoch.next());
         let timing = has(3).then(|| Timing {
-            tightest: Some(Margin { command: tick_near(tick, tape), spare: tape.long() as i32 >> (tape.byte() % 32) }),
+            tightest: Some(Margin { command: tick_near(tick, tape), epoch, spare: tape.long() as i32 >> (tape.byte() % 32) }),
             applied: tape.word(),
             missed: tape.word(),
             lossy: has(7),

@@ -129,6 +129,20 @@ fn a_suspension_little_longer_than_the_round_trip_sets_a_clock_back_only_once() 
 }
 
 #[test]
+fn a_second_stall_within_a_round_trip_of_the_first_is_followed_as_quickly() {
+    let mut stalling = Stalling::new(20);
+    stalling.simulation.participants[3].set_link(bad_link(290, 0, 0.0));
+    stalling.play(Duration::from_secs(10));
+    for gap_ms in (50..500).step_by(50) {
+        stalling.simulation.stall(Duration::from_secs(2));
+        stalling.play(Duration::from_millis(gap_ms));
+        stalling.simulation.stall(Duration::from_secs(2));
+        stalling.play(HALF_A_SECOND);
+        assert_eq!(stalling.guesses_in(Duration::from_secs(5)), 0, "with {gap_ms} ms between the stalls");
+    }
+}
+
+#[test]
 fn a_client_counts_the_same_commands_on_time_as_the_server_even_before_it_recovers() {
     let mut stalling = Stalling::new(64);
     // Nothing of this client's reaches the server after the stall.

@@ -91,7 +91,7 @@ impl ClientMatch {
         timeline.snapshots.store(tick, &mut snapshot.poses);
         self.packet.ack = timeline.snapshots.ack();
         if let Some(timing) = &snapshot.head.timing {
-            timeline.command_clock.hear(timing, tick, now_us);
+            timeline.command_clock.hear(timing, now_us);
         }
         if tick <= newest {
             return;
@@ -108,7 +108,7 @@ impl ClientMatch {
         if server_clock_was_set_back {
             // The server has refused the commands that were made since its stall. Their ticks are yet to come.
             timeline.next_tick = tick + 1;
-            timeline.command_clock.note_step_back(now_us);
+            self.packet.epoch = timeline.command_clock.begin_epoch();
             self.packet.commands.clear();
             self.prediction.rewind_to(tick);
         }

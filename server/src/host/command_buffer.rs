@@ -4,14 +4,15 @@
 
 use boresight_shared::command::{Buttons, Command, Look};
 use boresight_shared::frame::Reason;
-use boresight_shared::protocol::commands::CommandPacket;
+use boresight_shared::protocol::commands::{ClockEpoch, CommandPacket};
 use boresight_shared::protocol::snapshot::{Margin, Timing};
-use boresight_shared::time::{Tick, TickRate};
+use boresight_shared::time::{Tick, TickRate, micros};
 
+use super::MAX_CATCH_UP;
 use super::refusals::Refusals;
 
 /// How far ahead a command may be.
-const HORIZON_S: f32 = super::MAX_CATCH_UP.as_secs_f32();
+const HORIZON_S: f32 = MAX_CATCH_UP.as_secs_f32();
 /// Ticks that are remembered: the horizon, and as much again of the past to tell a late command from a repeat.
 const RING: usize = 128;
 
@@ -20,14 +21,21 @@ pub struct CommandBuffer {
     rate: TickRate,
     /// Indexed by tick modulo `RING`: the tick that was last received there, and its command until that is taken.
     ring: Vec<(Tick, Option<Command>)>,
-    /// The command with the least time to spare since the last report, and that time.
-    tightest: Option<(Tick, i64)>,
+    /// The command with the least time to spare since the last report.
+    tightest: Option<Arrival>,
     newest: Tick,
     /// The ticks from its first command on for which one came in time, and those for which none did.
     applied: u16,
     missed: u16,
     has_begun: bool,
     has_new_misses: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Arrival {
+    command: Tick,
+    epoch: ClockEpoch,
+    spare_us: i64,
 }
 
 impl CommandBuffer {
@@ -48,7 +56,7 @@ impl CommandBuffer {
     pub fn add(&mut self, packet: &CommandPacket, arrival_us: i64, played: Tick, refusals: &mut Refusals) {
         self.newest = packet.newest;
         if packet.commands.is_empty() {
-            self.note_margin(packet.newest, arrival_us);
+            self.note_margin(packet.newest, packet.epoch, arrival_us);
         }
         let horizon = played + self.rate.ticks_in(HORIZON_S);
         for (tick, command) in packet.ticked() {
@@ -61,7 +69,7 @@ impl CommandBuffer {
             if !is_near && tick != packet.newest {
                 continue;
             }
-            let spare_us = self.note_margin(tick, arrival_us);
+            let spare_us = self.note_margin(tick, packet.epoch, arrival_us);
             let in_time = tick > played && tick <= horizon;
             if is_near {
                 self.ring[slot] = (tick, in_time.then(|| within_bounds(command, refusals)));
@@ -92,20 +100,25 @@ impl CommandBuffer {
         self.newest
     }
 
+    /// Whether every command since the last report came too early to be kept, as after a stall.
+    pub fn is_clock_far_ahead(&self) -> bool {
+        self.tightest.is_some_and(|tightest| tightest.spare_us > micros(MAX_CATCH_UP))
+    }
+
     /// How commands have come since the last report, unless there is nothing new to say.
     pub fn report(&mut self, lossy: bool) -> Option<Timing> {
-        let tightest = self.tightest.take().map(|(command, spare_us)| {
+        let tightest = self.tightest.take().map(|Arrival { command, epoch, spare_us }| {
             let spare = self.rate.moments_in_us(spare_us).div_euclid(8).clamp(-1 << 24, 1 << 24) as i32;
-            Margin { command, spare }
+            Margin { command, epoch, spare }
         });
         let is_news = std::mem::take(&mut self.has_new_misses) || tightest.is_some();
         is_news.then_some(Timing { tightest, applied: self.applied, missed: self.missed, lossy })
     }
 
-    fn note_margin(&mut self, tick: Tick, arrival_us: i64) -> i64 {
-        let spare_us = self.rate.end_us(tick).saturating_sub(arrival_us);
-        if self.tightest.is_none_or(|(_, least_us)| spare_us < least_us) {
-            self.tightest = Some((tick, spare_us));
+    fn note_margin(&mut self, command: Tick, epoch: ClockEpoch, arrival_us: i64) -> i64 {
+        let spare_us = self.rate.end_us(command).saturating_sub(arrival_us);
+        if self.tightest.is_none_or(|tightest| spare_us < tightest.spare_us) {
+            self.tightest = Some(Arrival { command, epoch, spare_us });
         }
         spare_us
     }

@@ -241,7 +241,7 @@ impl Host {
         let world = self.game.world();
         self.snapshots.begin_tick(world);
         for peer in self.roster.peers_mut() {
-            if peer.is_ready() && peer.throttle.allows(world.tick()) {
+            if peer.is_snapshot_due(world.tick()) {
                 let (visible, eye) = self.visibility.of(peer.entrant.player);
                 let snapshot = self.snapshots.encode(world, peer, visible, eye);
                 peer.send_snapshot(world.tick(), snapshot, out);

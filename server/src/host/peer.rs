@@ -184,6 +184,11 @@ impl Peer {
         }
     }
 
+    /// Whether it gets a snapshot in this tick. One that gives it control again is never held back.
+    pub fn is_snapshot_due(&mut self, now: Tick) -> bool {
+        self.is_ready() && (self.throttle.allows(now) || self.commands.is_clock_far_ahead())
+    }
+
     /// Whether this snapshot carries its whole state. That is larger than all the rest, so it is not in every one.
     pub fn is_full_state_due(&mut self) -> bool {
         let is_needed = self.wants_state

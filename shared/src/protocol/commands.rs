@@ -20,6 +20,28 @@ pub struct Ack {
     pub earlier: u32,
 }
 
+/// Counts how often a client has set its command clock back. After that it uses ticks for a second time, and the
+/// epoch tells which of two commands for one tick a timing report is about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ClockEpoch(u8);
+
+impl ClockEpoch {
+    const BITS: u32 = 2;
+
+    /// The epoch after this one. The count comes round again.
+    pub fn next(self) -> Self {
+        Self((self.0 + 1) % (1 << Self::BITS))
+    }
+
+    pub(super) fn write(self, bits: &mut BitWriter) {
+        bits.put(self.0.into(), Self::BITS);
+    }
+
+    pub(super) fn read(bits: &mut BitReader) -> Self {
+        Self(bits.take(Self::BITS) as u8)
+    }
+}
+
 /// A client's datagram.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CommandPacket {
@@ -29,6 +51,8 @@ pub struct CommandPacket {
     pub ack: Ack,
     /// Whether its prediction went wrong, so that it needs its whole state.
     pub wants_state: bool,
+    /// The epoch in which the commands were made.
+    pub epoch: ClockEpoch,
     /// The tick of the last command.
     pub newest: Tick,
     /// Commands for successive ticks, oldest first. A client that is still setting its clock sends none.
@@ -50,6 +74,7 @@ impl CommandPacket {
             bits.put(self.ack.earlier, 32);
         }
         bits.flag(self.wants_state);
+        self.epoch.write(bits);
         bits.put(self.newest.0 as u32, 16);
         bits.count(self.commands.len() as u32);
         let mut previous = None;
@@ -69,6 +94,7 @@ impl CommandPacket {
         self.ack.newest = now.nearest_with(bits.take(16) as u16);
         self.ack.earlier = if bits.flag() { bits.take(32) } else { u32::MAX };
         self.wants_state = bits.flag();
+        self.epoch = ClockEpoch::read(bits);
         self.newest = now.nearest_with(bits.take(16) as u16);
         let count = u64::from(bits.count(MAX_COMMANDS as u32));
         self.commands.clear();
@@ -130,7 +156,7 @@ mod tests {
     proptest! {
         #[test]
         fn a_packet_comes_back_whole_and_not_when_cut(commands in prop::collection::vec(command(), 0..=MAX_COMMANDS), earlier: u32, wants_state: bool) {
-            let packet = CommandPacket { number: 7, ack: Ack { newest: NOW - 2, earlier }, wants_state, newest: NOW + 9, commands };
+            let packet = CommandPacket { number: 7, ack: Ack { newest: NOW - 2, earlier }, wants_state, epoch: ClockEpoch(2), newest: NOW + 9, commands };
             let mut bits = BitWriter::default();
             let mut read = CommandPacket::default();
             packet.write(&mut bits);

@@ -3,6 +3,7 @@
 //! A snapshot never outgrows a datagram: reliable events that do not fit wait, and unreliable events and players are left out.
 
 use super::bits::{BitReader, BitWriter};
+use super::commands::ClockEpoch;
 use super::events::{self, ReliableEvent, UnreliableEvent};
 use super::pose_code::PoseCode;
 use super::{MAX_DATAGRAM_BYTES, Malformed, stream};
@@ -60,6 +61,8 @@ pub struct Timing {
 pub struct Margin {
     /// The command's tick.
     pub command: Tick,
+    /// The epoch of the packet that brought it.
+    pub epoch: ClockEpoch,
     /// The time that it had to spare, in 32nds of a tick. It is negative if the command was late.
     pub spare: i32,
 }
@@ -95,6 +98,7 @@ impl SnapshotWriter {
             bits.flag(timing.tightest.is_some());
             if let Some(margin) = timing.tightest {
                 bits.signed(margin.command.since(head.tick) as i32, 2);
+                margin.epoch.write(bits);
                 bits.signed(margin.spare, 6);
             }
             bits.put(timing.applied.into(), 16);
@@ -263,6 +267,7 @@ fn read_head(bits: &mut BitReader, near: Tick) -> Result<Head, Malformed> {
     let timing = bits.flag().then(|| Timing {
         tightest: bits.flag().then(|| Margin {
             command: Tick(tick.0.saturating_add_signed(bits.signed(2).into())),
+            epoch: ClockEpoch::read(bits),
             spare: bits.signed(6),
         }),
         applied: bits.take(16) as u16,
@@ -325,7 +330,7 @@ mod tests {
     proptest! {
         #[test]
         fn what_fits_a_datagram_comes_back_whole(base in poses(), now in poses(), reliable_events in 0usize..500) {
-            let timing = Some(Timing { tightest: Some(Margin { command: NOW + 3, spare: -700 }), applied: 9, missed: 300, lossy: true });
+            let timing = Some(Timing { tightest: Some(Margin { command: NOW + 3, epoch: ClockEpoch::default().next(), spare: -700 }), applied: 9, missed: 300, lossy: true });
             let head = Head { tick: NOW, baseline: Some(NOW - 9), own: Some(Own { health: 70, check: 5, state: None }), timing };
             let mut writer = SnapshotWriter::default();
             let news = news();
