@@ -13,6 +13,7 @@ COPY --from=build /source/target/release/boresight /usr/local/bin/
 USER 10001:10001
 # Replays, the self-signed certificate, the admin token and the bans go here.
 ENV BORESIGHT_DATA_DIR=/data
+ENV BORESIGHT_CACHE_DIR=/data/cache
 WORKDIR /data
 VOLUME /data
 EXPOSE 27500/udp

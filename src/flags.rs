@@ -9,6 +9,7 @@ use boresight_client::{Conditions, Device, Outage};
 use boresight_client_sim::bot::Spec;
 use boresight_client_sim::cheat::Cheat;
 use boresight_client_sim::human::Skill;
+use boresight_content::Cache;
 use boresight_server::content::{Rules, Sources};
 use boresight_server::host::Venue;
 use boresight_server::net::DEFAULT_PORT;
@@ -60,6 +61,7 @@ impl MatchFlags {
         sources.weapons = self.weapons.clone();
         sources.map = self.map.clone();
         sources.map_scale = self.map_scale;
+        sources.cache = Some(Cache::usual());
         sources
     }
 

@@ -8,6 +8,8 @@ use crate::verdict::Verdict;
 /// Standard errors by which the mean must pass a ceiling. A player right at the ceiling passes 3 once in 740 times.
 const REVIEW_ERRORS: f64 = 3.0;
 const CHEATING_ERRORS: f64 = 4.0;
+/// Honest play has no margin below the ceilings of `Scale::Chance`, so those take this many more: once in 290,000.
+const EXTRA_CHANCE_ERRORS: f64 = 1.5;
 /// Fewer encounters than this accuse nobody, however they look.
 const FEWEST_TO_FLAG: u64 = 6;
 /// Nor do fewer marks than this, where they come in runs.
@@ -60,7 +62,7 @@ impl ScoreSums {
                 let spread = (prior * mean * (1.0 - mean) + prior * prior / 4.0).sqrt();
                 (mean + prior / 2.0 - spread) / (1.0 + prior)
             }
-            Scale::Chance => mean - errors / count.sqrt(),
+            Scale::Chance => mean - (errors + EXTRA_CHANCE_ERRORS) / count.sqrt(),
             // People's deviation stands in for the player's own, which a lucky run would shrink.
             Scale::Correlation(deviation) | Scale::LogRatio(deviation) => mean - errors * deviation / count.sqrt(),
         })
@@ -108,6 +110,16 @@ mod tests {
         };
         assert_eq!(followed(4, 7), None);
         assert_eq!(followed(9, 34), Some(Verdict::Review));
+    }
+
+    #[test]
+    fn a_lucky_magazine_is_no_recoil_script() {
+        let opposed = |correlation: f64, count: u64| {
+            let sums = ScoreSums { count, sum: correlation * count as f64, squares: count as f64 };
+            sums.accusation(&Check::Recoil.standard())
+        };
+        assert_eq!(opposed(0.63, 28), None);
+        assert_eq!(opposed(0.63, 280), Some(Verdict::Cheating));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use boresight_shared::assist::context::Aids;
 use boresight_shared::assist::{Grant, Tuning};
 use boresight_shared::content::{Content, WeaponId};
 use boresight_shared::ids::{Device, MAX_PLAYERS, PlayerId, Team};
-use boresight_shared::level::{Level, LevelHash, MAX_LEVEL_BYTES};
+use boresight_shared::level::{Level, MAX_LEVEL_BYTES, wire};
 use boresight_shared::phase::Standing;
 use boresight_shared::player::Actor;
 use boresight_shared::pose::{ShownPose, View};
@@ -354,8 +354,7 @@ impl Client {
         if let Some(level) = self.levels.get(welcome.level_hash) {
             return self.begin(&welcome, level);
         }
-        let data = stream::decode(&bytes).ok().filter(|_| LevelHash::of(&bytes) == welcome.level_hash);
-        let level = Arc::new(Level::new(data.ok_or_else(|| unusable("a damaged level"))?).map_err(bad_content)?);
+        let level = Arc::new(wire::decode(bytes, welcome.level_hash).map_err(bad_content)?);
         self.levels.insert(welcome.level_hash, level.clone());
         self.begin(&welcome, level)
     }

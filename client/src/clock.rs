@@ -16,7 +16,7 @@ const MOST_BUFFER_US: i64 = 100_000;
 /// A clock that is further than this on the safe side jumps instead of slewing.
 const SAFE_JUMP_US: i64 = 120_000;
 /// No link speeds up by this much at once. The server's clock has been set back, as after a stall.
-pub const CLOCK_STEP_US: i64 = 400_000;
+const CLOCK_STEP_US: i64 = 400_000;
 const COMMAND_MEMORY_US: i64 = 8_000_000;
 const VIEW_MEMORY_US: i64 = 3_000_000;
 const LEAST_MARGIN_US: i64 = 1_000;
@@ -107,14 +107,15 @@ impl CommandClock {
         self.made_with[tick.0 as usize % REMEMBERED_TICKS] = (tick, self.read(now_us) - now_us);
     }
 
-    /// Takes in a timing report.
-    pub fn hear(&mut self, timing: &Timing, now_us: i64) {
-        let Some(margin) = timing.tightest.filter(|margin| margin.epoch == self.epoch) else { return };
+    /// Takes in a timing report. Returns whether it shows that the server's clock has been set back.
+    pub fn hear(&mut self, timing: &Timing, now_us: i64) -> bool {
+        let Some(margin) = timing.tightest.filter(|margin| margin.epoch == self.epoch) else { return false };
         let (tick, made_with_us) = self.made_with[margin.command.0 as usize % REMEMBERED_TICKS];
         if tick != margin.command || (self.is_settled() && self.runaway.is_some()) {
-            return;
+            return false;
         }
-        let need_us = made_with_us - self.rate.us_in_moments(i64::from(margin.spare) * 8);
+        let spare_us = self.rate.us_in_moments(i64::from(margin.spare) * 8);
+        let need_us = made_with_us - spare_us;
         let change_us = need_us - self.least_need_us;
         if change_us < -CLOCK_STEP_US && self.is_settled() {
             // The link is as it was, so what is known of its jitter still holds.
@@ -136,6 +137,8 @@ impl CommandClock {
         if self.runaway.is_some() {
             self.lead.target_us = self.lead.value_us;
         }
+        // How far this clock jumps says less, since it may take up a larger buffer at the same time.
+        spare_us > CLOCK_STEP_US
     }
 
     /// Begins the next epoch, and returns it: the commands from now on are for ticks that have had commands before.

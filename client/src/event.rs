@@ -20,7 +20,7 @@ pub enum Event {
     MatchEnded,
     /// Warm-up ended, or a round began or ended.
     Phase(crate::Phase),
-    /// The player came to life.
+    /// The player came to life. [`Level::spawn_look`](crate::Level::spawn_look) says which way it should face.
     Spawned,
     /// The player's weapon fired, as predicted.
     Fired(FiredShot),

@@ -15,7 +15,7 @@ pub struct LevelCache(Arc<Mutex<Vec<Entry>>>);
 impl LevelCache {
     /// Adds a level that the game has already, so that no server need send it.
     pub fn add(&self, level: Arc<Level>) {
-        self.insert(level.wire().0, level);
+        self.insert(level.hash(), level);
     }
 
     pub(crate) fn get(&self, hash: LevelHash) -> Option<Arc<Level>> {

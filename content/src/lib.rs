@@ -4,6 +4,7 @@
 
 mod arena;
 mod assist_weights;
+mod cache;
 mod file;
 mod level_files;
 mod rays;
@@ -18,6 +19,8 @@ pub mod weapon_files;
 pub use self::arena::arena;
 #[doc(hidden)]
 pub use self::assist_weights::read_weights;
+#[doc(hidden)]
+pub use self::cache::Cache;
 pub use self::file::{ContentError, read_limited};
 #[doc(hidden)]
 pub use self::level_files::{LevelWarning, LoadedLevel, NameList, read_level};

@@ -10,8 +10,9 @@ use boresight_shared::{toml_file, weapon};
 
 use crate::arena::arena;
 use crate::assist_weights::read_weights;
+use crate::cache::Cache;
 use crate::file::{ContentError, read_limited, resolve_reference};
-use crate::level_files::read_level;
+use crate::level_files::{read_level, read_playable};
 use crate::{text, weapon_files};
 
 const MAX_RULES_BYTES: u64 = 1 << 20;
@@ -28,6 +29,9 @@ pub struct Sources {
     pub map_scale: Option<f32>,
     /// A folder of weapon files. They join the built-in weapons, and replace those of the same name.
     pub weapons: Option<PathBuf>,
+    /// Where a large level is kept, to be read sooner the next time.
+    #[doc(hidden)]
+    pub cache: Option<Cache>,
 }
 
 impl Sources {
@@ -56,9 +60,10 @@ impl Sources {
         let mut weapons = weapon::builtin();
         weapons.retain(|builtin| !own.iter().any(|weapon| weapon.name().eq_ignore_ascii_case(builtin.name())));
         weapons.extend(own);
-        let level = match &self.map {
-            Some(path) => read_level(path, self.map_scale, &rules)?.playable(path)?,
-            None => arena(),
+        let level = match (&self.map, &self.cache) {
+            (Some(path), Some(cache)) => read_playable(path, self.map_scale, &rules, cache)?,
+            (Some(path), None) => read_level(path, self.map_scale, &rules)?.playable(path)?,
+            (None, _) => arena(),
         };
         let is_known = |name: &String| weapons.iter().any(|weapon| weapon.name().eq_ignore_ascii_case(name));
         let names_unknown_weapon = |loadout: &Loadout| !loadout.weapons.iter().all(is_known);

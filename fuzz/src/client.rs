@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use boresight_client::{BodyPart, Client, PlayerId, Vec3, WeaponId};
-use boresight_shared::level::LevelHash;
+use boresight_shared::level::{LevelHash, wire};
 use boresight_shared::player::PlayerState;
 use boresight_shared::pose::Pose;
 use boresight_shared::protocol::commands::ClockEpoch;
@@ -84,7 +84,11 @@ impl Impostor {
         let own = (!has(2)).then(|| Own { health: tape.word(), check: 0, state });
         let epoch = (0..tape.byte() / 64).fold(ClockEpoch::default(), |epoch, _| epoch.next());
         let timing = has(3).then(|| Timing {
-            tightest: Some(Margin { command: tick_near(tick, tape), epoch, spare: tape.long() as i32 >> (tape.byte() % 32) }),
+            tightest: Some(Margin {
+                command: tick_near(tick, tape),
+                epoch,
+                spare: tape.long() as i32 >> (tape.byte() % 32),
+            }),
             applied: tape.word(),
             missed: tape.word(),
             lossy: has(7),
@@ -140,7 +144,7 @@ impl Impostor {
     /// A new match, with one part of its content changed. The level's hash is right whatever its bytes are.
     fn forged_match(&self, tape: &mut Tape) -> Vec<ServerMessage> {
         let mut welcome = self.welcome.clone();
-        let mut level = self.duel.host.venue().content().level().wire().1.to_vec();
+        let mut level = wire::pack(self.duel.host.venue().content().level());
         match tape.byte() % 6 {
             0 => welcome.rules = text(&welcome.rules, tape),
             1 => welcome.weapons[0] = text(&welcome.weapons[0], tape),
@@ -149,6 +153,7 @@ impl Impostor {
             _ => tape.mangle(&mut level),
         }
         welcome.level_hash = LevelHash::of(&level);
+        let level = wire::compress(&level);
         welcome.level_bytes = level.len() as u32;
         vec![ServerMessage::Welcome(welcome), ServerMessage::LevelPiece(level), ServerMessage::Start(self.tick)]
     }

@@ -15,7 +15,7 @@ use crate::interrupt;
 use crate::scene::{self, Scene};
 use crate::session::Session;
 use crate::trace::Trace;
-use crate::viewpoint::{self, Viewpoint};
+use crate::viewpoint::Viewpoint;
 use crate::window::REPORTS_PER_MOVE;
 
 /// Where nothing waits for the display's refresh, this keeps the window from taking a whole core.
@@ -101,7 +101,7 @@ impl App {
         }
         let has_spawned = frame.events.contains(&Event::Spawned) && !self.is_range;
         if let Some(camera) = frame.camera.as_mut().filter(|_| has_spawned) {
-            camera.angles = viewpoint::open_look(frame.content.level(), camera.eye);
+            camera.angles = level.spawn_look(camera.body.feet);
             self.session.edit_input(|input| input.look = camera.angles);
         }
         self.trace.events(frame);

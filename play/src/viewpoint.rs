@@ -1,6 +1,6 @@
 //! Where the picture is taken from: the player's eye, the place where it died, or a spectator's flying camera.
 
-use boresight_client::{Angles, Buttons, Level, Surface, Vec3};
+use boresight_client::{Buttons, Vec3};
 
 use crate::frame::Frame;
 use crate::gfx::{Area, Lens};
@@ -8,10 +8,6 @@ use crate::gfx::{Area, Lens};
 /// How much larger things are down the sights.
 const SIGHTS_ZOOM: f32 = 1.6;
 const FLYING_MPS: f32 = 12.0;
-/// A view that is open this far is as good as any.
-const OPEN_M: f32 = 25.0;
-/// A view out of the level is as dull as a wall at this distance.
-const SKY_M: f32 = 8.0;
 
 #[derive(Debug)]
 pub struct Viewpoint {
@@ -52,15 +48,4 @@ impl Viewpoint {
         }
         lens
     }
-}
-
-/// A level look that does not face a wall, for a player who has just spawned. Of equals, it is the first from yaw 0.
-pub fn open_look(level: &Level, eye: Vec3) -> Angles {
-    let depth_m = |look: Angles| {
-        let hit = level.ray(eye, look.direction(), f32::MAX, Surface::meets_bullets);
-        hit.map_or(SKY_M, |hit| hit.distance_m.min(OPEN_M))
-    };
-    let room_m = |look| [-10.0, 0.0, 10.0].map(|aside| depth_m(look + Angles::new(aside, 0.0))).iter().sum::<f32>();
-    let looks = (0..24u8).map(|step| Angles::new(f32::from(step) * 15.0, 0.0));
-    looks.min_by(|&one, &other| room_m(other).total_cmp(&room_m(one))).unwrap_or(Angles::ZERO)
 }

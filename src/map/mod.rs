@@ -8,8 +8,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use boresight_content::{ContentError, LoadedLevel, RayQuery, read_level, read_rays};
-use boresight_server::content::{Level, Rules, Surface};
+use anyhow::bail;
+use boresight::bake::{self, Outcome};
+use boresight_content::{Cache, ContentError, LoadedLevel, RayQuery, read_level, read_rays};
+use boresight_server::content::{Level, Rules, Sources, Surface};
+use boresight_server::host::Venue;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -36,6 +39,14 @@ pub enum Command {
         /// The picture to write
         #[arg(long, short, value_name = "FILE.png", value_parser = plot::png_path)]
         out: PathBuf,
+    },
+    /// Bake a level into the cache, so that a server on it starts at once
+    Bake {
+        #[command(flatten)]
+        level: LevelFlags,
+        /// The rules that it will be played with, if they change `[movement]`
+        #[arg(long, value_name = "FILE")]
+        rules: Option<PathBuf>,
     },
     /// Print the distance that a bullet flies along each of some rays
     Ray {
@@ -72,9 +83,28 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Info { level, json: false } => info::print(&level.read()?)?,
         Command::Init { level, print } => init::run(&level.file, level.map_scale, &level.read()?, print)?,
         Command::Plot { level, out } => plot::save(&level.read_and_warn()?, &out)?,
+        Command::Bake { level, rules } => bake_ahead(level, rules)?,
         Command::Ray { level, rays } => print_distances(&level.read_and_warn()?.level, &rays)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn bake_ahead(level: LevelFlags, rules: Option<PathBuf>) -> anyhow::Result<()> {
+    let mut sources = Sources::default();
+    sources.map = Some(level.file);
+    sources.map_scale = level.map_scale;
+    sources.rules = rules;
+    sources.cache = Some(Cache::usual());
+    let venue = Venue::new(sources.load(|rules| rules.netcode.culling = true)?);
+    let said = match bake::prepare(&venue) {
+        Outcome::NotNeeded => "ready: this level is large, tall or open, so it is culled without a PVS".into(),
+        Outcome::Cached(file) => format!("already baked: {}", file.display()),
+        Outcome::Baked(file) => format!("baked: {}", file.display()),
+        Outcome::Unsaved(file, error) => {
+            bail!("{}: cannot be written: {error}; set BORESIGHT_CACHE_DIR to another folder", file.display())
+        }
+    };
+    Ok(writeln!(io::stdout(), "{said}")?)
 }
 
 fn print_distances(level: &Level, rays: &Path) -> anyhow::Result<()> {

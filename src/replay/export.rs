@@ -35,7 +35,7 @@ pub struct Arguments {
     /// Only rows before this time
     #[arg(long, value_name = "TIME")]
     to: Option<When>,
-    /// Only the poses or links of every Nth tick
+    /// Only the poses, links or sent players of every Nth tick
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     every: u64,
     /// Write to this file instead of stdout
@@ -55,6 +55,8 @@ enum What {
     Poses,
     /// Each client's link in each tick
     Links,
+    /// Each other player in each client's snapshot of each tick
+    Sent,
     /// What the server refused or clamped
     Refusals,
     /// One player's aim trace, as `check` reads it
@@ -73,6 +75,7 @@ impl What {
             Self::Kills => "weapon victim victim_id part",
             Self::Poses => "team x y z yaw_deg pitch_deg crouch health",
             Self::Links => "rtt_ms jitter_ms loss_percent lead_ticks players_sent",
+            Self::Sent => "other other_id",
             Self::Refusals => "reason count off_by_ms press_tick",
             Self::Aim => "",
         };
@@ -84,7 +87,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { file, what, json, from, to, every, out, .. } = arguments;
     let mut reader = super::open(file)?;
     let player = arguments.player.as_deref().map(|player| roster::find_player(file, player)).transpose()?;
-    ensure!(*every == 1 || matches!(what, What::Poses | What::Links), "--every is for poses and links");
+    ensure!(
+        *every == 1 || matches!(what, What::Poses | What::Links | What::Sent),
+        "--every is for poses, links and sent"
+    );
     if *what == What::Aim {
         ensure!(player.is_some(), "an aim trace is of one player, so give --player");
         ensure!(!json && from.is_none() && to.is_none(), "an aim trace is CSV, and of the whole match");
@@ -140,6 +146,7 @@ impl<W: Write> Export<W> {
                 _ if !frame.tick.0.is_multiple_of(every) => {}
                 What::Poses => self.poses(&frame)?,
                 What::Links => self.links(&frame)?,
+                What::Sent => self.sent(&frame)?,
                 _ => {
                     for place in 0..frame.events.len() {
                         self.event(&frame, place, what)?;
@@ -221,6 +228,15 @@ impl<W: Write> Export<W> {
             let mut cells = Vec::from([link.rtt_ms, link.jitter_ms, link.loss_percent.into()].map(Cell::count));
             cells.extend([Cell::number(link.lead_ticks, 0), Cell::count(link.sent.count())]);
             self.row(frame, frame.tick.end(), [Some(link.player), None], cells)?;
+        }
+        Ok(())
+    }
+
+    fn sent(&mut self, frame: &Frame) -> io::Result<()> {
+        for link in &frame.links {
+            for other in link.sent.iter() {
+                self.row(frame, frame.tick.end(), [Some(link.player), None], self.who(Some(other)).into())?;
+            }
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use boresight::survey;
+use boresight::bake;
 use boresight_client_sim::human::Skill;
 use boresight_server::admin::{Admin, Agones, AgonesOptions, Reloaded, ResultPoster};
 use boresight_server::content::ContentError;
@@ -24,7 +24,7 @@ use crate::{admin, config, terminal};
 
 const AGONES_USUAL_PORT: u16 = 9358;
 /// The longest that a start waits for the first level's visibility.
-const SURVEY_PATIENCE: Duration = Duration::from_secs(5);
+const BAKE_PATIENCE: Duration = Duration::from_secs(5);
 const WATCH_PERIOD: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
@@ -121,7 +121,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     }
     let runtime = terminal::runtime()?;
     let stop_requested = runtime.block_on(async { terminal::stop_requested() })?;
-    survey::start([&config.venue].into_iter().chain(&config.rotation).cloned().collect(), SURVEY_PATIENCE);
+    bake::start([&config.venue].into_iter().chain(&config.rotation).cloned().collect(), BAKE_PATIENCE);
     let mut server = Server::start(config)?;
     let wait_at_exit = settings.results.wait_at_exit.0;
     let results = backend.map(|backend| ResultPoster::start(&server, backend, wait_at_exit)).transpose()?;
@@ -153,7 +153,7 @@ fn start_admin(
         let settings = arguments.settings()?;
         let gate = settings.gate()?;
         let venues = settings.venues(|rules| arguments.content.adjust(rules))?;
-        survey::start(venues.clone(), Duration::ZERO);
+        bake::start(venues.clone(), Duration::ZERO);
         Ok(Reloaded { venues, gate, tls: settings.tls_files() })
     };
     let address = settings.admin_address();

@@ -109,3 +109,17 @@ fn names_stay_text_and_namesakes_are_told_apart() {
     assert_refused_in(dir.path(), &format!("replay export match.replay --player {name}"), &["several players", id]);
     assert!(lines(dir.path(), &format!("shots --player {id}")).iter().all(|shot| shot["player_id"] == **id));
 }
+
+#[test]
+fn sent_lists_each_player_in_each_snapshot() {
+    let dir = tempfile::tempdir().unwrap();
+    json_in(dir.path(), "simulate --bots 6 --duration 5s --replay match.replay --json");
+    let sent = lines(dir.path(), "sent --every 16");
+    let links = lines(dir.path(), "links --every 16");
+    for link in &links {
+        let rows = sent.iter().filter(|row| row["tick"] == link["tick"] && row["player"] == link["player"]);
+        assert_eq!(link["players_sent"], rows.count());
+    }
+    assert!(sent.iter().all(|row| row["other"].is_string() && row["other_id"] != row["player_id"]));
+    assert!((1..4 * links.len()).contains(&sent.len()), "{} in {} snapshots", sent.len(), links.len());
+}

@@ -143,6 +143,34 @@ fn a_second_stall_within_a_round_trip_of_the_first_is_followed_as_quickly() {
 }
 
 #[test]
+fn a_stall_just_too_long_to_catch_up_is_followed_soon_after_a_short_suspension() {
+    let mut stalling = Stalling::new(20);
+    for (suspension_ms, stall_ms) in [150, 250, 350].into_iter().flat_map(|ms| [(ms, 560), (ms, 600), (ms, 650)]) {
+        stalling.simulation.suspend(Duration::from_millis(suspension_ms));
+        stalling.play(Duration::from_millis(100));
+        stalling.simulation.stall(Duration::from_millis(stall_ms));
+        stalling.play(HALF_A_SECOND);
+        assert_eq!(stalling.guesses_in(Duration::from_secs(9)), 0, "after {suspension_ms} and {stall_ms} ms");
+    }
+}
+
+#[test]
+fn a_client_whose_snapshots_are_held_back_hears_of_a_stall_at_once() {
+    for phase_ms in [0, 50, 100, 150] {
+        let mut stalling = Stalling::new(20);
+        // The server takes the longer route for a queue, and sends fewer snapshots for a while.
+        stalling.simulation.participants[0].set_link(bad_link(290, 0, 0.0));
+        stalling.play(Duration::from_millis(1000 + phase_ms));
+        stalling.simulation.stall(Duration::from_secs(2));
+        stalling.play(Duration::from_millis(50));
+        let received = stalling.simulation.participants[0].client.stats().snapshots;
+        stalling.play(Duration::from_millis(400));
+        let more = stalling.simulation.participants[0].client.stats().snapshots - received;
+        assert!(more >= 5, "{more} snapshots after {phase_ms} ms");
+    }
+}
+
+#[test]
 fn a_client_counts_the_same_commands_on_time_as_the_server_even_before_it_recovers() {
     let mut stalling = Stalling::new(64);
     // Nothing of this client's reaches the server after the stall.

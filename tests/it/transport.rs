@@ -7,6 +7,7 @@ use boresight_client::{Client, Conditions, Connection, Options, Profile, Surface
 use boresight_server::content::{Content, LevelBuilder, Rules};
 use boresight_server::host::Venue;
 use boresight_server::net::{Config, Server};
+use boresight_shared::rng::Seed;
 use boresight_shared::weapon;
 
 use crate::stage::bad_link;
@@ -17,8 +18,12 @@ const DEADLINE: Duration = Duration::from_secs(90);
 /// A server with a floor of `tiles` by `tiles` blocks.
 fn serve(rules: &str, tiles: u16) -> Server {
     let mut level = LevelBuilder::new("tiles");
+    let mut draws = Seed::from_number(1).stream();
     for (x, z) in (0..tiles).flat_map(|x| (0..tiles).map(move |z| (f32::from(x), f32::from(z)))) {
-        level.block(Vec3::new(x, -1.0, z), Vec3::new(x + 0.99, 0.0, z + 0.99), Surface::Solid);
+        // Uneven blocks do not compress away.
+        let least = Vec3::new(x, -1.0, z) + [(); 3].map(|()| draws.between(0.0, 0.01)).into();
+        let most = Vec3::new(x + 0.99, 0.0, z + 0.99) - [(); 3].map(|()| draws.between(0.0, 0.01)).into();
+        level.block(least, most, Surface::Solid);
     }
     level.spawn(Vec3::new(0.5, 0.0, 0.5), None);
     let content = Content::new(Rules::from_toml(rules).unwrap(), weapon::builtin(), Arc::new(level.build().unwrap()));
@@ -51,7 +56,7 @@ fn play_until(connections: &mut [Connection], is_done: impl Fn(&Client) -> bool)
 
 #[test]
 fn under_loss_a_level_and_scores_arrive_while_snapshots_keep_their_rate() {
-    let server = serve("", 50);
+    let server = serve("", 100);
     let link = bad_link(150, 0, 0.05);
     let mut connections = vec![connect(&server, 1, link)];
     play_until(&mut connections, |client| client.stats().commands_on_time > 0);

@@ -76,6 +76,9 @@ impl FullBot {
 
     pub fn hear(&mut self, event: &Event, client: &Client, now: Duration) {
         if *event == Event::Spawned {
+            self.look_set = client.input().look;
+            self.heading = self.look_set;
+            self.aimer.reset(self.look_set);
             self.forget();
         }
         let is_enemy = |player| client.pose_of(player).is_none_or(|pose| pose.is_enemy_of(client.team()));
@@ -118,7 +121,7 @@ impl FullBot {
         input.buttons = input
             .buttons
             .with(Buttons::JUMP, self.stride.jump)
-            .with(Buttons::CROUCH, self.tactics.is_crouching)
+            .with(Buttons::CROUCH, self.tactics.is_crouching || self.stride.duck)
             .with(Buttons::LOCK, self.assisted.presses_lock);
     }
 

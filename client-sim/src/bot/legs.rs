@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use boresight_client::{Angles, Device, Input, Vec3};
 use boresight_shared::math::{Limit, sin_cos_deg};
+use boresight_shared::movement::{CROUCHED_HEIGHT_M, RADIUS_M, STANDING_HEIGHT_M};
 use boresight_shared::rng::Draws;
 
 use super::BotContext;
@@ -16,6 +17,7 @@ const CUTTING_M: f32 = 1.5;
 /// A bot that tries to walk and covers less than this within the time is blocked.
 const PROGRESS_M: f32 = 0.25;
 const PROGRESS_WITHIN: Duration = Duration::from_millis(400);
+const DUCK_FOR: Duration = Duration::from_millis(1200);
 /// The eyes run this far ahead along the route.
 const LOOK_AHEAD_M: f32 = 4.0;
 
@@ -25,11 +27,12 @@ pub struct Stride {
     /// Nowhere, to stand still.
     pub yaw: Option<f32>,
     pub jump: bool,
+    pub duck: bool,
 }
 
 impl Stride {
     pub fn along(direction: Vec3) -> Self {
-        Self { yaw: Some(Angles::towards(direction).yaw), jump: false }
+        Self { yaw: Some(Angles::towards(direction).yaw), ..Self::default() }
     }
 
     /// Sets the movement for a player who faces `facing_yaw`. A keyboard has only eight directions.
@@ -51,6 +54,7 @@ pub struct Legs {
     progress: Option<(Vec3, Duration)>,
     times_blocked: u8,
     sidestep: Option<(f32, Duration)>,
+    ducks_until: Duration,
     roam: Roam,
 }
 
@@ -76,10 +80,10 @@ impl Legs {
         let Some((mesh, place)) = footing else {
             self.stray();
             let (yaw, jump) = self.roam.heading(context.content.level(), &context.camera.body, context.now, draws);
-            return Stride { yaw: Some(yaw), jump };
+            return Stride { yaw: Some(yaw), jump, duck: false };
         };
         if let Some((yaw, _)) = self.sidestep.filter(|sidestep| context.now < sidestep.1) {
-            return Stride { yaw: Some(yaw), jump: false };
+            return Stride { yaw: Some(yaw), ..Stride::default() };
         }
         if std::mem::take(&mut self.has_strayed) {
             self.corners = self.goal.and_then(|goal| mesh.route(place, goal)).unwrap_or_default();
@@ -90,7 +94,8 @@ impl Legs {
             self.goal = None;
             return Stride::default();
         };
-        let stride = Stride::along(corner - context.camera.body.feet);
+        let stride =
+            Stride { duck: context.now < self.ducks_until, ..Stride::along(corner - context.camera.body.feet) };
         if self.is_blocked(context) { self.break_free(context, stride, draws) } else { stride }
     }
 
@@ -135,10 +140,14 @@ impl Legs {
         (feet - from).flat().length() < PROGRESS_M
     }
 
-    /// Jumps first, then steps aside, and in the end gives the goal up.
+    /// Ducks or jumps first, then steps aside, and in the end gives the goal up.
     fn break_free(&mut self, context: &BotContext, stride: Stride, draws: &mut Draws) -> Stride {
         self.times_blocked = self.times_blocked.saturating_add(1);
         self.has_strayed = true;
+        if !stride.duck && is_ceiling_low(context, stride) {
+            self.ducks_until = context.now + DUCK_FOR;
+            return Stride { duck: true, ..stride };
+        }
         if self.times_blocked > 1 {
             let turn = draws.between(70.0, 150.0) * if draws.chance(0.5) { 1.0 } else { -1.0 };
             self.sidestep = stride.yaw.map(|yaw| (yaw + turn, context.after(draws, 0.2, 0.4)));
@@ -146,4 +155,13 @@ impl Legs {
         }
         Stride { jump: true, ..stride }
     }
+}
+
+/// Whether a standing body would lack headroom on a step just ahead.
+fn is_ceiling_low(context: &BotContext, stride: Stride) -> bool {
+    let ahead = Angles::new(stride.yaw.unwrap_or_default(), 0.0).direction() * RADIUS_M;
+    let head = context.camera.body.feet + Vec3::UP * CROUCHED_HEIGHT_M;
+    let needed_m = STANDING_HEIGHT_M - CROUCHED_HEIGHT_M + context.content.rules().movement.step_m;
+    let is_low = |from: Vec3| context.content.level().ray(from, Vec3::UP, needed_m, |_| true).is_some();
+    [head - ahead, head, head + ahead * 1.5].into_iter().any(is_low)
 }

@@ -86,7 +86,10 @@ impl LightBot {
         self.was_firing = wants_fire && (weapon.is_automatic() || !self.was_firing);
         self.slot = gun::best_slot(context, self.slot, |_| false, 10.0);
         input.slot = self.slot;
-        input.buttons = Buttons::NONE.with(Buttons::FIRE, self.was_firing).with(Buttons::JUMP, stride.jump);
+        input.buttons = Buttons::NONE
+            .with(Buttons::FIRE, self.was_firing)
+            .with(Buttons::JUMP, stride.jump)
+            .with(Buttons::CROUCH, stride.duck);
         stride.press(input.look.yaw, Device::Controller, input);
     }
 

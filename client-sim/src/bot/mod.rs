@@ -126,7 +126,10 @@ impl Bot {
 
     fn frame(&mut self, client: &mut Client, now: Duration) {
         while let Some(event) = client.poll_event() {
-            self.last_feet.take_if(|_| event == Event::Spawned);
+            if event == Event::Spawned {
+                self.last_feet = None;
+                face_into_level(client, now);
+            }
             match &mut self.brain {
                 Brain::FullBot(full) => full.hear(&event, client, now),
                 Brain::LightBot(light) => light.hear(&event),
@@ -167,6 +170,13 @@ impl Bot {
                 Brain::LightBot(light) => light.forget(),
             }
         }
+    }
+}
+
+fn face_into_level(client: &mut Client, now: Duration) {
+    if let (Some(camera), Some(content)) = (client.camera(), client.content()) {
+        let look = content.level().spawn_look(camera.body.feet);
+        client.edit_input(now, |input| input.look = look);
     }
 }
 

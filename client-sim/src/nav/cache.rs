@@ -36,7 +36,7 @@ impl SharedMesh {
     pub fn of(content: &Content) -> Self {
         let level = content.level();
         let step_m = content.rules().movement.step_m;
-        let hash = level.wire().0;
+        let hash = level.hash();
         let mut meshes = MESHES.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = meshes.iter().find(|known| known.0.hash == hash && known.0.step_m == step_m) {
             return known.clone();

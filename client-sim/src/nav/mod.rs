@@ -3,8 +3,11 @@
 mod build;
 mod cache;
 mod polygon;
+mod recast;
 mod regions;
 mod route;
+mod seams;
+mod tiles;
 
 use std::collections::BTreeMap;
 
@@ -45,9 +48,7 @@ pub struct NavMesh {
 impl NavMesh {
     /// The mesh for players who climb steps of `step_m`. It is empty if the level cannot be meshed.
     pub fn build(level: &Level, step_m: f32) -> Self {
-        // Recast asserts on some tangled outlines, and a level must not bring a swarm down.
-        let built = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| build::polygons(level, step_m)));
-        let mut mesh = Self { polygons: built.ok().flatten().unwrap_or_default(), ..Self::default() };
+        let mut mesh = Self { polygons: build::polygons(level, step_m), ..Self::default() };
         mesh.number_islands();
         mesh.index_squares();
         mesh.spread_spots();

@@ -2,12 +2,15 @@
 
 use boresight_shared::math::{Limit, Vec3};
 
+/// Of a polygon from Recast. Stitching tiles adds more.
 pub(super) const MOST_CORNERS: usize = 6;
+
+/// Each corner, and the polygon beyond the edge that begins at it. They run anticlockwise, seen from above.
+pub(super) type Outline = Vec<(Vec3, Option<usize>)>;
 
 #[derive(Clone, Debug)]
 pub(super) struct Polygon {
-    /// Each corner, and the polygon beyond the edge that begins at it.
-    corners: Vec<(Vec3, Option<usize>)>,
+    corners: Outline,
     pub centre: Vec3,
     /// Polygons that connect on foot share this number.
     pub island: usize,
@@ -25,8 +28,7 @@ pub(super) fn nearest_on(from: Vec3, to: Vec3, point: Vec3) -> Vec3 {
 }
 
 impl Polygon {
-    /// The corners run anticlockwise, seen from above.
-    pub fn new(corners: Vec<(Vec3, Option<usize>)>) -> Self {
+    pub fn new(corners: Outline) -> Self {
         let sum = corners.iter().fold(Vec3::ZERO, |sum, corner| sum + corner.0);
         Self { centre: sum * (1.0 / corners.len().max(1) as f32), corners, island: 0 }
     }

@@ -94,6 +94,8 @@ pub(crate) struct Timeline {
     view_clock: ViewClock,
     next_tick: Tick,
     newest_came_us: i64,
+    /// Set from the report of a stall until the newest snapshot is taken in, which may be a later one.
+    must_step_back: bool,
 }
 
 #[derive(Debug)]

@@ -8,7 +8,7 @@ use boresight_shared::protocol::snapshot::{Snapshot, Timing};
 use boresight_shared::time::Tick;
 
 use super::{ClientMatch, SessionState, Timeline};
-use crate::clock::{CLOCK_STEP_US, CommandClock, ViewClock};
+use crate::clock::{CommandClock, ViewClock};
 use crate::event::{Agreement, Event};
 use crate::pending_shots::PendingShots;
 use crate::prediction::Reconciliation;
@@ -86,12 +86,12 @@ impl ClientMatch {
             }
             let snapshots = SnapshotBuffer::new(rate, tick);
             let view_clock = ViewClock::new(rate, tick, now_us);
-            Timeline { snapshots, command_clock, view_clock, next_tick: tick, newest_came_us: now_us }
+            Timeline { snapshots, command_clock, view_clock, next_tick: tick, newest_came_us: now_us, must_step_back: false }
         });
         timeline.snapshots.store(tick, &mut snapshot.poses);
         self.packet.ack = timeline.snapshots.ack();
         if let Some(timing) = &snapshot.head.timing {
-            timeline.command_clock.hear(timing, now_us);
+            timeline.must_step_back |= timeline.command_clock.hear(timing, now_us);
         }
         if tick <= newest {
             return;
@@ -103,8 +103,7 @@ impl ClientMatch {
             self.counters.count_commands(timing, &mut session.stats);
         }
 
-        let server_clock_was_set_back =
-            timeline.command_clock.read(now_us) + CLOCK_STEP_US < rate.end_us(timeline.next_tick);
+        let server_clock_was_set_back = std::mem::take(&mut timeline.must_step_back);
         if server_clock_was_set_back {
             // The server has refused the commands that were made since its stall. Their ticks are yet to come.
             timeline.next_tick = tick + 1;

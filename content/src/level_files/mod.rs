@@ -3,6 +3,7 @@
 //! A format's reader gives a `Model`. `places` takes from it what the level file and `extras` declare, `roles` sorts
 //! the rest by name, and `spawns` sets the spawn points on the floor.
 
+mod cached;
 mod error;
 mod extras;
 mod geometry;
@@ -19,13 +20,15 @@ mod spawns;
 mod tests;
 mod warning;
 
-use std::path::Path;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
 use boresight_shared::level::Level;
 use boresight_shared::math::Vec3;
 use boresight_shared::rules::Rules;
 use boresight_shared::text::printable;
 
+pub(crate) use self::cached::read_playable;
 use self::error::LevelError;
 use self::model::Model;
 use self::places::Places;
@@ -55,13 +58,15 @@ pub struct LoadedLevel {
     pub has_named_spawns: bool,
     /// What may not have been read as it was meant.
     pub warnings: Vec<LevelWarning>,
+    /// Whether the mesh keeps some of its data in other files.
+    has_buffer_files: bool,
 }
 
 impl LoadedLevel {
     /// Logs each warning, with the file's name.
     pub fn log_warnings(&self, path: &Path) {
         for warning in &self.warnings {
-            tracing::warn!("{}: {warning}", path.display());
+            log_warning(path, warning);
         }
     }
 
@@ -78,7 +83,7 @@ impl LoadedLevel {
     fn built_in(level: Level) -> Self {
         let triangles = level.triangles().len();
         let bounds = level.bounds();
-        Self { level, triangles, bounds, has_named_spawns: true, warnings: Vec::new() }
+        Self { level, triangles, bounds, has_named_spawns: true, warnings: Vec::new(), has_buffer_files: false }
     }
 }
 
@@ -93,10 +98,11 @@ pub fn read_level(path: &Path, scale: Option<f32>, rules: &Rules) -> Result<Load
     if path.as_os_str().eq_ignore_ascii_case("arena") {
         return Ok(LoadedLevel::built_in(arena()));
     }
-    let (mut settings, model) = match has_extension(path, "toml") {
-        true => read_level_file(path)?,
-        false => (LevelSettings::default(), read_mesh(path)?),
+    let (mut settings, mesh) = match has_extension(path, "toml") {
+        true => read_settings(path)?,
+        false => (LevelSettings::default(), path.to_owned()),
     };
+    let model = read_mesh(&mesh)?;
     if let Some((own, given)) = settings.scale.zip(scale).filter(|(own, given)| own != given) {
         let cause = format!("`scale` is {own} here and {given} by --map-scale or `map_scale`: give only one");
         return Err(ContentError::new(path, settings.error_at_key("scale", cause)));
@@ -107,13 +113,18 @@ pub fn read_level(path: &Path, scale: Option<f32>, rules: &Rules) -> Result<Load
     assemble(&name, model, &settings, rules).map_err(|error| ContentError::new(path, error))
 }
 
-fn read_level_file(path: &Path) -> Result<(LevelSettings, Model), ContentError> {
+fn log_warning(path: &Path, warning: &impl Display) {
+    tracing::warn!("{}: {warning}", path.display());
+}
+
+/// What a level file says, and the path of its mesh.
+fn read_settings(path: &Path) -> Result<(LevelSettings, PathBuf), ContentError> {
     let text = text::decode(&read_limited(path, MAX_LEVEL_FILE_BYTES)?);
     let settings = LevelSettings::parse(text).map_err(|error| ContentError::new(path, error))?;
     let mesh = resolve_reference(path, &settings.mesh).map_err(|error| {
         ContentError::new(path, settings.error_at_key("mesh", format!("`mesh` cannot be used: {error}")))
     })?;
-    Ok((settings, read_mesh(&mesh.path)?))
+    Ok((settings, mesh.path))
 }
 
 fn read_mesh(path: &Path) -> Result<Model, ContentError> {
@@ -140,6 +151,7 @@ fn assemble(name: &str, mut model: Model, settings: &LevelSettings, rules: &Rule
     let mut warnings = std::mem::take(&mut model.warnings);
     warnings.truncate(MAX_MESH_WARNINGS);
     warnings.append(&mut sorted.warnings);
+    let has_buffer_files = model.has_buffer_files;
     drop(model);
 
     let level = sorted.builder.build()?;
@@ -159,5 +171,5 @@ fn assemble(name: &str, mut model: Model, settings: &LevelSettings, rules: &Rule
     }
     let zones = places.zones.into_iter().map(|(zone, _)| zone).collect();
     let level = level.with_spawns(spawns).with_places(zones, places.markers);
-    Ok(LoadedLevel { level, triangles, bounds: (bounds.min, bounds.max), has_named_spawns, warnings })
+    Ok(LoadedLevel { level, triangles, bounds: (bounds.min, bounds.max), has_named_spawns, warnings, has_buffer_files })
 }

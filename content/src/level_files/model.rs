@@ -26,6 +26,8 @@ pub struct Model {
     /// Those of the whole scene.
     pub extras: Extras,
     pub warnings: Vec<LevelWarning>,
+    /// Whether some of its data came from other files.
+    pub has_buffer_files: bool,
     triangles: usize,
 }
 

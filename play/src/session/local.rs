@@ -66,7 +66,7 @@ impl Local {
             bots: (!local.range).then(|| (local.bots, Skill::new(local.skill))),
             replays: local.replays.clone(),
         };
-        boresight::survey::start(vec![template.venue.clone()], std::time::Duration::ZERO);
+        boresight::bake::start(vec![template.venue.clone()], std::time::Duration::ZERO);
         Ok(Self {
             current: LocalMatch::begin(&template)?,
             template,

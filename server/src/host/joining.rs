@@ -24,7 +24,6 @@ impl Host {
         let Some(peer) = self.roster.peer_mut(player) else { return };
         let content = &self.venue.content;
         let seeds = self.game.world().seeds();
-        let (level_hash, level_bytes) = content.level().wire();
         let welcome = Welcome {
             match_id: self.header.match_id,
             player,
@@ -34,8 +33,8 @@ impl Host {
             spread_seed: content.rules().netcode.share_spread_seed.then(|| seeds.spread_seed(peer.entrant.serial)),
             rules: self.header.rules.clone(),
             weapons: self.venue.weapon_texts.to_vec(),
-            level_hash,
-            level_bytes: level_bytes.len() as u32,
+            level_hash: content.level().hash(),
+            level_bytes: content.level().wire().len() as u32,
         };
         peer.send_stream(&stream::frame(&ServerMessage::Welcome(Box::new(welcome))), out);
     }
@@ -53,9 +52,15 @@ impl Host {
         Some(self.tick().since(self.roster.peer(player)?.last_heard))
     }
 
+    /// Whether a client has asked for the level, and has not got all of it yet.
+    #[doc(hidden)]
+    pub fn is_fetching(&self, player: PlayerId) -> bool {
+        self.roster.peer(player).is_some_and(|peer| matches!(peer.stage, JoinStage::Fetching(_)))
+    }
+
     pub(super) fn send_level_pieces(&mut self, out: &mut impl Outbox) {
         let now = self.tick();
-        let (_, level_bytes) = self.venue.content.level().wire();
+        let level_bytes = self.venue.content.level().wire();
         let mut pieces_left = LEVEL_BYTES_PER_S / LEVEL_PIECE_BYTES / self.header.tick_rate.hz() as usize;
         for peer in self.roster.peers_mut() {
             while let JoinStage::Fetching(sent) = peer.stage

@@ -46,6 +46,8 @@ use self::roster::Roster;
 use self::score_updates::{ScoreUpdates, all_scores};
 use self::snapshots::SnapshotEncoder;
 pub use self::venue::{Setup, Venue};
+#[doc(hidden)]
+pub use self::visibility::Pvs;
 use self::visibility::{Subject, Visibility};
 use crate::game::Match;
 use crate::world::{Player, World};
@@ -99,7 +101,7 @@ impl Host {
             fill: None,
             bots_created: 0,
             stall: None,
-            visibility: Visibility::new(venue.pvs.clone()),
+            visibility: Visibility::new(venue.visibility.clone()),
             snapshots: SnapshotEncoder::default(),
             score_updates: ScoreUpdates::default(),
             packet: CommandPacket::default(),

@@ -6,15 +6,15 @@ use boresight_shared::content::Content;
 use boresight_shared::rng::Seed;
 use boresight_shared::time::Tick;
 
-use super::visibility::Pvs;
+use super::visibility::{LevelVisibility, Pvs};
 use crate::world::MatchSeeds;
 
 /// Content that is prepared for hosting. Making one takes a while; any number of matches can share it.
 #[derive(Clone, Debug)]
 pub struct Venue {
     pub(super) content: Arc<Content>,
-    /// The potentially visible sets, if the rules ask for culling.
-    pub(super) pvs: Option<Arc<Pvs>>,
+    /// `None` unless the rules ask for culling.
+    pub(super) visibility: Option<Arc<LevelVisibility>>,
     /// Each weapon as TOML, for welcomes and replays.
     pub(super) weapon_texts: Arc<[String]>,
 }
@@ -24,23 +24,25 @@ impl Venue {
     pub fn new(content: Content) -> Self {
         // This encodes the level for clients now, so that no tick has to.
         content.level().wire();
-        let wants_culling = content.rules().netcode.culling;
-        let pvs = wants_culling.then(|| Pvs::new(&content)).flatten().map(Arc::new);
-        if wants_culling && pvs.is_none() {
-            tracing::warn!(level = content.level().name(), "the level is too large to cull: clients get every enemy");
-        }
-        Self { weapon_texts: content.weapon_texts().into(), content: Arc::new(content), pvs }
+        let visibility = content.rules().netcode.culling.then(|| Arc::new(LevelVisibility::new(&content)));
+        Self { weapon_texts: content.weapon_texts().into(), content: Arc::new(content), visibility }
     }
 
-    /// Bakes the potentially visible sets (PVS) of the level, which takes seconds. Threads that call this share the
-    /// work. Meanwhile, a player in a part that is not baked yet is sent every enemy.
+    /// Bakes the level's potentially visible set (PVS), if it is compact enough to have one. That takes seconds.
+    /// Threads that call this share the work. Meanwhile, fewer enemies are withheld.
     ///
     /// If this is never called, each part is baked in the tick in which a player first comes near, which is then late.
     #[doc(alias = "bake")]
     pub fn survey(&self) {
-        if let Some(pvs) = &self.pvs {
+        if let Some(pvs) = self.pvs() {
             pvs.bake();
         }
+    }
+
+    /// The level's PVS, if it has one.
+    #[doc(hidden)]
+    pub fn pvs(&self) -> Option<&Pvs> {
+        self.visibility.as_ref()?.pvs.as_ref()
     }
 
     /// The rules, weapons and level.

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
+use boresight_shared::ids::PlayerSet;
 use boresight_shared::time::{Tick, TickRate};
 use boresight_transport::quic::QuicConnection;
 
@@ -18,6 +19,8 @@ use super::socket::Outgoing;
 use crate::host::MAX_CATCH_UP;
 
 const MAX_CLOSING: usize = 1024;
+/// QUIC's pacer lets out this long a burst at a time, so a level sent once a tick would fill only a part of the link.
+const LEVEL_BURST_PERIOD: Duration = Duration::from_millis(2);
 
 pub struct Worker {
     index: usize,
@@ -62,6 +65,7 @@ impl Worker {
 
     pub fn run(mut self) {
         for tick in (1..).map(Tick) {
+            self.send_levels_until(tick);
             // Sleeping to a deadline is ten times as punctual as tokio's timer.
             std::thread::sleep(self.due(tick).saturating_duration_since(Instant::now()));
             let behind = self.due(tick).elapsed();
@@ -85,10 +89,41 @@ impl Worker {
         self.epoch + Duration::from_micros(self.rate.end_us(tick) as u64)
     }
 
-    fn play(&mut self, tick: Tick, is_stopping: bool) {
+    fn collect_packets(&mut self) {
         self.packets.clear();
         self.shared.router.collect(self.index, &mut self.packets);
         self.packets.sort_by_key(|packet| packet.route);
+    }
+
+    /// Serves the clients who are fetching a level, until shortly before `tick` is due.
+    fn send_levels_until(&mut self, tick: Tick) {
+        while self.runners.iter().any(|runner| runner.fetching() != PlayerSet::EMPTY)
+            && Instant::now() + 2 * LEVEL_BURST_PERIOD < self.due(tick)
+        {
+            std::thread::sleep(LEVEL_BURST_PERIOD);
+            // What piles up during a stall must wait until the hosts know of it.
+            if Instant::now() > self.due(tick) {
+                return;
+            }
+            self.collect_packets();
+            let mut context = TickContext {
+                shared: &self.shared,
+                tick,
+                now: Instant::now(),
+                epoch: self.epoch,
+                buffer: &mut self.buffer,
+                outgoing: &mut self.outgoing,
+                closing: &mut self.closing,
+            };
+            for runner in &mut self.runners {
+                catch_panic(runner, &mut context, |runner, context| runner.send_level(&mut self.packets, context));
+            }
+            self.drain_closing_connections();
+        }
+    }
+
+    fn play(&mut self, tick: Tick, is_stopping: bool) {
+        self.collect_packets();
         let due = self.due(tick);
         let next_due = self.due(tick + 1);
         let buffer = &mut self.buffer;

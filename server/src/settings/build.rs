@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use boresight_content::{ContentError, read_limited, text};
+use boresight_content::{Cache, ContentError, read_limited, text};
 
 use super::Settings;
 use crate::admin::{Backend, BackendError};
@@ -30,6 +30,7 @@ impl Settings {
             sources.rules = map.rules.clone().or_else(|| self.game.rules.clone());
             sources.map = (!map.is_built_in()).then(|| map.file.clone());
             sources.map_scale = map.scale;
+            sources.cache = Some(Cache::usual());
             sources.weapons = self.game.weapons.clone();
             let content = sources.load(|rules| {
                 if sources.rules.is_none() {

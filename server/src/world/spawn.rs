@@ -2,17 +2,24 @@
 
 use boresight_shared::frame::Event;
 use boresight_shared::ids::{PlayerId, Team, are_enemies};
-use boresight_shared::math::{Limit, Vec3};
+use boresight_shared::level::MAX_SPAWN_OFFSET_M;
+use boresight_shared::math::{Angles, Limit, Vec3};
+use boresight_shared::movement::{MoveContext, Nearby};
 use boresight_shared::player::PlayerState;
 use boresight_shared::rng::Purpose;
 use boresight_shared::time::Tick;
 
-use super::{Life, World};
+use super::{Life, Player, World};
 
 /// How far below the level a player falls before it dies.
 const KILL_PLANE_DEPTH_M: f32 = 5.0;
 /// A spawn is drawn among those at least this share as far from enemies as the farthest, so it cannot be foreseen.
 const MIN_CLEARANCE_SHARE: f32 = 0.7;
+/// Nobody spawns nearer than this to another player, while there is room.
+const SPAWN_SPACING_M: f32 = 0.95;
+/// Less than a body's width, so that the search for room passes through no wall.
+const SIDESTEP_M: f32 = 0.5;
+const SIDESTEP_DIRECTIONS: usize = 8;
 
 impl World {
     /// Has a dead player spawn in tick `at`, or not at all.
@@ -61,22 +68,60 @@ impl World {
 
     fn choose_spawn_point(&self, id: PlayerId, team: Option<Team>) -> Vec3 {
         let spawns = self.content.level().spawns();
-        if self.content.rules().fixed_spawns {
-            return spawns[id.index() % spawns.len()].feet;
-        }
         // A team's own spawns come first, then the common ones, then any.
         let has_spawns = |owner: &Option<Team>| team.is_some() && spawns.iter().any(|spawn| spawn.team == *owner);
         let owner = [team, None].into_iter().find(has_spawns);
         let allowed = spawns.iter().filter(|spawn| owner.is_none_or(|owner| spawn.team == owner));
+        let mut points: Vec<_> = allowed.map(|spawn| spawn.feet).collect();
 
+        let point = if self.content.rules().fixed_spawns {
+            let has_own_spawns = owner.flatten().is_some();
+            let mates_before = self.players().filter(|mate| mate.entrant.team == team && mate.entrant.player < id);
+            let place = if has_own_spawns { mates_before.count() } else { id.index() };
+            points[place % points.len()]
+        } else {
+            if points.iter().any(|&point| self.is_vacant(point)) {
+                points.retain(|&point| self.is_vacant(point));
+            }
+            self.draw_far_from_enemies(points, id, team)
+        };
+        if self.is_vacant(point) { point } else { self.vacant_place_beside(point).unwrap_or(point) }
+    }
+
+    fn draw_far_from_enemies(&self, mut points: Vec<Vec3>, id: PlayerId, team: Option<Team>) -> Vec3 {
         let enemies = self.players().filter(|player| are_enemies(team, player.entrant.team));
-        let enemy_feet: Vec<_> = enemies.filter_map(|player| Some(player.life.as_ref()?.state.body.feet)).collect();
-        let clearance_m = |feet: Vec3| enemy_feet.iter().map(|enemy| enemy.distance(feet)).fold(1e6, f32::at_most);
-        let mut choices: Vec<_> = allowed.map(|spawn| (spawn.feet, clearance_m(spawn.feet))).collect();
-        let best_clearance_m = choices.iter().map(|&(_, clearance_m)| clearance_m).fold(0.0, f32::at_least);
-        choices.retain(|&(_, clearance_m)| clearance_m >= best_clearance_m * MIN_CLEARANCE_SHARE);
+        let enemy_feet: Vec<_> = enemies.filter_map(feet_of).collect();
+        let clearance_m = |feet: &Vec3| enemy_feet.iter().map(|enemy| enemy.distance(*feet)).fold(1e6, f32::at_most);
+        let best_clearance_m = points.iter().map(clearance_m).fold(0.0, f32::at_least);
+        points.retain(|point| clearance_m(point) >= best_clearance_m * MIN_CLEARANCE_SHARE);
 
         let mut draws = self.seeds.seed.draws(id, self.spawn_counts[id.index()], Purpose::Spawn);
-        choices[draws.below(choices.len())].0
+        points[draws.below(points.len())]
     }
+
+    fn is_vacant(&self, point: Vec3) -> bool {
+        self.players().filter_map(feet_of).all(|feet| feet.distance(point) >= SPAWN_SPACING_M)
+    }
+
+    /// The nearest vacant place that a player could walk to from `point` in a straight line.
+    fn vacant_place_beside(&self, point: Vec3) -> Option<Vec3> {
+        let rules = &self.content.rules().movement;
+        let mut mover = MoveContext { level: self.content.level(), rules, nearby: &mut Nearby::default() };
+        let mut walkers = [Some(point); SIDESTEP_DIRECTIONS];
+        for _ in 0..(MAX_SPAWN_OFFSET_M / SIDESTEP_M) as usize {
+            for (index, walker) in walkers.iter_mut().enumerate() {
+                let yaw_deg = index as f32 * 360.0 / SIDESTEP_DIRECTIONS as f32;
+                let step = Angles::new(yaw_deg, 0.0).direction() * SIDESTEP_M;
+                *walker = walker.and_then(|feet| mover.settle(feet + step, rules.step_m));
+                if walker.is_some_and(|feet| feet.distance(point) <= MAX_SPAWN_OFFSET_M && self.is_vacant(feet)) {
+                    return *walker;
+                }
+            }
+        }
+        None
+    }
+}
+
+fn feet_of(player: &Player) -> Option<Vec3> {
+    Some(player.life.as_ref()?.state.body.feet)
 }

@@ -58,6 +58,8 @@ impl LevelBuilder {
     /// # Errors
     /// If it is empty or past a limit.
     pub fn build(self) -> Result<Level, TextError> {
+        // On a large level the index needs the room.
+        drop(self.places);
         Level::new(self.data)
     }
 

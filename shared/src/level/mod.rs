@@ -1,20 +1,23 @@
 //! A level: triangles with what they stop, spawn points, and rays against them.
 
 mod builder;
+mod facing;
 mod places;
 mod triangle;
 pub mod walk;
+pub mod wire;
 
 use std::sync::OnceLock;
 
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Vector;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 use parry3d::query::Ray;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use self::builder::LevelBuilder;
+pub use self::facing::MAX_SPAWN_OFFSET_M;
 pub use self::places::{MAX_MARKERS, MAX_PLACE_NAME_CHARS, MAX_ZONES, Marker, Zone};
 pub use self::triangle::Triangle;
 use crate::ids::Team;
@@ -28,7 +31,7 @@ pub const MAX_TRIANGLES: usize = 2_000_000;
 pub const MAX_REACH_M: f32 = 8000.0;
 /// The most spawn points in a level.
 pub const MAX_SPAWNS: usize = 1024;
-/// The most bytes that a level takes on the wire.
+/// The most bytes that a level takes on the wire, compressed or not.
 pub const MAX_LEVEL_BYTES: usize = stream::MAX_DECODED_BYTES;
 
 /// What a triangle stops. Every one stops players.
@@ -74,7 +77,7 @@ pub struct Spawn {
     pub feet: Vec3,
     /// The team that it is kept for, if any.
     pub team: Option<Team>,
-    /// The yaw that the level gives it, if any. Clients are not told.
+    /// The yaw that the level gives it, if any.
     #[serde(skip)]
     pub yaw_deg: Option<f32>,
 }
@@ -86,8 +89,8 @@ impl Spawn {
     }
 }
 
-/// A level as it is stored and sent.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A level as it is stored.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LevelData {
     /// The name that is shown.
     pub name: String,
@@ -125,7 +128,8 @@ pub struct Level {
     markers: Vec<Marker>,
     tree: Bvh,
     bounds: (Vec3, Vec3),
-    wire: OnceLock<(LevelHash, Vec<u8>)>,
+    hash: OnceLock<LevelHash>,
+    wire: OnceLock<Vec<u8>>,
 }
 
 impl std::fmt::Debug for Level {
@@ -144,11 +148,19 @@ impl Level {
         check(&data).map_err(|fault| TextError::whole(fault.to_string()))?;
         // A ray that grazes an edge must not be lost to rounding in the tree.
         let padded = |(least, most): (Vec3, Vec3)| aabb(least - Vec3::splat(1e-3), most + Vec3::splat(1e-3));
-        let boxes: Vec<_> = data.faces.iter().map(|face| padded(triangle_of(&data, face).bounds())).collect();
-        let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
+        let boxes = data.faces.iter().map(|face| padded(triangle_of(&data, face).bounds()));
+        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate());
         let first = (data.vertices[0], data.vertices[0]);
         let bounds = data.vertices.iter().fold(first, |(least, most), &point| (least.min(point), most.max(point)));
-        Ok(Self { data, zones: Vec::new(), markers: Vec::new(), tree, bounds, wire: OnceLock::new() })
+        Ok(Self {
+            data,
+            zones: Vec::new(),
+            markers: Vec::new(),
+            tree,
+            bounds,
+            hash: OnceLock::new(),
+            wire: OnceLock::new(),
+        })
     }
 
     /// The same level with other spawn points.
@@ -156,7 +168,7 @@ impl Level {
     pub fn with_spawns(mut self, mut spawns: Vec<Spawn>) -> Self {
         spawns.truncate(MAX_SPAWNS);
         self.data.spawns = spawns;
-        Self { wire: OnceLock::new(), ..self }
+        Self { hash: OnceLock::new(), wire: OnceLock::new(), ..self }
     }
 
     /// The same level with other zones and markers.
@@ -164,7 +176,7 @@ impl Level {
     pub fn with_places(self, mut zones: Vec<Zone>, mut markers: Vec<Marker>) -> Self {
         zones.truncate(MAX_ZONES);
         markers.truncate(MAX_MARKERS);
-        Self { zones, markers, ..self }
+        Self { zones, markers, hash: OnceLock::new(), wire: OnceLock::new(), ..self }
     }
 
     /// The level as it is stored.
@@ -173,14 +185,20 @@ impl Level {
         &self.data
     }
 
-    /// The level's bytes on the wire, and their hash.
+    /// What tells this level from any other.
     #[doc(hidden)]
-    pub fn wire(&self) -> (LevelHash, &[u8]) {
-        let (hash, bytes) = self.wire.get_or_init(|| {
-            let bytes = stream::encode(&self.data);
-            (LevelHash::of(&bytes), bytes)
-        });
-        (*hash, bytes)
+    pub fn hash(&self) -> LevelHash {
+        *self.hash.get_or_init(|| LevelHash::of(&wire::pack(self)))
+    }
+
+    /// The level's bytes on the wire.
+    #[doc(hidden)]
+    pub fn wire(&self) -> &[u8] {
+        self.wire.get_or_init(|| {
+            let packed = wire::pack(self);
+            self.hash.get_or_init(|| LevelHash::of(&packed));
+            wire::compress(&packed)
+        })
     }
 
     /// The name that is shown.
@@ -198,12 +216,12 @@ impl Level {
         &self.data.spawns
     }
 
-    /// The named boxes. A client's copy of the level has none.
+    /// The named boxes.
     pub fn zones(&self) -> &[Zone] {
         &self.zones
     }
 
-    /// The named points. A client's copy of the level has none.
+    /// The named points.
     pub fn markers(&self) -> &[Marker] {
         &self.markers
     }
@@ -241,13 +259,17 @@ impl Level {
         blocker.is_none()
     }
 
-    pub(crate) fn triangle(&self, index: u32) -> Triangle {
+    /// The triangle with an index that [`Self::within`] gave.
+    #[doc(hidden)]
+    pub fn triangle(&self, index: u32) -> Triangle {
         triangle_of(&self.data, &self.data.faces[index as usize])
     }
 
-    /// Adds the triangles whose boxes meet the given one to `found`.
-    pub(crate) fn find_within(&self, least: Vec3, most: Vec3, found: &mut Vec<u32>) {
-        found.extend(self.tree.intersect_aabb(&aabb(least, most)));
+    /// The indices of the triangles whose boxes meet the given one.
+    #[doc(hidden)]
+    pub fn within(&self, least: Vec3, most: Vec3) -> impl Iterator<Item = u32> + '_ {
+        let wanted = BvhNode::leaf(aabb(least, most), 0);
+        self.tree.leaves(move |node| node.intersects(&wanted))
     }
 }
 

@@ -93,7 +93,7 @@ impl Nearby {
         let most = most + slack;
         self.covered = Some((least, most));
         self.indices.clear();
-        level.find_within(least, most, &mut self.indices);
+        self.indices.extend(level.within(least, most));
         // Ties go to the first triangle, so the order must not depend on where the cache was filled.
         self.indices.sort_unstable();
         self.facets.clear();

@@ -4,10 +4,13 @@ use std::sync::LazyLock;
 
 use boresight_client::{Level, Vec3};
 use boresight_client_sim::nav::NavMesh;
-use boresight_server::content::{LevelBuilder, Surface, arena};
+use boresight_server::content::{LevelBuilder, Mode, Sources, Surface, arena};
 use boresight_shared::level::walk::Region;
 use boresight_shared::math::Limit;
 use proptest::prelude::*;
+
+use super::survey::{bots, survey};
+use crate::large_levels::{HUT_M, ground, terrain, tower};
 
 const STEP_M: f32 = 0.55;
 
@@ -53,6 +56,43 @@ fn vast_and_floorless_levels_are_meshed_within_bounds() {
     let plain = mesh(Vec3::new(-7900.0, -1.0, -7900.0), Vec3::new(7900.0, 0.0, 7900.0), &ends);
     assert!(plain.route(plain.locate(ends[0]).unwrap(), plain.locate(ends[1]).unwrap()).is_some());
     assert_eq!(mesh(Vec3::ZERO, Vec3::new(0.01, 9.0, 9.0), &[Vec3::ZERO]).locate(Vec3::ZERO), None);
+}
+
+#[test]
+fn routes_lead_from_hut_to_hut_through_their_doors_across_four_kilometres() {
+    let level = terrain(4000.0, 200, 25);
+    let mesh = NavMesh::build(&level, STEP_M);
+    let huts: Vec<_> = level.spawns().iter().map(|spawn| mesh.locate(spawn.feet).unwrap()).collect();
+    for &hut in &huts[1..] {
+        let route = mesh.route(huts[0], hut).unwrap();
+        let door = ground(hut.point.x + HUT_M, hut.point.z);
+        assert!(route.iter().any(|corner| (*corner - door).flat().length() < 1.5), "{door:?}");
+    }
+}
+
+#[test]
+fn a_route_climbs_forty_storeys() {
+    let level = tower(40);
+    let mesh = NavMesh::build(&level, STEP_M);
+    let [bottom, top] = [0, 79].map(|spawn| mesh.locate(level.spawns()[spawn].feet).unwrap());
+    assert!(mesh.route(bottom, top).unwrap().len() > 2 * 39);
+}
+
+#[test]
+fn bots_duck_under_a_low_ceiling_on_stairs() {
+    let mut sources = Sources::default();
+    sources.map = Some(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/levels/low-stair.obj").into());
+    let content = sources.load(|rules| rules.mode = Mode::TeamDeathmatch).unwrap();
+    let mut longest_on_stairs = 0;
+    let mut on_stairs = [0; 2];
+    survey(content, bots(2, |_| ()), 120, false, |frame| {
+        for (player, pose) in frame.poses.iter() {
+            let ticks = &mut on_stairs[player.index()];
+            *ticks = if (0.0..4.0).contains(&pose.shown().feet.x) { *ticks + 1 } else { 0 };
+            longest_on_stairs = longest_on_stairs.max(*ticks);
+        }
+    });
+    assert!((64..8 * 128).contains(&longest_on_stairs), "{longest_on_stairs} ticks");
 }
 
 fn assert_meshed(name: &str) {

@@ -11,6 +11,7 @@ use crate::file::{ContentError, ReferenceError, has_extension, read_limited, res
 const MAX_TOTAL_BYTES: u64 = 512 << 20;
 /// Those that glTF gives for buffers. Any other file in the folder, such as a key, must not become triangles.
 const EXTENSIONS: [&str; 3] = ["bin", "glbin", "glbuf"];
+const BASE64_MARK: &str = ";base64,";
 
 #[derive(Debug, thiserror::Error)]
 pub enum BufferError {
@@ -62,8 +63,12 @@ pub fn load<'a, 'u>(
     sources.into_iter().map(read).collect()
 }
 
+pub fn is_embedded(uri: &str) -> bool {
+    uri.starts_with("data:") && uri.contains(BASE64_MARK)
+}
+
 fn locate(uri: &str, gltf_path: &Path) -> Result<BufferSource<'static>, BufferError> {
-    if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
+    if let Some((_, data)) = uri.split_once(BASE64_MARK).filter(|_| is_embedded(uri)) {
         return Ok(BufferSource::Bytes(base64::engine::general_purpose::STANDARD.decode(data)?.into()));
     }
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();

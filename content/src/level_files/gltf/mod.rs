@@ -49,6 +49,7 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<Model, GltfError> {
     let mut model = Model::default();
     model.warnings = check_extensions(&root)?;
     let uris = root.buffers.iter().map(|buffer| buffer.uri.as_deref());
+    model.has_buffer_files = uris.clone().flatten().any(|uri| !buffers::is_embedded(uri));
     let buffers = buffers::load(uris, glb.as_ref().and_then(|glb| glb.bin.as_deref()), path)?;
 
     let scene = match root.scene {

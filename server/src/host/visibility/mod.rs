@@ -1,92 +1,115 @@
 //! Visibility culling: a client is sent only the enemies that it could see before a newer snapshot reaches it.
 //!
-//! The level is cut into cells, and the potentially visible set (PVS) says which cells can be seen from each. Many
-//! times a second, a *refresh* finds two sets of cells for a player: those that its body can reach before the next
-//! refresh, and those that are visible from anywhere its eye can reach. A client is sent an enemy if its visible cells
-//! include one of the enemy's body cells.
+//! An enemy is withheld if either of two stages rules it out. The potentially visible set (`pvs`) is a baked table,
+//! which is quick to look up but fits only a compact level. `occlusion` tests the remaining pairs against the level
+//! itself, at any size. `safety_rays` then catch what both have missed.
 
-mod cells;
+mod occlusion;
 mod pvs;
-mod ray_bundle;
-mod reach_volume;
-mod row;
+mod safety_rays;
+mod subject;
 #[cfg(test)]
 mod tests;
-mod viewer;
-mod voxel_grid;
 
 use std::sync::Arc;
 
 use boresight_shared::content::Content;
-use boresight_shared::ids::{PlayerId, PlayerSet, Team};
-use boresight_shared::math::{Limit, Vec3};
-use boresight_shared::movement::{Body, RADIUS_M, Reach};
-use boresight_shared::rules::Rules;
-use boresight_shared::time::{MOMENTS_PER_TICK, Tick};
+use boresight_shared::ids::{MAX_PLAYERS, PlayerId, PlayerSet, Team};
+use boresight_shared::math::Vec3;
+use boresight_shared::time::Tick;
 
+use self::occlusion::{BodyHull, Occlusion, Terrain};
 pub use self::pvs::Pvs;
-use self::reach_volume::ReachVolume;
-use self::viewer::Viewer;
+use self::pvs::{Lookup, Scratch};
+use self::safety_rays::SafetyRays;
+pub use self::subject::Subject;
 
-/// An eye's lookahead is its client's delay plus the refresh period. The period is chosen to keep the sum near this,
-/// so a client on a fast link is refreshed less often.
-const TARGET_LOOKAHEAD_S: f32 = 0.15;
-const MIN_REFRESH_PERIOD_S: f32 = 1.0 / 64.0;
-const MAX_REFRESH_PERIOD_S: f32 = 1.0 / 12.0;
-/// However fast its link, a client looks from enough cells to find narrow gaps.
-const MIN_LOOKAHEAD_S: f32 = 0.125;
-/// A client that claims a slower link is shown no more than one with this delay.
-const MAX_DELAY_S: f32 = 0.4;
-const TICKS_PER_RAY: u64 = 2;
-/// How far below the eye the exact rays aim: at the head, and at the waist.
-const RAY_DROPS_M: [f32; 2] = [0.0, 0.6];
+const TICKS_PER_SAFETY_RAY: u64 = 2;
 
-/// A player in the match, as culling has to know it.
-#[derive(Clone, Copy, Debug)]
-pub struct Subject<'a> {
-    pub player: PlayerId,
-    pub team: Option<Team>,
-    /// `None` while it is dead.
-    pub body: Option<&'a Body>,
-    pub has_just_spawned: bool,
-    /// How far its predicted eye runs ahead of its view time, in 256ths of a tick.
-    pub delay: i64,
+/// What culling has worked out about a level. All of its matches share that.
+#[derive(Debug)]
+pub struct LevelVisibility {
+    /// `None` if the level is too large, too tall or too open for a table.
+    pub pvs: Option<Pvs>,
+    terrain: Option<Terrain>,
+}
+
+impl LevelVisibility {
+    pub fn new(content: &Content) -> Self {
+        let pvs = Pvs::new(content);
+        let terrain = pvs.is_none().then(|| Terrain::new(content.level())).flatten();
+        Self { pvs, terrain }
+    }
 }
 
 /// Which players each client of one match may be sent.
 #[derive(Debug)]
 pub struct Visibility {
     /// `None` if culling is off.
-    pvs: Option<Arc<Pvs>>,
-    /// By slot.
+    level: Option<Arc<LevelVisibility>>,
+    /// By slot: what each player sees, where its eye is or was when it died, and where its body can get.
     viewers: Vec<Viewer>,
+    eyes: Vec<Option<Vec3>>,
+    hulls: Vec<Option<BodyHull>>,
+    /// How many players had an eye in the last tick.
+    viewer_count: u32,
     scratch: Scratch,
 }
 
-/// Buffers that every refresh reuses.
 #[derive(Debug, Default)]
-struct Scratch {
-    volume: ReachVolume,
-    eye_cells: Vec<u16>,
+struct Viewer {
+    team: Option<Team>,
+    lookup: Lookup,
+    /// The enemies that the PVS rules out.
+    outside_pvs: PlayerSet,
+    occlusion: Occlusion,
+    safety_rays: SafetyRays,
+}
+
+impl Viewer {
+    fn withheld(&self) -> PlayerSet {
+        PlayerSet(self.outside_pvs.0 | self.occlusion.hidden.0)
+    }
+}
+
+/// The players of one tick.
+#[derive(Default)]
+struct Census {
+    with_eye: PlayerSet,
+    living: PlayerSet,
+    spawned: PlayerSet,
+    /// Those whose cells have been found anew.
+    refreshed: PlayerSet,
+    /// By team.
+    members: [PlayerSet; 2],
 }
 
 impl Visibility {
-    pub fn new(pvs: Option<Arc<Pvs>>) -> Self {
-        Self { pvs, viewers: Vec::new(), scratch: Scratch::default() }
+    pub fn new(level: Option<Arc<LevelVisibility>>) -> Self {
+        Self {
+            level,
+            viewers: Vec::new(),
+            eyes: vec![None; MAX_PLAYERS],
+            hulls: vec![None; MAX_PLAYERS],
+            viewer_count: 0,
+            scratch: Scratch::default(),
+        }
     }
 
     /// The players that a client may be sent, and its eye. It has no eye before its first spawn.
     pub fn of(&self, player: PlayerId) -> (PlayerSet, Option<Vec3>) {
-        let viewer = self.viewers.get(player.index());
-        let relevant = match self.pvs {
-            Some(_) => viewer.map_or(PlayerSet::EMPTY, Viewer::relevant),
-            None => PlayerSet(u128::MAX),
+        let eye = self.eyes[player.index()];
+        let relevant = match self.viewers.get(player.index()).filter(|_| eye.is_some()) {
+            _ if self.level.is_none() => PlayerSet(u128::MAX),
+            Some(viewer) => PlayerSet(!viewer.withheld().0 | viewer.safety_rays.reached().0),
+            None => PlayerSet::EMPTY,
         };
-        (relevant, viewer.and_then(|viewer| viewer.eye))
+        (relevant, eye)
     }
 
     /// Clears a slot for its next player.
     pub fn forget(&mut self, player: PlayerId) {
+        self.eyes[player.index()] = None;
         if let Some(viewer) = self.viewers.get_mut(player.index()) {
             *viewer = Viewer::default();
         }
@@ -94,108 +117,81 @@ impl Visibility {
 
     /// Takes in the players as they are after `tick`.
     pub fn update<'a>(&mut self, content: &Content, tick: Tick, subjects: impl Iterator<Item = Subject<'a>>) {
-        let mut with_eye = PlayerSet::EMPTY;
-        let mut living = PlayerSet::EMPTY;
-        let mut refreshed = PlayerSet::EMPTY;
+        let mut census = Census::default();
         for subject in subjects {
-            let slot = subject.player.index();
-            self.viewers.resize_with(self.viewers.len().max(slot + 1), Viewer::default);
-            let viewer = &mut self.viewers[slot];
-            viewer.eye = subject.body.map(Body::eye).or(viewer.eye);
-            viewer.team = subject.team;
-            if viewer.eye.is_some() {
-                with_eye.insert(subject.player);
-            }
-            let Some(body) = subject.body else { continue };
-            let Some(pvs) = &self.pvs else { continue };
-            living.insert(subject.player);
-            if subject.has_just_spawned || tick >= viewer.next_refresh {
-                self.scratch.refresh(viewer, pvs, content.rules(), tick, &subject, body);
-                refreshed.insert(subject.player);
-            }
+            self.follow(content, tick, &subject, &mut census);
         }
-        for player in with_eye.iter() {
-            // A pair's answer can change only if one of the two was refreshed.
-            let targets = if refreshed.contains(player) { living } else { refreshed };
-            self.test_against_pvs(player, targets);
-            if (tick.0 + u64::from(player.0)).is_multiple_of(TICKS_PER_RAY) {
-                self.cast_ray(content, player, living);
+        self.viewer_count = census.with_eye.count();
+        for player in census.with_eye.iter() {
+            let team = self.viewers[player.index()].team;
+            let mates = team.map_or(PlayerSet::EMPTY, |team| census.members[team as usize]);
+            let mut enemies = PlayerSet(census.living.0 & !mates.0);
+            enemies.remove(player);
+            self.look_up(player, enemies, census.refreshed);
+            self.test_occlusion(content, tick, player, enemies, census.spawned);
+            if let Some(eye) = self.eyes[player.index()]
+                && (tick.0 + u64::from(player.0)).is_multiple_of(TICKS_PER_SAFETY_RAY)
+            {
+                let viewer = &mut self.viewers[player.index()];
+                viewer.safety_rays.cast(content.level(), eye, viewer.withheld(), &self.eyes);
             }
         }
     }
 
-    fn test_against_pvs(&mut self, player: PlayerId, targets: PlayerSet) {
-        let viewer = &self.viewers[player.index()];
-        let visible: PlayerSet =
-            targets.iter().filter(|target| viewer.may_see(&self.viewers[target.index()])).collect();
-        let untested = viewer.in_pvs.0 & !targets.0;
-        self.viewers[player.index()].in_pvs = PlayerSet(untested | visible.0);
-    }
-
-    /// Casts one exact ray, to the next hidden enemy. It finds gaps too fine for the voxel grid, as in a fence.
-    fn cast_ray(&mut self, content: &Content, player: PlayerId, living: PlayerSet) {
+    fn follow(&mut self, content: &Content, tick: Tick, subject: &Subject, census: &mut Census) {
+        let player = subject.player;
+        let eye = &mut self.eyes[player.index()];
+        *eye = subject.body.map(|body| body.eye()).or(*eye);
+        let Some(level) = self.level.as_deref().filter(|_| eye.is_some()) else { return };
+        self.viewers.resize_with(self.viewers.len().max(player.index() + 1), Viewer::default);
         let viewer = &mut self.viewers[player.index()];
-        let hidden = living.0 & !viewer.in_pvs.0;
-        for hit in &mut viewer.hit_by_ray {
-            hit.0 &= hidden;
+        viewer.team = subject.team;
+        viewer.occlusion.follow(content, tick, subject, self.viewer_count);
+        census.with_eye.insert(player);
+
+        let Some(body) = subject.body else { return };
+        census.living.insert(player);
+        if let Some(team) = subject.team {
+            census.members[team as usize].insert(player);
         }
-        let Some(eye) = viewer.eye.filter(|_| hidden != 0) else { return };
-        let slots_to_skip = hidden.rotate_right(viewer.next_ray.into()).trailing_zeros() as u8;
-        let ray = viewer.next_ray.wrapping_add(slots_to_skip);
-        viewer.next_ray = ray.wrapping_add(1);
-
-        let target = PlayerId(ray % 128);
-        let part = usize::from(ray / 128);
-        let point = self.viewers[target.index()].eye.map(|head| head - Vec3::UP * RAY_DROPS_M[part]);
-        let hit = &mut self.viewers[player.index()].hit_by_ray[part];
-        if point.is_some_and(|point| content.level().in_sight(eye, point)) {
-            hit.insert(target);
-        } else {
-            hit.remove(target);
+        if subject.has_just_spawned {
+            census.spawned.insert(player);
+        }
+        self.hulls[player.index()] = Some(viewer.occlusion.body_hull(content.rules(), body));
+        if let Some(pvs) = &level.pvs
+            && viewer.lookup.refresh(pvs, content.rules(), tick, subject, &mut self.scratch)
+        {
+            census.refreshed.insert(player);
         }
     }
-}
 
-impl Scratch {
-    /// Finds a player's body cells and visible cells, and schedules its next refresh.
-    fn refresh(&mut self, viewer: &mut Viewer, pvs: &Pvs, rules: &Rules, tick: Tick, subject: &Subject, body: &Body) {
-        let tick_s = rules.tick_rate.tick_s();
-        let delay_s = (subject.delay as f32 / MOMENTS_PER_TICK as f32 * tick_s).at_most(MAX_DELAY_S);
-        let period_s = (TARGET_LOOKAHEAD_S - delay_s).clamp(MIN_REFRESH_PERIOD_S, MAX_REFRESH_PERIOD_S);
-        let period = rules.tick_rate.ticks_in(period_s).max(1);
-        // Different slots are refreshed in different ticks, which spreads the cost.
-        let phase = (tick.0 + u64::from(subject.player.0)) % period;
-        viewer.next_refresh = tick + (period - phase);
-
-        // One tick more, since a snapshot stays on screen into the next tick, or further if the next one is lost.
-        self.flood_body(pvs, rules, body, (period + 1) as f32 * tick_s);
-        self.volume.find_cells(&pvs.cells, |span| span.low, &mut viewer.body_cells);
-
-        let lookahead_s = ((period - 1) as f32 * tick_s + delay_s).at_least(MIN_LOOKAHEAD_S);
-        self.flood_eye(pvs, rules, body, lookahead_s);
-        self.volume.find_cells(&pvs.cells, |span| span.lowest_eye, &mut self.eye_cells);
-        viewer.refresh_visible_cells(pvs, &self.eye_cells, subject.has_just_spawned);
+    fn look_up(&mut self, player: PlayerId, enemies: PlayerSet, refreshed: PlayerSet) {
+        // A pair's answer can change only if one of the two was refreshed.
+        let stale = if refreshed.contains(player) { enemies } else { PlayerSet(enemies.0 & refreshed.0) };
+        let viewer = &self.viewers[player.index()];
+        let is_ruled_out = |enemy: &PlayerId| !viewer.lookup.may_see(&self.viewers[enemy.index()].lookup);
+        let ruled_out: PlayerSet = stale.iter().filter(is_ruled_out).collect();
+        let still_ruled_out = viewer.outside_pvs.0 & enemies.0 & !stale.0;
+        self.viewers[player.index()].outside_pvs = PlayerSet(still_ruled_out | ruled_out.0);
     }
 
-    /// Sets the volume to where the eye can get within `seconds`.
-    fn flood_eye(&mut self, pvs: &Pvs, rules: &Rules, body: &Body, seconds: f32) {
-        let reach = Reach::of(body, &rules.movement, rules.tick_rate.tick_s(), seconds);
-        // Under a low ceiling, the voxel nearest to the eye itself may lie above that ceiling.
-        let start = body.eye() - Vec3::UP * 0.1;
-        self.volume.flood(&pvs.grid, start, start + reach.least, body.eye() + reach.most);
-    }
-
-    /// Sets the volume to where any hitbox can get within `seconds`.
-    fn flood_body(&mut self, pvs: &Pvs, rules: &Rules, body: &Body, seconds: f32) {
-        let reach = Reach::of(body, &rules.movement, rules.tick_rate.tick_s(), seconds);
-        let sizes = &rules.hitboxes;
-        let limbs_m = 0.24 + sizes.arm_radius_m.at_least(sizes.leg_radius_m);
-        let trunk_m = 0.1 + sizes.torso_radius_m.at_least(sizes.head_radius_m);
-        let radius_m = RADIUS_M.at_least(limbs_m).at_least(trunk_m);
-        let girth = Vec3::new(radius_m, 0.0, radius_m);
-        let waist = body.feet + Vec3::UP * 0.95;
-        let least = waist + reach.least - girth - Vec3::UP * 0.6;
-        let most = body.eye() + reach.most + girth;
-        self.volume.flood(&pvs.grid, waist, least, most);
+    fn test_occlusion(
+        &mut self,
+        content: &Content,
+        tick: Tick,
+        player: PlayerId,
+        enemies: PlayerSet,
+        spawned: PlayerSet,
+    ) {
+        let terrain = self.level.as_ref().and_then(|level| level.terrain.as_ref());
+        let Viewer { occlusion, outside_pvs, .. } = &mut self.viewers[player.index()];
+        for other in spawned.iter() {
+            occlusion.forget(other);
+        }
+        for enemy in occlusion.untested(PlayerSet(enemies.0 & !outside_pvs.0)) {
+            if let Some(hull) = &self.hulls[enemy.index()] {
+                occlusion.test(content, terrain, tick, enemy, hull);
+            }
+        }
     }
 }

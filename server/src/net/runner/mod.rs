@@ -9,7 +9,7 @@ mod membership;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use boresight_shared::ids::PlayerId;
+use boresight_shared::ids::{PlayerId, PlayerSet};
 use boresight_shared::protocol::messages::Hello;
 use boresight_shared::time::Tick;
 use boresight_transport::quic::QuicConnection;
@@ -24,7 +24,7 @@ use super::socket::Outgoing;
 use crate::host::{CloseCode, Outbox};
 
 /// Level pieces are added to a stream only while less than this waits in it.
-const STREAM_BACKLOG_BYTES: usize = 32 << 10;
+const STREAM_BACKLOG_BYTES: usize = 512 << 10;
 
 /// A client that the lobby has let in.
 pub struct NewClient {
@@ -98,15 +98,7 @@ impl MatchRunner {
         if running.intermission_end.is_some_and(|end| context.tick > end) {
             self.next_match(context);
         }
-        let mut bytes_sent = 0;
-        for ClientConnection { quic, route, .. } in self.clients.iter_mut().flatten() {
-            quic.transmit(context.now, context.buffer, |to, packet| {
-                bytes_sent += packet.len() as u64;
-                context.outgoing.push(&context.shared.router.socket, route.path_to(to), packet);
-            });
-        }
-        context.outgoing.flush(&context.shared.router.socket);
-        context.shared.stats.bytes_sent.add(bytes_sent);
+        self.transmit(context, |_| true);
         let is_due = (context.tick.0 + self.index as u64).is_multiple_of(hz);
         if is_due {
             self.expire_reservations(context);
@@ -114,6 +106,19 @@ impl MatchRunner {
         if is_due || self.has_changed {
             self.review(context);
         }
+    }
+
+    /// The clients who are fetching the level.
+    pub fn fetching(&self) -> PlayerSet {
+        let Some(RunningMatch { host, .. }) = &self.running else { return PlayerSet::EMPTY };
+        (0..self.clients.len()).map(|slot| PlayerId(slot as u8)).filter(|&player| host.is_fetching(player)).collect()
+    }
+
+    /// Between ticks: takes in `packets`, and sends as much of the level as their acknowledgements make room for.
+    pub fn send_level(&mut self, packets: &mut [Packet], context: &mut TickContext) {
+        self.receive(packets, context);
+        let fetching = self.fetching();
+        self.transmit(context, |player| fetching.contains(player));
     }
 
     /// Ends the match and every connection.
@@ -134,6 +139,19 @@ impl MatchRunner {
         if let Some(mut running) = self.running.take() {
             running.end(context.shared, cause);
         }
+    }
+
+    fn transmit(&mut self, context: &mut TickContext, is_wanted: impl Fn(PlayerId) -> bool) {
+        let mut bytes_sent = 0;
+        let wanted = self.clients.iter_mut().enumerate().filter(|(slot, _)| is_wanted(PlayerId(*slot as u8)));
+        for ClientConnection { quic, route, .. } in wanted.filter_map(|(_, client)| client.as_mut()) {
+            quic.transmit(context.now, context.buffer, |to, packet| {
+                bytes_sent += packet.len() as u64;
+                context.outgoing.push(&context.shared.router.socket, route.path_to(to), packet);
+            });
+        }
+        context.outgoing.flush(&context.shared.router.socket);
+        context.shared.stats.bytes_sent.add(bytes_sent);
     }
 
     fn receive(&mut self, packets: &mut [Packet], context: &mut TickContext) {

@@ -1,14 +1,11 @@
-//! The potentially visible set (PVS): for each cell, a row of the cells that can be seen from it.
+//! Bakes one row of the PVS.
 //!
 //! A row is baked by casting ray bundles from the cell in all directions, each within one vertical plane. Where two
 //! neighbouring bundles travel far, more are cast between them, so that no cell in the open is missed. Every cell casts
 //! at different angles, so the few dozen cells around a player together find narrow gaps.
 
 use std::hint::select_unpredictable;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use boresight_shared::content::Content;
 use boresight_shared::math::{Limit, sin_cos_deg};
 
 use super::cells::{Cells, Span};
@@ -25,84 +22,34 @@ const LEEWAY: f32 = 0.3;
 const LEEWAY_OF_WIDE_CELLS: f32 = 1.0;
 const GOLDEN_RATIO: f32 = 0.618_034;
 
-pub struct Pvs {
-    pub grid: VoxelGrid,
-    pub cells: Cells,
-    /// For each cell, those that can be seen from it. Without a bake, a row is made when it is first needed.
-    rows: Vec<OnceLock<Row>>,
-    /// How many rows the baking threads have claimed.
-    claimed_rows: AtomicUsize,
-}
-
-impl std::fmt::Debug for Pvs {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Pvs({} cells in {:?})", self.rows.len(), self.grid)
+/// The cells that can be seen from `cell`.
+pub fn bake_row(grid: &VoxelGrid, cells: &Cells, cell: u16) -> Row {
+    let eye = cells.span_of(cell, 0).lowest_eye;
+    let (lowest, highest) = cells.heights;
+    let floor = (eye - COLUMN_VOXELS / 2).min(highest + 1 - COLUMN_VOXELS).max(lowest);
+    let mut builder =
+        RowBuilder { grid, cells, cell, floor, bundles_cast: 0, row: vec![0; cells.count().div_ceil(64)].into() };
+    // One `u64` covers `COLUMN_VOXELS` of height. Cells above or below that always count as visible.
+    let is_out_of_range = |span: &Span| !(floor..floor + COLUMN_VOXELS).contains(&span.low.midpoint(span.high));
+    if is_out_of_range(cells.span_of(cell, 0)) {
+        return Row::new(&vec![u64::MAX; builder.row.len()]);
     }
-}
-
-impl Pvs {
-    /// `None` if the level is too large to cull.
-    pub fn new(content: &Content) -> Option<Self> {
-        let grid = VoxelGrid::new(content.level())?;
-        let spawns: Vec<_> = content.level().spawns().iter().map(|spawn| spawn.feet).collect();
-        let cells = Cells::new(&grid, &content.rules().movement, &spawns)?;
-        Some(Self { grid, rows: vec![OnceLock::new(); cells.count()], cells, claimed_rows: AtomicUsize::new(0) })
+    for span in cells.samples().filter(|span| is_out_of_range(span)) {
+        builder.mark(span.cell, true);
     }
-
-    /// Makes every row. Threads that call this share the work. Once it has begun, [`Self::row`] never blocks a tick.
-    pub fn bake(&self) {
-        let next_cell =
-            || Some(self.claimed_rows.fetch_add(1, Ordering::Relaxed)).filter(|&cell| cell < self.rows.len());
-        while let Some(cell) = next_cell() {
-            self.rows[cell].get_or_init(|| self.bake_row(cell as u16));
-        }
+    let gap_deg = 360.0 / FIRST_BUNDLES as f32;
+    let first_deg = (f32::from(cell) * GOLDEN_RATIO).fract() * gap_deg;
+    let reaches: [_; FIRST_BUNDLES] = std::array::from_fn(|index| builder.cast(first_deg + index as f32 * gap_deg));
+    for (index, &reach) in reaches.iter().enumerate() {
+        builder.subdivide(first_deg + index as f32 * gap_deg, gap_deg, [reach, reaches[(index + 1) % FIRST_BUNDLES]]);
     }
-
-    /// The cells that can be seen from `cell`. `None` if a bake is under way and has not reached it.
-    pub fn row(&self, cell: u16) -> Option<&Row> {
-        let row = &self.rows[usize::from(cell)];
-        row.get().or_else(|| {
-            let is_baking = self.claimed_rows.load(Ordering::Relaxed) > 0;
-            (!is_baking).then(|| row.get_or_init(|| self.bake_row(cell)))
-        })
-    }
-
-    fn bake_row(&self, cell: u16) -> Row {
-        let eye = self.cells.span_of(cell, 0).lowest_eye;
-        let (lowest, highest) = self.cells.heights;
-        let floor = (eye - COLUMN_VOXELS / 2).min(highest + 1 - COLUMN_VOXELS).max(lowest);
-        let mut builder = RowBuilder {
-            pvs: self,
-            cell,
-            floor,
-            bundles_cast: 0,
-            row: vec![0; self.cells.count().div_ceil(64)].into(),
-        };
-        // One `u64` covers `COLUMN_VOXELS` of height. Cells above or below that always count as visible.
-        let is_out_of_range = |span: &Span| !(floor..floor + COLUMN_VOXELS).contains(&span.low.midpoint(span.high));
-        if is_out_of_range(self.cells.span_of(cell, 0)) {
-            return Row::new(&vec![u64::MAX; builder.row.len()]);
-        }
-        for span in self.cells.samples().filter(|span| is_out_of_range(span)) {
-            builder.mark(span.cell, true);
-        }
-        let gap_deg = 360.0 / FIRST_BUNDLES as f32;
-        let first_deg = (f32::from(cell) * GOLDEN_RATIO).fract() * gap_deg;
-        let reaches: [_; FIRST_BUNDLES] = std::array::from_fn(|index| builder.cast(first_deg + index as f32 * gap_deg));
-        for (index, &reach) in reaches.iter().enumerate() {
-            builder.subdivide(
-                first_deg + index as f32 * gap_deg,
-                gap_deg,
-                [reach, reaches[(index + 1) % FIRST_BUNDLES]],
-            );
-        }
-        Row::new(&builder.row)
-    }
+    Row::new(&builder.row)
 }
 
 /// Bakes one cell's row. Distances are in voxels.
 struct RowBuilder<'a> {
-    pvs: &'a Pvs,
+    grid: &'a VoxelGrid,
+    cells: &'a Cells,
     cell: u16,
     /// The height that the lowest bit of a word stands for.
     floor: i32,
@@ -118,8 +65,7 @@ impl RowBuilder<'_> {
 
     /// Casts bundles between two that travelled as far as `reaches`, until no body fits between neighbours.
     fn subdivide(&mut self, yaw_deg: f32, gap_deg: f32, reaches: [f32; 2]) {
-        if reaches[0].at_least(reaches[1]) * gap_deg.to_radians() > CELLS_BETWEEN_BUNDLES * self.pvs.cells.width as f32
-        {
+        if reaches[0].at_least(reaches[1]) * gap_deg.to_radians() > CELLS_BETWEEN_BUNDLES * self.cells.width as f32 {
             let half_deg = gap_deg / 2.0;
             let reach = self.cast(yaw_deg + gap_deg / 2.0);
             self.subdivide(yaw_deg, half_deg, [reaches[0], reach]);
@@ -130,8 +76,7 @@ impl RowBuilder<'_> {
     /// Marks the cells that one bundle reaches, and returns the distance to the last. It walks the columns as
     /// Bresenham's line does, one step along x or z at a time.
     fn cast(&mut self, yaw_deg: f32) -> f32 {
-        let Pvs { grid, cells, .. } = self.pvs;
-        let floor = self.floor;
+        let Self { grid, cells, floor, .. } = *self;
         self.bundles_cast += 1;
         let &Span { x, z, lowest_eye, high, .. } = cells.span_of(self.cell, self.bundles_cast);
         let (sin, cos) = sin_cos_deg(yaw_deg);

@@ -23,6 +23,24 @@ impl Row {
         Self { kept, words: words.into() }
     }
 
+    /// The row as it is saved.
+    pub fn words(&self) -> impl Iterator<Item = u64> {
+        self.kept.into_iter().chain(self.words.iter().copied())
+    }
+
+    /// Reads what [`Self::words`] gave, for a level of so many `cells`.
+    pub fn from_words(saved: &mut impl Iterator<Item = u64>, cells: usize) -> Option<Self> {
+        let kept = [saved.next()?, saved.next()?, saved.next()?];
+        let is_kept = |index: usize| kept[index / 64] >> (index % 64) & 1 != 0;
+        let bits = (0..cells.div_ceil(64)).map(|index| if is_kept(index) { saved.next() } else { Some(0) });
+        Some(Self::new(&bits.collect::<Option<Vec<_>>>()?))
+    }
+
+    /// How many cells it holds.
+    pub fn count(&self) -> u32 {
+        self.words.iter().map(|word| word.count_ones()).sum()
+    }
+
     /// Sets the bits of its cells.
     pub fn add_to(&self, bits: &mut [u64]) {
         let mut words = self.words.iter();

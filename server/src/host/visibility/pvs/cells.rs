@@ -18,7 +18,8 @@ const MAX_CELLS: usize = 12_000;
 const _: () = assert!(MAX_CELLS <= Row::MAX_CELLS);
 /// Cells are numbered in squares with this many to a side, so that neighbours share a word of a row.
 const SQUARE_CELLS: i32 = 8;
-const MAX_SPANS: usize = 4_000_000;
+/// With more, cells would be so wide that they hide little.
+const MAX_SPANS: usize = 300_000;
 /// How far out from a ledge the air has spans. A player beyond that is not culled.
 const LEAP_M: f32 = 2.0;
 /// Neighbours whose floors differ by more voxels than this are in different cells.

@@ -1,20 +1,17 @@
-//! Visibility culling, judged by rays that the server's own test has no part in.
+//! Judges culling by rays that the server's own tests have no part in.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::fmt;
 use std::time::Duration;
 
 use boresight::simulation::Simulation;
-use boresight_client::{Content, PlayerId, ShownPose, Vec3};
+use boresight_client::{Conditions, Content, PlayerId, ShownPose, Vec3};
 use boresight_client_sim::bot::{Bot, Spec};
 use boresight_replay::{Event, Tick};
-use boresight_server::content::Sources;
 use boresight_server::host::Venue;
 use boresight_shared::rng::Seed;
 
-use crate::stage::link;
-use crate::weapon_workbench::real_data;
-
+const RTT: Duration = Duration::from_millis(150);
 const HALF_A_SECOND: usize = 64;
 /// A spawn is news, which takes a round trip and the buffers to act on.
 const SPAWN_TICKS: i64 = 24;
@@ -25,10 +22,10 @@ fn is_visible(content: &Content, eye: Vec3, pose: &ShownPose) -> bool {
 }
 
 #[derive(Debug, Default)]
-struct Tally {
-    visible: u64,
+pub struct Tally {
+    pub visible: u64,
     missing: u64,
-    long_hidden: u64,
+    pub long_hidden: u64,
     withheld: u64,
     /// By viewer and enemy: whether the enemy was sent, in each tick since it was last visible.
     sent_while_hidden: BTreeMap<(PlayerId, PlayerId), Vec<bool>>,
@@ -36,6 +33,33 @@ struct Tally {
 }
 
 impl Tally {
+    /// Plays a match, and judges each of its ticks.
+    pub fn of(venue: &Venue, seed: u64, bots: u32, duration: Duration) -> Self {
+        let mut simulation = Simulation::new(venue, seed);
+        let mut link = Conditions::default();
+        link.rtt = RTT;
+        for number in 1..=bots {
+            simulation.add_bot(Spec::numbered(number, &Seed::from_number(seed)), link);
+        }
+        let mut tally = Self::default();
+        for _ in 0..simulation.ticks_in(duration) {
+            simulation.step();
+            tally.judge_snapshots(&simulation);
+            tally.judge_screens(&mut simulation);
+        }
+        tally
+    }
+
+    /// Of the enemies that stayed hidden for the next half second.
+    pub fn withheld_share(&self) -> f64 {
+        self.withheld as f64 / self.long_hidden as f64
+    }
+
+    /// Of the enemies that were visible in a drawn frame.
+    pub fn missing_share(&self) -> f64 {
+        self.missing as f64 / self.visible as f64
+    }
+
     /// What each bot draws now, against all that it would draw if it were sent everybody.
     fn judge_screens(&mut self, simulation: &mut Simulation<Bot>) {
         let world = simulation.host.world();
@@ -80,40 +104,10 @@ impl Tally {
     }
 }
 
-/// The share of long-hidden enemies that was withheld, and of visible ones that was missing, at 150 ms.
-fn culling(map: Option<PathBuf>, is_on: bool, bots: u32, seconds: u64) -> (f64, f64) {
-    let mut sources = Sources::default();
-    sources.map = map;
-    let venue = Venue::new(sources.load(|rules| rules.netcode.culling = is_on).unwrap());
-    let mut simulation = Simulation::new(&venue, 1);
-    let mut tally = Tally::default();
-    for number in 1..=bots {
-        _ = simulation.add_bot(Spec::numbered(number, &Seed::from_number(1)), link(150));
+impl fmt::Display for Tally {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { visible, missing, long_hidden, .. } = self;
+        write!(out, "{:.1}% of {long_hidden} hidden enemy-ticks withheld; ", 100.0 * self.withheld_share())?;
+        write!(out, "{missing} of {visible} visible enemy-frames missing ({:.1e})", self.missing_share())
     }
-    for _ in 0..simulation.ticks_in(Duration::from_secs(seconds)) {
-        simulation.step();
-        tally.judge_snapshots(&simulation);
-        tally.judge_screens(&mut simulation);
-    }
-    let Tally { visible, missing, long_hidden, withheld, .. } = tally;
-    println!(
-        "{withheld} of {long_hidden} hidden enemy-ticks withheld; {missing} of {visible} visible enemy-frames missing"
-    );
-    assert!(visible > 10_000 && long_hidden > 10_000);
-    (withheld as f64 / long_hidden as f64, missing as f64 / visible as f64)
-}
-
-#[test]
-fn hidden_enemies_are_withheld_and_nobody_pops_in() {
-    let (withheld, missing) = culling(None, true, 10, 20);
-    // So short a match has room for only a few frames of one slit.
-    assert!(withheld > 0.6 && missing <= 5e-4);
-    assert_eq!(culling(None, false, 10, 20), (0.0, 0.0));
-}
-
-#[test]
-#[ignore = "needs other people's levels"]
-fn real_level_withholds_four_in_five_hidden_enemies() {
-    let (withheld, missing) = culling(Some(real_data("maps").join("zdm2.glb")), true, 16, 90);
-    assert!(withheld >= 0.8 && missing <= 1e-4);
 }

@@ -1,0 +1,168 @@
+//! The two ends of a shaft: upright shapes around where an eye can get, and where a body can.
+
+use boresight_shared::level::Level;
+use boresight_shared::math::{Limit, Vec3};
+use boresight_shared::movement::{Body, CROUCH_S, CROUCHED_HEIGHT_M, Reach, STANDING_HEIGHT_M};
+use boresight_shared::rules::Rules;
+
+use super::super::subject::body_radius_m;
+use super::shaft::{Quad, Shaft};
+
+const SIN_30: f32 = 0.5;
+const COS_30: f32 = 0.866_025_4;
+/// The x and z of twelve directions round a circle.
+const SPOKES: [[f32; 2]; 12] = [
+    [1.0, 0.0],
+    [COS_30, SIN_30],
+    [SIN_30, COS_30],
+    [0.0, 1.0],
+    [-SIN_30, COS_30],
+    [-COS_30, SIN_30],
+    [-1.0, 0.0],
+    [-COS_30, -SIN_30],
+    [-SIN_30, -COS_30],
+    [0.0, -1.0],
+    [SIN_30, -COS_30],
+    [COS_30, -SIN_30],
+];
+/// An eye stays further than this from a wall or a ceiling.
+const STANDOFF_M: f32 = 0.1;
+/// Keeps a body's lowest points above the floor that it stands on.
+const SOLE_M: f32 = 0.05;
+
+/// Where an eye can get: a ring of points, each pulled in to the wall or the ceiling that is in its way.
+#[derive(Clone, Debug, Default)]
+pub struct EyeHull {
+    pub eye: Vec3,
+    /// At the eye's own height.
+    ring: [Vec3; SPOKES.len()],
+    /// How far the eye can rise from each of those. It is found when it is first needed.
+    headroom_m: [Option<f32>; SPOKES.len()],
+    rise_m: f32,
+    drop_m: f32,
+}
+
+impl EyeHull {
+    pub fn new(level: &Level, rules: &Rules, body: &Body, seconds: f32) -> Self {
+        let reach = Reach::of(body, &rules.movement, rules.tick_rate.tick_s(), seconds);
+        let oval = Oval::within(&reach, 0.0);
+        let eye = body.eye();
+        let ring = SPOKES.map(|[x, z]| {
+            let offset = oval.rim(x, z);
+            let direction = offset.normalized();
+            eye + direction * room_m(level, eye, direction, offset.length())
+        });
+        Self {
+            eye,
+            ring,
+            headroom_m: Default::default(),
+            rise_m: reach.most.y + stance_change_m(STANDING_HEIGHT_M - body.height(), seconds),
+            drop_m: stance_change_m(body.height() - CROUCHED_HEIGHT_M, seconds) - reach.least.y,
+        }
+    }
+
+    /// The shaft to `target`, whose edges are the lines of sight that pass furthest to each side.
+    pub fn shaft_to(&mut self, level: &Level, target: &BodyHull) -> Shaft {
+        let ahead = (target.head - self.eye).normalized();
+        let level_ahead = Some(ahead.flat().normalized()).filter(|&flat| flat != Vec3::ZERO);
+        let level_ahead = level_ahead.unwrap_or(Vec3::new(1.0, 0.0, 0.0));
+        let right = level_ahead.cross(Vec3::UP);
+        // Looking up or down, what is nearer or further also appears higher or lower.
+        let higher = level_ahead * -ahead.y;
+        let sides = [-right - higher, right - higher, higher - right, higher + right];
+        let eye = [
+            self.lowest_towards(sides[0]),
+            self.lowest_towards(sides[1]),
+            self.highest_towards(level, sides[2]),
+            self.highest_towards(level, sides[3]),
+        ];
+        Shaft { eye, body: target.corners(sides) }
+    }
+
+    fn spoke_towards(&self, side: Vec3) -> usize {
+        let extents = self.ring.map(|point| (point - self.eye).dot(side));
+        let furthest = extents.into_iter().fold(f32::MIN, f32::at_least);
+        extents.into_iter().position(|extent| extent == furthest).unwrap_or(0)
+    }
+
+    fn lowest_towards(&self, side: Vec3) -> Vec3 {
+        self.ring[self.spoke_towards(side)] - Vec3::UP * self.drop_m
+    }
+
+    fn highest_towards(&mut self, level: &Level, side: Vec3) -> Vec3 {
+        let spoke = self.spoke_towards(side);
+        let point = self.ring[spoke];
+        point + Vec3::UP * *self.headroom_m[spoke].get_or_insert_with(|| room_m(level, point, Vec3::UP, self.rise_m))
+    }
+}
+
+/// Where any hitbox of a body can get. That is so near that walls are left out.
+#[derive(Clone, Copy, Debug)]
+pub struct BodyHull {
+    pub head: Vec3,
+    feet: Vec3,
+    oval: Oval,
+    low_m: f32,
+    high_m: f32,
+}
+
+impl BodyHull {
+    /// `descent_m` is what [`descent_m`] gave.
+    pub fn new(rules: &Rules, body: &Body, descent_m: f32, seconds: f32) -> Self {
+        let reach = Reach::of(body, &rules.movement, rules.tick_rate.tick_s(), seconds);
+        Self {
+            head: body.eye(),
+            feet: body.feet,
+            oval: Oval::within(&reach, body_radius_m(rules)),
+            low_m: if body.grounded { SOLE_M - descent_m } else { reach.least.y },
+            high_m: body.height() + reach.most.y + stance_change_m(STANDING_HEIGHT_M - body.height(), seconds),
+        }
+    }
+
+    fn corners(&self, sides: Quad) -> Quad {
+        let heights_m = [self.low_m, self.low_m, self.high_m, self.high_m];
+        std::array::from_fn(|corner| {
+            let side = sides[corner].normalized();
+            self.feet + self.oval.rim(side.x, side.z) + Vec3::UP * heights_m[corner]
+        })
+    }
+}
+
+/// A level oval of offsets.
+#[derive(Clone, Copy, Debug)]
+struct Oval {
+    centre: Vec3,
+    radii: Vec3,
+}
+
+impl Oval {
+    fn within(reach: &Reach, margin_m: f32) -> Self {
+        let centre = reach.least.lerp(reach.most, 0.5).flat();
+        Self { centre, radii: reach.most - centre + Vec3::splat(margin_m) }
+    }
+
+    /// Its point for a point of the unit circle.
+    fn rim(&self, x: f32, z: f32) -> Vec3 {
+        self.centre + Vec3::new(x * self.radii.x, 0.0, z * self.radii.z)
+    }
+}
+
+/// How far stairs or a slope take a body down, if it runs on for `seconds`.
+pub fn descent_m(level: &Level, rules: &Rules, body: &Body, seconds: f32) -> f32 {
+    let run = body.velocity.flat() * seconds;
+    let step_m = rules.movement.step_m;
+    let deepest_m = step_m + run.length();
+    let floor = level.ray(body.feet + run + Vec3::UP * step_m, -Vec3::UP, step_m + deepest_m, |_| true);
+    floor.map_or(deepest_m, |floor| (floor.distance_m - step_m).at_least(0.0))
+}
+
+/// How far an eye can go along `direction`, up to `wanted_m`.
+fn room_m(level: &Level, from: Vec3, direction: Vec3, wanted_m: f32) -> f32 {
+    let hit = level.ray(from, direction, wanted_m + STANDOFF_M, |_| true);
+    hit.map_or(wanted_m, |hit| (hit.distance_m - STANDOFF_M).at_least(0.0))
+}
+
+/// How much of `left_m` crouching or standing up covers in the time.
+fn stance_change_m(left_m: f32, seconds: f32) -> f32 {
+    left_m.at_most((STANDING_HEIGHT_M - CROUCHED_HEIGHT_M) * seconds / CROUCH_S)
+}

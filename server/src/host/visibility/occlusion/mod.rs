@@ -1,0 +1,137 @@
+//! Occlusion tests, which need no bake: an enemy is hidden if a hill or a few triangles stop its whole shaft.
+//!
+//! Several times a second, a *pass* tests the enemies of one viewer. Its answers hold until the next pass.
+
+mod blockers;
+mod hull;
+mod shaft;
+mod terrain;
+
+use boresight_shared::content::Content;
+use boresight_shared::ids::{PlayerId, PlayerSet};
+use boresight_shared::movement::Body;
+use boresight_shared::rules::Rules;
+use boresight_shared::time::Tick;
+
+use self::blockers::Blockers;
+pub use self::hull::BodyHull;
+use self::hull::EyeHull;
+pub use self::terrain::Terrain;
+use super::subject::Subject;
+
+const PASS_PERIOD_S: f32 = 1.0 / 16.0;
+/// An enemy that could not be shown to be hidden is sent for this long before it is tested again.
+const RETRY_S: f32 = 0.1;
+/// Searches are most of the cost, so a match's viewers share this many for each pass. Other enemies are sent untested.
+const SEARCHES_PER_MATCH: u32 = 192;
+const MIN_SEARCHES: u32 = 3;
+
+/// What one viewer's passes have found.
+#[derive(Debug, Default)]
+pub struct Occlusion {
+    /// The enemies that it cannot see before its next pass.
+    pub hidden: PlayerSet,
+    /// The enemies that this pass has dealt with.
+    tested: PlayerSet,
+    next_pass: Tick,
+    searches_left: u32,
+    /// The last enemy that was searched for. The next pass goes on from there, so that each gets its turn.
+    last_searched: u8,
+    /// Its body as this pass began, and how far ahead its eye may be.
+    body: Body,
+    lookahead_s: f32,
+    descent_m: f32,
+    /// Made when the pass first needs it.
+    eye_hull: Option<EyeHull>,
+    /// By the enemy's slot.
+    pairs: Vec<Pair>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Pair {
+    retry_at: Tick,
+    blockers: Blockers,
+    /// Where a hill last stopped the shaft.
+    hill: Option<f32>,
+}
+
+impl Occlusion {
+    /// Begins a new pass if one is due. A dead player looks on from where it last was.
+    pub fn follow(&mut self, content: &Content, tick: Tick, subject: &Subject, viewers: u32) {
+        if !subject.has_just_spawned && tick < self.next_pass {
+            return;
+        }
+        let rate = content.rules().tick_rate;
+        let period = rate.ticks_in(PASS_PERIOD_S).max(1);
+        self.next_pass = subject.next_turn(tick, period);
+        self.hidden = PlayerSet::EMPTY;
+        self.tested = PlayerSet::EMPTY;
+        self.searches_left = (SEARCHES_PER_MATCH / viewers.max(1)).max(MIN_SEARCHES);
+        if let Some(body) = subject.body {
+            self.body = *body;
+            self.lookahead_s = subject.lookahead_s(rate, period);
+            // Another player's pass can begin at the end of this one.
+            self.descent_m =
+                hull::descent_m(content.level(), content.rules(), body, 2.0 * period as f32 * rate.tick_s());
+            self.eye_hull = None;
+        }
+        if subject.has_just_spawned {
+            self.pairs.clear();
+            // Every enemy is new to it.
+            self.searches_left = u32::MAX;
+        }
+    }
+
+    /// Where its own body can get during another player's pass that begins now.
+    pub fn body_hull(&self, rules: &Rules, body: &Body) -> BodyHull {
+        // One tick more, since a snapshot stays on screen into the next tick.
+        let ticks = rules.tick_rate.ticks_in(PASS_PERIOD_S).max(1) + 1;
+        BodyHull::new(rules, body, self.descent_m, ticks as f32 * rules.tick_rate.tick_s())
+    }
+
+    /// Drops what is known of an enemy who has just spawned.
+    pub fn forget(&mut self, enemy: PlayerId) {
+        self.hidden.remove(enemy);
+        self.tested.remove(enemy);
+        self.searches_left = self.searches_left.max(1);
+        if let Some(pair) = self.pairs.get_mut(enemy.index()) {
+            *pair = Pair::default();
+        }
+    }
+
+    /// Those of `enemies` that this pass has yet to test.
+    pub fn untested(&self, enemies: PlayerSet) -> impl Iterator<Item = PlayerId> + use<> {
+        let untested = enemies.0 & !self.tested.0;
+        let later = (u128::MAX << 1) << self.last_searched;
+        PlayerSet(untested & later).iter().chain(PlayerSet(untested & !later).iter())
+    }
+
+    /// Adds `enemy` to the hidden ones, if it is.
+    pub fn test(&mut self, content: &Content, terrain: Option<&Terrain>, tick: Tick, enemy: PlayerId, hull: &BodyHull) {
+        self.tested.insert(enemy);
+        self.pairs.resize(self.pairs.len().max(enemy.index() + 1), Pair::default());
+        let pair = &mut self.pairs[enemy.index()];
+        if tick < pair.retry_at {
+            return;
+        }
+        let level = content.level();
+        let eye_hull =
+            self.eye_hull.get_or_insert_with(|| EyeHull::new(level, content.rules(), &self.body, self.lookahead_s));
+        let shaft = eye_hull.shaft_to(level, hull);
+        if pair.blockers.stop(level, &shaft) {
+            return self.hidden.insert(enemy);
+        }
+        pair.hill = terrain.and_then(|terrain| terrain.stops(&shaft, pair.hill));
+        if pair.hill.is_some() {
+            return self.hidden.insert(enemy);
+        }
+        let Some(searches_left) = self.searches_left.checked_sub(1) else { return };
+        self.searches_left = searches_left;
+        self.last_searched = enemy.0;
+        if pair.blockers.search(level, &shaft, eye_hull.eye, hull.head) {
+            self.hidden.insert(enemy);
+        } else {
+            pair.retry_at = tick + content.rules().tick_rate.ticks_in(RETRY_S);
+        }
+    }
+}
