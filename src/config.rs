@@ -62,6 +62,7 @@ fn check(settings: &Settings) -> anyhow::Result<()> {
             format!("{} of {} players and {} spectators", config.matches, config.max_players, config.max_spectators),
         ),
         ("maps", format!("{}, at {hz} Hz", maps.join(", "))),
+        ("mode", config.venue.content().rules().mode_name().unwrap_or("deathmatch").to_owned()),
         ("tls", if config.tls.is_some() { "from PEM files" } else { "self-signed" }.to_owned()),
         ("joining", joining),
         ("limits", format!("{} connections an address; exempt: {}", limits.connections, exempt.join(" "))),

@@ -19,12 +19,15 @@ use clap::Args;
 
 const LONGEST_DURATION: Duration = Duration::from_secs(10 * 365 * 86_400);
 
-#[derive(Args, Debug)]
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Match")]
 pub struct MatchFlags {
     /// A rules file, in TOML
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
+    /// The game mode: a name from `boresight mode list`, or a .luau file [default: that of the rules]
+    #[arg(long, value_name = "MODE")]
+    pub mode: Option<PathBuf>,
     /// A level file in TOML, or a mesh in glTF, GLB or OBJ [default: the built-in arena]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
@@ -48,16 +51,19 @@ pub struct MatchFlags {
 impl MatchFlags {
     /// Reads the files. `adjust` changes the rules before the flags do.
     pub fn venue(&self, adjust: impl FnOnce(&mut Rules)) -> anyhow::Result<Venue> {
-        Ok(Venue::new(self.sources().load(|rules| {
+        let venue = Venue::new(self.sources().load(|rules| {
             adjust(rules);
             self.adjust(rules);
-        })?))
+        })?);
+        venue.check_mode()?;
+        Ok(venue)
     }
 
     /// The files that the flags name.
     pub fn sources(&self) -> Sources {
         let mut sources = Sources::default();
         sources.rules = self.rules.clone();
+        sources.mode = self.mode.clone();
         sources.weapons = self.weapons.clone();
         sources.map = self.map.clone();
         sources.map_scale = self.map_scale;

@@ -9,6 +9,7 @@ mod map;
 #[cfg(target_os = "linux")]
 mod measure;
 mod memory;
+mod mode;
 mod output;
 mod replay;
 mod serve;
@@ -54,6 +55,9 @@ enum Command {
     /// Measure what a server costs, with a swarm on another core
     #[cfg(target_os = "linux")]
     Measure(measure::Arguments),
+    /// Write game modes: list, copy and check them
+    #[command(subcommand)]
+    Mode(mode::Command),
     /// Inspect a level
     #[command(subcommand)]
     Map(map::Command),
@@ -86,6 +90,7 @@ fn main() -> ExitCode {
         Command::Assist(arguments) => assist::run(&arguments),
         #[cfg(target_os = "linux")]
         Command::Measure(arguments) => measure::run(&arguments),
+        Command::Mode(command) => mode::run(command),
         Command::Map(command) => map::run(command),
         Command::Weapon(command) => weapon::run(command),
         Command::Play { .. } => Err(anyhow::anyhow!("this program has no window. {TO_PLAY}")),

@@ -74,10 +74,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             .and_then(|()| writer.finish())
             .with_context(unwritable)?;
     }
+    if let Some(error) = simulation.host.mode_error() {
+        return Err(error.clone().into());
+    }
     simulation.deliver_last_news();
     let report = simulation.report();
     let status = crate::swarm::print(&report, arguments.json)?;
-    let is_unexplained = report.connected == 0 && report.attempted > 0 && report.errors.is_empty();
+    let is_unexplained =
+        report.connected == 0 && report.attempted > 0 && report.errors.is_empty() && !simulation.host.is_over();
     ensure!(!is_unexplained, "no bot got into the match: give it more time, or a better link");
     Ok(status)
 }

@@ -6,12 +6,17 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 /// Logs warnings to stderr, or what `BORESIGHT_LOG` asks for.
 pub fn start_logging() {
-    let builder = tracing_subscriber::fmt().with_max_level(asked_log_level().unwrap_or(Level::WARN));
+    let level = asked_log_level().unwrap_or(Level::WARN);
+    // What a game mode prints is always wanted.
+    let filter = Targets::new().with_default(level).with_target("mode", Level::INFO);
     // Reporting that the log cannot be written would panic.
-    builder.with_target(false).with_writer(io::stderr).log_internal_errors(false).init();
+    let layer = tracing_subscriber::fmt::layer().with_target(false).with_writer(io::stderr).log_internal_errors(false);
+    tracing_subscriber::registry().with(layer).with(filter).init();
 }
 
 /// The level that `BORESIGHT_LOG` names.

@@ -58,6 +58,8 @@ impl LineOfSight {
     /// The visible enemy nearest the crosshair or, with none in view, the nearest of those who gave no sign.
     pub fn targets(&mut self, context: &SampleContext, viewpoint: Viewpoint) -> (Option<Target>, Option<Target>) {
         let Some(view) = context.history.view(viewpoint.view) else { return (None, None) };
+        // A mode can move a player to another team.
+        self.team = view.to.get(self.player).map_or(self.team, |own| own.team);
         let ahead = viewpoint.look.direction();
         let mut visible = (IN_VIEW_COS, None);
         let mut unseen = (FOLLOWED_COS, None);

@@ -2,13 +2,15 @@
 //!
 //! It uses only what the replay recorded, never the simulation or today's weapon files.
 
-use boresight_replay::{Entrant, Event, Frame, Header, History, PlayerId, PlayerSet, Shot};
+use boresight_replay::{Entrant, Event, Frame, Header, History, PlayerId, PlayerSet, Shot, Tick};
 
 use crate::line_of_sight::{LineOfSight, SampleContext, Viewpoint};
 use crate::sample::{self, Flight, Sample};
 
 /// Every value of a [`PlayerId`], since a file may hold any.
 pub(crate) const SLOTS: usize = 256;
+/// A game has turned its player by the time that its view is this far past a spawn.
+const SPAWN_TURN_S: f32 = 0.1;
 
 #[derive(Debug)]
 struct SampledPlayer {
@@ -16,6 +18,7 @@ struct SampledPlayer {
     line_of_sight: LineOfSight,
     segment: u32,
     was_guessed: bool,
+    spawned_at: Tick,
 }
 
 /// Follows one replay.
@@ -88,13 +91,19 @@ impl Sampler {
             match event {
                 Event::Joined(entrant) => {
                     let line_of_sight = LineOfSight::new(entrant.player, entrant.team);
-                    let sampled =
-                        SampledPlayer { entrant: entrant.clone(), line_of_sight, segment: 0, was_guessed: false };
+                    let sampled = SampledPlayer {
+                        entrant: entrant.clone(),
+                        line_of_sight,
+                        segment: 0,
+                        was_guessed: false,
+                        spawned_at: frame.tick,
+                    };
                     self.players[entrant.player.index()] = Some(sampled);
                 }
                 Event::Spawned(player) => {
                     if let Some(sampled) = &mut self.players[player.index()] {
                         sampled.segment = sampled.segment.wrapping_add(1);
+                        sampled.spawned_at = frame.tick;
                     }
                 }
                 Event::Shot(shot) => self.fired_s[shot.shooter.index()] = now_s,
@@ -113,6 +122,10 @@ impl Sampler {
 
 impl SampledPlayer {
     fn sample(&mut self, context: &SampleContext, viewpoint: Viewpoint) -> Sample {
+        // A game turns its player along the spawn point when it learns of the spawn. That jump is not the hand's.
+        if viewpoint.view.from.since(self.spawned_at) <= context.header.tick_rate.ticks_in(SPAWN_TURN_S) as i64 {
+            self.segment = self.segment.wrapping_add(1);
+        }
         let (target, unseen) = self.line_of_sight.targets(context, viewpoint);
         Sample {
             time_s: viewpoint.time_s,

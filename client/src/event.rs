@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 
 use boresight_shared::content::WeaponId;
+use boresight_shared::frame::Chat;
+use boresight_shared::game::Owner;
 use boresight_shared::ids::{BodyPart, PlayerId};
 use boresight_shared::math::{Angles, Vec3};
 use boresight_shared::pose::ShownPose;
@@ -88,6 +90,18 @@ pub enum Event {
     Blast(Vec3),
     /// This weapon has new values, which [`Client::content`](crate::Client::content) now holds.
     WeaponChanged(WeaponId),
+    /// The game mode has a line to show.
+    Announcement(String),
+    /// A player said something.
+    Chat(Chat),
+    /// A variable of the [`GameState`](crate::GameState) was set or taken away.
+    #[non_exhaustive]
+    VariableChanged {
+        /// Whose.
+        owner: Owner,
+        /// Its name.
+        name: String,
+    },
 }
 
 /// A shot of the player's own, as the client predicts it.

@@ -27,6 +27,7 @@ mod client;
 mod clock;
 mod event;
 mod game;
+mod game_state;
 mod levels;
 mod pending_shots;
 mod prediction;
@@ -35,8 +36,13 @@ mod quic;
 mod snapshots;
 mod stats;
 
+pub use boresight_shared::adjustment::Restraints;
 pub use boresight_shared::command::Buttons;
 pub use boresight_shared::content::{Content, WeaponId};
+pub use boresight_shared::frame::Chat;
+pub use boresight_shared::game::{
+    Entity, EntityId, GoalAction, GoalId, MenuItem, Owner, Placement, ShownEntity, ShownGoal, Value,
+};
 pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, Team};
 pub use boresight_shared::level::{Level, RayHit, Spawn, Surface, Triangle};
@@ -57,6 +63,7 @@ pub use self::bullet::{Bullet, Impact};
 pub use self::client::{Client, Error, Profile};
 pub use self::event::{Agreement, Event, FiredShot, JudgedShot};
 pub use self::game::{Camera, Input};
+pub use self::game_state::GameState;
 pub use self::levels::LevelCache;
 #[cfg(feature = "quic")]
 pub use self::quic::{Authority, Connection, Options, Trust};

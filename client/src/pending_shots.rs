@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 
 use boresight_shared::content::Content;
+use boresight_shared::game::{EntityHistory, EntityId, nearest_shootable};
 use boresight_shared::ids::{MAX_PLAYERS, PlayerId, Team};
+use boresight_shared::math::Vec3;
 use boresight_shared::player::AimedShot;
 use boresight_shared::pose::ShownPose;
 use boresight_shared::protocol::events::Verdict;
-use boresight_shared::time::Tick;
+use boresight_shared::time::{Tick, ViewTime};
 
 use crate::event::{Agreement, FiredShot, JudgedShot};
 use crate::snapshots::SnapshotBuffer;
@@ -15,12 +17,32 @@ use crate::snapshots::SnapshotBuffer;
 /// A shot that has waited behind this many others stays unanswered.
 const MAX_WAITING: usize = 512;
 
+/// What a shot was fired into.
+#[derive(Debug)]
+pub struct Shown {
+    players: Vec<(PlayerId, ShownPose)>,
+    /// The entities that stop shots, each with its centre and radius.
+    entities: Vec<(EntityId, Vec3, f32)>,
+    /// The shooter's team then.
+    team: Option<Team>,
+}
+
+impl Shown {
+    pub fn at(time: ViewTime, team: Option<Team>, snapshots: &SnapshotBuffer, entities: &EntityHistory) -> Self {
+        Self {
+            players: snapshots.view(time).into_iter().flat_map(|view| view.iter()).collect(),
+            entities: entities.shown(time.moment(), |_| None).filter_map(|shown| shown.target()).collect(),
+            team,
+        }
+    }
+}
+
 #[derive(Debug)]
 struct PendingShot {
     tick: Tick,
     shot: AimedShot,
     fired: FiredShot,
-    shown: Vec<(PlayerId, ShownPose)>,
+    shown: Shown,
     verdict: Option<Verdict>,
     /// Whether the weapon had a ray when it fired. It may be changed before the verdict comes.
     is_ray: bool,
@@ -29,22 +51,20 @@ struct PendingShot {
 #[derive(Debug)]
 pub struct PendingShots {
     player: PlayerId,
-    team: Option<Team>,
     waiting: VecDeque<PendingShot>,
     /// By slot, when its player last died or left.
     ended_at: [Option<Tick>; MAX_PLAYERS],
 }
 
 impl PendingShots {
-    pub fn new(player: PlayerId, team: Option<Team>) -> Self {
-        Self { player, team, waiting: VecDeque::new(), ended_at: [None; MAX_PLAYERS] }
+    pub fn new(player: PlayerId) -> Self {
+        Self { player, waiting: VecDeque::new(), ended_at: [None; MAX_PLAYERS] }
     }
 
-    pub fn add(&mut self, tick: Tick, shot: AimedShot, fired: FiredShot, is_ray: bool, snapshots: &SnapshotBuffer) {
+    pub fn add(&mut self, tick: Tick, shot: AimedShot, fired: FiredShot, is_ray: bool, shown: Shown) {
         if self.waiting.len() >= MAX_WAITING {
             self.waiting.pop_front();
         }
-        let shown = snapshots.view(shot.view).into_iter().flat_map(|view| view.iter()).collect();
         self.waiting.push_back(PendingShot { tick, shot, fired, shown, verdict: None, is_ray });
     }
 
@@ -68,15 +88,19 @@ impl PendingShots {
     ) -> Option<JudgedShot> {
         let PendingShot { tick, shot, fired, shown, verdict, is_ray } =
             self.waiting.pop_front_if(|entry| entry.tick <= events_complete_through)?;
+        let Shown { players: shown, entities, team } = shown;
         let weapon = content.weapon(shot.weapon)?;
         let pellets = verdict
             .iter()
             .flat_map(|verdict| (0..weapon.pellets()).map(|pellet| shot.direction(verdict.spread, pellet)));
         let directions: Vec<_> = pellets.collect();
-        let targets =
-            shown.iter().copied().filter(|(_, pose)| content.rules().friendly_fire || pose.is_enemy_of(self.team));
+        let targets = shown.iter().copied().filter(|(_, pose)| content.rules().friendly_fire || pose.is_enemy_of(team));
         let expected = directions.iter().find_map(|&direction| {
-            shot.beam(weapon, direction)?.cast(content.level(), content.skeleton(), targets.clone()).victim
+            let mut beam = shot.beam(weapon, direction)?;
+            if let Some((distance_m, _)) = nearest_shootable(&beam, entities.iter().copied()) {
+                beam.range_m = distance_m;
+            }
+            beam.cast(content.level(), content.skeleton(), targets.clone()).victim
         });
         let victim = verdict.and_then(|verdict| verdict.victim);
 

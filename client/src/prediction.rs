@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use boresight_shared::adjustment::{Adjustment, MAX_WAITING_ADJUSTMENTS};
 use boresight_shared::command::Command;
 use boresight_shared::content::Content;
 use boresight_shared::player::{Actor, AimedShot, Flinch, PlayerState};
@@ -32,6 +33,7 @@ pub struct Prediction {
     /// Successive ticks that the server has not confirmed.
     steps: VecDeque<Step>,
     flinches: VecDeque<Flinch>,
+    adjustments: VecDeque<(Tick, Adjustment)>,
 }
 
 /// What a snapshot did to the prediction.
@@ -44,7 +46,14 @@ pub enum Reconciliation {
 
 impl Prediction {
     pub fn new(actor: Actor) -> Self {
-        Self { actor, state: None, wants_state: false, steps: VecDeque::new(), flinches: VecDeque::new() }
+        Self {
+            actor,
+            state: None,
+            wants_state: false,
+            steps: VecDeque::new(),
+            flinches: VecDeque::new(),
+            adjustments: VecDeque::new(),
+        }
     }
 
     pub fn add_flinch(&mut self, flinch: Flinch) {
@@ -52,6 +61,22 @@ impl Prediction {
             self.flinches.pop_front();
         }
         self.flinches.push_back(flinch);
+    }
+
+    pub fn add_adjustment(&mut self, tick: Tick, adjustment: Adjustment) {
+        if self.adjustments.len() >= MAX_WAITING_ADJUSTMENTS {
+            self.adjustments.pop_front();
+        }
+        self.adjustments.push_back((tick, adjustment));
+    }
+
+    /// Predicts nothing more, until the server sends the state of a new life.
+    pub fn end_life(&mut self) {
+        self.state = None;
+        self.wants_state = false;
+        for step in &mut self.steps {
+            step.check = None;
+        }
     }
 
     /// Predicts `tick`. Ticks that were skipped are guessed as the server guesses them.
@@ -90,11 +115,7 @@ impl Prediction {
     ) -> Reconciliation {
         while self.steps.len() > 1 && self.steps.pop_front_if(|step| step.tick < tick).is_some() {}
         let Some(own) = own else {
-            self.state = None;
-            self.wants_state = false;
-            for step in &mut self.steps {
-                step.check = None;
-            }
+            self.end_life();
             return Reconciliation::Unchanged;
         };
         let Some(first) = self.steps.front_mut().filter(|first| first.tick <= tick) else {
@@ -107,7 +128,9 @@ impl Prediction {
         first.tick = tick;
         first.check = Some(own.check);
         self.wants_state = false;
+        self.actor.follow_kit(content, &state);
         for step in self.steps.iter_mut().skip(1) {
+            state.adjust_up_to(content, &step.command, self.adjustments.iter().copied());
             self.actor.step(
                 content,
                 &mut state,
@@ -133,6 +156,7 @@ impl Prediction {
             return;
         }
         let check = self.state.as_mut().map(|state| {
+            state.adjust_up_to(content, &command, self.adjustments.iter().copied());
             self.actor.step(
                 content,
                 state,

@@ -4,7 +4,7 @@
 //! runs along one side of each half, and an open lane along the full length gives the long sight line.
 
 use boresight_shared::ids::Team;
-use boresight_shared::level::{Level, LevelBuilder, Surface};
+use boresight_shared::level::{Level, LevelBuilder, Marker, Surface, Zone};
 use boresight_shared::math::Vec3;
 
 /// Two opposite corners.
@@ -82,6 +82,24 @@ const COMMON_SPAWNS: &[[f32; 2]] = &[
     [-22.0, 19.5],
 ];
 
+/// The objectives of the shipped modes. The bomb sites lie in blue's half, since the defenders start there.
+const ZONES: &[(&str, Corners)] = &[
+    ("hill", ([-4.0, 2.5, -4.0], [4.0, 5.0, 4.0])),
+    ("point_a", ([-15.5, 0.0, -2.5], [-10.5, 3.0, 2.5])),
+    ("point_b", ([-4.0, 2.5, -4.0], [4.0, 5.0, 4.0])),
+    ("point_c", ([10.5, 0.0, -2.5], [15.5, 3.0, 2.5])),
+    ("site_a", ([4.0, 0.0, 13.0], [8.0, 3.0, 17.0])),
+    ("site_b", ([3.0, 0.0, -9.5], [8.0, 3.0, -4.5])),
+];
+const MARKERS: &[(&str, [f32; 3])] = &[
+    ("flag_red", [-25.5, 0.0, 0.0]),
+    ("flag_blue", [25.5, 0.0, 0.0]),
+    ("health_1", [-14.0, 0.0, -15.0]),
+    ("health_2", [14.0, 0.0, 15.0]),
+    ("health_3", [-6.0, 0.0, 6.5]),
+    ("health_4", [6.0, 0.0, -6.5]),
+];
+
 /// The built-in arena.
 pub fn arena() -> Level {
     let mut level = LevelBuilder::new("arena");
@@ -106,7 +124,9 @@ pub fn arena() -> Level {
             }
         }
     }
-    level.build().expect("the arena is within every limit")
+    let zones = ZONES.iter().map(|&(name, (min, max))| Zone::new(name, min.into(), max.into()));
+    let markers = MARKERS.iter().map(|&(name, at)| Marker::new(name, at.into()));
+    level.build().expect("the arena is within every limit").with_places(zones.collect(), markers.collect())
 }
 
 #[cfg(test)]

@@ -6,16 +6,21 @@ use std::path::{Component, Path, PathBuf};
 
 /// A file could not be used. The message names the file, the place in it and the cause.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
+#[error("{message}")]
 pub struct ContentError {
-    path: PathBuf,
-    cause: String,
+    message: String,
 }
 
 impl ContentError {
     #[doc(hidden)]
     pub fn new(path: &Path, cause: impl Display) -> Self {
-        Self { path: path.to_owned(), cause: cause.to_string() }
+        Self::located(format_args!("{}: {cause}", path.display()))
+    }
+
+    /// An error that names its place itself.
+    #[doc(hidden)]
+    pub fn located(error: impl Display) -> Self {
+        Self { message: error.to_string() }
     }
 }
 

@@ -26,4 +26,4 @@ pub use self::file::{ContentError, read_limited};
 pub use self::level_files::{LevelWarning, LoadedLevel, NameList, read_level};
 #[doc(hidden)]
 pub use self::rays::{RayQuery, read_rays};
-pub use self::sources::{Sources, read_weapon};
+pub use self::sources::{Sources, is_script_path, read_script, read_weapon};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use boresight_shared::content::{Content, MAX_WEAPONS};
-use boresight_shared::rules::{Loadout, Rules};
+use boresight_shared::rules::{Loadout, Mode, Rules};
 use boresight_shared::weapon::Weapon;
 use boresight_shared::{toml_file, weapon};
 
@@ -16,6 +16,7 @@ use crate::level_files::{read_level, read_playable};
 use crate::{text, weapon_files};
 
 const MAX_RULES_BYTES: u64 = 1 << 20;
+const MAX_SCRIPT_FILE_BYTES: u64 = 1 << 20;
 
 /// The files that make a match. What is left out is built in.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +30,8 @@ pub struct Sources {
     pub map_scale: Option<f32>,
     /// A folder of weapon files. They join the built-in weapons, and replace those of the same name.
     pub weapons: Option<PathBuf>,
+    /// The game mode, in place of that of the rules: a built-in one's name, or a `.luau` file.
+    pub mode: Option<PathBuf>,
     /// Where a large level is kept, to be read sooner the next time.
     #[doc(hidden)]
     pub cache: Option<Cache>,
@@ -51,6 +54,7 @@ impl Sources {
             })?;
             rules.assist.weights = read_weights(&file.path, rules.assist.weights)?;
         }
+        let script = self.choose_mode(&mut rules, rules_path, &text)?;
         adjust(&mut rules);
         let own = self.own_weapons()?;
         if rules.loadouts.is_empty() {
@@ -70,13 +74,38 @@ impl Sources {
         // `Content::new` counts the weapons before it looks at the loadouts.
         let faulty_loadout =
             rules.loadouts.iter().position(names_unknown_weapon).filter(|_| weapons.len() <= MAX_WEAPONS);
-        Content::new(rules, weapons, Arc::new(level)).map_err(|error| {
+        let content = Content::new(rules, weapons, Arc::new(level)).map_err(|error| {
             let error = match faulty_loadout {
                 Some(index) => toml_file::error_at_key(&text, &["loadout", &index.to_string(), "weapons"], error.cause),
                 None => error,
             };
             ContentError::new(rules_path, error)
-        })
+        })?;
+        match script {
+            Some(path) => Ok(content.with_script(&path.display().to_string(), &read_script(&path)?)),
+            None => Ok(content),
+        }
+    }
+
+    /// Puts the mode's name into the rules. If the mode is a file, that is returned instead.
+    fn choose_mode(&self, rules: &mut Rules, rules_path: &Path, text: &str) -> Result<Option<PathBuf>, ContentError> {
+        let named_in_rules = rules.game.mode.take();
+        let Some(mode) = self.mode.as_deref().or(named_in_rules.as_deref().map(Path::new)) else { return Ok(None) };
+        let name = mode.to_string_lossy().trim().to_lowercase();
+        match name.as_str() {
+            "free-for-all" => rules.mode = Mode::FreeForAll,
+            "team-deathmatch" => rules.mode = Mode::TeamDeathmatch,
+            _ if !is_script_path(mode) => rules.game.mode = Some(name),
+            _ if self.mode.is_some() => return Ok(Some(mode.to_owned())),
+            _ => {
+                let script = resolve_reference(rules_path, &mode.to_string_lossy()).map_err(|error| {
+                    let cause = format!("`game.mode` cannot be used: {error}");
+                    ContentError::new(rules_path, toml_file::error_at_key(text, &["game", "mode"], cause))
+                })?;
+                return Ok(Some(script.path));
+            }
+        }
+        Ok(None)
     }
 
     fn own_weapons(&self) -> Result<Vec<Weapon>, ContentError> {
@@ -88,6 +117,21 @@ impl Sources {
         }
         Ok(loaded.into_iter().map(|loaded| loaded.weapon).collect())
     }
+}
+
+/// Whether a mode is given as a file, and not by a built-in one's name.
+#[doc(hidden)]
+pub fn is_script_path(mode: &Path) -> bool {
+    mode.extension().is_some() || mode.components().count() > 1
+}
+
+/// Reads a game mode's script.
+///
+/// # Errors
+/// If it cannot be read, or is too large.
+#[doc(hidden)]
+pub fn read_script(path: &Path) -> Result<String, ContentError> {
+    Ok(text::decode(&read_limited(path, MAX_SCRIPT_FILE_BYTES)?).to_string())
 }
 
 /// Reads a weapon from a native or a Call of Duty weapon file.

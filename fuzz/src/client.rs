@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use boresight_client::{BodyPart, Client, PlayerId, Vec3, WeaponId};
+use boresight_client::{BodyPart, Client, Entity, EntityId, Owner, Placement, PlayerId, Value, Vec3, WeaponId};
+use boresight_shared::adjustment::Adjustment;
+use boresight_shared::content::KitIds;
 use boresight_shared::level::{LevelHash, wire};
 use boresight_shared::player::PlayerState;
 use boresight_shared::pose::Pose;
@@ -12,6 +14,7 @@ use boresight_shared::protocol::messages::{Score, ServerMessage, Welcome};
 use boresight_shared::protocol::pose_code::PoseCode;
 use boresight_shared::protocol::snapshot::{Head, Margin, Own, SnapshotWriter, Timing};
 use boresight_shared::protocol::stream;
+use boresight_shared::protocol::updates::Update;
 use boresight_shared::spread::ShotSeed;
 use boresight_shared::time::Tick;
 
@@ -123,7 +126,8 @@ impl Impostor {
     }
 
     fn send_message(&mut self, tape: &mut Tape) -> Result<(), boresight_client::Error> {
-        let messages = match tape.byte() % 8 {
+        let messages = match tape.byte() % 10 {
+            8 | 9 => vec![ServerMessage::Updates(tick_near(self.tick, tape), forged_updates(self.tick, tape))],
             0 => vec![ServerMessage::Start(tick_near(self.tick, tape))],
             1 => vec![ServerMessage::Scores(vec![Score::new(PlayerId(tape.byte()), text("name", tape), None)])],
             2 => {
@@ -183,10 +187,32 @@ fn forged_pose(tape: &mut Tape) -> Pose {
     Pose { feet, yaw: tape.word() as i16 >> 6, pitch: tape.byte() as i8, crouch: tape.byte() % 16, ..Pose::default() }
 }
 
+/// An entity, a hold of USE and a variable, in which any byte may have been changed.
+fn forged_updates(now: Tick, tape: &mut Tape) -> Vec<Update> {
+    let span = [tick_near(now, tape), tick_near(now, tape)];
+    let placement = match tape.byte() % 3 {
+        0 => Placement::At(Vec3::splat(odd_float(tape))),
+        1 => Placement::Carried(PlayerId(tape.byte())),
+        _ => Placement::Moving(span.map(|tick| (Vec3::UP, tick))),
+    };
+    let mut entity = Entity::new("thing", placement);
+    entity.is_shootable = true;
+    entity.use_s = Some(1.0);
+    let variable = Update::Variable((Owner::Match, "name".into()), Some(Value::Number(1.0)));
+    let updates = vec![Update::Entity(EntityId(tape.byte().into()), Some(entity)), Update::Hold(Some(span)), variable];
+    let mut bytes = stream::encode(&updates);
+    tape.mangle(&mut bytes);
+    stream::decode(&bytes).unwrap_or(updates)
+}
+
 fn reliable_event(tape: &mut Tape) -> ReliableEvent {
     let victim = slot(tape);
     let part = BodyPart::ALL[usize::from(tape.byte()) % BodyPart::ALL.len()];
-    match tape.byte() % 5 {
+    match tape.byte() % 7 {
+        5 => ReliableEvent::Adjusted(Adjustment::Kit(KitIds(
+            [(); 4].map(|()| tape.byte().checked_sub(251).map(WeaponId)),
+        ))),
+        6 => ReliableEvent::Adjusted(Adjustment::Ammo(WeaponId(tape.byte() % 5), tape.word(), Some(tape.long()))),
         0 => ReliableEvent::Fired(Verdict {
             spread: ShotSeed(tape.long()),
             victim: Some((victim, part)),

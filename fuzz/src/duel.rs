@@ -10,6 +10,8 @@ use boresight_server::host::{Host, Message, Setup, Venue};
 use boresight_shared::time::Tick;
 use boresight_shared::weapon::{Weapon, builtin_text};
 
+use super::sparring::Sparring;
+
 /// Just before the 16 bits of a tick on the wire wrap.
 const START: Tick = Tick(65_500);
 const WEAPONS: [&str; 4] = ["rifle", "marksman", "shotgun", "grenade"];
@@ -20,10 +22,11 @@ static VENUE: LazyLock<Venue> = LazyLock::new(|| {
     level.block(Vec3::new(1.0, 0.0, -1.0), Vec3::new(3.0, 2.5, 1.0), Surface::Solid);
     level.spawn(Vec3::new(0.0, 0.0, -3.0), None).spawn(Vec3::new(0.0, 0.0, 3.0), None);
     let rules = format!(
-        "tick_rate = 32\nhealth = 40\nrespawn_s = 0.2\nassist.controller = {{ magnetism = true, target_lock = true, prediction = true, visual_aids = true }}\n[[loadout]]\nname = 'all'\nweapons = {WEAPONS:?}"
+        "tick_rate = 32\nhealth = 40\nassist.controller = {{ magnetism = true, target_lock = true, prediction = true, visual_aids = true }}\n[[loadout]]\nname = 'all'\nweapons = {WEAPONS:?}"
     );
     let weapons = WEAPONS.map(|name| Weapon::from_toml(builtin_text(name).unwrap()).unwrap()).into();
-    Venue::new(Content::new(Rules::from_toml(&rules).unwrap(), weapons, Arc::new(level.build().unwrap())).unwrap())
+    let content = Content::new(Rules::from_toml(&rules).unwrap(), weapons, Arc::new(level.build().unwrap())).unwrap();
+    Venue::with_mode(content, "sparring", || Box::new(Sparring))
 });
 
 /// The traffic of the first client.
@@ -123,10 +126,14 @@ pub fn play(client: &mut Client, now: Duration, keys: u8) {
             .with(Buttons::FIRE, keys & 1 == 0)
             .with(Buttons::AIM, keys & 2 != 0)
             .with(Buttons::JUMP, keys & 4 != 0)
-            .with(Buttons::CROUCH | Buttons::RELOAD, keys & 8 != 0);
+            .with(Buttons::CROUCH | Buttons::RELOAD | Buttons::USE, keys & 8 != 0);
         input.right = [0.0, 1.0, -1.0, 0.3][usize::from(keys >> 4 & 3)];
         input.slot = keys >> 6;
     });
+    if keys % 16 == 6 {
+        client.send_message("swap");
+        client.say("gg");
+    }
     while let Some(event) = client.poll_event() {
         if let (Event::Missile { weapon, position, velocity, .. }, Some(content)) = (event, client.content())
             && let Some(mut bullet) = Bullet::under_way(content, weapon, position, velocity)
@@ -135,4 +142,5 @@ pub fn play(client: &mut Client, now: Duration, keys: u8) {
         }
     }
     _ = (client.delays(), client.next_tick(), client.time_left(), client.assist_aids());
+    _ = (client.entities().count(), client.use_target(), client.use_progress());
 }

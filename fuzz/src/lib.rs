@@ -7,4 +7,5 @@ pub mod client;
 mod duel;
 pub mod packets;
 pub mod replays;
+mod sparring;
 mod tape;

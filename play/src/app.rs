@@ -10,7 +10,7 @@ use crate::arguments::Arguments;
 use crate::controls::{Control, Controls};
 use crate::frame::Frame;
 use crate::gfx::{Canvas, Renderer, View};
-use crate::hud::Hud;
+use crate::hud::{Draft, Hud, MENU_PAGE};
 use crate::interrupt;
 use crate::scene::{self, Scene};
 use crate::session::Session;
@@ -20,6 +20,18 @@ use crate::window::REPORTS_PER_MOVE;
 
 /// Where nothing waits for the display's refresh, this keeps the window from taking a whole core.
 const SHORTEST_FRAME: Duration = Duration::from_millis(2);
+
+const NUMBER_KEYS: [KeyCode; MENU_PAGE] = [
+    KeyCode::Key1,
+    KeyCode::Key2,
+    KeyCode::Key3,
+    KeyCode::Key4,
+    KeyCode::Key5,
+    KeyCode::Key6,
+    KeyCode::Key7,
+    KeyCode::Key8,
+    KeyCode::Key9,
+];
 
 pub struct App {
     session: Arc<Session>,
@@ -32,6 +44,8 @@ pub struct App {
     trace: Trace,
     /// The level that the renderer holds.
     level: Option<Arc<Level>>,
+    /// The mode's phase in the last frame.
+    phase: String,
     is_range: bool,
     has_mouse: bool,
     opened: Instant,
@@ -53,6 +67,7 @@ impl App {
             hud: Hud::new(arguments, trace),
             trace,
             level: None,
+            phase: String::new(),
             is_range,
             has_mouse: false,
             opened: Instant::now(),
@@ -67,8 +82,40 @@ impl App {
         self.hud.panels.is_idle = !has_mouse;
         self.hud.panels.help &= !has_mouse;
         self.trace.say(if has_mouse { "mouse taken" } else { "mouse freed" });
+        self.release_keys();
+    }
+
+    fn release_keys(&mut self) {
         self.controls.release_all();
         self.session.edit_input(|input| self.controls.apply(input));
+    }
+
+    /// A number key chooses from the menu while that is open, and else a weapon.
+    fn press_number(&mut self, index: usize) {
+        let Some(page) = self.hud.panels.menu else {
+            return self.switch(|slot, slots| u8::try_from(index).ok().filter(|&it| it < slots).unwrap_or(slot));
+        };
+        self.session.with(|link| {
+            let client = link.client();
+            let item = client.game_state().and_then(|state| state.menu().get(page * MENU_PAGE + index).cloned());
+            if let Some(item) = item.filter(|item| item.is_enabled) {
+                client.send_message(&item.message);
+            }
+        });
+    }
+
+    fn edit_draft(&mut self, key: KeyCode) {
+        let draft = &mut self.hud.chat.draft;
+        match key {
+            KeyCode::Enter | KeyCode::KpEnter => {
+                if let Some(draft) = draft.take() {
+                    self.session.with(|link| draft.send(link.client()));
+                }
+            }
+            KeyCode::Backspace => _ = draft.as_mut().map(|draft| draft.text.pop()),
+            KeyCode::Escape => *draft = None,
+            _ => {}
+        }
     }
 
     fn set(&mut self, control: Control, is_down: bool) {
@@ -103,6 +150,10 @@ impl App {
         if let Some(camera) = frame.camera.as_mut().filter(|_| has_spawned) {
             camera.angles = level.spawn_look(camera.body.feet);
             self.session.edit_input(|input| input.look = camera.angles);
+        }
+        if self.phase != frame.game.phase() {
+            frame.game.phase().clone_into(&mut self.phase);
+            self.trace.say(format_args!("phase {}", self.phase));
         }
         self.trace.events(frame);
     }
@@ -159,22 +210,42 @@ impl EventHandler for App {
         }
     }
 
-    fn key_down_event(&mut self, key: KeyCode, _: KeyMods, is_repeat: bool) {
+    fn char_event(&mut self, letter: char, _: KeyMods, _: bool) {
+        if let Some(draft) = &mut self.hud.chat.draft {
+            draft.add(letter);
+        }
+    }
+
+    fn key_down_event(&mut self, key: KeyCode, modifiers: KeyMods, is_repeat: bool) {
+        if is_repeat && matches!(key, KeyCode::Enter | KeyCode::KpEnter) {
+            return;
+        }
+        if self.hud.chat.draft.is_some() {
+            return self.edit_draft(key);
+        }
+        if let Some(index) = NUMBER_KEYS.iter().position(|&number| number == key) {
+            if !is_repeat {
+                self.press_number(index);
+            }
+            return;
+        }
         let panels = &mut self.hud.panels;
         match key {
             KeyCode::Minus => self.change_sensitivity(-1),
             KeyCode::Equal => self.change_sensitivity(1),
-            KeyCode::F1 | KeyCode::N | KeyCode::L if is_repeat => {}
+            KeyCode::F1 | KeyCode::N | KeyCode::L | KeyCode::B if is_repeat => {}
             KeyCode::F1 => panels.help ^= true,
             KeyCode::N => panels.net_graph ^= true,
             KeyCode::L => panels.last_shot ^= true,
             KeyCode::X => self.scene.clear_holes(),
+            KeyCode::B => panels.menu = Some(panels.menu.map_or(0, |page| page + 1)),
+            KeyCode::Enter | KeyCode::KpEnter => {
+                self.hud.chat.draft = Some(Draft { is_for_team: modifiers.shift, text: String::new() });
+                self.release_keys();
+            }
+            KeyCode::Escape if panels.menu.is_some() => panels.menu = None,
             KeyCode::Escape => self.take_mouse(false),
             KeyCode::Q if !self.has_mouse => window::order_quit(),
-            KeyCode::Key1 => self.switch(|_, _| 0),
-            KeyCode::Key2 => self.switch(|_, _| 1),
-            KeyCode::Key3 => self.switch(|_, _| 2),
-            KeyCode::Key4 => self.switch(|_, _| 3),
             _ => self.set(Control::Key(key), true),
         }
     }

@@ -62,7 +62,7 @@ pub struct ViewFlags {
 #[command(next_help_heading = "Local match")]
 pub struct LocalFlags {
     /// The practice range: a wall for sprays, and targets at marked distances
-    #[arg(long, conflicts_with_all = ["map", "bots", "skill"])]
+    #[arg(long, conflicts_with_all = ["map", "mode", "bots", "skill"])]
     pub range: bool,
     /// How many bots
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(0..=127))]

@@ -17,6 +17,10 @@ pub const HELP: &[(&str, &str)] = &[
     ("R", "reload"),
     ("1 to 4, wheel", "switch weapons"),
     ("E, middle button", "lock on, with aim assist"),
+    ("F", "use"),
+    ("B, then 1 to 9", "the mode's menu"),
+    ("G, V, Z, H", "the mode's buttons 1 to 4"),
+    ("Enter, Shift and Enter", "chat with all, with the team"),
     ("Tab", "scores"),
     ("N", "net graph"),
     ("L", "last shot: seen and rewound"),
@@ -42,6 +46,11 @@ const BUTTONS: &[(Control, Buttons)] = &[
     (Control::Key(KeyCode::LeftShift), Buttons::WALK),
     (Control::Key(KeyCode::E), Buttons::LOCK),
     (Control::Mouse(MouseButton::Middle), Buttons::LOCK),
+    (Control::Key(KeyCode::F), Buttons::USE),
+    (Control::Key(KeyCode::G), Buttons::SPARE[0]),
+    (Control::Key(KeyCode::V), Buttons::SPARE[1]),
+    (Control::Key(KeyCode::Z), Buttons::SPARE[2]),
+    (Control::Key(KeyCode::H), Buttons::SPARE[3]),
 ];
 
 /// In the order of [`Technique::ALL`].

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use boresight_client::assist::{Aids, Grant, Tuning};
 use boresight_client::{
-    Camera, Client, Content, Delays, Event, Input, PlayerId, Score, ShownPose, Standing, Stats, Team, WeaponId,
+    Camera, Client, Content, Delays, Entity, EntityId, Event, GameState, Input, PlayerId, Score, ShownPose, Standing,
+    Stats, Team, Vec3, WeaponId,
 };
 
 pub struct Frame {
@@ -26,6 +27,11 @@ pub struct Frame {
     pub aids: Aids,
     pub stats: Stats,
     pub delays: Option<Delays>,
+    pub game: GameState,
+    /// Each entity with its position, and the one that USE would act on.
+    pub entities: Vec<(EntityId, Entity, Vec3)>,
+    pub use_target: Option<EntityId>,
+    pub use_progress: Option<f32>,
     /// What has happened since the last frame.
     pub events: Vec<Event>,
 }
@@ -51,8 +57,17 @@ impl Frame {
             aids: client.assist_aids(),
             stats: *client.stats(),
             delays: client.delays(),
+            game: client.game_state()?.clone(),
+            entities: client.entities().map(|shown| (shown.id, shown.entity.clone(), shown.position)).collect(),
+            use_target: client.use_target().map(|shown| shown.id),
+            use_progress: client.use_progress(),
             events: std::iter::from_fn(|| client.poll_event()).collect(),
         })
+    }
+
+    /// The living team-mate whom the player watches while it is dead.
+    pub fn followed_mate(&self) -> Option<&(PlayerId, ShownPose)> {
+        self.others.iter().find(|(_, pose)| self.camera.is_none() && !pose.is_enemy_of(self.team))
     }
 
     pub fn name_of(&self, player: PlayerId) -> &str {

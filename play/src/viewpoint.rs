@@ -1,4 +1,4 @@
-//! Where the picture is taken from: the player's eye, the place where it died, or a spectator's flying camera.
+//! Where the picture is taken from: the player's eye, a team-mate's, the place where it died, or a spectator's flying camera.
 
 use boresight_client::{Buttons, Vec3};
 
@@ -36,6 +36,10 @@ impl Viewpoint {
         if let Some(camera) = &frame.camera {
             self.eye = Some(camera.eye);
             return Lens::new(camera.eye, camera.angles, camera.sights.roll_deg, self.fov_deg, area).zoomed(self.zoom);
+        }
+        // The dead are sent only what their team-mates are, so they look through the eyes of one.
+        if let Some((_, mate)) = frame.followed_mate() {
+            return Lens::new(mate.eye(), mate.look, 0.0, self.fov_deg, area);
         }
         let first_spawn = frame.content.level().spawns().first().map_or(Vec3::ZERO, |spawn| spawn.feet);
         let eye = self.eye.get_or_insert(first_spawn + Vec3::UP * 1.7);

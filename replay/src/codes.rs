@@ -1,6 +1,6 @@
 //! The numbers that replays store for enums: each value's place in its list. Lists only ever grow at the end.
 
-use crate::{BodyPart, Device, Hindrance, Reason, Surface, Team};
+use crate::{BodyPart, Device, GoalAction, Hindrance, Reason, Surface, Team};
 
 /// An enum without fields that replays store.
 pub trait Coded: Copy + PartialEq + 'static {
@@ -16,7 +16,7 @@ pub trait Coded: Copy + PartialEq + 'static {
 }
 
 impl Coded for Team {
-    const BY_CODE: &[Self] = &[Self::Red, Self::Blue];
+    const BY_CODE: &[Self] = &[Self::Red, Self::Blue, Self::Green, Self::Yellow];
 }
 
 impl Coded for BodyPart {
@@ -32,7 +32,11 @@ impl Coded for Surface {
 }
 
 impl Coded for Hindrance {
-    const BY_CODE: &[Self] = &[Self::Cycling, Self::Reloading, Self::Raising, Self::Empty];
+    const BY_CODE: &[Self] = &[Self::Cycling, Self::Reloading, Self::Raising, Self::Empty, Self::Disarmed];
+}
+
+impl Coded for GoalAction {
+    const BY_CODE: &[Self] = &[Self::Touch, Self::Hold, Self::Use, Self::Shoot, Self::Heal];
 }
 
 impl Coded for Reason {

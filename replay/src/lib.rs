@@ -15,10 +15,17 @@ mod recorder;
 mod tests;
 mod writer;
 
+pub use boresight_shared::adjustment::Restraints;
 pub use boresight_shared::assist::Tuning as AssistTuning;
 pub use boresight_shared::command::{Buttons, Command, Look, Press};
 pub use boresight_shared::content::WeaponId;
-pub use boresight_shared::frame::{Applied, Entrant, Event, Frame, Hit, Kill, Link, Pellet, Reason, Refusal, Shot};
+pub use boresight_shared::frame::{
+    Applied, Chat, EntityHit, Entrant, Event, Frame, Hit, Kill, Link, Pellet, Reason, Refusal, Shot,
+};
+pub use boresight_shared::game::{
+    Anchor, AppliedEffect, Audience, Effect, Entity, EntityId, Goal, GoalAction, GoalId, MenuItem, Owner, Placement,
+    SpawnPlace, Value,
+};
 pub use boresight_shared::history::History;
 pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};

@@ -4,7 +4,7 @@
 pub use boresight_content::{ContentError, Sources, arena, read_weapon};
 pub use boresight_shared::content::{Content, WeaponId};
 pub use boresight_shared::ids::Team;
-pub use boresight_shared::level::{Level, LevelBuilder, Surface};
+pub use boresight_shared::level::{Level, LevelBuilder, Marker, Surface, Zone};
 pub use boresight_shared::math::Vec3;
 pub use boresight_shared::rules::{Loadout, Mode, Rules};
 pub use boresight_shared::text::TextError;

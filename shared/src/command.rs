@@ -58,10 +58,14 @@ impl Buttons {
     pub const WALK: Self = Self(1 << 5);
     /// With aim assist: lock on to the target, or switch to the next.
     pub const LOCK: Self = Self(1 << 6);
+    /// Use the entity in front of the player.
+    pub const USE: Self = Self(1 << 7);
+    /// Four buttons that mean what the game mode makes of them. Scripts number them from 1.
+    pub const SPARE: [Self; 4] = [Self(1 << 8), Self(1 << 9), Self(1 << 10), Self(1 << 11)];
 
     /// Every button that there is.
     #[doc(hidden)]
-    pub const ALL: Self = Self((1 << 7) - 1);
+    pub const ALL: Self = Self((1 << 12) - 1);
 
     /// Whether all of `buttons` are down.
     pub fn has(self, buttons: Self) -> bool {

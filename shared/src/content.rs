@@ -17,6 +17,31 @@ pub const MAX_WEAPONS: usize = 256;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WeaponId(pub u8);
 
+/// A kit as plain data: the weapon in each slot, with the empty slots last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KitIds(pub [Option<WeaponId>; weapon::MAX_SLOTS]);
+
+impl KitIds {
+    /// The first of `ids` that fit.
+    pub fn new(ids: &[WeaponId]) -> Self {
+        Self(std::array::from_fn(|slot| ids.get(slot).copied()))
+    }
+
+    /// The weapons, by slot.
+    pub fn to_vec(self) -> Vec<WeaponId> {
+        self.0.into_iter().flatten().collect()
+    }
+}
+
+/// The text of a game mode. It stays on the server.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModeScript {
+    /// What its errors call it.
+    pub file: String,
+    /// Its Luau source.
+    pub source: String,
+}
+
 /// The weapons that one player carries. There is at least one.
 #[derive(Clone, Debug)]
 pub struct Kit {
@@ -35,6 +60,11 @@ impl Kit {
         &self.weapons
     }
 
+    /// The first slot that holds this weapon.
+    pub fn slot_of(&self, weapon: WeaponId) -> Option<usize> {
+        self.ids.iter().position(|&id| id == weapon)
+    }
+
     /// The weapon in `slot`, or the first if there is no such slot.
     pub fn in_slot(&self, slot: u8) -> (WeaponId, &Arc<Weapon>) {
         let slot = if usize::from(slot) < self.ids.len() { slot.into() } else { 0 };
@@ -49,6 +79,7 @@ pub struct Content {
     weapons: Vec<Arc<Weapon>>,
     level: Arc<Level>,
     skeleton: Skeleton,
+    script: Option<Arc<ModeScript>>,
 }
 
 impl Content {
@@ -74,7 +105,8 @@ impl Content {
         }
         rules.check().map_err(TextError::whole)?;
         let skeleton = Skeleton::new(&rules.hitboxes);
-        let content = Self { rules, weapons: weapons.into_iter().map(Arc::new).collect(), level, skeleton };
+        let content =
+            Self { rules, weapons: weapons.into_iter().map(Arc::new).collect(), level, skeleton, script: None };
         for loadout in &content.rules.loadouts {
             if let Some(unknown) = loadout.weapons.iter().find(|name| content.weapon_named(name).is_none()) {
                 let name = &loadout.name;
@@ -101,6 +133,27 @@ impl Content {
     pub fn from_texts(rules: &str, weapons: &[String], level: Arc<Level>) -> Result<Self, TextError> {
         let weapons = weapons.iter().map(|text| Weapon::from_toml(text)).collect::<Result<_, _>>()?;
         Self::new(Rules::from_toml(rules)?, weapons, level)
+    }
+
+    /// The same content, with a Luau script as its game mode. `file` names the script in errors.
+    pub fn with_script(self, file: &str, source: &str) -> Self {
+        // Clients and replays learn the mode's name, and not where it lies on the server.
+        let name = std::path::Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+        let script = ModeScript { file: file.to_owned(), source: source.to_owned() };
+        Self { script: Some(Arc::new(script)), ..self.with_mode_name(&name) }
+    }
+
+    /// The same content, for a mode of this name that has no script of the user's.
+    #[doc(hidden)]
+    pub fn with_mode_name(mut self, name: &str) -> Self {
+        self.rules.game.mode = Some(name.to_owned());
+        Self { script: None, ..self }
+    }
+
+    /// The game mode's script, unless the mode is built in.
+    #[doc(hidden)]
+    pub fn script(&self) -> Option<&ModeScript> {
+        self.script.as_deref()
     }
 
     /// Each weapon as TOML.

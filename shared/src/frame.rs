@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::command::{Command, Press};
 use crate::content::WeaponId;
+use crate::game::{AppliedEffect, EntityId};
 use crate::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};
 use crate::math::{Angles, Vec3};
 use crate::phase::Phase;
@@ -100,6 +101,58 @@ pub enum Event {
     SlotHeld(PlayerId),
     /// The player for whom a slot was held has not come back.
     SlotReleased(PlayerId),
+    /// The game mode did something. Deathmatch records no effects, since its rules say all that it does.
+    Effect(Box<AppliedEffect>),
+    /// A shot hit an entity.
+    EntityHit(EntityHit),
+    /// A player sent the game mode a message.
+    Message(PlayerId, String),
+    /// The operator sent the game mode a message.
+    AdminMessage(String),
+    /// A player said something.
+    Chat(Chat),
+}
+
+/// A shot hit an entity.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EntityHit {
+    /// Who fired.
+    pub shooter: PlayerId,
+    /// The number of the shot.
+    pub shot: u32,
+    /// With what.
+    pub weapon: WeaponId,
+    /// What was hit.
+    pub entity: EntityId,
+    /// What the weapon would have dealt to a torso there.
+    pub damage: f32,
+}
+
+impl EntityHit {
+    #[doc(hidden)]
+    pub fn new(shooter: PlayerId, shot: u32, weapon: WeaponId, entity: EntityId, damage: f32) -> Self {
+        Self { shooter, shot, weapon, entity, damage }
+    }
+}
+
+/// A line of text chat.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Chat {
+    /// Who said it.
+    pub speaker: PlayerId,
+    /// Whether only the speaker's team was told.
+    pub is_for_team: bool,
+    /// Up to 200 printable characters.
+    pub text: String,
+}
+
+impl Chat {
+    #[doc(hidden)]
+    pub fn new(speaker: PlayerId, is_for_team: bool, text: String) -> Self {
+        Self { speaker, is_for_team, text }
+    }
 }
 
 /// A player who enters a match.

@@ -25,6 +25,33 @@ pub enum Team {
     Red,
     /// The second team.
     Blue,
+    /// The third team, in a mode that has one.
+    Green,
+    /// The fourth team, in a mode that has one.
+    Yellow,
+}
+
+/// How many teams there can be.
+pub const MAX_TEAMS: usize = Team::ALL.len();
+
+impl Team {
+    /// Every team, in the order of their codes on the wire.
+    pub const ALL: &[Self] = &[Self::Red, Self::Blue, Self::Green, Self::Yellow];
+
+    /// The name in files and reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Red => "red",
+            Self::Blue => "blue",
+            Self::Green => "green",
+            Self::Yellow => "yellow",
+        }
+    }
+
+    /// The team of this name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|team| team.name().eq_ignore_ascii_case(name.trim()))
+    }
 }
 
 /// Whether two players on these teams fight each other. A player without a team fights everybody.

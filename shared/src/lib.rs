@@ -4,6 +4,8 @@
 //! games need are re-exported by `boresight-client`, `boresight-server` and `boresight-replay`.
 
 #[doc(hidden)]
+pub mod adjustment;
+#[doc(hidden)]
 pub mod assist;
 #[doc(hidden)]
 pub mod ballistics;
@@ -15,6 +17,8 @@ pub mod content;
 pub mod extreme;
 #[doc(hidden)]
 pub mod frame;
+#[doc(hidden)]
+pub mod game;
 #[doc(hidden)]
 pub mod history;
 #[doc(hidden)]

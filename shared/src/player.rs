@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::adjustment::Restraints;
 use crate::assist::context::AssistContext;
 use crate::assist::state::Assist;
 use crate::assist::{Hits, Tuning};
 use crate::command::{Buttons, Command, Look};
-use crate::content::{Content, Kit, WeaponId};
+use crate::content::{Content, Kit, KitIds, WeaponId};
 use crate::hitscan::Beam;
 use crate::ids::{Device, PlayerId, Team};
 use crate::level::MAX_REACH_M;
@@ -37,6 +38,12 @@ pub struct PlayerState {
     pub flinched_through: Tick,
     /// Its aim assist, if it is granted any.
     pub assist: Option<Assist>,
+    /// Which weapons it carries.
+    pub kit: KitIds,
+    /// What the mode keeps it from doing.
+    pub restraints: Restraints,
+    /// The mode's adjustments up to this tick have taken hold.
+    pub adjusted_through: Tick,
 }
 
 /// A hit's push on the victim's view. It starts once the victim's view has reached the hit, so it can be predicted.
@@ -154,16 +161,26 @@ impl Actor {
         WeaponContext { loadout: self.kit.weapons(), player: self.player, recoil_seed: &self.recoil_seed }
     }
 
+    /// Takes up the weapons that `state` carries, if the mode has changed them.
+    pub fn follow_kit(&mut self, content: &Content, state: &PlayerState) {
+        if KitIds::new(self.kit.ids()) != state.kit
+            && let Some(kit) = content.kit(&state.kit.to_vec())
+        {
+            self.kit = kit;
+        }
+    }
+
     /// The body of `state` after `command`.
     pub fn moved(&mut self, content: &Content, state: &PlayerState, command: &Command) -> Body {
         let rules = content.rules();
         let mut body = state.body;
-        let speed_scale =
-            self.kit.in_slot(state.weapon_state.slot()).1.move_speed_scale(state.weapon_state.ads_share());
+        let weapon = self.kit.in_slot(state.weapon_state.slot()).1;
+        let allowed_share = f32::from(state.restraints.speed_percent.min(100)) / 100.0;
+        let speed_scale = weapon.move_speed_scale(state.weapon_state.ads_share()) * allowed_share;
         let mut mover = MoveContext { level: content.level(), rules: &rules.movement, nearby: &mut self.nearby };
         mover.step(
             &mut body,
-            &Command { look: state.facing(command.look), ..*command },
+            &Command { look: state.facing(command.look), ..state.restraints.allow(*command) },
             speed_scale,
             rules.tick_rate.tick_s(),
         );
@@ -181,6 +198,8 @@ impl Actor {
         shown: impl Fn(ViewTime) -> Option<View<'v>>,
         mut on_shot: impl FnMut(AimedShot),
     ) {
+        self.follow_kit(content, state);
+        let command = &state.restraints.allow(*command);
         let start = Stance { at_us: 0, look: state.look, view: state.view };
         let eye_before = state.body.eye();
         state.body = self.moved(content, state, command);
@@ -274,6 +293,9 @@ impl PlayerState {
             view: last.view,
             flinched_through: tick,
             assist: None,
+            kit: KitIds::new(kit.ids()),
+            restraints: Restraints::default(),
+            adjusted_through: tick,
         }
     }
 
@@ -291,7 +313,7 @@ impl PlayerState {
     pub fn is_possible(&self) -> bool {
         // A body can fall for a while, or be thrown, beyond the farthest that a level reaches.
         let is_near = |point: Vec3| point.to_array().iter().all(|part| part.abs() <= 100.0 * MAX_REACH_M);
-        let ticks = [self.view.from, self.view.to, self.flinched_through];
+        let ticks = [self.view.from, self.view.to, self.flinched_through, self.adjusted_through];
         is_near(self.body.feet)
             && is_near(self.body.velocity)
             && (0.0..=1.0).contains(&self.body.crouch)

@@ -5,7 +5,7 @@
 
 use crate::command::Look;
 use crate::ids::{PlayerId, PlayerSet, Team, are_enemies};
-use crate::math::{Angles, Vec3, lerp, wrap_deg};
+use crate::math::{Angles, Limit, Vec3, lerp, wrap_deg};
 use crate::movement::{Body, CROUCHED_HEIGHT_M, EYE_DROP_M, STANDING_HEIGHT_M};
 
 const UNITS_PER_M: f32 = 128.0;
@@ -39,10 +39,16 @@ impl Pose {
             yaw: look.yaw.wrapping_add(32) >> 6,
             pitch: (look.pitch.saturating_add(128) >> 8) as i8,
             crouch: (body.crouch * FULL_SHARE + 0.5) as u8,
-            health: libm::ceilf(health_share * FULL_SHARE) as u8,
+            health: libm::ceilf(health_share.at_most(1.0) * FULL_SHARE) as u8,
             life: (life % 8) as u8,
             team,
         }
+    }
+
+    /// The same pose at full health.
+    #[doc(hidden)]
+    pub fn unhurt(self) -> Self {
+        Self { health: FULL_SHARE as u8, ..self }
     }
 
     /// The pose in metres and degrees.

@@ -26,6 +26,8 @@ pub enum Purpose {
     GunKick = 5,
     /// The random part of curve and spiral recoil.
     Jitter = 6,
+    /// A game mode's own draws.
+    Mode = 7,
 }
 
 /// A 256-bit key from which draws are made.

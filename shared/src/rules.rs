@@ -18,7 +18,7 @@ const MAX_LOADOUTS: usize = 256;
 #[non_exhaustive]
 pub struct Rules {
     version: u32,
-    /// Who fights whom.
+    /// Who fights whom in deathmatch.
     pub mode: Mode,
     /// Steps a second.
     pub tick_rate: TickRate,
@@ -40,6 +40,13 @@ pub struct Rules {
     pub wind_mps: [f32; 3],
     /// Whether a player may ask for any one weapon in place of a loadout. Unset, that is so if none is listed.
     pub any_weapon: Option<bool>,
+    /// Whether clients are shown every enemy at full health.
+    #[serde(skip_serializing_if = "crate::toml_file::is_default")]
+    pub hide_enemy_health: bool,
+    /// The game mode, if it is not deathmatch.
+    #[serde(skip_serializing_if = "crate::toml_file::is_default")]
+    #[doc(hidden)]
+    pub game: GameRules,
     /// Warm-up and rounds.
     #[doc(hidden)]
     pub phases: PhaseRules,
@@ -70,6 +77,27 @@ pub enum Mode {
     FreeForAll,
     /// Red against blue.
     TeamDeathmatch,
+}
+
+/// The `[game]` table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct GameRules {
+    /// The mode's name. In a rules file, it can be a script's path.
+    pub mode: Option<String>,
+    /// The mode's own keys.
+    pub settings: toml::Table,
+}
+
+impl GameRules {
+    /// The settings as a `T`.
+    ///
+    /// # Errors
+    /// If they do not fit it.
+    pub fn settings_as<T: serde::de::DeserializeOwned>(&self) -> Result<T, TextError> {
+        self.settings.clone().try_into().map_err(|error: toml::de::Error| TextError::whole(error.message()))
+    }
 }
 
 /// A named set of weapons.
@@ -160,6 +188,8 @@ impl Default for Rules {
             health: 100,
             wind_mps: [0.0; 3],
             any_weapon: None,
+            hide_enemy_health: false,
+            game: GameRules::default(),
             phases: PhaseRules::default(),
             movement: MovementRules::default(),
             hitboxes: HitboxRules::default(),
@@ -218,6 +248,11 @@ impl Rules {
     /// The rules as a file, with every key written out.
     pub fn to_toml(&self) -> String {
         toml::to_string(self).expect("rules hold only what TOML can express")
+    }
+
+    /// The name of the game mode, unless it is deathmatch.
+    pub fn mode_name(&self) -> Option<&str> {
+        self.game.mode.as_deref()
     }
 
     /// The longest rewind, in 256ths of a tick.

@@ -83,6 +83,14 @@ enum Command {
         #[arg(long)]
         next: bool,
     },
+    /// Send the game mode a message, such as `pause` in bomb
+    Message {
+        /// Up to 200 characters
+        text: String,
+        /// Only to the match of this number or name
+        #[arg(long = "match", value_name = "MATCH")]
+        room: Option<String>,
+    },
     /// Read the weapons, rules and maps again for the next match, and the keys and certificate for the next client
     Reload,
     /// Take no new players, and exit when the running matches have ended
@@ -115,7 +123,7 @@ struct TokenArguments {
     #[arg(long = "match", value_name = "NAME")]
     room: Option<String>,
     /// The team
-    #[arg(long, value_parser = ["red", "blue"])]
+    #[arg(long, value_parser = ["red", "blue", "green", "yellow"])]
     team: Option<String>,
     /// The loadout
     #[arg(long)]
@@ -148,6 +156,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             ("unban", Some(json!({ "identity": target, "address": target.parse::<Network>().ok() })))
         }
         Command::Map { map, room, next } => ("map", Some(json!({ "map": map, "match": room, "next": next }))),
+        Command::Message { text, room } => ("message", Some(json!({ "text": text, "match": room }))),
         Command::Reload => ("reload", Some(json!({}))),
         Command::Drain { within, .. } => ("drain", Some(json!({ "within_s": seconds(*within) }))),
     };
@@ -177,7 +186,7 @@ fn sign(settings: &Settings, arguments: &TokenArguments) -> anyhow::Result<ExitC
     claims.room = arguments.room.clone();
     claims.loadout = arguments.loadout.clone();
     claims.spectator = arguments.spectator;
-    claims.team = arguments.team.as_ref().map(|team| if team == "red" { Team::Red } else { Team::Blue });
+    claims.team = arguments.team.as_deref().and_then(Team::named);
     if let Some(audience) = &settings.join.token_audience {
         claims = claims.for_audience(audience);
     }

@@ -44,7 +44,7 @@ struct MarkerInfo<'a> {
 pub fn print_json(loaded: &LoadedLevel) -> anyhow::Result<()> {
     let spawn_points = loaded.level.spawns().iter().map(|spawn| SpawnInfo {
         at: spawn.feet.to_array(),
-        team: spawn.team.map(team_name),
+        team: spawn.team.map(Team::name),
         yaw_deg: spawn.yaw_deg,
     });
     let zones = loaded.level.zones().iter();
@@ -79,9 +79,9 @@ pub fn print(loaded: &LoadedLevel) -> io::Result<()> {
     };
     writeln!(out, "spawns     {}: {origin}", loaded.level.spawns().len())?;
     for spawn in loaded.level.spawns() {
-        let team = spawn.team.map_or("any", team_name);
+        let team = spawn.team.map_or("any", Team::name);
         let yaw = spawn.yaw_deg.map(|yaw_deg| format!(", yaw {yaw_deg}°")).unwrap_or_default();
-        writeln!(out, "           {team:4} {}{yaw}", point(spawn.feet))?;
+        writeln!(out, "           {team:6} {}{yaw}", point(spawn.feet))?;
     }
     for zone in loaded.level.zones() {
         writeln!(out, "zone       {}: from {} to {}", zone.name, point(zone.min), point(zone.max))?;
@@ -93,10 +93,6 @@ pub fn print(loaded: &LoadedLevel) -> io::Result<()> {
         writeln!(out, "warning    {warning}")?;
     }
     Ok(())
-}
-
-fn team_name(team: Team) -> &'static str {
-    if team == Team::Red { "red" } else { "blue" }
 }
 
 fn point(Vec3 { x, y, z }: Vec3) -> String {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use boresight_replay::{Angles, Event, Frame, Header, Moment, PlayerId, Reader, Shot, Team, Vec3};
+use boresight_replay::{Angles, Effect, Event, Frame, Header, Moment, PlayerId, Reader, Shot, Team, Vec3};
 
 use super::roster::{self, Roster};
 use super::summary::time_of_day;
@@ -59,6 +59,10 @@ enum What {
     Sent,
     /// What the server refused or clamped
     Refusals,
+    /// Each event that the game mode recorded
+    Game,
+    /// Each line of chat, and each message to the game mode
+    Messages,
     /// One player's aim trace, as `check` reads it
     Aim,
 }
@@ -77,6 +81,8 @@ impl What {
             Self::Links => "rtt_ms jitter_ms loss_percent lead_ticks players_sent",
             Self::Sent => "other other_id",
             Self::Refusals => "reason count off_by_ms press_tick",
+            Self::Game => "event data",
+            Self::Messages => "to text",
             Self::Aim => "",
         };
         ["tick", "time_s", "utc", "player", "player_id"].into_iter().chain(own.split(' ')).collect()
@@ -190,6 +196,22 @@ impl<W: Write> Export<W> {
                 ];
                 self.row(frame, end, [Some(refusal.player), None], cells)
             }
+            (Event::Effect(applied), What::Game) => {
+                let Effect::Record(name, data) = &applied.effect else { return Ok(()) };
+                let data = serde_json::from_str(data).unwrap_or_else(|_| serde_json::Value::from(data.as_str()));
+                let player = data["player"]["identity"].as_str().and_then(|identity| self.roster.slot_of(identity));
+                self.row(frame, end, [player, None], vec![Cell::text(name), Cell::Json(data)])
+            }
+            (Event::Chat(chat), What::Messages) => {
+                let to = if chat.is_for_team { "team" } else { "all" };
+                self.row(frame, end, [Some(chat.speaker), None], vec![Cell::text(to), Cell::text(&chat.text)])
+            }
+            (Event::Message(player, text), What::Messages) => {
+                self.row(frame, end, [Some(*player), None], vec![Cell::text("mode"), Cell::text(text)])
+            }
+            (Event::AdminMessage(text), What::Messages) => {
+                self.row(frame, end, [None, None], vec![Cell::text("mode"), Cell::text(text)])
+            }
             _ => Ok(()),
         }
     }
@@ -215,7 +237,7 @@ impl<W: Write> Export<W> {
     fn poses(&mut self, frame: &Frame) -> io::Result<()> {
         for (player, pose) in frame.poses.iter() {
             let pose = pose.shown();
-            let mut cells = vec![Cell::maybe(pose.team.map(|team| if team == Team::Red { "red" } else { "blue" }))];
+            let mut cells = vec![Cell::maybe(pose.team.map(Team::name))];
             cells.extend(point(pose.feet).into_iter().chain(angles(pose.look)));
             cells.extend([Cell::number(pose.crouch, 2), Cell::number(pose.health, 2)]);
             self.row(frame, frame.tick.end(), [Some(player), None], cells)?;

@@ -32,6 +32,12 @@ impl Roster {
         self.0.get(&slot).map_or_else(|| format!("slot {}", slot.0), |entrant| printable(&entrant.name))
     }
 
+    /// The slot in which a player last joined, unless another has taken that.
+    pub fn slot_of(&self, identity: &str) -> Option<PlayerId> {
+        let seats = self.0.values().filter(|entrant| entrant.identity == identity);
+        seats.max_by_key(|entrant| entrant.serial).map(|entrant| entrant.player)
+    }
+
     /// Empty if nobody has joined in the slot.
     pub fn identity(&self, slot: PlayerId) -> &str {
         self.0.get(&slot).map_or("", |entrant| &entrant.identity)

@@ -14,6 +14,7 @@ pub enum Cell {
     Text(String),
     Count(u64),
     Number(f64),
+    Json(serde_json::Value),
 }
 
 impl Cell {
@@ -43,6 +44,7 @@ impl Cell {
             Self::Text(text) => inert_cell(&text),
             Self::Count(count) => count.to_string(),
             Self::Number(number) => number.to_string(),
+            Self::Json(json) => inert_cell(&printable(&json.to_string())),
         }
     }
 }

@@ -95,6 +95,7 @@ impl Arguments {
                 map.rules = None;
             }
         }
+        game.mode = sources.mode.or(game.mode.take());
         game.weapons = sources.weapons.or(game.weapons.take());
         Ok(settings)
     }

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use boresight_client::{Conditions, LevelCache, Profile};
 use boresight_client_sim::bot::{Bot, Pilot, Spec};
-use boresight_client_sim::report::{Outcome, Report};
-use boresight_replay::{Frame, PlayerId, Tick};
+use boresight_client_sim::report::{MatchResult, Outcome, Report};
+use boresight_replay::{Frame, PlayerId, Side, Tick};
 use boresight_server::content::{TextError, Weapon};
 use boresight_server::host::{Host, MAX_CATCH_UP, Outbox, Refused, Setup, Venue};
 use boresight_shared::rng::Seed;
@@ -218,7 +218,15 @@ impl Simulation<Bot> {
             Outcome::new(&bot.pilot, bot.client.stats(), bot.bytes_received, bot.error.clone())
         };
         let report = Report::new(&self.participants.iter().map(outcome).collect::<Vec<_>>());
-        Report { state_hash: Some(format!("{:016x}", self.host.game().state_hash())), ..report }
+        let winner = self.host.winner().and_then(|side| match side {
+            Side::Team(team) => Some(team.name().to_owned()),
+            Side::Player(id) => self.host.world().player(id).map(|player| player.entrant.name.clone()),
+        });
+        Report {
+            result: Some(MatchResult { finished: self.host.is_over(), winner }),
+            state_hash: Some(format!("{:016x}", self.host.game().state_hash())),
+            ..report
+        }
     }
 }
 

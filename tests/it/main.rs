@@ -22,6 +22,7 @@ mod large_levels;
 mod live_gunplay;
 mod maps;
 mod matches;
+mod modes;
 mod operating;
 mod pinned;
 mod replay_explain;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use boresight::simulation::Simulation;
 use boresight_client::{Angles, Conditions, ShownPose, Vec3};
-use boresight_replay::Event;
+use boresight_replay::{Event, Frame};
 use boresight_server::content::{Content, Level, LevelBuilder, Rules, Surface, Team, arena};
 use boresight_server::host::Venue;
 
@@ -25,7 +25,9 @@ fn starts(level: Level, rules: &str) -> Vec<Vec<(ShownPose, Angles)>> {
     let mut frames = Vec::new();
     simulation.run(Duration::from_secs(12), |frame| frames.push(frame.clone()));
     let is_start = |events: &[Event]| events.iter().filter(|event| matches!(event, Event::Spawned(_))).count() == 8;
-    let starts = frames.windows(5).filter(|frames| is_start(&frames[0].events)).map(|frames| {
+    // The last to join ends the warm-up, so a round can start just after everybody's first spawn.
+    let lasts = |frames: &[Frame]| !frames[1..].iter().any(|frame| is_start(&frame.events));
+    let starts = frames.windows(5).filter(|frames| is_start(&frames[0].events) && lasts(frames)).map(|frames| {
         let looks: BTreeMap<_, _> = frames[4].poses.iter().map(|(player, pose)| (player, pose.shown().look)).collect();
         frames[0].poses.iter().map(|(player, pose)| (pose.shown(), looks[&player])).collect()
     });

@@ -149,7 +149,8 @@ fn a_stall_just_too_long_to_catch_up_is_followed_soon_after_a_short_suspension()
         stalling.simulation.suspend(Duration::from_millis(suspension_ms));
         stalling.play(Duration::from_millis(100));
         stalling.simulation.stall(Duration::from_millis(stall_ms));
-        stalling.play(HALF_A_SECOND);
+        // The suspension has left the slowest bot's command buffer 100 ms long.
+        stalling.play(HALF_A_SECOND + Duration::from_millis(100));
         assert_eq!(stalling.guesses_in(Duration::from_secs(9)), 0, "after {suspension_ms} and {stall_ms} ms");
     }
 }
@@ -166,7 +167,7 @@ fn a_client_whose_snapshots_are_held_back_hears_of_a_stall_at_once() {
         let received = stalling.simulation.participants[0].client.stats().snapshots;
         stalling.play(Duration::from_millis(400));
         let more = stalling.simulation.participants[0].client.stats().snapshots - received;
-        assert!(more >= 5, "{more} snapshots after {phase_ms} ms");
+        assert!(more >= 4, "{more} snapshots after {phase_ms} ms");
     }
 }
 

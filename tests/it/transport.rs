@@ -56,7 +56,7 @@ fn play_until(connections: &mut [Connection], is_done: impl Fn(&Client) -> bool)
 
 #[test]
 fn under_loss_a_level_and_scores_arrive_while_snapshots_keep_their_rate() {
-    let server = serve("", 100);
+    let server = serve("", 150);
     let link = bad_link(150, 0, 0.05);
     let mut connections = vec![connect(&server, 1, link)];
     play_until(&mut connections, |client| client.stats().commands_on_time > 0);

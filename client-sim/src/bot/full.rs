@@ -19,6 +19,9 @@ use crate::human::{self, Aimer, Focus, Frame};
 const THINKING_PERIOD: Duration = Duration::from_millis(45);
 /// Gunfire further off than this does not turn the head.
 const ALARMING_M: f32 = 13.0;
+/// It taps the trigger at this pace while a goal's target is this near the crosshair.
+const TAP_MS: u128 = 120;
+const ON_TARGET_DEG: f32 = 4.0;
 
 #[derive(Debug)]
 pub struct FullBot {
@@ -122,7 +125,19 @@ impl FullBot {
             .buttons
             .with(Buttons::JUMP, self.stride.jump)
             .with(Buttons::CROUCH, self.tactics.is_crouching || self.stride.duck)
-            .with(Buttons::LOCK, self.assisted.presses_lock);
+            .with(Buttons::LOCK, self.assisted.presses_lock)
+            .with(Buttons::USE, self.tactics.objective.is_using);
+        if self.is_on_goal_target(context) {
+            // Letting go between shots suits every kind of trigger.
+            let is_down = (context.now.as_millis() / TAP_MS).is_multiple_of(2);
+            input.buttons = input.buttons.with(Buttons::FIRE, is_down);
+        }
+    }
+
+    /// Whether the crosshair is on something that a goal asks it to shoot.
+    fn is_on_goal_target(&self, context: &BotContext) -> bool {
+        let Some(point) = self.tactics.objective.aim_at.filter(|_| self.senses.target.is_none()) else { return false };
+        context.camera.angles.turn_to(Angles::towards(point - context.camera.eye)).size() < ON_TARGET_DEG
     }
 
     fn allow_for_step(&mut self, context: &BotContext) {
@@ -146,6 +161,9 @@ impl FullBot {
             let offset = target.point(context) + self.gun.lead.unwrap_or_default() - eye;
             let radius_deg = (HALF_WIDTH_M / offset.length().at_least(0.5)).to_degrees();
             return Focus::Enemy { id: target.id, angles: Angles::towards(offset) - assist, radius_deg };
+        }
+        if let Some(point) = self.tactics.objective.aim_at {
+            return Focus::Place(Angles::towards(point - eye) - assist);
         }
         if let Some((_, direction)) = self.assisted.aids.nearest_enemy {
             return Focus::Place(Angles::towards(direction) - assist);

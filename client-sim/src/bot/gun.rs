@@ -115,6 +115,10 @@ impl Gun {
             self.usual_distance_m = lerp(self.usual_distance_m, distance_m, 0.02);
             self.last_fight = context.now;
         }
+        if usize::from(self.slot) >= context.client.weapons().len() {
+            // The mode has taken that weapon.
+            self.slot = 0;
+        }
         let is_in_hand = context.client.weapons().get(usize::from(self.slot)) == Some(&camera.weapon);
         if is_in_hand && camera.rounds == 0 && camera.reserve == Some(0) {
             self.spent |= 1 << self.slot;

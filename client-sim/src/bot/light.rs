@@ -1,6 +1,6 @@
 //! A bot that only has to load a server as a player would: it moves, and shoots at the nearest enemy.
 //!
-//! Light bots all make for the middle of the level, so that even a few of them meet. With nobody in sight they fire
+//! Without a goal, light bots all make for the middle of the level, so that even a few of them meet. With nobody in sight they fire
 //! now and then anyway, so that the load of shots does not depend on the level.
 
 use std::time::Duration;
@@ -10,6 +10,7 @@ use boresight_shared::assist::body;
 use boresight_shared::rng::Draws;
 
 use super::legs::{Legs, Stride};
+use super::objective::Objective;
 use super::tactics::reachable_near;
 use super::{BotContext, Spec, gun};
 
@@ -26,6 +27,7 @@ const MOST_CHECKED: usize = 3;
 pub struct LightBot {
     draws: Draws,
     legs: Legs,
+    objective: Objective,
     target: Option<PlayerId>,
     slot: u8,
     shots_owed: f32,
@@ -39,6 +41,7 @@ impl LightBot {
         Self {
             draws: spec.seed.derive(1).stream(),
             legs: Legs::default(),
+            objective: Objective::default(),
             target: None,
             slot: 0,
             shots_owed: 0.0,
@@ -54,6 +57,7 @@ impl LightBot {
 
     pub fn forget(&mut self) {
         self.legs = Legs::default();
+        self.objective = Objective::default();
     }
 
     pub fn hear(&mut self, event: &Event) {
@@ -71,6 +75,7 @@ impl LightBot {
         let stride = self.walk(context);
         let seen = self.nearest_in_sight(context);
         let aim = seen.and_then(|(_, feet, point)| Some(point + gun::lead(context, weapon, feet, point, Vec3::ZERO)?));
+        let aim = aim.or(self.objective.aim_at);
         self.target = seen.map(|seen| seen.0);
         input.look = match aim {
             Some(aim) => {
@@ -89,11 +94,20 @@ impl LightBot {
         input.buttons = Buttons::NONE
             .with(Buttons::FIRE, self.was_firing)
             .with(Buttons::JUMP, stride.jump)
-            .with(Buttons::CROUCH, stride.duck);
+            .with(Buttons::CROUCH, stride.duck)
+            .with(Buttons::USE, self.objective.is_using);
         stride.press(input.look.yaw, Device::Controller, input);
     }
 
     fn walk(&mut self, context: &BotContext) -> Stride {
+        if context.camera.restraints.is_frozen {
+            self.legs.stray();
+            return Stride::default();
+        }
+        self.objective.choose(context, &mut self.draws);
+        if let Some(stride) = self.objective.pursue(context, &mut self.legs, &mut self.draws) {
+            return stride;
+        }
         let footing = context.footing();
         if let Some((mesh, place)) = footing.filter(|_| self.legs.goal().is_none()) {
             let spawns = context.content.level().spawns();

@@ -2,14 +2,17 @@
 //!
 //! Twenty times a second a full bot looks around (`senses`), decides where to be (`tactics`) and which keys take
 //! it there (`legs`). In every drawn frame it moves its hand ([`crate::human`]) and its trigger finger (`gun`).
+//! It plays a game mode through that mode's goals (`objective`) and its menu (`shopper`).
 
 mod assisted;
 mod full;
 mod gun;
 mod legs;
 mod light;
+mod objective;
 mod roam;
 mod senses;
+mod shopper;
 mod spec;
 mod tactics;
 
@@ -21,6 +24,7 @@ use boresight_shared::rng::Draws;
 
 use self::full::FullBot;
 use self::light::LightBot;
+use self::shopper::Shopper;
 pub use self::spec::Spec;
 use crate::cheat::Cheater;
 use crate::nav::{NavMesh, Place, SharedMesh};
@@ -40,6 +44,7 @@ pub struct Bot {
     spec: Spec,
     brain: Brain,
     cheater: Option<Cheater>,
+    shopper: Shopper,
     /// The mesh, and the content that it was looked up for.
     mesh: Option<(Arc<Content>, SharedMesh)>,
     waits_for_mesh: bool,
@@ -86,6 +91,7 @@ impl Bot {
         Self {
             brain,
             cheater: spec.cheat.map(Cheater::new),
+            shopper: Shopper::new(&spec.seed.derive(4)),
             mesh: None,
             waits_for_mesh: true,
             next_frame: Duration::from_secs_f32(spec.seed.derive(3).stream().unit() / spec.frame_rate),
@@ -136,6 +142,7 @@ impl Bot {
             }
         }
         self.find_mesh(client);
+        self.shopper.act(client, now);
         let mut input = Input::default();
         input.look = client.input().look;
         if let (Some(camera), Some((content, mesh))) = (client.camera(), &self.mesh) {

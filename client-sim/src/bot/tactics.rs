@@ -1,4 +1,4 @@
-//! Where a full bot wants to be: exploring, on an enemy's trail, dodging in a fight, or behind cover.
+//! Where a full bot wants to be: at its goal, exploring, on an enemy's trail, dodging in a fight, or behind cover.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,6 +10,7 @@ use boresight_shared::rng::Draws;
 use super::BotContext;
 use super::gun::Gun;
 use super::legs::{Legs, Stride};
+use super::objective::Objective;
 use super::senses::{Senses, Target};
 use crate::human::Skill;
 use crate::nav::{NavMesh, Place};
@@ -41,6 +42,7 @@ enum Errand {
 #[derive(Debug)]
 pub struct Tactics {
     pub legs: Legs,
+    pub objective: Objective,
     pub is_crouching: bool,
     skill: Skill,
     /// The chance that it follows a sound.
@@ -60,6 +62,7 @@ impl Tactics {
     pub fn new(skill: Skill, draws: &mut Draws) -> Self {
         Self {
             legs: Legs::default(),
+            objective: Objective::default(),
             is_crouching: false,
             skill,
             curiosity: draws.between(0.3, 0.8),
@@ -74,7 +77,7 @@ impl Tactics {
     }
 
     pub fn start_life(&mut self) {
-        (self.legs, self.errand) = Default::default();
+        (self.legs, self.objective, self.errand) = Default::default();
     }
 
     /// Where the enemy is that it is hiding from.
@@ -86,11 +89,20 @@ impl Tactics {
         let footing = context.footing();
         self.remember_visit(context);
         self.is_crouching = false;
-        if let Some(stride) = self.hide(context, footing, senses, draws) {
-            return stride;
+        if context.camera.restraints.is_frozen {
+            self.legs.stray();
+            return Stride::default();
         }
-        if let Some(target) = senses.target {
-            return self.fight(context, footing, &target, gun, draws);
+        if !self.objective.choose(context, draws) {
+            let hiding = self.hide(context, footing, senses, draws);
+            let fighting = || senses.target.map(|target| self.fight(context, footing, &target, gun, draws));
+            if let Some(stride) = hiding.or_else(fighting) {
+                self.objective.pause();
+                return stride;
+            }
+        }
+        if let Some(stride) = self.objective.pursue(context, &mut self.legs, draws) {
+            return stride;
         }
         if let Some((mesh, place)) = footing {
             self.hunt(context, mesh, place, senses, draws);

@@ -76,9 +76,21 @@ pub struct Report {
     pub bots: Vec<BotLine>,
     /// Why bots stopped early, each cause once.
     pub errors: Vec<Failure>,
+    /// How a simulation's match ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<MatchResult>,
     /// The hash of a simulation's last state.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state_hash: Option<String>,
+}
+
+/// How a match ended.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MatchResult {
+    /// Whether the mode ended it.
+    pub finished: bool,
+    /// The name of the player or the team that won.
+    pub winner: Option<String>,
 }
 
 /// Commands for the ticks that the server has reported on.
@@ -207,6 +219,7 @@ impl Report {
             corrections: stats.corrections,
             bots: vec![line.clone()],
             errors: error.iter().map(|cause| Failure { cause: cause.clone(), bots: 1 }).collect(),
+            result: None,
             state_hash: None,
         }
     }
@@ -293,6 +306,9 @@ impl fmt::Display for Report {
         writeln!(out)?;
         for (heading, line) in self.lines() {
             writeln!(out, "{heading:<10} {line}")?;
+        }
+        if let Some(result) = self.result.as_ref().filter(|result| result.finished) {
+            writeln!(out, "winner     {}", result.winner.as_deref().unwrap_or("nobody: it is a draw"))?;
         }
         if let Some(hash) = &self.state_hash {
             writeln!(out, "state      {hash}")?;

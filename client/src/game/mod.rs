@@ -5,16 +5,19 @@ mod receive;
 use std::sync::Arc;
 use std::time::Duration;
 
+use boresight_shared::adjustment::Restraints;
 use boresight_shared::assist::Tuning;
 use boresight_shared::assist::context::Aids;
 use boresight_shared::command::{Buttons, Command, Press};
 use boresight_shared::content::{Content, WeaponId};
+use boresight_shared::game::ShownEntity;
 use boresight_shared::ids::{PlayerId, Team};
 use boresight_shared::math::{Angles, Vec3, wrap_deg};
 use boresight_shared::movement::Body;
 use boresight_shared::player::Actor;
 use boresight_shared::pose::View;
 use boresight_shared::protocol::commands::{CommandPacket, MAX_COMMANDS};
+use boresight_shared::protocol::messages::{MatchId, Welcome};
 use boresight_shared::protocol::snapshot::Snapshot;
 use boresight_shared::rng::Seed;
 use boresight_shared::spread::ShotSeed;
@@ -23,7 +26,8 @@ use boresight_shared::weapon_state::Sights;
 
 use crate::clock::{CommandClock, ViewClock};
 use crate::event::{Event, Events, FiredShot};
-use crate::pending_shots::PendingShots;
+use crate::game_state::GameState;
+use crate::pending_shots::{PendingShots, Shown};
 use crate::prediction::Prediction;
 use crate::snapshots::SnapshotBuffer;
 use crate::stats::{Delays, Stats};
@@ -75,6 +79,8 @@ pub struct Camera {
     pub ads_share: f32,
     /// The number that the next shot will have.
     pub next_shot: u32,
+    /// What the game mode keeps the player from doing.
+    pub restraints: Restraints,
 }
 
 /// State that lasts from match to match.
@@ -101,7 +107,8 @@ pub(crate) struct Timeline {
 #[derive(Debug)]
 pub(crate) struct ClientMatch {
     pub content: Arc<Content>,
-    pub team: Option<Team>,
+    pub match_id: MatchId,
+    pub game_state: GameState,
     pub spread_seed: Option<Seed>,
     pub prediction: Prediction,
     pub timeline: Option<Timeline>,
@@ -123,13 +130,14 @@ pub(crate) struct ClientMatch {
 }
 
 impl ClientMatch {
-    pub fn new(content: Arc<Content>, actor: Actor, team: Option<Team>, spread_seed: Option<Seed>) -> Self {
+    pub fn new(content: Arc<Content>, actor: Actor, welcome: &Welcome) -> Self {
         Self {
             rate: content.rules().tick_rate,
             content,
-            team,
-            spread_seed,
-            pending_shots: PendingShots::new(actor.player, team),
+            match_id: welcome.match_id,
+            game_state: GameState::default(),
+            spread_seed: welcome.spread_seed,
+            pending_shots: PendingShots::new(actor.player),
             prediction: Prediction::new(actor),
             timeline: None,
             packet: CommandPacket::default(),
@@ -147,6 +155,10 @@ impl ClientMatch {
 
     pub fn player(&self) -> PlayerId {
         self.prediction.actor.player
+    }
+
+    pub fn team(&self) -> Option<Team> {
+        self.prediction.actor.team
     }
 
     /// Stops the clocks, since no more snapshots will come.
@@ -218,6 +230,15 @@ impl ClientMatch {
         snapshots.view(snapshots.view_time())
     }
 
+    pub fn entities(&self) -> impl Iterator<Item = ShownEntity<'_>> {
+        let feet_of = move |carrier| match self.prediction.state {
+            Some(state) if carrier == self.player() => Some(state.body.feet),
+            _ => Some(self.view()?.get(carrier)?.feet),
+        };
+        let now = self.timeline.iter().map(|timeline| timeline.snapshots.view_time().moment());
+        now.flat_map(move |moment| self.game_state.entities.shown(moment, feet_of))
+    }
+
     pub fn camera(&mut self, input: &Input) -> Option<Camera> {
         let state = self.prediction.state?;
         let command = self.command(input, state.view);
@@ -244,6 +265,7 @@ impl ClientMatch {
             is_reloading: weapon_state.is_reloading(),
             ads_share: weapon_state.ads_share(),
             next_shot: weapon_state.shots_fired(),
+            restraints: state.restraints,
         })
     }
 
@@ -298,6 +320,7 @@ impl ClientMatch {
         self.press = None;
         self.tapped = Buttons::NONE;
         let player = self.player();
+        let team = self.team();
         let Some(timeline) = &self.timeline else { return };
         // A command is repeated for as long as it could still come in time.
         let repeats = (timeline.command_clock.buffer_us(self.now_us) / i64::from(self.rate.length_us(tick))) as usize
@@ -316,7 +339,8 @@ impl ClientMatch {
             let is_ray = self.content.weapon(shot.weapon).is_some_and(|weapon| weapon.ray_range_m().is_some());
             session.stats.left_out_unanswered += u64::from(is_ray);
             session.events.push(Event::Fired(fired));
-            self.pending_shots.add(tick, shot, fired, is_ray, &timeline.snapshots);
+            let shown = Shown::at(shot.view, team, &timeline.snapshots, &self.game_state.entities);
+            self.pending_shots.add(tick, shot, fired, is_ray, shown);
         });
         session.input.look = within_reach(session.input.look + self.look_shift() - shift_before);
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use boresight_shared::ids::PlayerId;
 use boresight_shared::player::Flinch;
 use boresight_shared::protocol::events::{ReliableEvent, UnreliableEvent, bearing_deg};
 use boresight_shared::protocol::snapshot::{Snapshot, Timing};
@@ -86,7 +87,14 @@ impl ClientMatch {
             }
             let snapshots = SnapshotBuffer::new(rate, tick);
             let view_clock = ViewClock::new(rate, tick, now_us);
-            Timeline { snapshots, command_clock, view_clock, next_tick: tick, newest_came_us: now_us, must_step_back: false }
+            Timeline {
+                snapshots,
+                command_clock,
+                view_clock,
+                next_tick: tick,
+                newest_came_us: now_us,
+                must_step_back: false,
+            }
         });
         timeline.snapshots.store(tick, &mut snapshot.poses);
         self.packet.ack = timeline.snapshots.ack();
@@ -153,15 +161,24 @@ impl ClientMatch {
                         .and_then(|timeline| timeline.snapshots.get(timeline.snapshots.ack().newest));
                     let is_mate = held
                         .and_then(|poses| poses.get(victim))
-                        .is_some_and(|pose| !pose.shown().is_enemy_of(self.team));
+                        .is_some_and(|pose| !pose.shown().is_enemy_of(self.team()));
                     stats.deaths += u64::from(victim == self.player());
                     stats.kills +=
                         u64::from(victim != self.player() && !is_mate && by.is_some_and(|by| by.0 == self.player()));
-                    self.pending_shots.note_end(victim, tick);
+                    self.end_life(victim, tick);
                     events.push(Event::Killed { victim, by });
                 }
-                ReliableEvent::LifeEnded(player) => self.pending_shots.note_end(player, tick),
+                ReliableEvent::LifeEnded(player) => self.end_life(player, tick),
+                ReliableEvent::Adjusted(adjustment) => self.prediction.add_adjustment(tick, adjustment),
             }
+        }
+    }
+
+    fn end_life(&mut self, player: PlayerId, tick: Tick) {
+        self.pending_shots.note_end(player, tick);
+        // A mode can begin the next life in the same tick, so no snapshot need show the player dead.
+        if player == self.player() {
+            self.prediction.end_life();
         }
     }
 }

@@ -3,7 +3,7 @@
 use boresight_shared::ids::Team;
 use serde_json::Value;
 
-use super::settings::{SCALES, UpAxis, team_named};
+use super::settings::{SCALES, UpAxis};
 use super::warning::LevelWarning;
 
 /// What the `extras` of a node, a material or a scene say.
@@ -37,15 +37,15 @@ impl Extras {
         // Older versions of Blender have only numbers for yes and no.
         let flag = value.as_bool().or(number.map(|number| number != 0.0));
         let text = value.as_str().map(str::trim).filter(|text| !text.is_empty());
-        let team = text.and_then(team_named);
+        let team = text.and_then(Team::named);
         match key {
             "ignore" => self.ignore = flag.ok_or("true or false")?,
             "spawn" if team.is_some() => {
                 self.spawn = true;
                 self.team = team;
             }
-            "spawn" => self.spawn = flag.ok_or("true, \"red\" or \"blue\"")?,
-            "team" => self.team = Some(team.ok_or("\"red\" or \"blue\"")?),
+            "spawn" => self.spawn = flag.ok_or("true, \"red\", \"blue\", \"green\" or \"yellow\"")?,
+            "team" => self.team = Some(team.ok_or("\"red\", \"blue\", \"green\" or \"yellow\"")?),
             "yaw_deg" => self.yaw_deg = Some(number.ok_or("a number")?),
             "zone" => self.zone = Some(text.ok_or("a name")?.to_owned()),
             "marker" => self.marker = Some(text.ok_or("a name")?.to_owned()),

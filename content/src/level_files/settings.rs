@@ -141,17 +141,9 @@ impl<'de> Deserialize<'de> for UpAxis {
     }
 }
 
-pub fn team_named(name: &str) -> Option<Team> {
-    match name.trim().to_ascii_lowercase().as_str() {
-        "red" => Some(Team::Red),
-        "blue" => Some(Team::Blue),
-        _ => None,
-    }
-}
-
 fn team<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Team>, D::Error> {
     let name = String::deserialize(deserializer)?;
-    team_named(&name).map(Some).ok_or_else(|| de::Error::unknown_variant(&name, &["red", "blue"]))
+    Team::named(&name).map(Some).ok_or_else(|| de::Error::unknown_variant(&name, &["red", "blue", "green", "yellow"]))
 }
 
 /// A point in metres, with Y up.

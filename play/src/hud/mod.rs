@@ -1,17 +1,22 @@
 //! All that is drawn over the world.
 
 mod assist;
+mod chat;
 mod crosshair;
 mod last_shot;
+mod mode;
 mod net_graph;
 mod scores;
 mod status;
 
 use std::time::Duration;
 
-use boresight_client::{Conditions, Event, JudgedShot, Vec3};
+use boresight_client::{Conditions, Event, JudgedShot, Owner, Vec3};
 
+use self::chat::ChatBox;
+pub use self::chat::Draft;
 use self::crosshair::Crosshair;
+pub use self::mode::MENU_PAGE;
 use self::net_graph::NetGraph;
 use self::scores::KillFeed;
 use crate::arguments::Arguments;
@@ -27,6 +32,7 @@ const GOOD: Colour = Colour::hex(0x63d98a);
 const WARN: Colour = Colour::hex(0xffcf4a);
 const BAD: Colour = Colour::hex(0xff5d52);
 const ANNOUNCEMENT_S: f32 = 2.5;
+const LABEL_HEIGHT_M: f32 = 2.0;
 const MAX_PROBLEM_LINES: usize = 10;
 
 /// What the player has asked to see.
@@ -38,10 +44,13 @@ pub struct Panels {
     pub scores: bool,
     pub net_graph: bool,
     pub last_shot: bool,
+    /// The page of the mode's menu, while that is open.
+    pub menu: Option<usize>,
 }
 
 pub struct Hud {
     pub panels: Panels,
+    pub chat: ChatBox,
     crosshair: Crosshair,
     feed: KillFeed,
     net_graph: NetGraph,
@@ -59,6 +68,7 @@ impl Hud {
         let net_graph = arguments.link.conditions() != Conditions::default();
         Self {
             panels: Panels { is_idle: true, help: true, net_graph, ..Panels::default() },
+            chat: ChatBox::default(),
             crosshair: Crosshair::default(),
             feed: KillFeed::default(),
             net_graph: NetGraph::default(),
@@ -84,12 +94,17 @@ impl Hud {
         }
         self.net_graph.sample(frame);
         self.draw_labels(frame, lens, canvas);
+        mode::draw_goals(frame, lens, canvas);
         assist::draw(frame, lens, canvas);
         self.crosshair.draw(frame, lens, canvas);
         self.feed.draw(frame, canvas);
         if !self.is_spectator && !self.has_ended {
             status::draw(frame, canvas);
         }
+        mode::draw_variables(frame, canvas);
+        mode::draw_use(frame, canvas);
+        self.chat.draw(frame, canvas);
+        self.panels.menu.take_if(|page| frame.game.menu().len() <= *page * MENU_PAGE);
         if !self.is_range {
             scores::draw_summary(frame, canvas);
         }
@@ -109,6 +124,8 @@ impl Hud {
         );
         if self.panels.scores || self.has_ended {
             scores::draw_board(frame, if self.has_ended { "The match is over" } else { "Scores" }, canvas);
+        } else if let Some(page) = self.panels.menu {
+            mode::draw_menu(frame, page, canvas);
         } else if self.panels.help && self.problem.is_none() {
             draw_help(if self.panels.is_idle { "Click to play" } else { "Keys" }, canvas);
         } else if self.panels.is_idle {
@@ -144,6 +161,7 @@ impl Hud {
     fn note(&mut self, event: &Event, frame: &Frame) {
         self.crosshair.note(event, frame);
         self.feed.note(event, frame);
+        self.chat.note(event, frame);
         match event {
             Event::MatchBegan => {
                 self.has_ended = false;
@@ -151,6 +169,7 @@ impl Hud {
             }
             Event::MatchEnded => self.has_ended = true,
             Event::Phase(phase) => self.announce(scores::describe(*phase, frame), frame.now),
+            Event::Announcement(text) => self.announce(text.clone(), frame.now),
             Event::Judged(shot) => self.last_shot = Some(shot.clone()),
             Event::WeaponChanged(weapon) => {
                 self.announce(format!("{} has changed", frame.weapon_name(*weapon)), frame.now)
@@ -159,11 +178,11 @@ impl Hud {
         }
     }
 
-    /// Distances on the range. Elsewhere, the names of team-mates, and for a spectator of all.
+    /// Distances on the range. Elsewhere, entities' labels, and the names of team-mates, or for a spectator of all.
     fn draw_labels(&self, frame: &Frame, lens: &Lens, canvas: &mut Canvas) {
         let mut taken: Vec<Area> = Vec::new();
         let mut label = |text: &str, feet: Vec3| {
-            let place = feet + Vec3::UP * 2.0;
+            let place = feet + Vec3::UP * LABEL_HEIGHT_M;
             let em = canvas.em;
             let is_seen = |at: &[f32; 2]| canvas.area.holds(*at) && frame.content.level().in_sight(lens.eye, place);
             let Some([x, y]) = lens.project(place).filter(is_seen) else {
@@ -186,6 +205,13 @@ impl Hud {
         let named = frame.others.iter().filter(|(_, pose)| self.is_spectator || !pose.is_enemy_of(frame.team));
         for (player, pose) in named {
             label(frame.name_of(*player), pose.feet);
+        }
+        for (id, entity, position) in frame.entities.iter().filter(|(_, entity, _)| entity.carrier().is_none()) {
+            let variables = frame.game.variables(Owner::Entity(*id)).map(|(name, value)| format!("  {name} {value}"));
+            let text = entity.label.clone() + &variables.collect::<String>();
+            if !text.is_empty() {
+                label(text.trim(), *position + Vec3::UP * (2.0 * entity.radius_m - LABEL_HEIGHT_M));
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use boresight_client::{Event, Phase, Score, Side, Team};
+use boresight_client::{Event, Owner, Phase, Score, Side, Team, Value};
 
 use super::{DIM, PANEL, WARN, dialogue};
 use crate::frame::Frame;
@@ -14,6 +14,9 @@ use crate::scene::players;
 const FEED_S: f32 = 6.0;
 const FEED_LINES: usize = 5;
 const BOARD_LINES: usize = 20;
+const NAME_END_EM: f32 = 22.0;
+/// The variable in which a mode keeps the score of a player or a team.
+const SCORE: &str = "score";
 
 #[derive(Debug, Default)]
 pub struct KillFeed(VecDeque<(String, Colour, Duration)>);
@@ -25,7 +28,7 @@ impl KillFeed {
             Some((killer, weapon)) => {
                 format!("{}  [{}]  {}", frame.name_of(killer), frame.weapon_name(weapon), frame.name_of(victim))
             }
-            None => format!("{} fell", frame.name_of(victim)),
+            None => format!("{} died", frame.name_of(victim)),
         };
         let is_own = victim == frame.player || by.is_some_and(|(killer, _)| killer == frame.player);
         self.0.push_front((text, if is_own { WARN } else { Colour::WHITE }, frame.now));
@@ -58,11 +61,21 @@ pub fn describe(phase: Phase, frame: &Frame) -> String {
 /// One line at the top of the window.
 pub fn draw_summary(frame: &Frame, canvas: &mut Canvas) {
     let mut parts = Vec::new();
-    if frame.standing.phase != Phase::Play {
+    if !frame.game.phase().is_empty() {
+        parts.push(frame.game.phase().to_owned());
+    } else if frame.standing.phase != Phase::Play {
         parts.push(describe(frame.standing.phase, frame));
     }
     parts.extend(frame.time_left.map(|left| format!("{}:{:02}", left.as_secs() / 60, left.as_secs() % 60)));
-    if frame.scores.iter().any(|score| score.team.is_some()) {
+    if frame.content.rules().mode_name().is_some() {
+        let score_of = |team: &Team| {
+            let variable = |name| frame.game.variable(Owner::Team(*team), name);
+            let name = variable("name").map_or_else(|| format!("{team:?}"), ToString::to_string);
+            Some(format!("{name} {}", variable(SCORE)?))
+        };
+        let team_scores: Vec<_> = Team::ALL.iter().filter_map(score_of).collect();
+        parts.extend((!team_scores.is_empty()).then(|| team_scores.join("  :  ")));
+    } else if frame.scores.iter().any(|score| score.team.is_some()) {
         let [red, blue] = match frame.standing.phase {
             Phase::Round(_) | Phase::RoundOver(..) => frame.standing.team_rounds.map(u64::from),
             _ => [Team::Red, Team::Blue].map(|team| {
@@ -88,18 +101,33 @@ pub fn draw_summary(frame: &Frame, canvas: &mut Canvas) {
 pub fn draw_board(frame: &Frame, title: &str, canvas: &mut Canvas) {
     let shown = ranking(frame).filter(|(place, score)| *place <= BOARD_LINES || score.player == frame.player);
     let has_rounds = frame.scores.iter().any(|score| score.rounds > 0);
-    let mut rows = vec![(["", "", if has_rounds { "rounds" } else { "" }, "kills", "deaths"].map(String::from), DIM)];
+    let mode_columns = frame.game.columns();
+    let mut heads = vec!["", ""];
+    heads.extend(
+        mode_columns.iter().map(String::as_str).chain(has_rounds.then_some("rounds")).chain(["kills", "deaths"]),
+    );
+    let mut rows = vec![(heads.iter().map(|&head| head.to_owned()).collect::<Vec<_>>(), DIM)];
     rows.extend(shown.map(|(place, score)| {
         let team = score.team.map_or(Colour::WHITE, |team| players::colour(Some(team)).mixed(Colour::WHITE, 0.3));
-        let rounds = if has_rounds { score.rounds.to_string() } else { String::new() };
-        let cells = [place.to_string(), score.name.clone(), rounds, score.kills.to_string(), score.deaths.to_string()];
+        let variable = |name: &String| frame.game.variable(Owner::Player(score.player), name).map(ToString::to_string);
+        let mut cells = vec![place.to_string(), score.name.clone()];
+        cells.extend(mode_columns.iter().map(|name| variable(name).unwrap_or_default()));
+        cells.extend(has_rounds.then(|| score.rounds.to_string()));
+        cells.extend([score.kills.to_string(), score.deaths.to_string()]);
         (cells, if score.player == frame.player { WARN } else { team })
     }));
-    let area = dialogue(canvas, title, [36.0, rows.len() as f32 * 1.4]);
-    let columns =
-        [(2.0, Align::Right), (3.0, Align::Left), (26.0, Align::Right), (30.5, Align::Right), (35.5, Align::Right)];
+
+    // The place and the name come first. Each further column is as wide as its widest cell.
+    let mut columns = vec![(2.0, Align::Right), (3.0, Align::Left)];
+    let mut right_em = NAME_END_EM;
+    for column in columns.len()..heads.len() {
+        let widest = rows.iter().map(|(cells, _)| canvas.width_of(&cells[column], 1.0)).fold(0.0, f32::max);
+        right_em += widest / canvas.em + 1.5;
+        columns.push((right_em, Align::Right));
+    }
+    let area = dialogue(canvas, title, [right_em + 0.5, rows.len() as f32 * 1.4]);
     for (row, (cells, colour)) in (1u8..).zip(rows) {
-        for (cell, (at, align)) in cells.iter().zip(columns) {
+        for (cell, &(at, align)) in cells.iter().zip(&columns) {
             let place = [area.left + at * canvas.em, area.top + f32::from(row) * 1.4 * canvas.em];
             canvas.text(cell, place, 1.0, align, colour);
         }
@@ -109,6 +137,8 @@ pub fn draw_board(frame: &Frame, title: &str, canvas: &mut Canvas) {
 /// The scores from the best down, each with its place.
 fn ranking(frame: &Frame) -> impl Iterator<Item = (usize, &Score)> {
     let mut scores: Vec<_> = frame.scores.iter().collect();
+    let points = |score: &Score| frame.game.variable(Owner::Player(score.player), SCORE).and_then(Value::as_number);
     scores.sort_by_key(|score| (Reverse(score.rounds), Reverse(score.kills), score.deaths));
+    scores.sort_by(|one, other| points(other).unwrap_or(0.0).total_cmp(&points(one).unwrap_or(0.0)));
     (1..).zip(scores)
 }

@@ -9,7 +9,9 @@ pub fn draw(frame: &Frame, canvas: &mut Canvas) {
     let Area { width, height, .. } = canvas.area;
     let Some(camera) = &frame.camera else {
         canvas.fill(canvas.area, Colour::BLACK.faded(0.35));
-        return canvas.text("Waiting to spawn", [width / 2.0, height * 0.68], 1.4, Align::Centre, Colour::WHITE);
+        let watched = frame.followed_mate().map(|(mate, _)| format!(", and watching {}", frame.name_of(*mate)));
+        let text = format!("Waiting to spawn{}", watched.unwrap_or_default());
+        return canvas.text(&text, [width / 2.0, height * 0.68], 1.4, Align::Centre, Colour::WHITE);
     };
     let top = height - 4.2 * em;
     let share = (f32::from(camera.health) / f32::from(frame.content.rules().health)).min(1.0);

@@ -1,6 +1,7 @@
 //! The world as it is drawn: the level, the players, what flies, and the gun in hand.
 
 mod effects;
+mod entities;
 mod gun;
 pub mod players;
 mod range_marks;
@@ -37,9 +38,10 @@ impl Scene {
     pub fn views(&mut self, frame: &Frame, lens: &Lens, elapsed: Duration) -> Vec<View> {
         self.effects.advance(frame, gun::muzzle(frame, lens), elapsed);
         let mut mesh = Mesh::default();
-        for (_, pose) in &frame.others {
+        for (_, pose) in frame.others.iter().filter(|&other| Some(other) != frame.followed_mate()) {
             players::draw(&mut mesh, &frame.content, pose, players::colour(pose.team));
         }
+        entities::draw(&mut mesh, frame);
         if self.is_range {
             range_marks::draw(&mut mesh, lens);
         }

@@ -8,6 +8,8 @@ pub fn colour(team: Option<Team>) -> Colour {
     match team {
         Some(Team::Red) => Colour::hex(0xe5483c),
         Some(Team::Blue) => Colour::hex(0x3f8cf0),
+        Some(Team::Green) => Colour::hex(0x3fb85c),
+        Some(Team::Yellow) => Colour::hex(0xe8cf2e),
         _ => Colour::hex(0xf2701d),
     }
 }

@@ -15,6 +15,7 @@ use boresight_shared::time::micros;
 use super::local_client::{LocalClient, Messages};
 use super::local_content::LocalContent;
 use super::recording::Recording;
+use super::script_watch::ScriptWatcher;
 use super::watch::WeaponWatcher;
 use super::{Link, PUMP_PERIOD, random_key, range};
 use crate::arguments::Arguments;
@@ -47,6 +48,7 @@ pub struct Local {
     template: MatchTemplate,
     current: LocalMatch,
     watch: WeaponWatcher,
+    script_watch: ScriptWatcher,
     last_pump: Instant,
 }
 
@@ -66,9 +68,11 @@ impl Local {
             bots: (!local.range).then(|| (local.bots, Skill::new(local.skill))),
             replays: local.replays.clone(),
         };
+        template.venue.check_mode()?;
         boresight::bake::start(vec![template.venue.clone()], std::time::Duration::ZERO);
         Ok(Self {
             current: LocalMatch::begin(&template)?,
+            script_watch: ScriptWatcher::new(&template.venue),
             template,
             watch: WeaponWatcher::start(sources)?,
             last_pump: Instant::now(),
@@ -83,15 +87,29 @@ impl Local {
         Ok(())
     }
 
+    /// A new match begins after the intermission, or at once when the mode's script has been saved.
     fn next_match_if_due(&mut self) -> anyhow::Result<()> {
-        let intermission = Duration::from_secs_f32(self.template.venue.content().rules().phases.intermission_s);
-        if self.current.ended_at.is_some_and(|ended_at| self.current.now >= ended_at + intermission) {
-            self.finish()?;
-            let input = *self.client().input();
-            self.template.venue = self.current.host.venue().clone();
-            self.current = LocalMatch::begin(&self.template)?;
-            self.client().edit_input(Duration::ZERO, |fresh| *fresh = input);
+        let host = &self.current.host;
+        if let Some(saved) = self.script_watch.poll(host.venue()) {
+            return self.begin_match(saved);
         }
+        if let Some(error) = host.mode_error() {
+            self.script_watch.error.get_or_insert_with(|| format!("{error}\nSave the script to play again."));
+            return Ok(());
+        }
+        let intermission = Duration::from_secs_f32(host.venue().content().rules().phases.intermission_s);
+        if self.current.ended_at.is_some_and(|ended_at| self.current.now >= ended_at + intermission) {
+            self.begin_match(host.venue().clone())?;
+        }
+        Ok(())
+    }
+
+    fn begin_match(&mut self, venue: Venue) -> anyhow::Result<()> {
+        self.finish()?;
+        let input = *self.client().input();
+        self.template.venue = venue;
+        self.current = LocalMatch::begin(&self.template)?;
+        self.client().edit_input(Duration::ZERO, |fresh| *fresh = input);
         Ok(())
     }
 }
@@ -113,7 +131,8 @@ impl Link for Local {
     }
 
     fn problem(&self) -> Option<String> {
-        self.watch.error().map(|error| format!("{error}\nThe weapon stays as it was."))
+        let weapon_error = self.watch.error().map(|error| format!("{error}\nThe weapon stays as it was."));
+        weapon_error.or_else(|| self.script_watch.error.clone())
     }
 
     fn finish(&mut self) -> anyhow::Result<()> {

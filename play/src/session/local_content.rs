@@ -57,7 +57,11 @@ impl LocalContent {
             LOADOUT.to_owned()
         });
         let level = if is_range { Arc::new(range::level()) } else { given.level().clone() };
-        Ok(Self { content: Content::new(rules, weapons, level)?, loadout, sources })
+        let mut content = Content::new(rules, weapons, level)?;
+        if let Some(script) = given.script() {
+            content = content.with_script(&script.file, &script.source);
+        }
+        Ok(Self { content, loadout, sources })
     }
 }
 

@@ -6,6 +6,7 @@ mod local_content;
 pub mod range;
 mod recording;
 mod remote;
+mod script_watch;
 mod watch;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

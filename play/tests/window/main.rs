@@ -2,6 +2,7 @@
 
 mod failures;
 mod joining;
+mod modes;
 mod range;
 mod screen;
 

@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use boresight_shared::protocol::Malformed;
 
+use super::effects;
 use super::fields::{Field, RecordReader, RecordWriter, write_record};
 use crate::limits::{MAX_KIT_WEAPONS, MAX_PELLETS};
-use crate::{Entrant, Event, Hit, Kill, Look, Pellet, Phase, Press, Refusal, Shot, Side};
+use crate::{
+    AppliedEffect, Chat, EntityHit, Entrant, Event, Hit, Kill, Look, Pellet, Phase, Press, Refusal, Shot, Side,
+};
 
 const JOINED: u8 = 1;
 const LEFT: u8 = 2;
@@ -23,6 +26,11 @@ const STALLED: u8 = 12;
 const SLOT_HELD: u8 = 13;
 const SLOT_RELEASED: u8 = 14;
 // 15 is the record of serials.
+const EFFECT: u8 = 16;
+const ENTITY_HIT: u8 = 17;
+const MESSAGE: u8 = 18;
+const ADMIN_MESSAGE: u8 = 19;
+const CHAT: u8 = 20;
 
 pub fn write(out: &mut Vec<u8>, frame_index: u8, event: &Event) {
     let mut record = |tag: u8, fields: &dyn Fn(&mut RecordWriter)| {
@@ -49,6 +57,24 @@ pub fn write(out: &mut Vec<u8>, frame_index: u8, event: &Event) {
         Event::Stalled(duration) => record(STALLED, &|fields| fields.put(duration.as_micros() as u64)),
         Event::SlotHeld(player) => record(SLOT_HELD, &|fields| fields.put(player)),
         Event::SlotReleased(player) => record(SLOT_RELEASED, &|fields| fields.put(player)),
+        Event::Effect(ref applied) => record(EFFECT, &|fields| {
+            fields.put(applied.call);
+            effects::write(fields, &applied.effect);
+        }),
+        Event::EntityHit(hit) => record(ENTITY_HIT, &|fields| {
+            fields.put((hit.shooter, hit.shot));
+            fields.put(hit.weapon);
+            fields.put((hit.entity, hit.damage));
+        }),
+        Event::Message(player, ref text) => record(MESSAGE, &|fields| {
+            fields.put(player);
+            fields.put_text(text);
+        }),
+        Event::AdminMessage(ref text) => record(ADMIN_MESSAGE, &|fields| fields.put_text(text)),
+        Event::Chat(ref chat) => record(CHAT, &|fields| {
+            fields.put((chat.speaker, chat.is_for_team));
+            fields.put_text(&chat.text);
+        }),
         _ => debug_assert!(false, "{event:?} has no tag"),
     }
 }
@@ -71,6 +97,21 @@ pub fn read(tag: u8, mut record: RecordReader) -> Result<Option<(u8, Event)>, Ma
         STALLED => Event::Stalled(Duration::from_micros(record.take()?)),
         SLOT_HELD => Event::SlotHeld(record.take()?),
         SLOT_RELEASED => Event::SlotReleased(record.take()?),
+        EFFECT => {
+            let call = record.take()?;
+            let Some(effect) = effects::read(&mut record)? else { return Ok(None) };
+            Event::Effect(Box::new(AppliedEffect::new(effect, call)))
+        }
+        ENTITY_HIT => Event::EntityHit(EntityHit::new(
+            record.take()?,
+            record.take()?,
+            record.take()?,
+            record.take()?,
+            record.take()?,
+        )),
+        MESSAGE => Event::Message(record.take()?, record.take()?),
+        ADMIN_MESSAGE => Event::AdminMessage(record.take()?),
+        CHAT => Event::Chat(Chat::new(record.take()?, record.take()?, record.take()?)),
         _ => return Ok(None),
     };
     Ok(Some((frame_index?, event)))

@@ -6,7 +6,7 @@ use boresight_shared::ids::MAX_PLAYERS;
 use boresight_shared::protocol::Malformed;
 
 use crate::codes::Coded;
-use crate::{Angles, Moment, PlayerId, Tick, Vec3, ViewTime, WeaponId};
+use crate::{Angles, EntityId, GoalId, Moment, PlayerId, Tick, Vec3, ViewTime, WeaponId};
 
 /// A value that can be a field of a record.
 pub trait Field: Sized {
@@ -133,6 +133,16 @@ impl<const N: usize> Field for [u8; N] {
     }
 }
 
+impl Field for String {
+    fn write(&self, record: &mut RecordWriter) {
+        record.put_text(self);
+    }
+
+    fn read(record: &mut RecordReader) -> Result<Self, Malformed> {
+        record.take_text()
+    }
+}
+
 impl<T: Field> Field for Option<T> {
     fn write(&self, record: &mut RecordWriter) {
         record.put(self.is_some());
@@ -180,6 +190,9 @@ stored_as!(u8 as u64, u64::from, |value| value.try_into().ok());
 stored_as!(bool as u64, u64::from, |value| Some(value != 0));
 stored_as!(i16 as [u8; 2], i16::to_le_bytes, |bytes| Some(i16::from_le_bytes(bytes)));
 stored_as!(f32 as [u8; 4], f32::to_le_bytes, |bytes| Some(f32::from_le_bytes(bytes)));
+stored_as!(f64 as [u8; 8], f64::to_le_bytes, |bytes| Some(f64::from_le_bytes(bytes)));
+stored_as!(EntityId as u32, |entity| entity.0, |value| Some(EntityId(value)));
+stored_as!(GoalId as u32, |goal| goal.0, |value| Some(GoalId(value)));
 stored_as!(Tick as u64, |tick| tick.0, |value| Some(Tick(value)));
 stored_as!(Moment as u64, |moment| moment.0 as u64, |value| Some(Moment(value as i64)));
 stored_as!(WeaponId as u8, |weapon| weapon.0, |value| Some(WeaponId(value)));

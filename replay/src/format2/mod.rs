@@ -3,9 +3,11 @@
 //! A reader skips a record whose tag it does not know, and whatever follows the last field that it knows. So a later
 //! release can add records, and append fields to one, without a new version.
 
+mod effects;
 mod events;
 mod fields;
 mod header;
+mod mode_data;
 mod tracks;
 
 use std::collections::BTreeMap;

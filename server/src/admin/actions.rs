@@ -4,6 +4,7 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 use boresight_content::text;
+use boresight_shared::game::{MAX_TEXT_CHARS, tidy_text};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -54,6 +55,14 @@ struct MapChange {
     room: Option<String>,
     #[serde(default)]
     next: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Message {
+    text: String,
+    #[serde(rename = "match")]
+    room: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -141,6 +150,17 @@ pub fn change_map(api: &Api, body: &[u8]) -> Result<Value, ApiError> {
     api.control.unpin_map();
     api.control.send(command)?;
     Ok(json!({ "map": map }))
+}
+
+pub fn message(api: &Api, body: &[u8]) -> Result<Value, ApiError> {
+    let Message { text, room } = parse(body)?;
+    if text.chars().count() > MAX_TEXT_CHARS {
+        return Err(ApiError::MessageTooLong { limit: MAX_TEXT_CHARS });
+    }
+    let text = tidy_text(&text);
+    let runner = room.map(|room| api.control.find_runner(&room)).transpose()?;
+    api.control.send(WorkerCommand::TellMode { runner, text: text.clone() })?;
+    Ok(json!({ "sent": text }))
 }
 
 pub fn reload(api: &Api, _body: &[u8]) -> Result<Value, ApiError> {

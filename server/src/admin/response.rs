@@ -32,6 +32,8 @@ pub enum ApiError {
     BadSince,
     #[error("a reason has at most {limit} characters")]
     ReasonTooLong { limit: usize },
+    #[error("a message has at most {limit} characters")]
+    MessageTooLong { limit: usize },
     #[error("give a connected `player` or an `identity`, an `address`, or both")]
     NoBanTarget,
     #[error("no player {0:?} is connected")]
@@ -71,9 +73,12 @@ pub enum ReloadError {
 impl ApiError {
     fn status(&self) -> StatusCode {
         match self {
-            Self::BodyBroken | Self::BadBody(_) | Self::BadSince | Self::ReasonTooLong { .. } | Self::NoBanTarget => {
-                StatusCode::BAD_REQUEST
-            }
+            Self::BodyBroken
+            | Self::BadBody(_)
+            | Self::BadSince
+            | Self::ReasonTooLong { .. }
+            | Self::MessageTooLong { .. }
+            | Self::NoBanTarget => StatusCode::BAD_REQUEST,
             Self::NoToken | Self::WrongToken => StatusCode::UNAUTHORIZED,
             Self::NoRoute { .. } | Self::NoSuchPlayer(_) | Self::NoSuchBan | Self::Map(_) => StatusCode::NOT_FOUND,
             Self::WrongMethod { .. } => StatusCode::METHOD_NOT_ALLOWED,

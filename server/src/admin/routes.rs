@@ -29,6 +29,7 @@ pub fn router(api: Arc<Api>) -> Router {
         .route("/v1/ban", action(actions::ban))
         .route("/v1/unban", action(actions::unban))
         .route("/v1/map", action(actions::change_map))
+        .route("/v1/message", action(actions::message))
         .route("/v1/reload", action(actions::reload))
         .route("/v1/drain", action(actions::drain))
         .method_not_allowed_fallback(wrong_method)

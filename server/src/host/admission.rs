@@ -13,7 +13,8 @@ use super::Host;
 use super::outbox::Outbox;
 use super::peer::Peer;
 use super::roster::Occupant;
-use crate::mode::{AssignError, Assignment, LoadoutError, Newcomer};
+use super::teams::{TeamFull, choose_team};
+use crate::mode::{LoadoutError, deal_loadout};
 
 /// Why a client gets no slot. Its text and its [code](Refused::code) are to be passed on to the client.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,7 +28,9 @@ enum RefusalCause {
     #[error("the server is full ({slots} {})", if *.is_spectator { "spectators" } else { "players" })]
     Full { slots: usize, is_spectator: bool },
     #[error(transparent)]
-    Mode(AssignError),
+    Team(TeamFull),
+    #[error(transparent)]
+    Loadout(LoadoutError),
 }
 
 impl Refused {
@@ -37,8 +40,8 @@ impl Refused {
             RefusalCause::Hello(HelloError::VersionMismatch { .. }) => CloseCode::VersionMismatch,
             RefusalCause::Hello(_) => CloseCode::ProtocolError,
             RefusalCause::Full { .. } => CloseCode::Full,
-            RefusalCause::Mode(AssignError::TeamFull(_)) => CloseCode::TeamFull,
-            RefusalCause::Mode(AssignError::Loadout(_)) => CloseCode::NoSuchLoadout,
+            RefusalCause::Team(_) => CloseCode::TeamFull,
+            RefusalCause::Loadout(_) => CloseCode::NoSuchLoadout,
         }
     }
 }
@@ -53,7 +56,7 @@ impl From<HelloError> for Refused {
 #[doc(hidden)]
 impl From<LoadoutError> for Refused {
     fn from(error: LoadoutError) -> Self {
-        Self(RefusalCause::Mode(error.into()))
+        Self(RefusalCause::Loadout(error))
     }
 }
 
@@ -108,7 +111,7 @@ impl Host {
     /// Gives a client a slot. Call [`Host::welcome`] once the slot's bytes can reach it.
     ///
     /// # Errors
-    /// If the match is full, or the mode does not take the client.
+    /// If the match is full, or offers no such loadout.
     #[doc(hidden)]
     pub fn admit(&mut self, hello: Hello) -> Result<PlayerId, Refused> {
         // No bot leaves for a client that will be refused whether there is room or not.
@@ -142,6 +145,8 @@ impl Host {
         }
         let has_played = self.world().player(player).is_some();
         self.disconnect(player);
+        // The mode may have changed its team and its weapons, up to the moment of its leaving.
+        let entrant = self.game.last_to_leave(player).cloned().unwrap_or(entrant);
         if has_played {
             let ticks = self.header.tick_rate.ticks_in(duration.as_secs_f32());
             self.roster.hold(entrant, self.tick() + ticks.min(u32::MAX.into()));
@@ -202,16 +207,16 @@ impl Host {
         }
     }
 
-    /// Asks the mode for a newcomer's team and weapons, given who else has a slot.
-    fn assign(&self, hello: &Hello, others: &[&Entrant]) -> Result<Assignment, Refused> {
-        let newcomer = Newcomer {
-            serial: self.roster.next_serial(),
-            loadout: hello.loadout.as_deref(),
-            granted_team: hello.grant.as_ref().and_then(|grant| grant.team),
-            is_spectator: hello.is_spectator,
-            others,
-        };
-        self.game.mode().assign(&self.venue.content, &newcomer).map_err(|error| Refused(RefusalCause::Mode(error)))
+    /// An entrant with a newcomer's team and weapons, given who else has a slot.
+    fn assign(&self, hello: &Hello, others: &[&Entrant]) -> Result<Entrant, Refused> {
+        let mut entrant = Entrant::default();
+        if !hello.is_spectator {
+            let granted = hello.grant.as_ref().and_then(|grant| grant.team);
+            entrant.team =
+                choose_team(&self.game, granted, others).map_err(|full| Refused(RefusalCause::Team(full)))?;
+        }
+        entrant.kit = deal_loadout(&self.venue.content, hello.loadout.as_deref(), self.roster.next_serial())?;
+        Ok(entrant)
     }
 
     /// A newcomer's slot, team and weapons.
@@ -220,12 +225,8 @@ impl Host {
         let full = RefusalCause::Full { slots: self.roster.slots_for(is_spectator).len(), is_spectator };
         let player = self.roster.first_free(is_spectator).ok_or(Refused(full))?;
         let others: Vec<_> = self.roster.entries().map(|(entrant, _)| entrant).collect();
-        let assignment = self.assign(hello, &others)?;
-
-        let mut entrant = Entrant::default();
+        let mut entrant = self.assign(hello, &others)?;
         entrant.player = player;
-        entrant.team = assignment.team;
-        entrant.kit = assignment.kit;
         Ok(entrant)
     }
 }

@@ -8,6 +8,7 @@ use super::Host;
 use super::admission::Refused;
 use super::outbox::Outbox;
 use super::roster::Occupant;
+use super::teams::player_capacity;
 
 /// Loading a match takes a client about a millisecond, so a fill bot joins only in every so many ticks.
 const TICKS_BETWEEN_JOINS: u64 = 4;
@@ -64,7 +65,7 @@ impl Host {
         let Some(fill) = self.fill.as_ref().filter(|_| self.tick().0.is_multiple_of(TICKS_BETWEEN_JOINS)) else {
             return;
         };
-        let capacity = self.roster.slots_for(false).len().min(self.game.mode().player_capacity());
+        let capacity = self.roster.slots_for(false).len().min(player_capacity(&self.game));
         let players = self.roster.entries().filter(|&(_, occupant)| occupant != Occupant::Spectator).count();
         if players < fill.players.min(capacity)
             && let Ok(player) = self.add_bot(&fill.factory.clone(), None)

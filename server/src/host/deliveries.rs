@@ -16,6 +16,8 @@ pub struct Delivery {
     pub number: u64,
     /// The players in it.
     pub players: PlayerSet,
+    /// Those whose health it hid.
+    pub masked: PlayerSet,
     /// The number after that of its last reliable event.
     pub events_end: u64,
     acknowledged: bool,
@@ -44,8 +46,9 @@ impl Default for Deliveries {
 }
 
 impl Deliveries {
-    pub fn sent(&mut self, tick: Tick, players: PlayerSet, events_end: u64) {
-        self.last_sent = Delivery { tick, number: self.last_sent.number + 1, players, events_end, acknowledged: false };
+    pub fn sent(&mut self, tick: Tick, players: PlayerSet, masked: PlayerSet, events_end: u64) {
+        self.last_sent =
+            Delivery { tick, number: self.last_sent.number + 1, players, masked, events_end, acknowledged: false };
         self.ring[tick.0 as usize % RING] = Some(self.last_sent);
     }
 

@@ -1,6 +1,7 @@
 //! Decides what each client is told of a tick's events. Nothing here may give away more than a player would perceive.
 
 use boresight_shared::frame::{Event, Hit, Shot};
+use boresight_shared::game::Effect;
 use boresight_shared::ids::{PlayerId, PlayerSet};
 use boresight_shared::math::Vec3;
 use boresight_shared::protocol::events::{self, ReliableEvent, UnreliableEvent, Verdict};
@@ -31,18 +32,51 @@ pub fn queue_reliable_events(world: &World, roster: &mut Roster) {
             Event::Kill(kill) => broadcast(roster, tick, ReliableEvent::Killed { victim: kill.victim, by: kill.by }),
             Event::Left(player) => broadcast(roster, tick, ReliableEvent::LifeEnded(player)),
             // Shots that were under way at a fresh start are void, as at a death.
-            Event::Phase(phase) if phase.is_fresh_start() => {
-                for peer in roster.peers_mut() {
-                    peer.queue_event(tick, ReliableEvent::LifeEnded(peer.entrant.player));
-                }
-            }
-            Event::Spawned(player) => {
-                if let Some(peer) = roster.peer_mut(player) {
-                    peer.mispredicted_at = tick;
-                }
-            }
+            Event::Phase(phase) if phase.is_fresh_start() => end_every_life(roster, tick),
+            Event::Spawned(player) => expect_misprediction(roster, player, tick),
+            Event::Effect(ref applied) => queue_effect(world, roster, &applied.effect),
             _ => {}
         }
+    }
+    for player in world.players().filter(|player| !player.adjustments.is_empty()) {
+        let Some(peer) = roster.peer_mut(player.entrant.player) else { continue };
+        for &(_, adjustment) in player.adjustments.iter().filter(|&&(at, _)| at == tick) {
+            peer.queue_event(tick, ReliableEvent::Adjusted(adjustment));
+        }
+    }
+}
+
+fn queue_effect(world: &World, roster: &mut Roster, effect: &Effect) {
+    let tick = world.tick();
+    match *effect {
+        Effect::Spawn(player, _) | Effect::Despawn(player) => broadcast(roster, tick, ReliableEvent::LifeEnded(player)),
+        Effect::ClearLevel => end_every_life(roster, tick),
+        Effect::Teleport(player, _) | Effect::Push(player, _) => expect_misprediction(roster, player, tick),
+        Effect::Hurt(victim, damage, _) => {
+            // It comes from no direction, so it is told as from straight ahead.
+            let ahead = world.player(victim).map_or(Vec3::ZERO, |player| player.command.look.angles().direction());
+            if let Some(peer) = roster.peer_mut(victim) {
+                peer.queue_event(tick, ReliableEvent::Hurt { bearing: events::bearing(ahead), damage, push: [0; 2] });
+            }
+        }
+        Effect::SetTeam(id, _) => {
+            if let Some((peer, player)) = roster.peer_mut(id).zip(world.player(id)) {
+                peer.entrant.team = player.entrant.team;
+            }
+        }
+        _ => {}
+    }
+}
+
+fn end_every_life(roster: &mut Roster, tick: Tick) {
+    for peer in roster.peers_mut() {
+        peer.queue_event(tick, ReliableEvent::LifeEnded(peer.entrant.player));
+    }
+}
+
+fn expect_misprediction(roster: &mut Roster, player: PlayerId, tick: Tick) {
+    if let Some(peer) = roster.peer_mut(player) {
+        peer.mispredicted_at = tick;
     }
 }
 
@@ -113,6 +147,11 @@ impl TickEvents {
         let unreliable_events = self.unreliable_events.iter().map(|&(_, event)| event);
         unreliable_events
             .filter(move |event| !matches!(event, UnreliableEvent::Shot { shooter, .. } if !sent.contains(*shooter)))
+    }
+
+    /// The unreliable events for a client that has no eye of its own: the shots of the players in its snapshot.
+    pub fn shots_of(&self, sent: PlayerSet) -> impl Iterator<Item = UnreliableEvent> {
+        self.for_spectator(sent).filter(|event| matches!(event, UnreliableEvent::Shot { .. }))
     }
 
     /// The unreliable events for a client whose eye is at `eye` and whose snapshot holds `sent`.

@@ -89,7 +89,9 @@ impl Host {
         let this_match = self.header.match_id;
         let Some(peer) = self.roster.peer_mut(from) else { return Ok(()) };
         peer.frames.push(bytes);
-        while let Some(message) = peer.frames.next_message()? {
+        while let Some(peer) = self.roster.peer_mut(from)
+            && let Some(message) = peer.frames.next_message()?
+        {
             match (message, peer.stage) {
                 (ClientMessage::WantLevel(id), JoinStage::Welcomed) if id == this_match => {
                     peer.stage = JoinStage::Fetching(0);
@@ -104,6 +106,9 @@ impl Host {
                         ServerMessage::Start(now),
                     ];
                     peer.send_stream(&messages.map(|message| stream::frame(&message)).concat(), out);
+                }
+                (message @ (ClientMessage::ToMode(..) | ClientMessage::Chat { .. }), _) => {
+                    self.hear_message(from, message)
                 }
                 // A repeat, or a message about the match before this one.
                 _ => {}

@@ -3,6 +3,7 @@
 //! A [`Host`] owns no socket, clock or thread. The same code runs behind QUIC, in a simulation and inside a game.
 
 mod admission;
+mod audience;
 mod bots;
 mod command_buffer;
 mod deliveries;
@@ -10,12 +11,15 @@ mod events;
 mod joining;
 mod link_delay;
 mod link_meter;
+mod messages;
 mod outbox;
 mod peer;
 mod refusals;
+mod replication;
 mod roster;
 mod score_updates;
 mod snapshots;
+mod teams;
 mod throttle;
 mod venue;
 mod view_guard;
@@ -38,6 +42,7 @@ use boresight_shared::protocol::stream;
 use boresight_shared::time::Tick;
 
 pub use self::admission::Refused;
+use self::audience::Recipient;
 pub use self::bots::Fill;
 pub use self::outbox::{Message, Outbox};
 use self::peer::Peer;
@@ -50,6 +55,7 @@ pub use self::venue::{Setup, Venue};
 pub use self::visibility::Pvs;
 use self::visibility::{Subject, Visibility};
 use crate::game::Match;
+use crate::mode::{ModeError, Side};
 use crate::world::{Player, World};
 
 /// A step that is later than this is a stall: see [`Host::note_stall`]. Up to here, play the missed ticks at once.
@@ -96,7 +102,7 @@ impl Host {
         Self {
             venue: venue.clone(),
             header,
-            game: Match::new(venue.content.clone(), setup.seeds, setup.start_tick),
+            game: venue.new_match(setup),
             roster: Roster::new(setup.max_players, setup.max_spectators),
             fill: None,
             bots_created: 0,
@@ -144,6 +150,7 @@ impl Host {
 
         events::queue_reliable_events(self.game.world(), &mut self.roster);
         self.update_visibility();
+        self.send_mode_updates(out);
         self.send_snapshots(out);
         self.send_score_updates(out);
         self.complete_frame();
@@ -169,9 +176,19 @@ impl Host {
         self.header.tick_rate.end_us(self.tick() + 1)
     }
 
-    /// Whether the score limit or the time limit has been reached.
+    /// Whether the mode has ended the match, as at a score limit, or has failed.
     pub fn is_over(&self) -> bool {
         self.game.scoreboard().is_over
+    }
+
+    /// Who has won, unless the match goes on or was drawn.
+    pub fn winner(&self) -> Option<Side> {
+        self.game.scoreboard().winner
+    }
+
+    /// Why the game mode has failed, if it has. The match is over then.
+    pub fn mode_error(&self) -> Option<&ModeError> {
+        self.game.mode_error()
     }
 
     /// How many clients are connected, with spectators and bots.
@@ -233,10 +250,26 @@ impl Host {
             player: entrant.player,
             team: entrant.team,
             body: life.as_ref().map(|life| &life.state.body),
-            has_just_spawned: life.as_ref().is_some_and(|life| life.since == world.tick()),
+            has_just_spawned: life.as_ref().is_some_and(|life| life.placed_at == world.tick()),
             delay: self.roster.peer(entrant.player).map_or(0, Peer::plausible_delay),
         });
-        self.visibility.update(world.content(), world.tick(), subjects);
+        self.visibility.update(world.content(), world.tick(), subjects.clone());
+        self.visibility.update_entities(world.content(), world.tick(), subjects, world.entities());
+    }
+
+    fn send_mode_updates(&mut self, out: &mut impl Outbox) {
+        let world = self.game.world();
+        for peer in self.roster.peers_mut().filter(|peer| peer.is_ready()) {
+            // A client whose stream is backed up misses announcements and chat. It catches up on the rest later.
+            if peer.bot.is_none() && !out.has_room(peer.entrant.player) {
+                continue;
+            }
+            let recipient = Recipient::new(peer, world, &self.visibility);
+            let updates = peer.replica.updates(&self.game, &recipient);
+            if !updates.is_empty() {
+                peer.send_stream(&stream::frame(&ServerMessage::Updates(world.tick(), updates)), out);
+            }
+        }
     }
 
     fn send_snapshots(&mut self, out: &mut impl Outbox) {

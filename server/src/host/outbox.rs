@@ -19,7 +19,7 @@ pub trait Outbox {
         self.close(to, reason);
     }
 
-    /// Whether the client's stream has room for more of the level.
+    /// Whether the client's stream has room for more of the level, or of the game mode's state.
     fn has_room(&self, _to: PlayerId) -> bool {
         true
     }

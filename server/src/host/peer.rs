@@ -15,8 +15,10 @@ use boresight_shared::time::{Tick, TickRate};
 use super::command_buffer::CommandBuffer;
 use super::deliveries::Deliveries;
 use super::link_meter::LinkMeter;
+use super::messages::MessageLimit;
 use super::outbox::Outbox;
 use super::refusals::Refusals;
+use super::replication::Replica;
 use super::throttle::Throttle;
 use super::view_guard::ViewGuard;
 
@@ -57,6 +59,8 @@ pub struct Peer {
     pub meter: LinkMeter,
     pub throttle: Throttle,
     pub refusals: Refusals,
+    pub replica: Replica,
+    pub message_limit: MessageLimit,
     /// Reliable events that it has not acknowledged, and the number of the first.
     pub reliable_events: VecDeque<(Tick, ReliableEvent)>,
     pub first_event_number: u64,
@@ -91,6 +95,8 @@ impl Peer {
             view_guard: ViewGuard::new(rules),
             meter: LinkMeter::default(),
             throttle: Throttle::new(rules.tick_rate, now),
+            replica: Replica::default(),
+            message_limit: MessageLimit::default(),
             reliable_events: VecDeque::new(),
             first_event_number: 0,
             mispredicted_at: now,

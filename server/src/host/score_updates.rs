@@ -1,6 +1,7 @@
 //! Keeps clients' scoreboards up to date with few bytes.
 
 use boresight_shared::frame::Event;
+use boresight_shared::game::Effect;
 use boresight_shared::ids::PlayerSet;
 use boresight_shared::phase::Standing;
 use boresight_shared::protocol::messages::{Score, ServerMessage};
@@ -39,6 +40,16 @@ impl ScoreUpdates {
                     self.changed = PlayerSet(u128::MAX);
                     is_due = true;
                 }
+                Event::Effect(applied) => match applied.effect {
+                    Effect::AddKill(player) | Effect::AddDeath(player) => self.changed.insert(player),
+                    Effect::AddRound(_) | Effect::ResetScores => self.changed = PlayerSet(u128::MAX),
+                    // A client learns its own team from its line.
+                    Effect::SetTeam(player, _) => {
+                        self.changed.insert(player);
+                        is_due = true;
+                    }
+                    _ => {}
+                },
                 Event::Left(player) => messages.push(ServerMessage::Gone(*player)),
                 Event::Kill(kill) => {
                     self.changed.insert(kill.victim);

@@ -1,12 +1,13 @@
 //! Writes each client's snapshot. A pose is coded once for all clients that share a baseline.
 
-use boresight_shared::ids::{MAX_PLAYERS, PlayerSet};
+use boresight_shared::ids::{MAX_PLAYERS, PlayerSet, are_enemies};
 use boresight_shared::math::Vec3;
 use boresight_shared::pose::Pose;
 use boresight_shared::protocol::pose_code::PoseCode;
 use boresight_shared::protocol::snapshot::{Head, MAX_BASELINE_AGE, Own, SnapshotWriter};
 use boresight_shared::time::Tick;
 
+use super::deliveries::Delivery;
 use super::events::TickEvents;
 use super::peer::Peer;
 use crate::world::World;
@@ -24,14 +25,14 @@ struct Codes {
 #[derive(Debug)]
 pub struct SnapshotEncoder {
     writer: SnapshotWriter,
-    /// By the baseline's age; at zero, against no baseline.
-    codes: Vec<Codes>,
+    /// By the baseline's age; at zero, against no baseline. Then by whether health is hidden in it, and in the pose.
+    codes: Vec<[[Codes; 2]; 2]>,
     tick_events: TickEvents,
 }
 
 impl Default for SnapshotEncoder {
     fn default() -> Self {
-        let codes = vec![Codes::default(); MAX_BASELINE_AGE as usize + 1];
+        let codes = vec![Default::default(); MAX_BASELINE_AGE as usize + 1];
         Self { writer: SnapshotWriter::default(), codes, tick_events: TickEvents::default() }
     }
 }
@@ -62,29 +63,45 @@ impl SnapshotEncoder {
         let mut wanted =
             if peer.hello.is_spectator { poses.players() } else { PlayerSet(visible.0 & poses.players().0) };
         wanted.remove(player);
-        let (age, known) =
-            baseline.map_or((0, PlayerSet::EMPTY), |delivery| (tick.since(delivery.tick), delivery.players));
+        let Delivery { players: known, masked: masked_before, .. } = baseline.unwrap_or_default();
+        let age = baseline.map_or(0, |delivery| tick.since(delivery.tick));
         let base_poses = world.history().at(tick - age as u64);
+        let masked = masked_players(world, peer);
         let sent = self.writer.poses(wanted, known, |other, is_known| {
-            let codes = &mut self.codes[if is_known { age as usize } else { 0 }];
+            let was_masked = is_known && masked_before.contains(other);
+            let is_masked = masked.contains(other);
+            let by_mask = &mut self.codes[if is_known { age as usize } else { 0 }];
+            let codes = &mut by_mask[usize::from(was_masked)][usize::from(is_masked)];
             if codes.tick != tick {
                 codes.tick = tick;
                 codes.made = PlayerSet::EMPTY;
                 codes.by_slot.resize(MAX_PLAYERS - poses.players().0.leading_zeros() as usize, PoseCode::default());
             }
             if !codes.made.contains(other) {
-                let blank = Pose::default();
-                let base = base_poses.filter(|_| is_known).and_then(|poses| poses.get(other));
-                codes.by_slot[other.index()] =
-                    PoseCode::new(base.unwrap_or(&blank), poses.get(other).unwrap_or(&blank));
+                let base = as_sent(base_poses.filter(|_| is_known).and_then(|poses| poses.get(other)), was_masked);
+                codes.by_slot[other.index()] = PoseCode::new(&base, &as_sent(poses.get(other), is_masked));
                 codes.made.insert(other);
             }
             codes.by_slot[other.index()]
         });
-        peer.deliveries.sent(tick, sent, peer.first_event_number + events_written as u64);
-        if peer.hello.is_spectator {
-            return self.writer.finish(self.tick_events.for_spectator(sent));
+        peer.deliveries.sent(tick, sent, masked, peer.first_event_number + events_written as u64);
+        match eye {
+            _ if peer.hello.is_spectator => self.writer.finish(self.tick_events.for_spectator(sent)),
+            Some(eye) => self.writer.finish(self.tick_events.for_player(world, player, eye, sent)),
+            None => self.writer.finish(self.tick_events.shots_of(sent)),
         }
-        self.writer.finish(eye.into_iter().flat_map(|eye| self.tick_events.for_player(world, player, eye, sent)))
     }
+}
+
+/// The players whose health the rules hide from `peer`.
+fn masked_players(world: &World, peer: &Peer) -> PlayerSet {
+    if !world.content().rules().hide_enemy_health || peer.hello.is_spectator {
+        return PlayerSet::EMPTY;
+    }
+    let enemies = world.frame().poses.iter().filter(|(_, pose)| are_enemies(peer.entrant.team, pose.team));
+    enemies.map(|(player, _)| player).collect()
+}
+
+fn as_sent(pose: Option<&Pose>, is_masked: bool) -> Pose {
+    pose.map_or_else(Pose::default, |&pose| if is_masked { pose.unhurt() } else { pose })
 }

@@ -1,12 +1,17 @@
 //! What a match is made from: its venue, which matches share, and its own setup.
 
+use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use boresight_shared::content::Content;
 use boresight_shared::rng::Seed;
 use boresight_shared::time::Tick;
 
+use super::teams::player_capacity;
 use super::visibility::{LevelVisibility, Pvs};
+use crate::game::Match;
+use crate::mode::{GameMode, ModeError, shipped};
 use crate::world::MatchSeeds;
 
 /// Content that is prepared for hosting. Making one takes a while; any number of matches can share it.
@@ -17,6 +22,17 @@ pub struct Venue {
     pub(super) visibility: Option<Arc<LevelVisibility>>,
     /// Each weapon as TOML, for welcomes and replays.
     pub(super) weapon_texts: Arc<[String]>,
+    /// Set if the mode is the game's own, in Rust.
+    mode: Option<ModeFactory>,
+}
+
+#[derive(Clone)]
+struct ModeFactory(Arc<dyn Fn() -> Box<dyn GameMode> + Send + Sync + RefUnwindSafe>);
+
+impl fmt::Debug for ModeFactory {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("ModeFactory")
+    }
 }
 
 impl Venue {
@@ -25,7 +41,53 @@ impl Venue {
         // This encodes the level for clients now, so that no tick has to.
         content.level().wire();
         let visibility = content.rules().netcode.culling.then(|| Arc::new(LevelVisibility::new(&content)));
-        Self { weapon_texts: content.weapon_texts().into(), content: Arc::new(content), visibility }
+        Self { weapon_texts: content.weapon_texts().into(), content: Arc::new(content), visibility, mode: None }
+    }
+
+    /// Like [`Venue::new`], for a mode in Rust. `create` makes one for each match, and clients are told `name`.
+    pub fn with_mode(
+        content: Content,
+        name: &str,
+        create: impl Fn() -> Box<dyn GameMode> + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        Self { mode: Some(ModeFactory(Arc::new(create))), ..Self::new(content.with_mode_name(name)) }
+    }
+
+    /// The same venue, with a Luau script as its mode. Nothing has to be baked again.
+    #[doc(hidden)]
+    pub fn with_script(&self, file: &str, source: &str) -> Self {
+        let content = Arc::new(Content::clone(&self.content).with_script(file, source));
+        Self { content, mode: None, ..self.clone() }
+    }
+
+    /// Starts the mode in a match without players, to find out early whether it can be played here.
+    ///
+    /// # Errors
+    /// If there is no such mode, its script has an error at the start, or the level lacks what it needs.
+    pub fn check_mode(&self) -> Result<(), ModeError> {
+        self.trial_match().mode_error().cloned().map_or(Ok(()), Err)?;
+        if self.mode.is_none() {
+            shipped::warn_of_unknown_settings(&self.content);
+        }
+        Ok(())
+    }
+
+    /// The most players that the mode's teams can take.
+    #[doc(hidden)]
+    pub fn player_capacity(&self) -> usize {
+        player_capacity(&self.trial_match())
+    }
+
+    pub(super) fn new_match(&self, setup: &Setup) -> Match {
+        let content = self.content.clone();
+        match &self.mode {
+            Some(ModeFactory(create)) => Match::with_mode(Ok(create()), content, setup.seeds, setup.start_tick),
+            None => Match::new(content, setup.seeds, setup.start_tick),
+        }
+    }
+
+    fn trial_match(&self) -> Match {
+        self.new_match(&Setup::new([0; 32], [0; 32]))
     }
 
     /// Bakes the level's potentially visible set (PVS), if it is compact enough to have one. That takes seconds.

@@ -2,17 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use boresight_shared::content::Content;
-use boresight_shared::frame::{Event, Kill};
-use boresight_shared::ids::{MAX_PLAYERS, PlayerId, Team, are_enemies};
+use boresight_shared::frame::Kill;
+use boresight_shared::game::Effect;
+use boresight_shared::ids::{PlayerId, Team};
 use boresight_shared::phase::{Phase, Side, Standing};
 use boresight_shared::rules::{Mode, Rules};
 use boresight_shared::time::Tick;
 
-use super::{AssignError, Assignment, Effect, GameMode, MatchState, Newcomer, deal_loadout};
-use crate::world::{Player, StateHash};
+use super::referee::{self, sole_leader};
+use super::scoreboard::Scoreboard;
+use super::{Game, GameEvent, GameMode, ModeError};
+use crate::world::{Player, StateHash, World};
 
 const TEAMS: [Team; 2] = [Team::Red, Team::Blue];
+
+/// What deathmatch reads.
+#[derive(Clone, Copy)]
+struct MatchState<'a> {
+    world: &'a World,
+    scoreboard: &'a Scoreboard,
+}
 
 /// The mode that a rules file describes.
 #[derive(Debug)]
@@ -58,47 +67,23 @@ impl Deathmatch {
         (self.rules.time_limit_s > 0.0).then(|| self.play_began + self.ticks_in(self.rules.time_limit_s))
     }
 
-    /// The granted team, or else the smaller one.
-    fn choose_team(&self, newcomer: &Newcomer) -> Result<Team, AssignError> {
-        let size = |team| newcomer.others.iter().filter(|other| other.team == Some(team)).count();
-        let smaller = if size(Team::Blue) < size(Team::Red) { Team::Blue } else { Team::Red };
-        let team = newcomer.granted_team.unwrap_or(smaller);
-        if size(team) < self.rules.team_size.into() {
-            Ok(team)
-        } else {
-            Err(AssignError::TeamFull(self.rules.team_size))
-        }
-    }
-
     fn on_join(&self, state: MatchState, id: PlayerId) -> Effect {
-        let now = state.world.tick();
-        let is_round_starting = now == self.cleared_at;
-        if !allows_respawns(state) && !is_round_starting {
-            return Effect::CancelRespawn(id);
+        let is_round_starting = state.world.tick() == self.cleared_at;
+        if allows_respawns(state) || is_round_starting {
+            referee::respawn_newcomer(state.world, id)
+        } else {
+            Effect::CancelRespawn(id)
         }
-        // A player who comes back waits out the rest of its respawn delay.
-        Effect::Respawn(id, state.world.player(id).and_then(|player| player.respawn_at).unwrap_or(now))
     }
 
-    /// A player who leaves alive waits as long as the dead, so that reconnecting is no quick way to another place.
     fn on_leave(&self, state: MatchState, id: PlayerId) -> Option<Effect> {
-        state.world.player(id)?.life.and_then(|_| self.respawn_later(state, id))
-    }
-
-    fn respawn_later(&self, state: MatchState, id: PlayerId) -> Option<Effect> {
-        let at = state.world.tick() + self.ticks_in(self.rules.respawn_s).max(1);
-        allows_respawns(state).then_some(Effect::Respawn(id, at))
+        referee::respawn_leaver(state.world, id, self.rules.respawn_s).filter(|_| allows_respawns(state))
     }
 
     fn on_kill(&self, state: MatchState, kill: &Kill) -> Vec<Effect> {
-        let mut effects = vec![Effect::AddDeath(kill.victim)];
-        effects.extend(self.respawn_later(state, kill.victim));
-        let team_of = |id| state.world.player(id).and_then(|player| player.entrant.team);
-        if let Some((killer, _)) = kill.by
-            && killer != kill.victim
-            && are_enemies(team_of(killer), team_of(kill.victim))
-        {
-            effects.push(Effect::AddKill(killer));
+        let mut effects = referee::count_kill(state.world, kill);
+        if allows_respawns(state) {
+            effects.push(referee::respawn_after(state.world, kill.victim, self.rules.respawn_s));
         }
         effects
     }
@@ -201,26 +186,24 @@ struct SideScore {
 }
 
 impl GameMode for Deathmatch {
-    fn player_capacity(&self) -> usize {
-        if self.has_teams() { TEAMS.len() * usize::from(self.rules.team_size) } else { MAX_PLAYERS }
+    fn teams(&self) -> &[Team] {
+        if self.has_teams() { &TEAMS } else { &[] }
     }
 
-    fn assign(&self, content: &Content, newcomer: &Newcomer) -> Result<Assignment, AssignError> {
-        let team = (self.has_teams() && !newcomer.is_spectator).then(|| self.choose_team(newcomer)).transpose()?;
-        Ok(Assignment { team, kit: deal_loadout(content, newcomer.loadout, newcomer.serial)? })
-    }
-
-    fn on_event(&mut self, state: MatchState, event: &Event) -> Vec<Effect> {
-        match event {
-            Event::Joined(entrant) => vec![self.on_join(state, entrant.player)],
-            Event::Left(id) => self.on_leave(state, *id).into_iter().collect(),
-            Event::Kill(kill) => self.on_kill(state, kill),
-            Event::Phase(_) => self.finish_at_a_limit(state),
+    fn on_event(&mut self, game: &mut Game, event: &GameEvent) -> Result<(), ModeError> {
+        let state = MatchState { world: game.world, scoreboard: &game.board.scoreboard };
+        let effects = match event {
+            GameEvent::Joined(id) => vec![self.on_join(state, *id)],
+            GameEvent::Leaving(id) => self.on_leave(state, *id).into_iter().collect(),
+            GameEvent::Killed(kill) => self.on_kill(state, kill),
+            GameEvent::Phase(_) => self.finish_at_a_limit(state),
             _ => Vec::new(),
-        }
+        };
+        Ok(effects.into_iter().try_for_each(|effect| game.apply(effect))?)
     }
 
-    fn on_tick(&mut self, state: MatchState) -> Vec<Effect> {
+    fn on_tick(&mut self, game: &mut Game) -> Result<(), ModeError> {
+        let state = MatchState { world: game.world, scoreboard: &game.board.scoreboard };
         let effects = match state.scoreboard.standing.phase {
             Phase::Warmup => self.warm_up(state),
             Phase::Round(number) => self.judge_round(state, number),
@@ -230,7 +213,8 @@ impl GameMode for Deathmatch {
             _ => Vec::new(),
         };
         // After a change of phase, its event checks the limits against the new scores.
-        if effects.is_empty() { self.finish_at_a_limit(state) } else { effects }
+        let effects = if effects.is_empty() { self.finish_at_a_limit(state) } else { effects };
+        Ok(effects.into_iter().try_for_each(|effect| game.apply(effect))?)
     }
 
     fn hash_state(&self, hash: &mut StateHash) {
@@ -254,14 +238,4 @@ fn side_of(player: &Player) -> Side {
 /// Whether there is more than one side among these.
 fn are_opposed(mut sides: impl Iterator<Item = Side>) -> bool {
     sides.next().is_some_and(|first| sides.any(|side| side != first))
-}
-
-/// The side with more points than any other, if there is one.
-fn sole_leader(points: impl IntoIterator<Item = (Side, u32)>) -> Option<Side> {
-    let mut ranking: Vec<_> = points.into_iter().collect();
-    ranking.sort_by_key(|&(_, points)| points);
-    match ranking[..] {
-        [.., (_, second), (_, first)] if first == second => None,
-        _ => ranking.last().map(|&(side, _)| side),
-    }
 }

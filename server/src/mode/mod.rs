@@ -1,116 +1,124 @@
-//! The game: who fights whom, who spawns when, what scores, and who wins.
+//! Game modes: who fights whom, who spawns when, what scores, and who wins.
 //!
-//! A [`GameMode`] is told of events, reads the match, and returns [`Effect`]s. It changes nothing by itself.
+//! Most modes are Luau scripts; `docs/modes.md` shows how to write one. A [`GameMode`] in Rust has the same powers.
+//! It is told of events, reads the match through a [`Game`], and changes it only by [`Effect`]s. The replay records
+//! those, so it verifies without the mode.
+//!
+//! ```
+//! use boresight_server::mode::{Effect, Game, GameEvent, GameMode, ModeError, Side, SpawnPlace};
+//!
+//! /// The first kill wins.
+//! #[derive(Debug)]
+//! struct SuddenDeath;
+//!
+//! impl GameMode for SuddenDeath {
+//!     fn on_event(&mut self, game: &mut Game, event: &GameEvent) -> Result<(), ModeError> {
+//!         match *event {
+//!             GameEvent::Joined(player) => game.apply(Effect::Spawn(player, SpawnPlace::Own))?,
+//!             GameEvent::Killed(kill) => game.apply(Effect::Finish(kill.by.map(|by| Side::Player(by.0))))?,
+//!             _ => {}
+//!         }
+//!         Ok(())
+//!     }
+//! }
+//!
+//! # let content = boresight_server::content::Sources::default().load(|_| ()).unwrap();
+//! let venue = boresight_server::host::Venue::with_mode(content, "sudden-death", || Box::new(SuddenDeath));
+//! ```
 
+mod board;
 mod deathmatch;
+mod effects;
+mod error;
+mod game;
 mod loadout;
+#[cfg(feature = "luau")]
+mod luau;
+mod player_view;
+mod referee;
 mod scoreboard;
+#[doc(hidden)]
+pub mod shipped;
 
 use std::fmt::Debug;
 
-use boresight_shared::content::{Content, WeaponId};
-use boresight_shared::frame::{Entrant, Event};
-use boresight_shared::ids::{PlayerId, Team};
-use boresight_shared::phase::{Phase, Side};
-use boresight_shared::time::Tick;
+pub use boresight_shared::adjustment::Restraints;
+use boresight_shared::content::Content;
+pub use boresight_shared::frame::{Chat, EntityHit, Hit, Kill};
+pub use boresight_shared::game::{
+    Anchor, Audience, Effect, EffectError, Entity, EntityId, Goal, GoalAction, GoalId, MenuItem, Owner, Placement,
+    ShownEntity, SpawnPlace, Value,
+};
+pub use boresight_shared::ids::BodyPart;
+use boresight_shared::ids::Team;
+pub use boresight_shared::phase::Side;
+pub use boresight_shared::time::Tick;
 
-pub use self::deathmatch::Deathmatch;
+#[doc(hidden)]
+pub use self::board::{Board, DepartedPlayer, Record, Variable};
+pub(crate) use self::deathmatch::Deathmatch;
+pub use self::error::ModeError;
+pub use self::game::{Game, RayEnd};
+#[doc(hidden)]
 pub use self::loadout::{LoadoutError, deal_loadout};
+pub use self::player_view::PlayerView;
+#[doc(hidden)]
 pub use self::scoreboard::{PlayerScore, Scoreboard};
-use crate::world::{StateHash, World, Wound};
+use crate::world::StateHash;
+pub use crate::world::{DamageSource, GameEvent, Wound};
 
-/// The rules of a game. It runs on the server only.
+/// The rules of a game. It runs on the server only, and each match has its own.
+///
+/// An error from any method ends that match as a draw, and no other.
 pub trait GameMode: Debug + Send + Sync {
-    /// The most players that it can take.
-    fn player_capacity(&self) -> usize;
-
-    /// Picks a newcomer's team and weapons.
+    /// Runs once, before anybody joins.
     ///
     /// # Errors
-    /// If its team is full, or there is no such loadout as it asks for.
-    fn assign(&self, content: &Content, newcomer: &Newcomer) -> Result<Assignment, AssignError>;
-
-    /// The health that a wound takes.
-    fn damage(&mut self, _state: MatchState, wound: &Wound) -> f32 {
-        wound.damage
+    /// If the mode cannot be played, as on a level that lacks its zones.
+    fn start(&mut self, _game: &mut Game) -> Result<(), ModeError> {
+        Ok(())
     }
 
-    /// Answers one event. It hears of a join just after it and of a leave just before it, so the player is in the
-    /// world. It hears of the rest after the world's step.
-    fn on_event(&mut self, state: MatchState, event: &Event) -> Vec<Effect>;
+    /// The teams that newcomers are dealt to: each to its granted team, or else to the smallest.
+    fn teams(&self) -> &[Team] {
+        &[]
+    }
 
-    /// Runs once a tick, after the events of the world's step.
-    fn on_tick(&mut self, state: MatchState) -> Vec<Effect>;
+    /// The health that a wound takes. It is asked in the middle of the tick, since later shots pass through the dead.
+    ///
+    /// # Errors
+    /// If the mode has failed.
+    fn damage(&mut self, _game: &mut Game, wound: &Wound) -> Result<f32, ModeError> {
+        Ok(wound.damage)
+    }
 
-    /// Mixes all that it keeps from tick to tick into `hash`.
-    fn hash_state(&self, hash: &mut StateHash);
+    /// Answers one event. Those that its own effects cause come next.
+    ///
+    /// # Errors
+    /// If the mode has failed.
+    fn on_event(&mut self, game: &mut Game, event: &GameEvent) -> Result<(), ModeError>;
+
+    /// Runs once a tick, after that tick's events.
+    ///
+    /// # Errors
+    /// If the mode has failed.
+    fn on_tick(&mut self, _game: &mut Game) -> Result<(), ModeError> {
+        Ok(())
+    }
+
+    /// Deathmatch is played again to verify a replay, so its own state is hashed.
+    #[doc(hidden)]
+    fn hash_state(&self, _hash: &mut StateHash) {}
 }
 
-/// What a mode can read.
-#[derive(Clone, Copy, Debug)]
-pub struct MatchState<'a> {
-    /// The bodies.
-    pub world: &'a World,
-    /// The scores and the phase.
-    pub scoreboard: &'a Scoreboard,
+/// The mode of the user's script, or else the shipped one of this name.
+#[cfg(feature = "luau")]
+pub(crate) fn scripted(content: &Content, name: &str) -> Result<Box<dyn GameMode>, ModeError> {
+    let script = content.script().cloned().map_or_else(|| shipped::script(name), Ok)?;
+    Ok(Box::new(luau::Script::new(script)?))
 }
 
-/// A change that a mode asks for. Effects are applied in order, before the mode is called again.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Effect {
-    /// Spawns a dead player in this tick, or at the next step if that tick has passed.
-    Respawn(PlayerId, Tick),
-    /// Leaves a dead player dead.
-    CancelRespawn(PlayerId),
-    /// Removes every body and projectile. Nobody counts as killed.
-    ClearLevel,
-    /// Counts a kill for the player and its team.
-    AddKill(PlayerId),
-    /// Counts a death.
-    AddDeath(PlayerId),
-    /// Counts a won round for the side and its players.
-    AddRound(Side),
-    /// Sets all scores to zero, and forgets those who have left.
-    ResetScores,
-    /// Begins a phase. The mode is then told of it as an event.
-    SetPhase(Phase),
-    /// Sets the tick to which clients count down.
-    SetClock(Option<Tick>),
-    /// Ends the match, with its winner unless it is a draw.
-    Finish(Option<Side>),
-}
-
-/// A player who is about to get a slot.
-#[derive(Clone, Copy, Debug)]
-pub struct Newcomer<'a> {
-    /// Counts the match's entrants.
-    pub serial: u32,
-    /// The loadout or weapon that it asks for.
-    pub loadout: Option<&'a str>,
-    /// The team that the game's backend has put it in.
-    pub granted_team: Option<Team>,
-    /// Whether it only watches.
-    pub is_spectator: bool,
-    /// Everybody who has a slot already, connected or not.
-    pub others: &'a [&'a Entrant],
-}
-
-/// What a mode gives a newcomer.
-#[derive(Clone, Debug)]
-pub struct Assignment {
-    /// Its team.
-    pub team: Option<Team>,
-    /// Its weapons.
-    pub kit: Vec<WeaponId>,
-}
-
-/// Why a mode does not take a newcomer.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum AssignError {
-    /// Its team has this many players already.
-    #[error("the team is full ({0} players)")]
-    TeamFull(u8),
-    /// It asks for a loadout that is not on offer.
-    #[error(transparent)]
-    Loadout(#[from] LoadoutError),
+#[cfg(not(feature = "luau"))]
+pub(crate) fn scripted(_content: &Content, name: &str) -> Result<Box<dyn GameMode>, ModeError> {
+    Err(ModeError::new(format_args!("the mode {name:?} is a script, which needs the `luau` feature")))
 }

@@ -1,6 +1,6 @@
 //! The scores, the phase and the result. Only a mode's effects change them.
 
-use boresight_shared::ids::{MAX_PLAYERS, PlayerId};
+use boresight_shared::ids::{MAX_PLAYERS, MAX_TEAMS, PlayerId};
 use boresight_shared::phase::{Side, Standing};
 
 use crate::world::StateHash;
@@ -21,8 +21,8 @@ pub struct PlayerScore {
 pub struct Scoreboard {
     /// The phase, its clock, and the rounds that each team has won.
     pub standing: Standing,
-    /// The kills of red and of blue.
-    pub team_kills: [u32; 2],
+    /// The kills of each team.
+    pub team_kills: [u32; MAX_TEAMS],
     /// Whether the mode has ended the match.
     pub is_over: bool,
     /// Who has won, unless the match goes on or was drawn.
@@ -34,7 +34,7 @@ impl Scoreboard {
     /// No scores yet.
     pub fn new(standing: Standing) -> Self {
         let by_slot = [PlayerScore::default(); MAX_PLAYERS];
-        Self { standing, team_kills: [0; 2], is_over: false, winner: None, by_slot }
+        Self { standing, team_kills: [0; MAX_TEAMS], is_over: false, winner: None, by_slot }
     }
 
     /// The score of the player in a slot.
@@ -55,9 +55,14 @@ impl Scoreboard {
         &mut self.by_slot[player.index()]
     }
 
+    pub(crate) fn finish(&mut self, winner: Option<Side>) {
+        self.is_over = true;
+        self.winner = winner;
+    }
+
     pub(crate) fn reset_scores(&mut self) {
         self.by_slot.fill(PlayerScore::default());
-        self.team_kills = [0; 2];
+        self.team_kills = [0; MAX_TEAMS];
         self.standing.team_rounds = [0; 2];
     }
 }
@@ -73,6 +78,6 @@ mod tests {
             Scoreboard { team_kills, ..Scoreboard::new(Standing::default()) }.hash_state(std::iter::empty(), &mut hash);
             hash.0
         };
-        assert_ne!(hash_with([1, 0]), hash_with([0, 1]));
+        assert_ne!(hash_with([1, 0, 0, 0]), hash_with([0, 1, 0, 0]));
     }
 }

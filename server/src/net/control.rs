@@ -7,7 +7,6 @@ use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use boresight_shared::rules::Mode;
 use tokio::sync::Notify;
 
 use super::bans::{Ban, Bans};
@@ -33,6 +32,11 @@ pub enum WorkerCommand {
         runner: Option<usize>,
         venue: usize,
         at_once: bool,
+    },
+    /// Pass this on to the game mode: in one match runner, or else in all.
+    TellMode {
+        runner: Option<usize>,
+        text: String,
     },
     Inject(Fault),
 }
@@ -181,10 +185,7 @@ impl Control {
         if let Some(wanted_hz) = rules().map(|rules| rules.tick_rate.hz()).find(|&hz| hz != running_hz) {
             return Err(RotationError::TickRate { running_hz, wanted_hz });
         }
-        let capacities = rules().map(|rules| match rules.mode {
-            Mode::TeamDeathmatch => self.max_players.min(2 * usize::from(rules.team_size)),
-            _ => self.max_players,
-        });
+        let capacities = venues.iter().map(|venue| venue.player_capacity().min(self.max_players));
         self.player_capacity.store(capacities.min().ok_or(RotationError::Empty)?, Ordering::Relaxed);
         let venues = venues.into();
         // The old ones are freed after the lock is.
@@ -210,7 +211,7 @@ impl Control {
     }
 
     /// The match runner of the match with this name or number.
-    fn find_runner(&self, room: &str) -> Result<usize, MapError> {
+    pub fn find_runner(&self, room: &str) -> Result<usize, MapError> {
         let is_named = |&runner: &usize| self.report(runner).is_some_and(|report| *report.label.room == *room);
         let named = (0..self.runners()).find(is_named);
         let number = room.parse::<usize>().ok().filter(|number| (1..=self.runners()).contains(number));

@@ -2,7 +2,7 @@
 //!
 //! Writing never waits for a reader. A reader that falls behind sees a gap in the numbers.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::locked;
 pub use super::report::MatchLabel;
-use super::report::{PlayerLine, Winner};
+use super::report::{PlayerLine, RecordLine, Variables, Winner};
 use super::token::unix_now;
 
 const MAX_ENTRIES: usize = 8192;
@@ -51,6 +51,9 @@ pub enum JournalEvent {
     PlayerLeft { identity: String },
     Kill { victim: String, killer: Option<String>, weapon: Option<String> },
     Phase { phase: &'static str, round: Option<u16>, winner: Option<Winner> },
+    ModePhase { phase: String },
+    Record(RecordLine),
+    Chat { identity: String, team_only: bool, text: String },
     MatchEnded(Box<MatchResult>),
     Draining,
     Heartbeat,
@@ -64,6 +67,13 @@ pub struct MatchResult {
     pub winner: Option<Winner>,
     pub players: Vec<PlayerLine>,
     pub replay: Option<String>,
+    pub mode: Option<String>,
+    /// Why the mode failed.
+    pub error: Option<String>,
+    /// The mode's variables: those of the match, and those of each team.
+    pub variables: Variables,
+    pub teams: BTreeMap<Team, Variables>,
+    pub records: Vec<RecordLine>,
 }
 
 /// Why a match ended.
@@ -75,6 +85,7 @@ pub enum Ending {
     MapChange,
     Shutdown,
     Failure,
+    ModeError,
 }
 
 type ResultListener = Box<dyn Fn(Arc<Entry>) + Send + Sync>;

@@ -1,15 +1,17 @@
 //! What a match shows of itself to the admin API. Its worker hands this over once a second.
 
+use std::collections::BTreeMap;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
+use boresight_shared::game::{Plain, Value};
 use boresight_shared::ids::Team;
 use boresight_shared::phase::{Phase, Side};
 use serde::Serialize;
 
 use crate::game::Match;
 use crate::host::Entrant;
-use crate::mode::PlayerScore;
+use crate::mode::{PlayerScore, Variable};
 
 /// The match that a report or an event is about.
 #[derive(Clone, Debug, Serialize)]
@@ -25,6 +27,9 @@ pub struct MatchReport {
     #[serde(flatten)]
     pub label: MatchLabel,
     pub map: String,
+    /// The game mode and its name for the phase, unless it is deathmatch.
+    pub mode: Option<String>,
+    pub mode_phase: Option<String>,
     pub phase: &'static str,
     pub round: Option<u16>,
     pub seconds: f64,
@@ -69,6 +74,29 @@ pub struct PlayerLine {
     rounds: u16,
     /// Whether it went before the end.
     left: bool,
+    variables: Variables,
+}
+
+/// A mode's variables of one owner, by name.
+pub type Variables = BTreeMap<String, Plain<Value>>;
+
+pub fn variables<'a>(named: impl Iterator<Item = (&'a str, &'a Variable)>) -> Variables {
+    named.map(|(name, (value, _))| (name.to_owned(), Plain(value.clone()))).collect()
+}
+
+/// One `game:record`.
+#[derive(Debug, Serialize)]
+pub struct RecordLine {
+    name: String,
+    seconds: f64,
+    data: serde_json::Value,
+}
+
+impl RecordLine {
+    /// A mode in Rust can record what is no JSON. That is passed on as a string.
+    pub fn new(name: &str, seconds: f64, data: &str) -> Self {
+        Self { name: name.to_owned(), seconds, data: serde_json::from_str(data).unwrap_or_else(|_| data.into()) }
+    }
 }
 
 impl PlayerLine {
@@ -76,11 +104,12 @@ impl PlayerLine {
         entrant: &Entrant,
         claimed_legacy_identity: Option<String>,
         PlayerScore { kills, deaths, rounds }: PlayerScore,
+        variables: Variables,
         left: bool,
     ) -> Self {
         let identity = entrant.identity.clone();
         let name = entrant.name.clone();
-        Self { identity, claimed_legacy_identity, name, team: entrant.team, kills, deaths, rounds, left }
+        Self { identity, claimed_legacy_identity, name, team: entrant.team, kills, deaths, rounds, left, variables }
     }
 }
 

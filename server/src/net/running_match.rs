@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use boresight_replay::{Event, Frame};
-use boresight_shared::ids::PlayerId;
+use boresight_shared::game::{Effect, Owner};
+use boresight_shared::ids::{PlayerId, Team};
 use boresight_shared::phase::Phase;
 use boresight_shared::protocol::messages::Hello;
 use boresight_shared::time::Tick;
@@ -13,9 +14,10 @@ use super::Shared;
 use super::join_error::JoinError;
 use super::journal::{Ending, JournalEvent, MatchLabel, MatchResult};
 use super::recorder::{self, Recording};
-use super::report::{PlayerLine, Winner, round_of};
+use super::report::{PlayerLine, RecordLine, Winner, round_of, variables};
 use super::token::unix_now;
 use crate::host::{Entrant, Host, Outbox, Refused, Setup, Venue};
+use crate::world::Player;
 
 /// With this many legacy identities, those that no result will name are forgotten. A result names fewer than half.
 const MAX_LEGACY_IDENTITIES: usize = 1024;
@@ -95,7 +97,11 @@ impl RunningMatch {
         }
         self.journal_events(shared, frame);
         if self.host.is_over() {
-            self.end(shared, Ending::Limit);
+            let error = self.host.mode_error();
+            if let Some(error) = error {
+                tracing::error!("match" = &*self.label.room, id = &*self.label.match_id, %error, "the mode failed");
+            }
+            self.end(shared, if error.is_some() { Ending::ModeError } else { Ending::Limit });
             shared.control.count_ended();
         }
     }
@@ -108,10 +114,26 @@ impl RunningMatch {
         let game = self.host.game();
         let rules = self.host.venue().content().rules();
         self.intermission_end = Some(self.host.tick() + rules.tick_rate.ticks_in(rules.phases.intermission_s));
-        let line = |entrant, score, left| PlayerLine::new(entrant, self.legacy_identity_of(entrant), score, left);
-        let stayed = game.world().players().map(|player| &player.entrant);
-        let stayed = stayed.map(|entrant| line(entrant, game.scoreboard().of(entrant.player), false));
-        let left = game.departed().map(|departed| line(&departed.player.entrant, departed.score, true));
+        let board = game.board();
+        let stayed = game.world().players().map(|Player { entrant, .. }| {
+            let variables = variables(board.variables_of(Owner::Player(entrant.player)));
+            PlayerLine::new(
+                entrant,
+                self.legacy_identity_of(entrant),
+                board.scoreboard.of(entrant.player),
+                variables,
+                false,
+            )
+        });
+        let left = game.departed().map(|departed| {
+            let entrant = &departed.player.entrant;
+            let variables = variables(departed.variables.iter().map(|(name, variable)| (name.as_str(), variable)));
+            PlayerLine::new(entrant, self.legacy_identity_of(entrant), departed.score, variables, true)
+        });
+        let teams = Team::ALL.iter().map(|&team| (team, variables(board.variables_of(Owner::Team(team)))));
+        let records = board.records.iter().map(|record| {
+            RecordLine::new(&record.name, self.host.header().seconds_at(record.tick.end()), &record.data)
+        });
         let result = MatchResult {
             cause,
             map: self.map().to_owned(),
@@ -119,6 +141,11 @@ impl RunningMatch {
             winner: game.scoreboard().winner.and_then(|side| Winner::of(side, game)),
             players: stayed.chain(left).collect(),
             replay: self.replay(),
+            mode: rules.mode_name().map(str::to_owned),
+            error: game.mode_error().map(ToString::to_string),
+            variables: variables(board.variables_of(Owner::Match)),
+            teams: teams.filter(|(_, variables)| !variables.is_empty()).collect(),
+            records: records.collect(),
         };
         tracing::info!("match" = &*self.label.room, id = &*self.label.match_id, ?cause, "match ended");
         self.write_journal(shared, JournalEvent::MatchEnded(Box::new(result)));
@@ -171,6 +198,16 @@ impl RunningMatch {
                         if let Phase::RoundOver(_, Some(side)) = phase { Winner::of(side, game) } else { None };
                     JournalEvent::Phase { phase: phase.name(), round: round_of(phase), winner }
                 }
+                Event::Effect(ref applied) => match &applied.effect {
+                    Effect::Record(name, data) => JournalEvent::Record(RecordLine::new(name, self.seconds(), data)),
+                    Effect::NamePhase(name) => JournalEvent::ModePhase { phase: name.clone() },
+                    _ => continue,
+                },
+                Event::Chat(ref chat) => JournalEvent::Chat {
+                    identity: identity(chat.speaker).unwrap_or_default(),
+                    team_only: chat.is_for_team,
+                    text: chat.text.clone(),
+                },
                 _ => continue,
             };
             self.write_journal(shared, entry);

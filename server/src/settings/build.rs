@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use boresight_content::{Cache, ContentError, read_limited, text};
+use boresight_content::{Cache, ContentError, is_script_path, read_limited, text};
 
 use super::Settings;
 use crate::admin::{Backend, BackendError};
@@ -13,7 +13,7 @@ use crate::net::state::{ADMIN_TOKEN_FILE, StateFolder};
 use crate::net::writable::check_writable;
 use crate::net::{Config, Gate, Secret, TokenKey};
 
-/// Without a rules file a match would never end, and its replay would grow without bound.
+/// Without a rules file a deathmatch would never end, and its replay would grow without bound.
 const DEFAULT_TIME_LIMIT_S: f32 = 600.0;
 const MAX_KEY_FILE_BYTES: u64 = 64 << 10;
 const MAX_CA_FILE_BYTES: u64 = 1 << 20;
@@ -32,14 +32,18 @@ impl Settings {
             sources.map_scale = map.scale;
             sources.cache = Some(Cache::usual());
             sources.weapons = self.game.weapons.clone();
+            sources.mode = self.game.mode.clone();
             let content = sources.load(|rules| {
-                if sources.rules.is_none() {
+                let is_scripted = rules.mode_name().is_some() || sources.mode.as_deref().is_some_and(is_script_path);
+                if sources.rules.is_none() && !is_scripted {
                     rules.time_limit_s = DEFAULT_TIME_LIMIT_S;
                 }
                 rules.tick_rate = self.game.tick_rate.unwrap_or(rules.tick_rate);
                 adjust(rules);
-            });
-            content.map(Venue::new)
+            })?;
+            let venue = Venue::new(content);
+            venue.check_mode().map_err(ContentError::located)?;
+            Ok(venue)
         };
         self.game.maps.iter().map(venue).collect()
     }

@@ -128,6 +128,7 @@ impl Settings {
             &mut results.ca,
         ];
         let mut paths: Vec<_> = optional_paths.into_iter().flatten().collect();
+        paths.extend(game.mode.as_mut().filter(|mode| boresight_content::is_script_path(mode)));
         for map in &mut game.maps {
             if !map.is_built_in() {
                 paths.push(&mut map.file);

@@ -43,6 +43,7 @@ impl Default for Server {
 #[serde(default, deny_unknown_fields)]
 pub struct Match {
     pub rules: Option<PathBuf>,
+    pub mode: Option<PathBuf>,
     pub weapons: Option<PathBuf>,
     pub maps: Vec<Map>,
     pub tick_rate: Option<TickRate>,
@@ -50,7 +51,7 @@ pub struct Match {
 
 impl Default for Match {
     fn default() -> Self {
-        Self { rules: None, weapons: None, maps: vec![Map::named("arena")], tick_rate: None }
+        Self { rules: None, mode: None, weapons: None, maps: vec![Map::named("arena")], tick_rate: None }
     }
 }
 

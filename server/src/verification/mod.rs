@@ -80,8 +80,11 @@ pub fn verify(reader: &mut Reader<impl Read>) -> Result<Verification, TextError>
     }
     let content = Content::from_texts(&header.rules, &header.weapons, header.level.clone())?;
     let seeds = MatchSeeds { seed: header.seed, spread_key: header.spread_key };
-    let mut game = Match::new(Arc::new(content), seeds, header.start_tick);
-    Ok(check_frames(reader, VerifyMethod::Resimulated, |frame| (resimulate(&mut game, frame), game.state_hash())))
+    let mut game = Match::for_replay(Arc::new(content), seeds, header.start_tick);
+    Ok(check_frames(reader, VerifyMethod::Resimulated, |frame| {
+        game.expect(frame, frame.tick == header.start_tick + 1);
+        (resimulate(&mut game, frame), game.state_hash())
+    }))
 }
 
 /// `check` returns what differs in a frame, and the state hash after it.
@@ -115,6 +118,7 @@ fn resimulate(game: &mut Match, recorded: &Frame) -> Option<Mismatch> {
             Event::Left(player) => game.leave(*player),
             Event::SlotHeld(player) => game.hold_slot(*player),
             Event::SlotReleased(player) => game.release_slot(*player),
+            Event::Message(..) | Event::AdminMessage(_) | Event::Chat(_) => game.hear(event.clone()),
             // A change that cannot be made is missing from the events that are played, so they differ.
             Event::WeaponChanged(_, text) => _ = Weapon::from_toml(text).and_then(|weapon| game.change_weapon(weapon)),
             _ => {}

@@ -14,10 +14,11 @@ use super::World;
 const MAX_WAITING_FLINCHES: usize = 32;
 
 /// Decides how much health a wound takes. The world asks at once, since later shots pass through the dead.
-pub type DamageRule<'a> = dyn FnMut(&World, &Wound) -> f32 + 'a;
+pub type DamageRule<'a> = dyn FnMut(&mut World, &Wound) -> f32 + 'a;
 
 /// The shot that damage comes from.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct DamageSource {
     /// Who fired.
     pub shooter: PlayerId,
@@ -33,6 +34,7 @@ pub struct DamageSource {
 
 /// A hit that is about to take health.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Wound {
     /// Where it comes from.
     pub source: DamageSource,
@@ -52,6 +54,10 @@ pub fn weapon_damage(weapon: &Weapon, distance_m: f32, part: BodyPart, faces_pas
 impl World {
     pub(super) fn apply_wound(&mut self, wound: &Wound, damage_rule: &mut DamageRule) {
         let Wound { source, victim, part, .. } = *wound;
+        // One blast or shot can wound several, and the mode may have removed this one in answer to another.
+        if self.feet_of(victim).is_none() {
+            return;
+        }
         let damage = (damage_rule(self, wound) + 0.5) as u16;
         let mut flinch = self.flinch_from(&source);
         let Some(player) = self.player_mut(victim) else { return };
@@ -71,7 +77,7 @@ impl World {
         hit.damage = damage;
         hit.push = flinch.push;
         hit.source = source.origin;
-        self.frame.events.push(Event::Hit(hit));
+        self.emit(Event::Hit(hit));
 
         let tick = self.tick();
         if let Some(shooter) = self.player_mut(source.shooter) {
@@ -82,11 +88,27 @@ impl World {
         }
     }
 
-    pub(super) fn kill(&mut self, victim: PlayerId, by: Option<(PlayerId, WeaponId)>) {
-        if let Some(player) = self.player_mut(victim) {
-            player.remove_body();
-            self.frame.events.push(Event::Kill(Kill::new(victim, by)));
+    /// Takes health without a shot. If that kills, `attacker` gets the kill, with the weapon in its hand.
+    pub fn hurt(&mut self, victim: PlayerId, damage: u16, attacker: Option<PlayerId>) {
+        let by = attacker.and_then(|attacker| Some((attacker, self.weapon_in_hand(attacker)?)));
+        let Some(life) = self.life_mut(victim) else { return };
+        life.health = life.health.saturating_sub(damage);
+        life.last_attacker = by.filter(|&(attacker, _)| attacker != victim).or(life.last_attacker);
+        if life.health == 0 {
+            self.kill(victim, by);
         }
+    }
+
+    /// The weapon that a player holds, held when it died, or will spawn with.
+    pub fn weapon_in_hand(&self, id: PlayerId) -> Option<WeaponId> {
+        let held =
+            self.adjusted_state(id).and_then(|state| *state.kit.0.get(usize::from(state.weapon_state.slot()))?);
+        held.or(self.player(id)?.entrant.kit.first().copied())
+    }
+
+    pub(super) fn kill(&mut self, victim: PlayerId, by: Option<(PlayerId, WeaponId)>) {
+        self.remove_body(victim);
+        self.emit(Event::Kill(Kill::new(victim, by)));
     }
 
     fn flinch_from(&self, source: &DamageSource) -> Flinch {

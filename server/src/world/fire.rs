@@ -3,11 +3,12 @@
 //! Rewinding only reads the history. No live player is ever moved.
 
 use boresight_shared::frame::{Event, Pellet, Shot};
+use boresight_shared::game::EntityId;
 use boresight_shared::hitscan::{Beam, Trace};
-use boresight_shared::ids::PlayerId;
+use boresight_shared::ids::{BodyPart, PlayerId};
 use boresight_shared::player::AimedShot;
 use boresight_shared::spread::ShotSeed;
-use boresight_shared::time::ViewTime;
+use boresight_shared::time::{Moment, ViewTime};
 use boresight_shared::weapon::Weapon;
 
 use super::World;
@@ -19,24 +20,24 @@ impl World {
         let mut shots = std::mem::take(&mut self.shots);
         shots.sort_by_key(|(_, shot)| shot.moment);
         for (shooter, shot) in shots.drain(..) {
-            let view = self.rewind_time(&shot);
+            let view = self.rewind_time(shot.moment, shot.view);
             self.fire(shooter, &AimedShot { view, ..shot }, damage_rule);
         }
         // The memory is kept for the next tick.
         self.shots = shots;
     }
 
-    /// The view that a shot is judged against. The host's view guard has checked it; this enforces the cap regardless.
-    fn rewind_time(&self, shot: &AimedShot) -> ViewTime {
+    /// The view that an act at `moment` is judged against. The host has checked `shown`; this enforces the cap anyway.
+    pub(super) fn rewind_time(&self, moment: Moment, shown: ViewTime) -> ViewTime {
         let rules = self.content.rules();
         let latest = self.tick() - 1;
-        let oldest = shot.moment - rules.rewind_cap();
-        if !rules.netcode.lag_compensation || shot.view.to > latest {
+        let oldest = moment - rules.rewind_cap();
+        if !rules.netcode.lag_compensation || shown.to > latest {
             ViewTime::at(latest)
-        } else if shot.view.moment() < oldest || self.history.view(shot.view).is_none() {
-            ViewTime::showing(shot.view.moment().max(oldest).min(latest.end()))
+        } else if shown.moment() < oldest || self.history.view(shown).is_none() {
+            ViewTime::showing(shown.moment().max(oldest).min(latest.end()))
         } else {
-            shot.view
+            shown
         }
     }
 
@@ -51,10 +52,12 @@ impl World {
         let mut event = shot_event(shooter, shot, &weapon, spread);
         // A shotgun's pellets add up to one wound for each victim.
         let mut wounds: Vec<Wound> = Vec::new();
+        let mut entity_hits: Vec<(EntityId, f32)> = Vec::new();
         for index in 0..weapon.pellets() {
             let mut pellet = Pellet::default();
             pellet.direction = shot.direction(spread, index);
-            let trace = shot.beam(&weapon, pellet.direction).map(|beam| self.cast_rewound(&beam, shot.view, &source));
+            let cast = shot.beam(&weapon, pellet.direction).map(|beam| self.cast_rewound(beam, shot.view, &source));
+            let (trace, entity) = cast.unzip();
             if let Some(trace) = trace {
                 pellet.distance_m = trace.distance_m;
                 pellet.faces_passed = trace.faces_passed;
@@ -66,6 +69,12 @@ impl World {
                     Some(wound) => wound.damage += damage,
                     None => wounds.push(Wound { source, victim, part, damage }),
                 }
+            } else if let Some(entity) = entity.flatten() {
+                let damage = weapon_damage(&weapon, pellet.distance_m, BodyPart::Torso, pellet.faces_passed);
+                match entity_hits.iter_mut().find(|(hit, _)| *hit == entity) {
+                    Some((_, sum)) => *sum += damage,
+                    None => entity_hits.push((entity, damage)),
+                }
             } else if trace.is_none_or(|trace| trace.wall.is_none()) {
                 self.launch_projectile(source, &weapon, shot.view, &pellet);
             }
@@ -73,17 +82,26 @@ impl World {
         }
 
         self.frame.events.push(Event::Shot(event));
+        for (entity, damage) in entity_hits {
+            self.hit_entity(&source, entity, damage);
+        }
         for wound in &wounds {
             self.apply_wound(wound, damage_rule);
         }
     }
 
-    /// Casts a ray through the level, into the poses of `view`.
-    fn cast_rewound(&self, beam: &Beam, view: ViewTime, source: &DamageSource) -> Trace {
+    /// Casts a ray through the level, into the poses and entities of `view`. If an entity stops it, that comes too.
+    fn cast_rewound(&self, mut beam: Beam, view: ViewTime, source: &DamageSource) -> (Trace, Option<EntityId>) {
+        let entity = self.nearest_shootable(&beam, view.moment());
+        if let Some((distance_m, _)) = entity {
+            beam.range_m = distance_m;
+        }
         let shown = self.history.view(view).into_iter().flat_map(|view| view.iter());
         let targets =
             shown.filter(|&(target, _)| target != source.shooter && self.can_be_hit(target, view.from, source.team));
-        beam.cast(self.content.level(), self.content.skeleton(), targets)
+        let trace = beam.cast(self.content.level(), self.content.skeleton(), targets);
+        let is_unstopped = trace.victim.is_none() && trace.wall.is_none();
+        (trace, entity.filter(|_| is_unstopped).map(|(_, id)| id))
     }
 }
 

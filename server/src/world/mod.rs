@@ -4,31 +4,42 @@
 //! verified, so nothing else may enter a step.
 
 mod assist;
+mod bodies;
 mod damage;
+mod entities;
 mod fire;
+mod game_event;
 mod leaving;
 mod player;
 mod projectiles;
 mod spawn;
 mod state_hash;
+mod triggers;
 mod weapon_change;
 
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use boresight_shared::command::Command;
 use boresight_shared::content::Content;
 use boresight_shared::frame::{Applied, Entrant, Event, Frame};
+use boresight_shared::game::{EntityHistory, EntityId};
 use boresight_shared::history::History;
-use boresight_shared::ids::{MAX_PLAYERS, PlayerId, Team, are_enemies};
+use boresight_shared::ids::{MAX_PLAYERS, PlayerId, PlayerSet, Team, are_enemies};
 use boresight_shared::player::{Actor, AimedShot};
 use boresight_shared::pose::Pose;
 use boresight_shared::rng::Seed;
 use boresight_shared::time::Tick;
+use boresight_shared::weapon_state::Hindrance;
 
-pub use self::damage::{DamageRule, Wound};
+pub use self::damage::{DamageRule, DamageSource, Wound};
+pub use self::game_event::GameEvent;
 pub use self::player::{Life, Player};
 pub use self::projectiles::LiveProjectile;
 pub use self::state_hash::StateHash;
+
+/// The most events that wait for the mode. Only a mode that answers events with ever more of them gets near it.
+const MAX_GAME_EVENTS: usize = 1 << 16;
 
 /// The two keys from which a match draws all its random numbers.
 #[derive(Clone, Copy, Debug)]
@@ -60,11 +71,20 @@ pub struct World {
     players: Vec<Option<Player>>,
     /// The spawns in each slot, whoever held it, so that a newcomer is never blended with the one before.
     spawn_counts: [u32; MAX_PLAYERS],
+    spawn_spacing_m: f32,
     /// The players who are expected back.
     held_slots: Vec<Entrant>,
     projectiles: Vec<LiveProjectile>,
     history: History,
+    entities: EntityHistory,
+    /// Who touches each entity, and who is in each zone. Deathmatch follows no zones.
+    touching: BTreeMap<EntityId, PlayerSet>,
+    zone_members: Vec<PlayerSet>,
     frame: Frame,
+    /// Whether the frame's tick has begun, and is not finished.
+    is_in_tick: bool,
+    /// What the mode has yet to be told.
+    game_events: VecDeque<GameEvent>,
     /// What has happened since the last step, such as joins. It goes first in the next frame.
     queued_events: Vec<Event>,
     /// The shots of this tick that are yet to be judged.
@@ -76,15 +96,22 @@ impl World {
     pub fn new(content: Arc<Content>, seeds: MatchSeeds, start_tick: Tick) -> Self {
         let mut frame = Frame::default();
         frame.tick = start_tick;
+        let zone_count = content.rules().mode_name().map_or(0, |_| content.level().zones().len());
         Self {
             content,
             seeds,
             players: Vec::new(),
             spawn_counts: [0; MAX_PLAYERS],
+            spawn_spacing_m: spawn::SPAWN_SPACING_M,
             held_slots: Vec::new(),
             projectiles: Vec::new(),
             history: History::default(),
+            entities: EntityHistory::default(),
+            touching: BTreeMap::new(),
+            zone_members: vec![PlayerSet::EMPTY; zone_count],
             frame,
+            is_in_tick: false,
+            game_events: VecDeque::new(),
             queued_events: Vec::new(),
             shots: Vec::new(),
         }
@@ -104,7 +131,7 @@ impl World {
         let recoil_seed = self.seeds.recoil_seed(entrant.serial);
         let spread_seed = self.seeds.spread_seed(entrant.serial);
         let actor = Actor::new(entrant.player, kit, recoil_seed).playing(entrant.team, entrant.device);
-        self.queued_events.push(Event::Joined(entrant.clone()));
+        self.emit(Event::Joined(entrant.clone()));
 
         let mut player = Player::new(entrant, actor, spread_seed, self.tick());
         if let Some(previous) = previous {
@@ -124,6 +151,9 @@ impl World {
         self.fire_shots(damage_rule);
         self.fly_projectiles(damage_rule);
         self.respawn_players();
+        if self.content.rules().mode_name().is_some() {
+            self.check_triggers();
+        }
     }
 
     /// Ends the tick, once the game mode's effects have been applied.
@@ -132,6 +162,37 @@ impl World {
         for life in self.players.iter_mut().flatten().filter_map(|player| player.life.as_mut()) {
             life.digest = life.state.digest();
         }
+        self.is_in_tick = false;
+    }
+
+    /// Adds an event to the tick that is being played, or else to the next.
+    pub fn emit(&mut self, event: Event) {
+        if let Some(game_event) = GameEvent::of(&event) {
+            self.tell(game_event);
+        }
+        if self.is_in_tick { self.frame.events.push(event) } else { self.queued_events.push(event) }
+    }
+
+    /// The next event for the mode. What the mode has made void since, such as a second touch of a pick-up, is skipped.
+    pub fn next_game_event(&mut self) -> Option<GameEvent> {
+        while let Some(event) = self.game_events.pop_front() {
+            let (player, entity, may_carry) = match event {
+                GameEvent::Touched(player, entity) => (player, entity, false),
+                GameEvent::Used(player, entity) => (player, entity, true),
+                GameEvent::EntityHit(hit) if self.entities.get(hit.entity).is_none() => continue,
+                _ => return Some(event),
+            };
+            let is_free = |carrier: Option<PlayerId>| carrier.is_none_or(|carrier| may_carry && carrier == player);
+            if self.feet_of(player).is_some() && self.entities.get(entity).is_some_and(|it| is_free(it.carrier())) {
+                return Some(event);
+            }
+        }
+        None
+    }
+
+    /// The tick that is being played, or else the next. What changes now shows first in that tick's snapshot.
+    pub fn now(&self) -> Tick {
+        self.frame.tick + u64::from(!self.is_in_tick)
     }
 
     /// The last tick that was played.
@@ -147,11 +208,6 @@ impl World {
     /// The same, to add what the world does not know. Nothing that is added affects the world.
     pub(crate) fn frame_mut(&mut self) -> &mut Frame {
         &mut self.frame
-    }
-
-    /// What has happened since that tick.
-    pub fn queued_events(&self) -> &[Event] {
-        &self.queued_events
     }
 
     /// The rules, weapons and level.
@@ -188,7 +244,14 @@ impl World {
         self.players.get_mut(id.index())?.as_mut()
     }
 
+    fn tell(&mut self, event: GameEvent) {
+        if self.game_events.len() < MAX_GAME_EVENTS {
+            self.game_events.push_back(event);
+        }
+    }
+
     fn begin_frame(&mut self) {
+        self.is_in_tick = true;
         let frame = &mut self.frame;
         frame.tick = frame.tick + 1;
         frame.commands.clear();
@@ -207,6 +270,10 @@ impl World {
             self.frame.commands.push(Applied::new(id, player.command, received.is_none()));
 
             let Some(Life { state, .. }) = &mut player.life else { continue };
+            if !player.adjustments.is_empty() {
+                state.adjust_up_to(&self.content, &player.command, player.adjustments.iter().copied());
+                player.adjustments.retain(|&(tick, _)| tick > state.adjusted_through);
+            }
             player.actor.step(
                 &self.content,
                 state,
@@ -219,7 +286,9 @@ impl World {
 
             let shots_fired = state.weapon_state.shots_fired();
             if player.command.press.is_some() && shots_fired == player.shots_fired {
-                self.frame.events.push(Event::Hindered(id, state.weapon_state.hindrance()));
+                let is_disarmed = state.restraints.is_disarmed;
+                let hindrance = if is_disarmed { Hindrance::Disarmed } else { state.weapon_state.hindrance() };
+                self.frame.events.push(Event::Hindered(id, hindrance));
             }
             player.shots_fired = shots_fired;
         }

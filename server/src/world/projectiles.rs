@@ -8,6 +8,7 @@ use std::sync::Arc;
 use boresight_shared::ballistics::Blast;
 use boresight_shared::content::WeaponId;
 use boresight_shared::frame::{Event, Pellet};
+use boresight_shared::game::EntityId;
 use boresight_shared::ids::{BodyPart, PlayerId};
 use boresight_shared::level::{Level, Surface};
 use boresight_shared::math::{Limit, Vec3};
@@ -16,8 +17,8 @@ use boresight_shared::projectile::{FlightEnd, FlyingProjectile, Segment};
 use boresight_shared::time::{MOMENTS_PER_TICK, Tick, ViewTime};
 use boresight_shared::weapon::Weapon;
 
-use super::World;
 use super::damage::{DamageRule, DamageSource, Wound, weapon_damage};
+use super::{GameEvent, World};
 
 /// With this many in flight, further shots launch none.
 const MAX_PROJECTILES: usize = 8192;
@@ -32,6 +33,13 @@ pub struct LiveProjectile {
     pub(super) source: DamageSource,
     /// The time that it has reached.
     pub(super) time: ViewTime,
+}
+
+/// How a flight ended.
+#[derive(Clone, Copy)]
+enum Ending {
+    Flight(FlightEnd),
+    Entity(EntityId),
 }
 
 impl LiveProjectile {
@@ -75,8 +83,8 @@ impl World {
         projectiles.retain_mut(|projectile| {
             let first_tick = projectile.time.moment().last_tick() + 1;
             for tick in (first_tick.0..=self.tick().0).map(Tick) {
-                if let Some(end) = self.fly_through(projectile, tick) {
-                    self.end_flight(projectile, end, tick, damage_rule);
+                if let Some(ending) = self.fly_through(projectile, tick) {
+                    self.end_flight(projectile, ending, tick, damage_rule);
                     return false;
                 }
             }
@@ -86,12 +94,25 @@ impl World {
     }
 
     /// Flies to the end of `tick`.
-    fn fly_through(&self, projectile: &mut LiveProjectile, tick: Tick) -> Option<FlightEnd> {
+    fn fly_through(&self, projectile: &mut LiveProjectile, tick: Tick) -> Option<Ending> {
         let from = std::mem::replace(&mut projectile.time, ViewTime::at(tick));
         let share = tick.end().since(from.moment()) as f32 / MOMENTS_PER_TICK as f32;
         let dt_s = self.content.rules().tick_rate.tick_s() * share;
         let source = &projectile.source;
-        projectile.flying.step(&self.content, dt_s, |segment| self.sweep_players(segment, source, from, tick))
+        let mut entity_ahead = None;
+        let end = projectile.flying.step(&self.content, dt_s, |segment| {
+            entity_ahead = self.nearest_shootable(&segment.beam, from.moment()).map(|hit| (hit, segment.beam));
+            self.sweep_players(segment, source, from, tick)
+        });
+        // The step has ended at the first wall or player, so an entity counts only if it lies before that point.
+        let position = &mut projectile.flying.flight.position;
+        match entity_ahead {
+            Some(((distance_m, entity), beam)) if distance_m <= position.distance(beam.origin) => {
+                *position = beam.at(distance_m);
+                Some(Ending::Entity(entity))
+            }
+            _ => end.map(Ending::Flight),
+        }
     }
 
     /// The first player that `segment` meets while the players move from their poses at `from` to those at `to`.
@@ -120,18 +141,43 @@ impl World {
         hits.min_by(|one, other| one.0.total_cmp(&other.0))
     }
 
-    fn end_flight(&mut self, projectile: &LiveProjectile, end: FlightEnd, tick: Tick, damage_rule: &mut DamageRule) {
+    fn end_flight(&mut self, projectile: &LiveProjectile, ending: Ending, tick: Tick, damage_rule: &mut DamageRule) {
         let LiveProjectile { flying, source, .. } = projectile;
-        if let FlightEnd::Player(victim, part) = end {
-            let damage = weapon_damage(&flying.weapon, flying.flown_m, part, flying.faces_passed);
-            self.apply_wound(&Wound { source: *source, victim, part, damage }, damage_rule);
-        }
-        if let Some((blast, centre)) = flying.kind.blast.zip(flying.blast_centre(end)) {
+        let position = flying.flight.position;
+        let damage_to = |part| weapon_damage(&flying.weapon, flying.flown_m, part, flying.faces_passed);
+        let blast_centre = match ending {
+            Ending::Entity(entity) => {
+                self.hit_entity(source, entity, damage_to(BodyPart::Torso));
+                Some(position)
+            }
+            Ending::Flight(end) => {
+                if let FlightEnd::Player(victim, part) = end {
+                    self.apply_wound(&Wound { source: *source, victim, part, damage: damage_to(part) }, damage_rule);
+                }
+                flying.blast_centre(end)
+            }
+        };
+        if let Some((blast, centre)) = flying.kind.blast.zip(blast_centre) {
             self.frame.events.push(Event::Blast(centre));
             for wound in self.blast_wounds(&blast, DamageSource { origin: centre, ..*source }, tick) {
                 self.apply_wound(&wound, damage_rule);
             }
+            for (entity, damage) in self.blast_entity_hits(&blast, centre, tick) {
+                self.hit_entity(source, entity, damage);
+            }
         }
+        self.tell(GameEvent::ProjectileEnded { shooter: source.shooter, weapon: source.weapon, position });
+    }
+
+    /// What a blast deals to each entity that can be shot, and has no cover.
+    fn blast_entity_hits(&self, blast: &Blast, centre: Vec3, tick: Tick) -> Vec<(EntityId, f32)> {
+        let targets = self.entities.shown(tick.end(), |_| None).filter_map(|shown| shown.target());
+        let hits = targets.filter_map(|(entity, middle, radius_m)| {
+            let distance_m = (middle.distance(centre) - radius_m).at_least(0.0);
+            let is_reached = distance_m < blast.radius_m && !has_cover(self.content.level(), centre, middle);
+            is_reached.then(|| (entity, blast.damage_at(distance_m)))
+        });
+        hits.collect()
     }
 
     /// What a blast does to the players as they stood at `tick`. The shooter stands where it is now, as it saw itself.
@@ -154,9 +200,11 @@ fn exposed_distance(level: &Level, centre: Vec3, radius_m: f32, pose: &ShownPose
     let points = [pose.feet + Vec3::UP * SHIN_HEIGHT_M, pose.chest(), pose.eye()];
     let exposed = points.into_iter().filter_map(|point| {
         let distance_m = point.distance(centre);
-        let has_cover =
-            || level.ray(centre, (point - centre).normalized(), distance_m, Surface::meets_bullets).is_some();
-        (distance_m < radius_m && !has_cover()).then_some(distance_m)
+        (distance_m < radius_m && !has_cover(level, centre, point)).then_some(distance_m)
     });
     exposed.reduce(f32::at_most)
+}
+
+fn has_cover(level: &Level, centre: Vec3, point: Vec3) -> bool {
+    level.ray(centre, (point - centre).normalized(), point.distance(centre), Surface::meets_bullets).is_some()
 }

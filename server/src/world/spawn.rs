@@ -1,7 +1,8 @@
 //! Spawns players when the game mode has said, away from their enemies, and kills those who fall out of the level.
 
-use boresight_shared::frame::Event;
-use boresight_shared::ids::{PlayerId, Team, are_enemies};
+use boresight_shared::frame::{Entrant, Event};
+use boresight_shared::game::SpawnPlace;
+use boresight_shared::ids::{PlayerId, PlayerSet, Team, are_enemies};
 use boresight_shared::level::MAX_SPAWN_OFFSET_M;
 use boresight_shared::math::{Angles, Limit, Vec3};
 use boresight_shared::movement::{MoveContext, Nearby};
@@ -16,7 +17,7 @@ const KILL_PLANE_DEPTH_M: f32 = 5.0;
 /// A spawn is drawn among those at least this share as far from enemies as the farthest, so it cannot be foreseen.
 const MIN_CLEARANCE_SHARE: f32 = 0.7;
 /// Nobody spawns nearer than this to another player, while there is room.
-const SPAWN_SPACING_M: f32 = 0.95;
+pub(super) const SPAWN_SPACING_M: f32 = 0.95;
 /// Less than a body's width, so that the search for room passes through no wall.
 const SIDESTEP_M: f32 = 0.5;
 const SIDESTEP_DIRECTIONS: usize = 8;
@@ -29,11 +30,18 @@ impl World {
         }
     }
 
+    /// Lets players spawn in one place, as revision 1 did. It is for comparing with that revision's replays.
+    pub fn allow_stacked_spawns(&mut self) {
+        self.spawn_spacing_m = 0.0;
+    }
+
     /// Removes every body and projectile. Nobody counts as killed.
     pub fn clear_level(&mut self) {
         self.projectiles.clear();
+        for id in self.players().map(|player| player.entrant.player).collect::<PlayerSet>().iter() {
+            self.remove_body(id);
+        }
         for player in self.players.iter_mut().flatten() {
-            player.remove_body();
             player.forget_kept_weapons();
         }
     }
@@ -45,47 +53,63 @@ impl World {
             let is_due = player.respawn_at.is_some_and(|at| at <= self.tick());
             match &player.life {
                 Some(life) if life.state.body.feet.y < kill_plane_m => self.kill(player.entrant.player, None),
-                None if is_due => self.spawn(player.entrant.player, player.entrant.team),
+                None if is_due => self.spawn(player.entrant.player, SpawnPlace::Own),
                 _ => {}
             }
         }
     }
 
-    fn spawn(&mut self, id: PlayerId, team: Option<Team>) {
-        let tick = self.tick();
+    /// Gives a player a new body, in place of any that it has.
+    pub fn spawn(&mut self, id: PlayerId, place: SpawnPlace) {
+        let Some(Entrant { team, kit, .. }) = self.player(id).map(|player| &player.entrant) else { return };
+        let team = *team;
+        let Some(kit) = self.content.kit(kit) else { return };
+        self.remove_body(id);
+        let point = match place {
+            SpawnPlace::At(point) => point,
+            SpawnPlace::OfTeam(owner) => self.choose_spawn_point(id, team, Some(owner)),
+            _ => self.choose_spawn_point(id, team, team),
+        };
+        let feet = if self.is_vacant(point) { point } else { self.vacant_place_beside(point).unwrap_or(point) };
+
+        let now = self.now();
         let health = self.content.rules().health;
-        let feet = self.choose_spawn_point(id, team);
         self.spawn_counts[id.index()] = self.spawn_counts[id.index()].wrapping_add(1);
         let Some(player) = self.player_mut(id) else { return };
-        let mut state = PlayerState::spawned(&player.actor.kit, feet, tick, &player.command, player.shots_fired);
+        let mut state = PlayerState::spawned(&kit, feet, now, &player.command, player.shots_fired);
+        state.restraints = player.restraints;
         if let Some(kept) = player.kept_weapons.take() {
             state.weapon_state.take_ammunition_from(&kept);
         }
-        player.life = Some(Life { state, digest: 0, health, since: tick, last_attacker: None });
+        player.actor.kit = kit;
+        player.life = Some(Life { state, digest: 0, health, since: now, placed_at: now, last_attacker: None });
         player.respawn_at = None;
-        self.frame.events.push(Event::Spawned(id));
+        self.emit(Event::Spawned(id));
     }
 
-    fn choose_spawn_point(&self, id: PlayerId, team: Option<Team>) -> Vec3 {
+    /// A point for a player of `team`, among those of `side`.
+    fn choose_spawn_point(&self, id: PlayerId, team: Option<Team>, side: Option<Team>) -> Vec3 {
         let spawns = self.content.level().spawns();
         // A team's own spawns come first, then the common ones, then any.
-        let has_spawns = |owner: &Option<Team>| team.is_some() && spawns.iter().any(|spawn| spawn.team == *owner);
-        let owner = [team, None].into_iter().find(has_spawns);
+        let has_spawns = |owner: &Option<Team>| side.is_some() && spawns.iter().any(|spawn| spawn.team == *owner);
+        let owner = [side, None].into_iter().find(has_spawns);
         let allowed = spawns.iter().filter(|spawn| owner.is_none_or(|owner| spawn.team == owner));
         let mut points: Vec<_> = allowed.map(|spawn| spawn.feet).collect();
 
-        let point = if self.content.rules().fixed_spawns {
+        if self.content.rules().fixed_spawns {
             let has_own_spawns = owner.flatten().is_some();
             let mates_before = self.players().filter(|mate| mate.entrant.team == team && mate.entrant.player < id);
             let place = if has_own_spawns { mates_before.count() } else { id.index() };
             points[place % points.len()]
         } else {
-            if points.iter().any(|&point| self.is_vacant(point)) {
-                points.retain(|&point| self.is_vacant(point));
+            let drawn = self.draw_far_from_enemies(points.clone(), id, team);
+            points.retain(|&point| self.is_vacant(point));
+            if self.is_vacant(drawn) || points.is_empty() {
+                drawn
+            } else {
+                self.draw_far_from_enemies(points, id, team)
             }
-            self.draw_far_from_enemies(points, id, team)
-        };
-        if self.is_vacant(point) { point } else { self.vacant_place_beside(point).unwrap_or(point) }
+        }
     }
 
     fn draw_far_from_enemies(&self, mut points: Vec<Vec3>, id: PlayerId, team: Option<Team>) -> Vec3 {
@@ -100,7 +124,7 @@ impl World {
     }
 
     fn is_vacant(&self, point: Vec3) -> bool {
-        self.players().filter_map(feet_of).all(|feet| feet.distance(point) >= SPAWN_SPACING_M)
+        self.players().filter_map(feet_of).all(|feet| feet.distance(point) >= self.spawn_spacing_m)
     }
 
     /// The nearest vacant place that a player could walk to from `point` in a straight line.

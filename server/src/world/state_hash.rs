@@ -3,6 +3,7 @@
 //! Each struct is taken apart whole, so that a new field fails to compile until it is hashed or ruled out.
 
 use boresight_shared::command::Command;
+use boresight_shared::ids::PlayerSet;
 use boresight_shared::projectile::FlyingProjectile;
 use boresight_shared::protocol::stream;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -29,19 +30,29 @@ impl World {
     /// Mixes the state at the end of the last tick into `hash`.
     pub fn hash_state(&self, hash: &mut StateHash) {
         // The content and the seeds are inputs. The history is earlier state, and the queues are empty by now.
+        // Entities follow from the bodies and the effects, which the match hashes.
         let Self {
             players,
             spawn_counts,
             held_slots,
             projectiles,
+            touching,
+            zone_members,
             frame,
+            entities: _,
+            is_in_tick: _,
+            game_events: _,
             content: _,
             seeds: _,
+            spawn_spacing_m: _,
             history: _,
             queued_events: _,
             shots: _,
         } = self;
         hash.mix([frame.tick.0]);
+        for players in touching.values().chain(zone_members).filter(|&&players| players != PlayerSet::EMPTY) {
+            hash.mix([players.0 as u64, (players.0 >> 64) as u64]);
+        }
         for player in players.iter().flatten() {
             hash.mix([spawn_counts[player.entrant.player.index()].into()]);
             player.hash_state(hash);
@@ -59,8 +70,23 @@ impl Player {
     /// Mixes all of it into `hash`.
     pub fn hash_state(&self, hash: &mut StateHash) {
         // The seed and the rest of the actor follow from the entrant.
-        let Self { entrant, life, respawn_at, command, actor, shots_fired, flinches, kept_weapons, spread_seed: _ } =
-            self;
+        // Its restraints follow from the effects, and its last buttons and last state are earlier state.
+        let Self {
+            entrant,
+            life,
+            respawn_at,
+            command,
+            actor,
+            shots_fired,
+            flinches,
+            kept_weapons,
+            adjustments,
+            hold,
+            restraints: _,
+            last_buttons: _,
+            last_state: _,
+            spread_seed: _,
+        } = self;
         // The last command is state, since a guess repeats it. A guess leaves out the press.
         let Command { buttons, forward, right, slot, look, view, assist, press: _ } = *command;
         let team = entrant.team.map_or(0, |team| team as u8 + 1);
@@ -75,13 +101,19 @@ impl Player {
             respawn_at.map_or(u64::MAX, |tick| tick.0),
             latest_hit,
         ]);
-        if let Some(Life { digest, health, since, last_attacker, state: _ }) = life {
+        if let Some(Life { digest, health, since, last_attacker, placed_at: _, state: _ }) = life {
             let attacker =
                 last_attacker.map_or(u32::MAX, |(attacker, weapon)| u16::from_le_bytes([attacker.0, weapon.0]).into());
             hash.mix([*digest, since.0, pack((*health).into(), attacker)]);
         }
         for flinch in flinches {
             hash.mix([flinch.tick.0, pack(flinch.push[0] as u32, flinch.push[1] as u32)]);
+        }
+        for adjustment in adjustments {
+            hash.mix_value(adjustment);
+        }
+        if let Some(hold) = hold {
+            hash.mix([hold.entity.0.into(), hold.since.0, hold.until.0]);
         }
         if let Some(kept_weapons) = kept_weapons {
             hash.mix_value(kept_weapons);

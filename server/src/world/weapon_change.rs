@@ -18,13 +18,15 @@ impl World {
     pub fn change_weapon(&mut self, weapon: Weapon) -> Result<WeaponId, TextError> {
         let text = weapon.to_toml();
         let (content, id) = self.content.with_weapon(weapon)?;
-        for player in self.players.iter_mut().flatten().filter(|player| player.entrant.kit.contains(&id)) {
-            let Some(kit) = content.kit(&player.entrant.kit) else { continue };
+        for player in self.players.iter_mut().flatten() {
+            if player.entrant.kit.contains(&id) {
+                player.forget_kept_weapons();
+            }
+            let Some(kit) = content.kit(player.actor.kit.ids()).filter(|kit| kit.ids().contains(&id)) else { continue };
             // Rounds, timers and recoil of the old weapon need not make sense for the new one.
             if let Some(life) = &mut player.life {
                 life.state.weapon_state = WeaponState::new(kit.weapons(), player.shots_fired);
             }
-            player.forget_kept_weapons();
             player.actor.kit = kit;
         }
         self.content = Arc::new(content);

@@ -80,7 +80,8 @@ impl AssistContext<'_> {
                 id,
                 off,
                 distance_m: offset.length(),
-                health: pose.health,
+                // The server knows what its rules hide from the client, and both must choose alike.
+                health: if self.content.rules().hide_enemy_health { 1.0 } else { pose.health },
                 exposure,
                 since_hit_s,
             })

@@ -1,6 +1,8 @@
 //! What a snapshot tells beside poses: reliable events, which repeat until acknowledged, and unreliable events, which are sent once.
 
 use super::bits::{BitReader, BitWriter};
+use super::stream;
+use crate::adjustment::Adjustment;
 use crate::command::Look;
 use crate::content::WeaponId;
 use crate::ids::{BodyPart, PlayerId};
@@ -10,6 +12,7 @@ use crate::spread::ShotSeed;
 
 /// The longest that a reliable event or an unreliable event gets, in bits.
 pub const MAX_BITS: usize = 256;
+const MAX_ADJUSTMENT_BYTES: u32 = 16;
 
 /// Something that a client must learn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +48,8 @@ pub enum ReliableEvent {
     },
     /// Somebody's life ended without a death: it left the match, or everybody starts afresh.
     LifeEnded(PlayerId),
+    /// The mode has changed the client's weapons or restraints.
+    Adjusted(Adjustment),
 }
 
 /// The server's word on one shot.
@@ -147,6 +152,14 @@ impl ReliableEvent {
                 bits.put(4, 3);
                 bits.put(player.0.into(), 7);
             }
+            Self::Adjusted(adjustment) => {
+                bits.put(5, 3);
+                let bytes = stream::encode(&adjustment);
+                bits.count(bytes.len() as u32);
+                for byte in bytes {
+                    bits.put(byte.into(), 8);
+                }
+            }
         }
     }
 
@@ -174,6 +187,10 @@ impl ReliableEvent {
                 by: bits.flag().then(|| (read_player(bits), read_weapon(bits))),
             },
             4 => Self::LifeEnded(read_player(bits)),
+            5 => {
+                let bytes: Vec<u8> = (0..bits.count(MAX_ADJUSTMENT_BYTES)).map(|_| bits.take(8) as u8).collect();
+                Self::Adjusted(stream::decode(&bytes).ok()?)
+            }
             _ => return None,
         })
     }

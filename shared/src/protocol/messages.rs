@@ -1,8 +1,9 @@
-//! The messages on the stream: joining, content and scores.
+//! The messages on the stream: joining, content, scores and the game mode.
 
 use serde::{Deserialize, Serialize};
 
 use super::identity::{IdentityProof, UNBOUND};
+use super::updates::Update;
 use super::{PROTOCOL_VERSION, SIMULATION_REVISION, stream};
 use crate::content::WeaponId;
 use crate::ids::{Device, PlayerId, Team};
@@ -174,6 +175,15 @@ pub enum ClientMessage {
     WantLevel(MatchId),
     /// It has the content of this match, and wants snapshots.
     Ready(MatchId),
+    /// A message for the game mode of this match.
+    ToMode(MatchId, String),
+    /// A line of chat.
+    Chat {
+        /// Whether it is only for the client's team.
+        is_for_team: bool,
+        /// What it says.
+        text: String,
+    },
 }
 
 /// What a server sends.
@@ -195,6 +205,8 @@ pub enum ServerMessage {
     WeaponChanged(WeaponId, String),
     /// The phase, or when it ends, has changed.
     Standing(Standing),
+    /// What the game mode has changed, up to the end of this tick.
+    Updates(Tick, Vec<Update>),
 }
 
 /// A match's random name.

@@ -10,6 +10,7 @@ pub mod messages;
 pub mod pose_code;
 pub mod snapshot;
 pub mod stream;
+pub mod updates;
 
 /// Raised with every change to the wire format.
 pub const PROTOCOL_VERSION: u32 = 2;

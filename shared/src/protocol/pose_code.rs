@@ -10,7 +10,7 @@ const YAW_WIDTHS: [u32; 4] = [0, 4, 7, 10];
 const PITCH_WIDTHS: [u32; 4] = [0, 2, 4, 8];
 /// Enough for the way across the largest level, and little enough that a code fits 128 bits.
 const MAX_SHIFT_WIDTH: u32 = 24;
-const STATUS_WIDTH: u32 = 13;
+const STATUS_WIDTH: u32 = 14;
 
 /// A coded pose.
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,7 +75,7 @@ impl PoseCode {
             pose.crouch = bits.take(4) as u8;
             pose.health = bits.take(4) as u8;
             pose.life = bits.take(3) as u8;
-            pose.team = [None, Some(Team::Red), Some(Team::Blue), None][bits.take(2) as usize];
+            pose.team = (bits.take(3) as usize).checked_sub(1).and_then(|code| Team::ALL.get(code).copied());
         }
         pose
     }

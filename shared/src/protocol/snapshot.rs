@@ -14,7 +14,7 @@ use crate::time::Tick;
 
 /// The oldest baseline, in ticks. A client keeps its snapshots longer than this.
 pub const MAX_BASELINE_AGE: u64 = 100;
-const MAX_STATE_BYTES: u32 = 400;
+const MAX_STATE_BYTES: u32 = 432;
 /// Reliable events stop here, to leave room for the players.
 const RELIABLE_EVENTS_END_BITS: usize = 600 * 8;
 const MAX_BITS: usize = MAX_DATAGRAM_BYTES * 8;
@@ -282,6 +282,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::adjustment::Adjustment;
     use crate::content::WeaponId;
     use crate::ids::{BodyPart, Team};
     use crate::math::Vec3;
@@ -292,7 +293,7 @@ mod tests {
 
     prop_compose! {
         fn pose()(feet in prop::array::uniform3(-1_100_000..1_100_000), yaw in -512i16..512, pitch: i8, status: u8) -> Pose {
-            let team = [None, Some(Team::Red), Some(Team::Blue)][usize::from(status % 3)];
+            let team = Team::ALL.get(usize::from(status % 5)).copied();
             Pose { feet, yaw, pitch, crouch: status & 15, health: status >> 4, life: status & 7, team }
         }
     }
@@ -323,6 +324,7 @@ mod tests {
             ReliableEvent::Hurt { bearing: 15, damage: 3, push: [-128, 127] },
             ReliableEvent::Killed { victim: player, by: Some((PlayerId(1), WeaponId(255))) },
             ReliableEvent::LifeEnded(player),
+            ReliableEvent::Adjusted(Adjustment::Ammo(WeaponId(255), u16::MAX, Some(u32::MAX))),
         ];
         reliable_events.into_iter().cycle().take(500).map(|event| (NOW - 9, event)).collect()
     }

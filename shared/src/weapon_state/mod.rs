@@ -4,6 +4,7 @@
 //! state and the input hold, a step does a bounded amount of work and does not panic.
 
 mod gun;
+mod rearm;
 mod recoil;
 mod sights;
 mod trigger;
@@ -113,6 +114,8 @@ pub enum Hindrance {
     Raising,
     /// It has no rounds left.
     Empty,
+    /// The game mode does not let the player fire.
+    Disarmed,
 }
 
 impl Hindrance {
@@ -123,6 +126,7 @@ impl Hindrance {
             Self::Reloading => "reloading",
             Self::Raising => "raising",
             Self::Empty => "empty",
+            Self::Disarmed => "disarmed",
         }
     }
 }

@@ -29,6 +29,8 @@ const WALKABLE_HIGH: RGBColor = RGBColor(222, 242, 196);
 const OTHER_GROUND: RGBColor = RGBColor(186, 186, 186);
 const LOWER_GROUND: RGBColor = RGBColor(234, 238, 244);
 const RED_SPAWN: RGBColor = RGBColor(214, 39, 40);
+const GREEN_SPAWN: RGBColor = RGBColor(20, 130, 60);
+const YELLOW_SPAWN: RGBColor = RGBColor(215, 185, 0);
 const BLUE_SPAWN: RGBColor = RGBColor(31, 100, 220);
 const ANY_SPAWN: RGBColor = RGBColor(255, 200, 0);
 const PLACE: RGBColor = RGBColor(142, 36, 170);
@@ -214,6 +216,8 @@ impl<'a> Sheet<'a> {
             let colour = match spawn.team {
                 None => ANY_SPAWN,
                 Some(Team::Red) => RED_SPAWN,
+                Some(Team::Green) => GREEN_SPAWN,
+                Some(Team::Yellow) => YELLOW_SPAWN,
                 Some(_) => BLUE_SPAWN,
             };
             if let Some(yaw_deg) = spawn.yaw_deg {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use boresight_replay::{Entrant, Event, Frame, Phase, PlayerId, Tick};
+use boresight_replay::{Effect, Entrant, Event, Frame, Phase, PlayerId, Tick};
 use boresight_server::content::Rules;
 
 use super::violation::Violation;
@@ -53,10 +53,28 @@ impl DropOutInvariants {
                 Event::Left(player) => self.check_leave(player, frame.tick)?,
                 Event::Spawned(player) => self.check_spawn(player, frame.tick)?,
                 Event::Phase(phase) => self.begin_phase(phase, frame.tick),
+                Event::Effect(ref applied) => self.follow_effect(&applied.effect),
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    /// A mode may heal, and may spawn whom it likes. Only a spawn that comes by itself has to wait.
+    fn follow_effect(&mut self, effect: &Effect) {
+        let (players, is_spawn): (Vec<_>, _) = match *effect {
+            Effect::Spawn(player, _) => (vec![player], true),
+            Effect::SetHealth(player, _) | Effect::Despawn(player) => (vec![player], false),
+            Effect::ClearLevel => (self.present.keys().copied().collect(), false),
+            _ => return,
+        };
+        for player in players {
+            let Some(presence) = self.present.get_mut(&player) else { continue };
+            presence.is_wounded = false;
+            if is_spawn {
+                self.earliest_spawns.remove(&presence.entrant.identity);
+            }
+        }
     }
 
     fn end_life(&mut self, player: PlayerId, tick: Tick) {

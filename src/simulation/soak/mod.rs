@@ -134,11 +134,15 @@ impl<'a> Soak<'a> {
         Ok(())
     }
 
-    /// Only a team's own rounds and kills end a match of teams, whatever its players bring along from the other.
+    /// No mode fails. Only a team's own rounds and kills end a match of teams, whatever its players bring along from the other.
     fn check_ending(&self) -> Result<(), Violation> {
         let rules = self.venue.content().rules();
         let scoreboard = self.simulation.host.game().scoreboard();
+        if let Some(error) = self.simulation.host.mode_error() {
+            return Err(Violation::ModeFailed(error.clone()));
+        }
         let has_limit = rules.mode != Mode::TeamDeathmatch
+            || rules.mode_name().is_some()
             || rules.time_limit_s > 0.0
             || scoreboard.standing.team_rounds.contains(&rules.phases.rounds_to_win) && rules.phases.rounds_to_win > 0
             || scoreboard.team_kills.iter().any(|&kills| rules.score_limit > 0 && kills >= rules.score_limit);

@@ -2,6 +2,7 @@
 
 use boresight_replay::{Refusal, Tick};
 use boresight_server::Mismatch;
+use boresight_server::mode::ModeError;
 
 /// An invariant that did not hold.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -25,6 +26,8 @@ pub enum Violation {
     SpawnedEarly { name: String },
     #[error("the match ended although no side had reached the limit")]
     EndedEarly,
+    #[error("the mode failed: {0}")]
+    ModeFailed(ModeError),
     #[error("{name} had no control again in time after a stall")]
     ControlNotBack { name: String },
     #[error("{name} counts {by_client} of {ticks} commands on time, and the server {by_server:?}")]

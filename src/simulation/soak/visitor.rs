@@ -29,6 +29,14 @@ impl Pilot for Visitor {
     fn act(&mut self, client: &mut Client, now: Duration) {
         self.bot.act(client, now);
         let Some(draws) = &mut self.vandal else { return };
+        if draws.chance(0.01) {
+            // What the mode offers, also when it is not on offer now, or else nonsense.
+            let menu = client.game_state().map(|state| state.menu()).unwrap_or_default();
+            let item = menu.get(draws.below(menu.len() + 1));
+            let message = item.map_or_else(|| format!("\u{1b}%{}", draws.bits()), |item| item.message.clone());
+            client.send_message(&message);
+            client.say(&message);
+        }
         let Some(packet) = client.outgoing_packet() else { return };
         let newest = packet.newest;
         let Some(command) = packet.commands.last_mut() else { return };

@@ -43,7 +43,7 @@ fn run(dir: &Path, arguments: &str) -> String {
 fn a_level_is_baked_once_however_many_ask_and_again_when_its_bake_is_damaged() {
     let dir = tempfile::tempdir().unwrap();
     let dir = dir.path();
-    write_obj(&dir.join("hall.obj"), &tower(1));
+    write_obj(&dir.join("hall.obj"), &tower(3));
     let at_once = [(); 3].map(|()| command(dir, "map bake hall.obj").spawn().unwrap());
     let logs = at_once.map(|child| said(child.wait_with_output().unwrap()));
     assert_eq!(logs.iter().filter(|log| log.contains("baking visibility")).count(), 1, "{logs:?}");

@@ -33,7 +33,7 @@ fn assert_culled(content: Content, bots: u32, seconds: u64) {
 
 #[test]
 fn hidden_enemies_are_withheld_and_nobody_pops_in() {
-    assert_culled(on(arena(), true), 10, 20);
+    assert_culled(on(arena(), true), 16, 40);
     let unculled = judged(on(arena(), false), 10, 20);
     assert_eq!((unculled.withheld_share(), unculled.missing_share()), (0.0, 0.0));
 }

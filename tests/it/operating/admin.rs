@@ -45,7 +45,7 @@ fn all_but_metrics_and_health_needs_the_token() {
     let server = Process::start(folder.path(), "", WITH_TOKEN);
     let guest = Guest::join(server.address, profile("a"));
     let reads = ["status", "players", "bans", "events"].map(|route| format!("GET /v1/{route}"));
-    let writes = ["kick", "ban", "unban", "map", "reload", "drain"].map(|route| format!("POST /v1/{route}"));
+    let writes = ["kick", "ban", "unban", "map", "message", "reload", "drain"].map(|route| format!("POST /v1/{route}"));
     for route in reads.iter().chain(&writes) {
         let without = format!("{route} HTTP/1.1\r\n\r\n");
         let wrong = authorised(route, "").replace("of-the", "of-a");

@@ -6,9 +6,10 @@ use std::time::Duration;
 use boresight::simulation::Simulation;
 use boresight_client::{Conditions, Device};
 use boresight_client_sim::bot::{Bot, Spec};
-use boresight_replay::{Angles, Event, Phase, Reader, Recorder};
-use boresight_server::content::Content;
+use boresight_replay::{Angles, Effect, Event, Phase, Reader, Recorder};
+use boresight_server::content::{Content, Rules, arena};
 use boresight_server::game::Match;
+use boresight_server::host::Venue;
 use boresight_server::world::MatchSeeds;
 use boresight_server::{VerifyMethod, verify};
 use boresight_shared::protocol::SIMULATION_REVISION;
@@ -131,6 +132,24 @@ fn a_reconnect() {
     assert_eq!(joins.count(), 2);
 }
 
+/// It also pins how effects are stored.
+#[test]
+fn a_scripted_mode() {
+    let events = resimulated("bomb", || {
+        let rules = "tick_rate = 20\nnetcode.culling = false\n[game]\nmode = 'bomb'\nsettings.freeze_s = 3";
+        let content = Content::with_builtin_weapons(Rules::from_toml(rules).unwrap(), arena().into()).unwrap();
+        let simulation = Simulation::new(&Venue::new(content), 1);
+        let recorder = Recorder::new(Vec::new(), simulation.host.header()).unwrap();
+        let mut recording = Recording { simulation, recorder };
+        for number in 1..=4 {
+            recording.add(number, "rifle", Device::Mouse, Conditions::default());
+        }
+        recording.play_out(90)
+    });
+    let is_plant = |effect: &Effect| matches!(effect, Effect::Record(name, _) if name == "bomb_planted");
+    assert!(events.iter().any(|event| matches!(event, Event::Effect(applied) if is_plant(&applied.effect))));
+}
+
 /// The replays of earlier revisions, which cannot be re-simulated.
 #[test]
 fn the_rays_of_every_earlier_revision_still_hit_what_they_hit() {
@@ -145,7 +164,7 @@ fn the_rays_of_every_earlier_revision_still_hit_what_they_hit() {
     }
 }
 
-/// Revision 2 changed the state hash, blasts beside walls, and leaving. Matches without the last two play as before.
+/// Revision 2 changed the state hash, blasts beside walls, leaving, and spawns on a taken point. The rest plays as before.
 #[test]
 fn revision_1_plays_alike_where_nothing_was_changed() {
     for name in ["rounds", "aim-assist", "lossy-link"] {
@@ -155,6 +174,7 @@ fn revision_1_plays_alike_where_nothing_was_changed() {
         let content = Content::from_texts(&header.rules, &header.weapons, header.level.clone()).unwrap();
         let seeds = MatchSeeds { seed: header.seed, spread_key: header.spread_key };
         let mut game = Match::new(content.into(), seeds, header.start_tick);
+        game.world_mut().allow_stacked_spawns();
         for mut recorded in reader {
             recorded.events.retain(|event| !matches!(event, Event::Refusal(_)));
             for event in &recorded.events {

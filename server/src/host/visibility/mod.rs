@@ -14,11 +14,12 @@ mod tests;
 use std::sync::Arc;
 
 use boresight_shared::content::Content;
-use boresight_shared::ids::{MAX_PLAYERS, PlayerId, PlayerSet, Team};
+use boresight_shared::game::{EntityHistory, EntityId};
+use boresight_shared::ids::{MAX_PLAYERS, MAX_TEAMS, PlayerId, PlayerSet, Team};
 use boresight_shared::math::Vec3;
 use boresight_shared::time::Tick;
 
-use self::occlusion::{BodyHull, Occlusion, Terrain};
+use self::occlusion::{BodyHull, EntitySight, Occlusion, Terrain};
 pub use self::pvs::Pvs;
 use self::pvs::{Lookup, Scratch};
 use self::safety_rays::SafetyRays;
@@ -53,6 +54,8 @@ pub struct Visibility {
     hulls: Vec<Option<BodyHull>>,
     /// How many players had an eye in the last tick.
     viewer_count: u32,
+    /// By slot, for each dead player who has a team: its living team-mates. It perceives only through them.
+    proxies: Vec<Option<PlayerSet>>,
     scratch: Scratch,
 }
 
@@ -64,6 +67,7 @@ struct Viewer {
     outside_pvs: PlayerSet,
     occlusion: Occlusion,
     safety_rays: SafetyRays,
+    entities: EntitySight,
 }
 
 impl Viewer {
@@ -76,12 +80,14 @@ impl Viewer {
 #[derive(Default)]
 struct Census {
     with_eye: PlayerSet,
+    /// The dead, by team.
+    dead: [PlayerSet; MAX_TEAMS],
     living: PlayerSet,
     spawned: PlayerSet,
     /// Those whose cells have been found anew.
     refreshed: PlayerSet,
-    /// By team.
-    members: [PlayerSet; 2],
+    /// The living, by team.
+    members: [PlayerSet; MAX_TEAMS],
 }
 
 impl Visibility {
@@ -92,24 +98,37 @@ impl Visibility {
             eyes: vec![None; MAX_PLAYERS],
             hulls: vec![None; MAX_PLAYERS],
             viewer_count: 0,
+            proxies: vec![None; MAX_PLAYERS],
             scratch: Scratch::default(),
         }
     }
 
     /// The players that a client may be sent, and its eye. It has no eye before its first spawn.
+    ///
+    /// A dead player who has a team is sent what its living team-mates are sent, so that it can tell them nothing new.
     pub fn of(&self, player: PlayerId) -> (PlayerSet, Option<Vec3>) {
         let eye = self.eyes[player.index()];
-        let relevant = match self.viewers.get(player.index()).filter(|_| eye.is_some()) {
-            _ if self.level.is_none() => PlayerSet(u128::MAX),
-            Some(viewer) => PlayerSet(!viewer.withheld().0 | viewer.safety_rays.reached().0),
-            None => PlayerSet::EMPTY,
-        };
-        (relevant, eye)
+        match self.proxies[player.index()] {
+            _ if self.level.is_none() => (PlayerSet(u128::MAX), eye),
+            Some(mates) => (PlayerSet(mates.iter().fold(0, |all, mate| all | self.seen_by(mate).0)), None),
+            None => (self.seen_by(player), eye),
+        }
+    }
+
+    /// Whether a client may be sent an entity that nobody carries.
+    pub fn sends_entity(&self, player: PlayerId, entity: EntityId) -> bool {
+        let sees = |viewer: PlayerId| self.viewers.get(viewer.index()).is_some_and(|it| it.entities.contains(entity));
+        match self.proxies[player.index()] {
+            _ if self.level.is_none() => true,
+            Some(mates) => mates.iter().any(sees),
+            None => sees(player),
+        }
     }
 
     /// Clears a slot for its next player.
     pub fn forget(&mut self, player: PlayerId) {
         self.eyes[player.index()] = None;
+        self.proxies[player.index()] = None;
         if let Some(viewer) = self.viewers.get_mut(player.index()) {
             *viewer = Viewer::default();
         }
@@ -122,6 +141,11 @@ impl Visibility {
             self.follow(content, tick, &subject, &mut census);
         }
         self.viewer_count = census.with_eye.count();
+        for (dead, living) in census.dead.into_iter().zip(census.members) {
+            for player in dead.iter() {
+                self.proxies[player.index()] = Some(living);
+            }
+        }
         for player in census.with_eye.iter() {
             let team = self.viewers[player.index()].team;
             let mates = team.map_or(PlayerSet::EMPTY, |team| census.members[team as usize]);
@@ -138,8 +162,33 @@ impl Visibility {
         }
     }
 
+    /// Takes in the entities as they are after `tick`. Call it after [`Visibility::update`], with the same players.
+    pub fn update_entities<'a>(
+        &mut self,
+        content: &Content,
+        tick: Tick,
+        subjects: impl Iterator<Item = Subject<'a>>,
+        entities: &EntityHistory,
+    ) {
+        let Some(level) = self.level.as_ref().filter(|_| content.rules().mode_name().is_some()) else { return };
+        for subject in subjects {
+            if let Some(viewer) = self.viewers.get_mut(subject.player.index()) {
+                viewer.entities.update(content, level.terrain.as_ref(), tick, &subject, entities);
+            }
+        }
+    }
+
+    fn seen_by(&self, player: PlayerId) -> PlayerSet {
+        let viewer = self.viewers.get(player.index()).filter(|_| self.eyes[player.index()].is_some());
+        viewer.map_or(PlayerSet::EMPTY, |viewer| PlayerSet(!viewer.withheld().0 | viewer.safety_rays.reached().0))
+    }
+
     fn follow(&mut self, content: &Content, tick: Tick, subject: &Subject, census: &mut Census) {
         let player = subject.player;
+        self.proxies[player.index()] = None;
+        if let (None, Some(team)) = (subject.body, subject.team) {
+            return census.dead[team as usize].insert(player);
+        }
         let eye = &mut self.eyes[player.index()];
         *eye = subject.body.map(|body| body.eye()).or(*eye);
         let Some(level) = self.level.as_deref().filter(|_| eye.is_some()) else { return };

@@ -28,6 +28,11 @@ impl MatchRunner {
                     running.end(context.shared, Ending::MapChange);
                 }
             }
+            WorkerCommand::TellMode { runner, ref text } if runner.is_none_or(|runner| runner == self.index) => {
+                if let Some(running) = self.running.as_mut().filter(|running| running.intermission_end.is_none()) {
+                    running.host.send_admin_message(text);
+                }
+            }
             WorkerCommand::Inject(Fault::Panic { runner }) if runner == self.index => panic!("a test asked for this"),
             WorkerCommand::Inject(Fault::Stall { runner, duration }) if runner == self.index => {
                 std::thread::sleep(duration)
@@ -79,6 +84,8 @@ impl MatchRunner {
         let report = MatchReport {
             label: running.label.clone(),
             map: running.map().to_owned(),
+            mode: running.host.venue().content().rules().mode_name().map(str::to_owned),
+            mode_phase: Some(game.board().phase_name.clone()).filter(|name| !name.is_empty()),
             phase: if running.intermission_end.is_some() { "intermission" } else { phase.name() },
             round: round_of(phase),
             seconds: running.seconds(),

@@ -119,6 +119,17 @@ impl BodyHull {
         }
     }
 
+    /// Around a sphere that rests on `base`, and can move this far.
+    pub fn around_sphere(base: Vec3, radius_m: f32, travel_m: f32) -> Self {
+        Self {
+            head: base + Vec3::UP * radius_m,
+            feet: base,
+            oval: Oval { centre: Vec3::ZERO, radii: Vec3::splat(radius_m + travel_m) },
+            low_m: SOLE_M - travel_m,
+            high_m: 2.0 * radius_m + travel_m,
+        }
+    }
+
     fn corners(&self, sides: Quad) -> Quad {
         let heights_m = [self.low_m, self.low_m, self.high_m, self.high_m];
         std::array::from_fn(|corner| {

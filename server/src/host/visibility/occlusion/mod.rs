@@ -3,6 +3,7 @@
 //! Several times a second, a *pass* tests the enemies of one viewer. Its answers hold until the next pass.
 
 mod blockers;
+mod entities;
 mod hull;
 mod shaft;
 mod terrain;
@@ -14,6 +15,7 @@ use boresight_shared::rules::Rules;
 use boresight_shared::time::Tick;
 
 use self::blockers::Blockers;
+pub use self::entities::EntitySight;
 pub use self::hull::BodyHull;
 use self::hull::EyeHull;
 pub use self::terrain::Terrain;

@@ -172,12 +172,19 @@ mod tests {
             body in prop::array::uniform4(point()),
             corners in prop::array::uniform3(point()),
         ) {
-            let mut level = LevelBuilder::new("shard");
-            level.triangle(corners, Surface::Solid);
-            let level = level.build().unwrap();
-            let stopped = RayPacket::new(&Shaft { eye, body }, 0.3).stopped_by(&level.triangle(0));
+            let centre = (corners[0] + corners[1] + corners[2]) * (1.0 / 3.0);
+            let scaled = |scale: f32| {
+                let mut level = LevelBuilder::new("shard");
+                level.triangle(corners.map(|corner| centre + (corner - centre) * scale), Surface::Solid);
+                level.build().unwrap()
+            };
+            let stopped = RayPacket::new(&Shaft { eye, body }, 0.3).stopped_by(&scaled(1.0).triangle(0));
+            // A ray within the seam may go either way.
+            let [smaller, larger] = [1.0 - 10.0 * SEAM, 1.0 + 10.0 * SEAM].map(scaled);
             for edge in 0..CORNERS {
-                prop_assert_eq!(stopped.0 >> edge & 1 == 0, level.in_sight(eye[edge], body[edge]));
+                let is_stopped = stopped.0 >> edge & 1 == 1;
+                let level = if is_stopped { &larger } else { &smaller };
+                prop_assert_eq!(is_stopped, !level.in_sight(eye[edge], body[edge]));
             }
         }
     }

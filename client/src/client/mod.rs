@@ -1,5 +1,7 @@
 //! A client from its hello on: joining, fetching the level, and one match after another.
 
+mod mode;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -223,7 +225,7 @@ impl Client {
 
     /// The player's team, in a team match.
     pub fn team(&self) -> Option<Team> {
-        self.game.as_ref()?.team
+        self.game.as_ref()?.team()
     }
 
     /// The player's weapons, by slot.
@@ -297,7 +299,9 @@ impl Client {
         match message {
             ServerMessage::Welcome(welcome) => self.load(welcome)?,
             ServerMessage::LevelPiece(piece) => self.fetch(&piece)?,
-            ServerMessage::Start(tick) | ServerMessage::Standing(Standing { ends_at: Some(tick), .. })
+            ServerMessage::Start(tick)
+            | ServerMessage::Updates(tick, _)
+            | ServerMessage::Standing(Standing { ends_at: Some(tick), .. })
                 if tick > Tick::MAX =>
             {
                 return Err(unusable("an impossible tick"));
@@ -317,6 +321,13 @@ impl Client {
             ServerMessage::Standing(standing) => {
                 if std::mem::replace(&mut self.standing, standing).phase != standing.phase {
                     self.session.events.push(Event::Phase(standing.phase));
+                }
+            }
+            ServerMessage::Updates(tick, updates) => {
+                let Some(game) = &mut self.game else { return Ok(()) };
+                for update in updates {
+                    let applied = game.game_state.apply(tick, update, &mut self.session.events);
+                    applied.map_err(|error| unusable(&format!("a game state that cannot be used: {error}")))?;
                 }
             }
             ServerMessage::Ended => {
@@ -368,7 +379,7 @@ impl Client {
             welcome.recoil_seed,
         )
         .playing(welcome.team, self.device);
-        let game = self.game.insert(ClientMatch::new(Arc::new(content), actor, welcome.team, welcome.spread_seed));
+        let game = self.game.insert(ClientMatch::new(Arc::new(content), actor, welcome));
         game.clock_speed = self.clock_speed;
         self.outgoing.extend(stream::frame(&ClientMessage::Ready(welcome.match_id)));
         self.session.events.push(Event::MatchBegan);
@@ -391,6 +402,9 @@ impl Client {
 
     fn score(&mut self, mut line: Score) {
         line.name = boresight_shared::text::printable(&line.name);
+        if let Some(game) = self.game.as_mut().filter(|game| game.player() == line.player) {
+            game.prediction.actor.team = line.team;
+        }
         match self.scores.binary_search_by_key(&line.player, |known| known.player) {
             Ok(at) => self.scores[at] = line,
             Err(at) => self.scores.insert(at, line),

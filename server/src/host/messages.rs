@@ -1,0 +1,55 @@
+//! Messages to the game mode, and chat. Both are input, which the replay records.
+
+use boresight_shared::frame::{Chat, Event};
+use boresight_shared::game::tidy_text;
+use boresight_shared::ids::PlayerId;
+use boresight_shared::protocol::messages::ClientMessage;
+use boresight_shared::time::{Tick, TickRate};
+
+use super::Host;
+
+const MESSAGES_PER_S: u64 = 4;
+const MESSAGE_BURST: u64 = 16;
+
+/// Limits how often one client is heard.
+#[derive(Debug, Default)]
+pub struct MessageLimit {
+    /// When it will have its whole burst again.
+    rested_at: Tick,
+}
+
+impl MessageLimit {
+    fn allows(&mut self, now: Tick, rate: TickRate) -> bool {
+        let gap = u64::from(rate.hz()).div_ceil(MESSAGES_PER_S);
+        let rested_at = self.rested_at.max(now) + gap;
+        let is_allowed = rested_at <= now + MESSAGE_BURST * gap;
+        if is_allowed {
+            self.rested_at = rested_at;
+        }
+        is_allowed
+    }
+}
+
+impl Host {
+    /// Sends the game mode a message from the operator, of up to 200 characters. The next frame records it.
+    pub fn send_admin_message(&mut self, text: &str) {
+        self.game.hear(Event::AdminMessage(tidy_text(text)));
+    }
+
+    /// Takes in a client's message or line of chat, if the client plays and has not sent too many.
+    pub(super) fn hear_message(&mut self, from: PlayerId, message: ClientMessage) {
+        let event = match message {
+            ClientMessage::ToMode(id, text) if id == self.header.match_id => Event::Message(from, tidy_text(&text)),
+            ClientMessage::Chat { is_for_team, text } if !tidy_text(&text).is_empty() => {
+                Event::Chat(Chat::new(from, is_for_team, tidy_text(&text)))
+            }
+            _ => return,
+        };
+        let now = self.tick();
+        let is_playing = self.world().player(from).is_some() && !self.is_over();
+        let Some(peer) = self.roster.peer_mut(from) else { return };
+        if is_playing && peer.message_limit.allows(now, self.header.tick_rate) {
+            self.game.hear(event);
+        }
+    }
+}

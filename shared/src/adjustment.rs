@@ -1,0 +1,91 @@
+//! A mode's changes to what a client predicts: its weapons, its ammunition, and what it may do.
+//!
+//! Like a flinch, an adjustment takes hold once the player's view has reached its tick. The client has been told by
+//! then, so it mispredicts no shot and no step.
+
+use serde::{Deserialize, Serialize};
+
+use crate::command::{Buttons, Command};
+use crate::content::{Content, KitIds, WeaponId};
+use crate::player::PlayerState;
+use crate::time::Tick;
+
+/// The most adjustments that wait for one player's view.
+pub const MAX_WAITING_ADJUSTMENTS: usize = 64;
+
+/// What a mode keeps a player from doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Restraints {
+    /// Its speed, up to 100% of what the rules give.
+    pub speed_percent: u8,
+    /// Whether it cannot walk or jump. It can still look and crouch.
+    pub is_frozen: bool,
+    /// Whether its trigger does nothing.
+    pub is_disarmed: bool,
+}
+
+impl Default for Restraints {
+    fn default() -> Self {
+        Self { speed_percent: 100, is_frozen: false, is_disarmed: false }
+    }
+}
+
+impl Restraints {
+    /// What is left of `command`.
+    pub(crate) fn allow(self, mut command: Command) -> Command {
+        if self.is_frozen {
+            command.forward = 0;
+            command.right = 0;
+            command.buttons = command.buttons.with(Buttons::JUMP, false);
+        }
+        if self.is_disarmed {
+            command.press = None;
+            command.buttons = command.buttons.with(Buttons::FIRE, false);
+        }
+        command
+    }
+}
+
+/// One change to a player's predicted state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Adjustment {
+    /// It carries these weapons.
+    Kit(KitIds),
+    /// This weapon has these rounds in its magazine, and this reserve.
+    Ammo(WeaponId, u16, Option<u32>),
+    /// It is under these restraints.
+    Restraints(Restraints),
+}
+
+impl PlayerState {
+    /// Applies those of `adjustments` that a command's view has reached for the first time. They are oldest first.
+    pub fn adjust_up_to(
+        &mut self,
+        content: &Content,
+        command: &Command,
+        adjustments: impl Iterator<Item = (Tick, Adjustment)>,
+    ) {
+        let done = self.adjusted_through;
+        let seen = command.view.moment().last_tick();
+        for (tick, adjustment) in adjustments.filter(|&(tick, _)| done < tick && tick <= seen) {
+            self.adjust(content, adjustment);
+            self.adjusted_through = tick;
+        }
+    }
+
+    /// Applies one adjustment now.
+    pub fn adjust(&mut self, content: &Content, adjustment: Adjustment) {
+        let Some(old) = content.kit(&self.kit.to_vec()) else { return };
+        match adjustment {
+            Adjustment::Kit(ids) => {
+                if let Some(new) = content.kit(&ids.to_vec()) {
+                    self.weapon_state.rearm(&old, &new);
+                    self.kit = ids;
+                }
+            }
+            Adjustment::Ammo(weapon, rounds, reserve) => self.weapon_state.set_ammo(&old, weapon, rounds, reserve),
+            Adjustment::Restraints(restraints) => self.restraints = restraints,
+        }
+    }
+}
