@@ -14,8 +14,10 @@ local TIMEOUTS: number = game.settings.timeouts or 3
 local TIMEOUT_S: number = game.settings.timeout_s or 30
 local HALF = ROUNDS_TO_WIN - 1
 
-local MONEY = { start = 800, overtime = 10000, most = 16000, kill = 300, bomb = 300, win = 3250, loss = 1400, streak = 500 }
+local MONEY = { start = 800, overtime = 10000, most = 16000 }
+local REWARD = { kill = 300, bomb = 300, win = 3250, loss = 1400, streak = 500 }
 local ARMOUR_SHARE = 0.4
+local MAX_DROPPED = 64
 -- Bots mostly buy the first thing that they can.
 local SHOP = {
     { name = "rifle", price = 2700 },
@@ -81,20 +83,38 @@ local function strip(player: Player)
     player:set("armour", 0)
 end
 
+local function forget_offer(player: Player)
+    if player.data.offer then
+        player.data.offer:remove()
+    end
+end
+
+-- Sends a bot that has only a pistol to a weapon that has fallen near it.
+local function offer(weapon: Entity, dropper: Player)
+    local position = weapon.position
+    for _, player in game:players() do
+        local is_near = player ~= dropper and player.alive and vector.magnitude(player.position - position) < 8
+        if is_near and primary_of(player) == nil then
+            forget_offer(player)
+            player.data.offer = game:goal(weapon, { action = "use", audience = player, weight = 20 })
+        end
+    end
+end
+
 local function drop_primary(player: Player)
     local name = primary_of(player)
-    if name and game.phase ~= "warmup" then
+    if name == nil or game.phase == "warmup" then
+        return
+    end
+    if #game:entities("weapon") < MAX_DROPPED then
         local weapon = game:create({ kind = "weapon", position = player.position, label = name, use_time = 0 })
         weapon:drop()
         weapon.data.rounds, weapon.data.reserve = player:ammo(name)
-        player:equip({ "pistol" })
-        for _, other in game:players() do
-            local is_near = other ~= player and other.alive and vector.magnitude(other.position - weapon.position) < 8
-            if is_near and primary_of(other) == nil then
-                other.data.pickup = game:goal(weapon, { action = "use", audience = other, weight = 20 })
-            end
+        if game.phase == "round" or game.phase == "planted" then
+            offer(weapon, player)
         end
     end
+    player:equip({ "pistol" })
 end
 
 -- Rounds ---------------------------------------------------------------------------------------------------------------
@@ -152,7 +172,7 @@ local function end_round(winner: string, cause: string)
     local side = if winner == attackers then "attackers" else "defenders"
     game:record("round_won", { round = round, team = winner, side = side, cause = cause })
     for _, player in game:players() do
-        pay(player, if player.team == winner then MONEY.win else MONEY.loss + MONEY.streak * losses[loser])
+        pay(player, if player.team == winner then REWARD.win else REWARD.loss + REWARD.streak * losses[loser])
     end
     losses[winner] = math.max(losses[winner] - 1, 0)
     losses[loser] = math.min(losses[loser] + 1, 4)
@@ -325,7 +345,7 @@ game:on("killed", function(victim: Player, killer: Player?)
         drop_primary(victim)
         strip(victim)
         if killer and killer.team ~= victim.team then
-            pay(killer, MONEY.kill)
+            pay(killer, REWARD.kill)
         end
         check_survivors()
     end
@@ -372,7 +392,7 @@ game:on("pressed", function(player: Player, button: number)
     if button == 1 and bomb and bomb.carrier == player then
         bomb:drop()
         show_goals()
-    elseif button == 1 and player.alive then
+    elseif button == 1 and player.alive and primary_of(player) then
         drop_primary(player)
         show_menu(player)
     end
@@ -414,21 +434,19 @@ game:on("used", function(player: Player, entity: Entity)
         player:equip({ name, "pistol" })
         player:set_ammo(name, entity.data.rounds, entity.data.reserve)
         entity:remove()
-        if player.data.pickup then
-            player.data.pickup:remove()
-        end
+        forget_offer(player)
         show_menu(player)
     elseif may_use(player, entity) and game.phase == "round" then
         entity:drop()
         entity.team = nil
         entity.use_time = DEFUSE_S
-        pay(player, MONEY.bomb)
+        pay(player, REWARD.bomb)
         game:announce("The bomb has been planted")
         game:record("bomb_planted", { round = round, player = player, site = site_under(player) })
         set_phase("planted", FUSE_S, explode)
     elseif may_use(player, entity) then
         entity.use_time = nil
-        pay(player, MONEY.bomb)
+        pay(player, REWARD.bomb)
         game:record("bomb_defused", { round = round, player = player })
         end_round(defenders, "the bomb was defused")
     end

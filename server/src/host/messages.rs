@@ -10,6 +10,18 @@ use super::Host;
 
 const MESSAGES_PER_S: u64 = 4;
 const MESSAGE_BURST: u64 = 16;
+/// The mode is told of this many in a tick, so that no crowd of clients can use up a script's budget.
+const MESSAGES_PER_TICK: usize = 8;
+const MAX_WAITING_MESSAGES: usize = 1024;
+
+/// A client's message or line of chat that waits for its tick.
+#[derive(Debug)]
+pub struct WaitingMessage {
+    sender: PlayerId,
+    /// Tells the sender from a later holder of its slot.
+    serial: u32,
+    event: Event,
+}
 
 /// Limits how often one client is heard.
 #[derive(Debug, Default)]
@@ -36,7 +48,7 @@ impl Host {
         self.game.hear(Event::AdminMessage(tidy_text(text)));
     }
 
-    /// Takes in a client's message or line of chat, if the client plays and has not sent too many.
+    /// Takes in a client's message or line of chat, unless the client has sent too many.
     pub(super) fn hear_message(&mut self, from: PlayerId, message: ClientMessage) {
         let event = match message {
             ClientMessage::ToMode(id, text) if id == self.header.match_id => Event::Message(from, tidy_text(&text)),
@@ -46,10 +58,20 @@ impl Host {
             _ => return,
         };
         let now = self.tick();
-        let is_playing = self.world().player(from).is_some() && !self.is_over();
+        let has_room = self.waiting_messages.len() < MAX_WAITING_MESSAGES;
         let Some(peer) = self.roster.peer_mut(from) else { return };
-        if is_playing && peer.message_limit.allows(now, self.header.tick_rate) {
-            self.game.hear(event);
+        if has_room && peer.message_limit.allows(now, self.header.tick_rate) {
+            self.waiting_messages.push_back(WaitingMessage { sender: from, serial: peer.entrant.serial, event });
+        }
+    }
+
+    /// Passes the oldest messages on. Those of spectators, and of players who have left since, are dropped.
+    pub(super) fn pass_on_messages(&mut self) {
+        let count = self.waiting_messages.len().min(MESSAGES_PER_TICK);
+        for WaitingMessage { sender, serial, event } in self.waiting_messages.drain(..count) {
+            if self.game.world().player(sender).is_some_and(|player| player.entrant.serial == serial) {
+                self.game.hear(event);
+            }
         }
     }
 }

@@ -26,6 +26,7 @@ mod view_guard;
 mod visibility;
 mod weapon_change;
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use boresight_replay::Header;
@@ -44,6 +45,7 @@ use boresight_shared::time::Tick;
 pub use self::admission::Refused;
 use self::audience::Recipient;
 pub use self::bots::Fill;
+use self::messages::WaitingMessage;
 pub use self::outbox::{Message, Outbox};
 use self::peer::Peer;
 pub use self::roster::Occupant;
@@ -70,6 +72,7 @@ pub struct Host {
     header: Header,
     game: Match,
     roster: Roster,
+    waiting_messages: VecDeque<WaitingMessage>,
     fill: Option<Fill>,
     bots_created: u32,
     /// How long the server has stood still since the last step.
@@ -104,6 +107,7 @@ impl Host {
             header,
             game: venue.new_match(setup),
             roster: Roster::new(setup.max_players, setup.max_spectators),
+            waiting_messages: VecDeque::new(),
             fill: None,
             bots_created: 0,
             stall: None,
@@ -146,6 +150,7 @@ impl Host {
         self.drop_idle_clients(out);
 
         self.gather_commands();
+        self.pass_on_messages();
         self.game.step(&self.commands);
 
         events::queue_reliable_events(self.game.world(), &mut self.roster);

@@ -84,7 +84,7 @@ fn real_imported_weapons_kill_too() {
 #[test]
 fn professionals_hit_more_than_novices() {
     let hit_share = |skill| {
-        survey(yard(14.0, builtin("rifle"), ""), bots(6, |spec| spec.skill = skill), 90, false, |_| ()).hit_share
+        survey(yard(14.0, builtin("rifle"), ""), bots(6, |spec| spec.skill = skill), 360, false, |_| ()).hit_share
     };
     let novice = hit_share(Skill::NOVICE);
     let professional = hit_share(Skill::PROFESSIONAL);

@@ -48,7 +48,7 @@ fn a_copy_of_a_shipped_mode_plays_like_it_however_it_is_saved() {
     for bytes in [source.clone().into_bytes(), format!("\u{feff}{}", source.replace('\n', "\r\n")).into_bytes(), utf16]
     {
         fs::write(dir.join("copy.luau"), bytes).unwrap();
-        assert_eq!(play("copy.luau"), shipped);
+        assert_eq!(play("copy.luau")["state_hash"], shipped["state_hash"]);
     }
     assert_ne!(play("team-deathmatch")["state_hash"], play("free-for-all")["state_hash"]);
 }

@@ -129,6 +129,18 @@ fn one_seed_gives_one_hash_and_any_changed_effect_is_found_at_its_tick() {
 }
 
 #[test]
+fn each_stays_within_its_limits_with_a_full_server() {
+    for (mode, _) in MODES {
+        let mut simulation = Simulation::new(&venue(mode, None), 1);
+        for spec in bots(128, |spec| spec.light = true) {
+            simulation.add_bot(spec, bad_link(0, 0, 0.0));
+        }
+        simulation.run(Duration::from_secs(if mode == "bomb" { 100 } else { 15 }), |_| ());
+        assert_eq!(simulation.host.mode_error(), None);
+    }
+}
+
+#[test]
 fn the_soak_plays_each() {
     for (seed, (mode, _)) in (1..).zip(MODES) {
         if let Err(failure) = soak::play(&venue(mode, None), seed, Duration::from_secs(90)) {

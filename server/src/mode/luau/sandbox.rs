@@ -9,7 +9,7 @@ use mlua::{Error, Function, Lua, LuaOptions, MultiValue, Result, StdLib, Table, 
 /// What Luau calls the script in its messages.
 pub const CHUNK_NAME: &str = "script";
 /// A step is a call or one turn of a loop. These take some milliseconds.
-const STEPS_PER_TICK: i64 = 100_000;
+const STEPS_PER_TICK: i64 = 200_000;
 const STEPS_AT_START: i64 = 500_000;
 const MAX_MEMORY_BYTES: usize = 16 << 20;
 const MAX_SOURCE_BYTES: usize = 256 << 10;
@@ -77,8 +77,8 @@ impl Sandbox {
         lua.set_app_data(steps_left.clone());
         let counter = steps_left.clone();
         lua.set_interrupt(move |lua| {
-            counter.spend(1)?;
-            check_memory(lua).map(|()| VmState::Continue)
+            let checked = counter.spend(1).and_then(|()| check_memory(lua));
+            checked.map(|()| VmState::Continue).map_err(|error| at_running_line(lua, error))
         });
         Ok(Self { live_bytes: lua.used_memory(), lua, steps_left })
     }
@@ -115,6 +115,14 @@ impl Sandbox {
 
 pub fn out_of_memory() -> String {
     format!("the script uses over {} MiB of memory", MAX_MEMORY_BYTES >> 20)
+}
+
+/// The traceback of an interrupt leaves out the function that was running.
+fn at_running_line(lua: &Lua, error: Error) -> Error {
+    match (lua.inspect_stack(0, |frame| frame.current_line()).flatten(), error) {
+        (Some(line), Error::RuntimeError(cause)) => Error::runtime(format!("{CHUNK_NAME}:{line}: {cause}")),
+        (_, error) => error,
+    }
 }
 
 fn check_memory(lua: &Lua) -> Result<()> {
