@@ -33,7 +33,7 @@ assert(#sites > 0, `the level "{game.level.name}" has no zone whose name begins 
 
 local attackers, defenders = "red", "blue"
 local round = 0
-local losses = { red = 0, blue = 0 }
+local losses: { [string]: number } = { red = 0, blue = 0 }
 local timeouts_left = { red = TIMEOUTS, blue = TIMEOUTS }
 local pause_wanted: ("timeout" | "operator")? = nil
 local bomb: Entity? = nil

@@ -1,15 +1,15 @@
 -- The API of Boresight's game modes, for editors. With luau-lsp, add this file to `luau-lsp.types.definitionFiles`.
 
 -- "all", "team", "owner", "sight", "nobody", or a team's name.
-type Audience = string | Team | Player
+export type Audience = string | Team | Player
 -- A number, a text, a boolean or nil.
-type Value = any
+export type Value = any
 
-type Hit = { victim: Player, attacker: Player, weapon: string, part: string, damage: number, from: vector }
-type MenuItem = { label: string, message: string, enabled: boolean?, bots: boolean? }
-type RayEnd = { position: vector, player: Player?, entity: Entity? }
+export type Hit = { victim: Player, attacker: Player, weapon: string, part: string, damage: number, from: vector }
+export type MenuItem = { label: string, message: string, enabled: boolean?, bots: boolean? }
+export type RayEnd = { position: vector, player: Player?, entity: Entity? }
 
-type EntityOptions = {
+export type EntityOptions = {
     kind: string,
     position: vector,
     label: string?,
@@ -20,7 +20,7 @@ type EntityOptions = {
     audience: Audience?,
 }
 
-type GoalOptions = {
+export type GoalOptions = {
     label: string?,
     action: string?,
     radius: number?,

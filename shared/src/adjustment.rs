@@ -6,9 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::command::{Buttons, Command};
-use crate::content::{Content, KitIds, WeaponId};
-use crate::player::PlayerState;
-use crate::time::Tick;
+use crate::content::{KitIds, WeaponId};
 
 /// The most adjustments that wait for one player's view.
 pub const MAX_WAITING_ADJUSTMENTS: usize = 64;
@@ -56,36 +54,4 @@ pub enum Adjustment {
     Ammo(WeaponId, u16, Option<u32>),
     /// It is under these restraints.
     Restraints(Restraints),
-}
-
-impl PlayerState {
-    /// Applies those of `adjustments` that a command's view has reached for the first time. They are oldest first.
-    pub fn adjust_up_to(
-        &mut self,
-        content: &Content,
-        command: &Command,
-        adjustments: impl Iterator<Item = (Tick, Adjustment)>,
-    ) {
-        let done = self.adjusted_through;
-        let seen = command.view.moment().last_tick();
-        for (tick, adjustment) in adjustments.filter(|&(tick, _)| done < tick && tick <= seen) {
-            self.adjust(content, adjustment);
-            self.adjusted_through = tick;
-        }
-    }
-
-    /// Applies one adjustment now.
-    pub fn adjust(&mut self, content: &Content, adjustment: Adjustment) {
-        let Some(old) = content.kit(&self.kit.to_vec()) else { return };
-        match adjustment {
-            Adjustment::Kit(ids) => {
-                if let Some(new) = content.kit(&ids.to_vec()) {
-                    self.weapon_state.rearm(&old, &new);
-                    self.kit = ids;
-                }
-            }
-            Adjustment::Ammo(weapon, rounds, reserve) => self.weapon_state.set_ammo(&old, weapon, rounds, reserve),
-            Adjustment::Restraints(restraints) => self.restraints = restraints,
-        }
-    }
 }

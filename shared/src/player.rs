@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::adjustment::Restraints;
+use crate::adjustment::{Adjustment, Restraints};
 use crate::assist::context::AssistContext;
 use crate::assist::state::Assist;
 use crate::assist::{Hits, Tuning};
@@ -324,6 +324,36 @@ impl PlayerState {
     /// A hash of every bit of the state.
     pub fn digest(&self) -> u64 {
         stream::digest(self)
+    }
+
+    /// Applies those of `adjustments` that a command's view has reached for the first time. They are oldest first.
+    pub fn adjust_up_to(
+        &mut self,
+        content: &Content,
+        command: &Command,
+        adjustments: impl Iterator<Item = (Tick, Adjustment)>,
+    ) {
+        let done = self.adjusted_through;
+        let seen = command.view.moment().last_tick();
+        for (tick, adjustment) in adjustments.filter(|&(tick, _)| done < tick && tick <= seen) {
+            self.adjust(content, adjustment);
+            self.adjusted_through = tick;
+        }
+    }
+
+    /// Applies one adjustment now.
+    pub fn adjust(&mut self, content: &Content, adjustment: Adjustment) {
+        let Some(old) = content.kit(&self.kit.to_vec()) else { return };
+        match adjustment {
+            Adjustment::Kit(ids) => {
+                if let Some(new) = content.kit(&ids.to_vec()) {
+                    self.weapon_state.rearm(&old, &new);
+                    self.kit = ids;
+                }
+            }
+            Adjustment::Ammo(weapon, rounds, reserve) => self.weapon_state.set_ammo(&old, weapon, rounds, reserve),
+            Adjustment::Restraints(restraints) => self.restraints = restraints,
+        }
     }
 }
 

@@ -3,7 +3,6 @@
 use boresight_shared::game::{Audience, Owner};
 use boresight_shared::ids::{PlayerId, Team};
 
-use super::peer::Peer;
 use super::visibility::Visibility;
 use crate::world::World;
 
@@ -17,11 +16,10 @@ pub struct Recipient<'a> {
 }
 
 impl<'a> Recipient<'a> {
-    pub fn new(peer: &Peer, world: &'a World, visibility: &'a Visibility) -> Self {
-        let player = peer.entrant.player;
+    pub fn new(player: PlayerId, is_spectator: bool, world: &'a World, visibility: &'a Visibility) -> Self {
         // Until it has joined, the mode has not had its say on the client's team.
         let team = world.player(player).and_then(|player| player.entrant.team);
-        Self { player, team, is_spectator: peer.hello.is_spectator, world, visibility }
+        Self { player, team, is_spectator, world, visibility }
     }
 
     /// Whether it is sent something of `owner`'s that is for `audience`.

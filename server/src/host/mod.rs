@@ -269,7 +269,7 @@ impl Host {
             if peer.bot.is_none() && !out.has_room(peer.entrant.player) {
                 continue;
             }
-            let recipient = Recipient::new(peer, world, &self.visibility);
+            let recipient = Recipient::new(peer.entrant.player, peer.hello.is_spectator, world, &self.visibility);
             let updates = peer.replica.updates(&self.game, &recipient);
             if !updates.is_empty() {
                 peer.send_stream(&stream::frame(&ServerMessage::Updates(world.tick(), updates)), out);

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::audience::Audience;
 use super::entity::{Entity, EntityId};
 use super::goal::{Goal, GoalId, MenuItem};
 use super::limits::{
     EffectError, MAX_COLUMNS, MAX_RECORD_BYTES, check_count, check_point, check_range, check_text, check_tick,
 };
-use super::variable::{Audience, Owner, Value};
+use super::variable::{Owner, Value};
 use crate::adjustment::Restraints;
 use crate::content::WeaponId;
 use crate::ids::{PlayerId, Team};

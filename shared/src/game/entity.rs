@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+use super::audience::Audience;
 use super::limits::{EffectError, MAX_ENTITIES, check_point, check_range, check_text, check_tick};
-use super::variable::Audience;
 use crate::hitscan::Beam;
 use crate::ids::{PlayerId, Team};
 use crate::level::Level;

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::audience::Audience;
 use super::entity::EntityId;
 use super::limits::{EffectError, MAX_MENU_ITEMS, check_count, check_point, check_range, check_text};
-use super::variable::Audience;
 use crate::ids::PlayerId;
 use crate::level::MAX_REACH_M;
 use crate::math::Vec3;

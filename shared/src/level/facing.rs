@@ -1,11 +1,9 @@
 //! Which way a player faces when it spawns.
 
-use super::{Level, Surface};
+use super::{Level, MAX_SPAWN_OFFSET_M, Surface};
 use crate::math::{Angles, Limit, Vec3, wrap_deg};
 use crate::movement::{EYE_DROP_M, STANDING_HEIGHT_M};
 
-/// A player who finds a spawn point taken is put beside it, at most this far away.
-pub const MAX_SPAWN_OFFSET_M: f32 = 4.0;
 /// A view that is open this far is as good as any.
 const OPEN_M: f32 = 25.0;
 const DIRECTIONS: u8 = 24;

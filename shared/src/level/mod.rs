@@ -17,7 +17,6 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use self::builder::LevelBuilder;
-pub use self::facing::MAX_SPAWN_OFFSET_M;
 pub use self::places::{MAX_MARKERS, MAX_PLACE_NAME_CHARS, MAX_ZONES, Marker, Zone};
 pub use self::triangle::Triangle;
 use crate::ids::Team;
@@ -29,6 +28,8 @@ use crate::text::TextError;
 pub const MAX_TRIANGLES: usize = 2_000_000;
 /// The farthest that a level may reach from its origin. `f32` still resolves a millimetre there.
 pub const MAX_REACH_M: f32 = 8000.0;
+/// A player who finds a spawn point taken is put beside it, at most this far away.
+pub const MAX_SPAWN_OFFSET_M: f32 = 4.0;
 /// The most spawn points in a level.
 pub const MAX_SPAWNS: usize = 1024;
 /// The most bytes that a level takes on the wire, compressed or not.

@@ -83,11 +83,11 @@ fn a_hello_that_one_server_heard_opens_no_other() {
 
 #[test]
 fn an_embedded_host_takes_a_bound_hello_only_with_its_binding() {
-    let hello = Client::with_channel_binding(Profile::new("ada", KEY), b"this session").take_stream();
+    let hello = Client::with_channel_binding(Profile::new("ada", KEY), b"this connection").take_stream();
     let mut host = Host::new(&venue(""), &Setup::new([1; 32], [2; 32]));
     let mut connect = |binding: &[u8]| host.connect_bound(&hello, binding, &JoinGrant::default(), &mut Vec::new());
-    assert_eq!(connect(b"another session").unwrap_err().code(), CloseCode::ProtocolError);
-    assert!(connect(b"this session").unwrap().is_some());
+    assert_eq!(connect(b"another connection").unwrap_err().code(), CloseCode::ProtocolError);
+    assert!(connect(b"this connection").unwrap().is_some());
 }
 
 #[test]

@@ -1,14 +1,13 @@
 //! What the API's functions work on: the match while it is lent to them, and the host's own state.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
-use boresight_shared::game::{Effect, EffectError, check_count};
-use boresight_shared::ids::Team;
+use boresight_shared::game::{Effect, EffectError, EntityId, check_count};
+use boresight_shared::ids::{PlayerId, Team};
 use boresight_shared::time::Tick;
-use mlua::{AnyUserData, Error, Function, Lua, Result};
+use mlua::{AnyUserData, Error, Function, Lua, Result, Table};
 
 use super::errors::ScriptError;
-use super::handles::Handles;
 use super::sandbox::spend;
 use crate::mode::{Board, Game};
 use crate::world::World;
@@ -31,6 +30,18 @@ pub struct ScriptState {
     /// Whether the script's top level has run.
     pub has_started: bool,
     pub handles: Handles,
+}
+
+/// The objects that the script has been given.
+#[derive(Debug, Default)]
+pub struct Handles {
+    /// By slot, with the serial of the player that each stands for.
+    pub players: BTreeMap<PlayerId, (u32, AnyUserData)>,
+    /// The players' `data` by identity, the longest unused first.
+    pub data_tables: VecDeque<(String, Table)>,
+    pub entities: BTreeMap<EntityId, AnyUserData>,
+    pub teams: BTreeMap<Team, AnyUserData>,
+    pub zones: BTreeMap<usize, AnyUserData>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,13 +2,13 @@
 //!
 //! Each thing has one object, so that a script can compare two and use one as a key.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use boresight_shared::game::EntityId;
 use boresight_shared::ids::{MAX_PLAYERS, PlayerId, Team};
 use mlua::{AnyUserData, Lua, Result, Table, UserData};
 
-use super::context::{state, with_game};
+use super::context::{Handles, state, with_game};
 use crate::mode::{Game, PlayerView};
 
 /// Everybody in a match, and as many of those who have left as the match remembers.
@@ -53,17 +53,6 @@ pub struct TeamHandle(pub Team);
 /// A zone, by its place in the level's list.
 #[derive(Clone, Copy, Debug)]
 pub struct ZoneHandle(pub usize);
-
-#[derive(Debug, Default)]
-pub struct Handles {
-    /// By slot, with the serial of the player that each stands for.
-    players: BTreeMap<PlayerId, (u32, AnyUserData)>,
-    /// The players' `data` by identity, the longest unused first.
-    data_tables: VecDeque<(String, Table)>,
-    pub entities: BTreeMap<EntityId, AnyUserData>,
-    teams: BTreeMap<Team, AnyUserData>,
-    zones: BTreeMap<usize, AnyUserData>,
-}
 
 /// The object of the player in a slot, if there is one.
 pub fn player(lua: &Lua, slot: PlayerId) -> Result<Option<AnyUserData>> {

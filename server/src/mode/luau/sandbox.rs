@@ -153,5 +153,5 @@ fn length_of(value: Option<&Value>) -> usize {
 }
 
 fn number_of(value: Option<&Value>) -> f64 {
-    value.and_then(super::convert::number_of).unwrap_or(0.0)
+    value.and_then(|value| value.as_number().or(value.as_integer().map(|whole| whole as f64))).unwrap_or(0.0)
 }

@@ -1,0 +1,3 @@
+globals:
+  game:
+    any: true
