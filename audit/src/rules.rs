@@ -45,6 +45,25 @@ struct Span {
     impossible: u32,
 }
 
+/// How much of the recent time, away from first shots, a press would have met a stall in.
+#[derive(Debug, Default)]
+struct StallChance {
+    watched_s: f64,
+    stalled_s: f64,
+}
+
+impl StallChance {
+    fn watch(&mut self, elapsed_s: f64, stalled_s: f64) {
+        let kept = 1.0 - elapsed_s / CHANCE_MEMORY_S;
+        self.watched_s = self.watched_s * kept + elapsed_s;
+        self.stalled_s = self.stalled_s * kept + stalled_s;
+    }
+
+    fn is_small(&self) -> bool {
+        self.stalled_s <= MOST_CHANCE * self.watched_s
+    }
+}
+
 /// One player's record with the server.
 #[derive(Debug)]
 pub(crate) struct Violations {
@@ -57,8 +76,7 @@ pub(crate) struct Violations {
     last_moved: (u32, f64),
     /// When the last two stalls ended, latest first.
     stalls_s: [f64; 2],
-    /// The share of recent time, away from first shots, at which a press would have met a stall.
-    chance: f64,
+    chance: StallChance,
     /// For how long commands have come without a press. A link that is down makes no pause of the player's.
     paused_s: f64,
     first_press_s: f64,
@@ -77,7 +95,7 @@ impl Violations {
             background: (0, f64::MIN),
             last_moved: (0, f64::MIN),
             stalls_s: [f64::MIN; 2],
-            chance: 0.0,
+            chance: StallChance::default(),
             paused_s: PRESS_PAUSE_S,
             first_press_s: f64::MIN,
             open_press_s: None,
@@ -124,10 +142,14 @@ impl Violations {
             self.paused_s += f64::from(rate.tick_s());
             self.check_view(now_s, is_press, refused.view_moved_us, evidence);
         }
-        self.check_hoarding(now_s, is_press || refused.has_late_press, refused.late_us >= STALL_US, evidence);
+        let is_stall = refused.late_us >= STALL_US;
+        self.check_hoarding(now_s, is_press || refused.has_late_press, is_stall, evidence);
         if now_s - self.first_press_s > BACKGROUND_S {
-            let is_stalled = f64::from(u8::from(now_s - self.stalls_s[0] <= 2.0 * STALL_AT_PRESS_S));
-            self.chance += (is_stalled - self.chance) * f64::from(rate.tick_s()) / CHANCE_MEMORY_S;
+            let tick_s = f64::from(rate.tick_s());
+            let near_stall_s = if now_s - self.stalls_s[0] <= 2.0 * STALL_AT_PRESS_S { tick_s } else { 0.0 };
+            // A press in any of the late commands comes with the stall too.
+            let late_s = if is_stall { f64::from(refused.late_us) / 1e6 } else { 0.0 };
+            self.chance.watch(tick_s, near_stall_s + late_s);
         }
 
         let leads_too_far = link.is_some_and(|link| {
@@ -170,7 +192,7 @@ impl Violations {
         if let Some(press_s) = self.open_press_s.take_if(|press_s| now_s - *press_s >= STALL_AT_PRESS_S) {
             let [last_s, earlier_s] = self.stalls_s;
             let is_hoarded = last_s >= press_s - STALL_AT_PRESS_S && earlier_s < press_s - BACKGROUND_S;
-            if self.chance <= MOST_CHANCE {
+            if self.chance.is_small() {
                 evidence.mark(Check::Hoarding, is_hoarded, press_s, press_s);
             }
         }

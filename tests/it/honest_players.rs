@@ -346,6 +346,38 @@ fn firing_while_no_snapshots_come() {
 }
 
 #[test]
+fn firing_as_a_link_that_often_stalls_comes_back() {
+    const CYCLE_S: f32 = 1.1;
+    let firing = Script::new(|now, input| hold_fire(input, (0.9..1.0).contains(&now.at_s.rem_euclid(3.0 * CYCLE_S))));
+    let mut stage = Set::new(12.0, pistol(), "tick_rate = 20").cast((firing, link(40)), (Script::still(), link(40)));
+    while stage.at_s() < 60.0 {
+        let is_down = (0.7..1.0).contains(&stage.at_s().rem_euclid(CYCLE_S));
+        stage.red().up.conditions.loss = if is_down { 1.0 } else { 0.0 };
+        stage.step();
+    }
+    assert!(stage.refusals(|reason| reason == Reason::Late) > 40);
+    assert_cleared(&stage, &[]);
+}
+
+#[test]
+fn flicking_within_one_tick_of_a_slow_server() {
+    let verdict_at = |tick_rate: u32| {
+        let flicking = Script::new(|now, input| {
+            let Some(enemy) = now.enemy() else { return };
+            let phase_s = now.at_s.rem_euclid(1.5);
+            let flicked = ((phase_s - 1.0) / 0.04).clamp(0.0, 1.0);
+            input.look = now.look_at(enemy.chest()) + Angles::new(8.0 - 4.0 * flicked, 0.0);
+            hold_fire(input, (1.06..1.12).contains(&phase_s));
+        });
+        let set = Set::new(12.0, pistol(), &format!("tick_rate = {tick_rate}"));
+        let red = check_red(set.cast((flicking.at_frame_rate(240), link(40)), (Script::still(), link(40))).play(30.0));
+        red.measures.iter().find(|measure| measure.check == Check::Snapping).map(|measure| measure.verdict)
+    };
+    assert_eq!(verdict_at(128), Some(Verdict::Clear));
+    assert_eq!(verdict_at(20), None);
+}
+
+#[test]
 fn firing_without_a_pause_through_short_outages() {
     let tapping = Script::new(|now, input| hold_fire(input, now.at_s.rem_euclid(0.1) < 0.05));
     let mut stage = Set::new(12.0, pistol(), "tick_rate = 20").cast((tapping, link(40)), (Script::still(), link(40)));

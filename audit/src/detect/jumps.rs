@@ -6,6 +6,8 @@ use super::history::History;
 
 /// The longest that a frame is taken to last. A look that arrives in bunches is spread over its frame.
 const LONGEST_FRAME_S: f64 = 0.055;
+/// A hand's small flick fits between samples that lie further apart, and then looks like a snap.
+const COARSEST_SAMPLING_S: f64 = 0.045;
 /// A snap is sought this long before the first shot.
 const SNAP_LEAD_S: f64 = 0.1;
 /// A step is lone if nothing this close to it, on either side, reaches `NEIGHBOUR_SHARE` of its speed.
@@ -53,8 +55,12 @@ pub(super) fn snapped(history: &History, index: usize) -> Option<bool> {
     let samples = &history.samples;
     let offset = samples[index].shot?.offset;
     let first = history.before(index, SNAP_LEAD_S)? + 1;
-    history.before(first, NEIGHBOUR_S + LONGEST_FRAME_S)?;
+    let earliest = history.before(first, NEIGHBOUR_S + LONGEST_FRAME_S)?;
     history.after(index, LONGEST_FRAME_S)?;
+    let steps = index.checked_sub(earliest + 1)?;
+    if samples[index - 1].time_s - samples[earliest].time_s > COARSEST_SAMPLING_S * steps as f64 {
+        return None;
+    }
 
     let is_snap = |at: usize| -> Option<bool> {
         let from = samples[at - 1].look;

@@ -78,7 +78,7 @@ fn a_fault_in_a_level_file_is_named_with_its_line() {
         ("[-8, 1, 4]", "[4, 0, 0]", 9, "wall"),
         ("[-8, 1, 4]", "[-18, 0, 4]", 9, "no floor"),
         ("[-8, 1, 4]", "[-8, 1, 4]\nnode = 'Flag'", 9, "either `at` or `node`"),
-        ("\"red\"", "\"green\"", 11, "`red` or `blue`"),
+        ("\"red\"", "\"purple\"", 11, "`red`, `blue`, `green`, `yellow`"),
         ("yaw_deg", "yaw", 12, "yaw_deg"),
         ("-90", "nan", 9, "finite"),
         ("Start_*", "Begin", 15, "no node \"Begin\""),
@@ -108,7 +108,7 @@ fn extras_say_what_a_level_file_can() {
             { "translation": [0, 1, 0], "scale": [2, 1, 3], "extras": { "zone": "hill" } },
             { "translation": [3, 0, -3], "extras": { "marker": "flag" } },
             { "mesh": 0, "translation": [0, 0.5, 0], "extras": { "ignore": 1 } },
-            { "name": "Odd", "extras": { "spawn": "green" } },
+            { "name": "Odd", "extras": { "spawn": "purple" } },
         ],
     }));
     let info = places(&json_in(dir.path(), "map info a.gltf --json"));
