@@ -364,13 +364,13 @@ fn flicking_within_one_tick_of_a_slow_server() {
     let verdict_at = |tick_rate: u32| {
         let flicking = Script::new(|now, input| {
             let Some(enemy) = now.enemy() else { return };
-            let phase_s = now.at_s.rem_euclid(1.5);
-            let flicked = ((phase_s - 1.0) / 0.04).clamp(0.0, 1.0);
+            let phase_s = now.at_s.rem_euclid(1.0);
+            let flicked = ((phase_s - 0.5) / 0.04).clamp(0.0, 1.0);
             input.look = now.look_at(enemy.chest()) + Angles::new(8.0 - 4.0 * flicked, 0.0);
-            hold_fire(input, (1.06..1.12).contains(&phase_s));
+            hold_fire(input, (0.56..0.62).contains(&phase_s));
         });
         let set = Set::new(12.0, pistol(), &format!("tick_rate = {tick_rate}"));
-        let red = check_red(set.cast((flicking.at_frame_rate(240), link(40)), (Script::still(), link(40))).play(30.0));
+        let red = check_red(set.cast((flicking.at_frame_rate(240), link(40)), (Script::still(), link(40))).play(90.0));
         red.measures.iter().find(|measure| measure.check == Check::Snapping).map(|measure| measure.verdict)
     };
     assert_eq!(verdict_at(128), Some(Verdict::Clear));
