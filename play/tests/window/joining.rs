@@ -20,7 +20,8 @@ const PASSWORD: &str = "sesame";
 /// An open floor. The second player to join finds the first 10 m away, 44° to its right.
 fn server(adjust: impl FnOnce(&mut Config)) -> Server {
     let mut level = LevelBuilder::new("floor");
-    level.block(Vec3::new(-45.0, -1.0, -45.0), Vec3::new(45.0, 0.0, 45.0), Surface::Solid);
+    // A player spawns facing the middle, which is then straight ahead.
+    level.block(Vec3::new(-45.0, -1.0, -55.0), Vec3::new(45.0, 0.0, 45.0), Surface::Solid);
     level.spawn(boresight_client::Angles::new(-44.0, 0.0).direction() * 10.0, None).spawn(Vec3::ZERO, None);
     let rules = Rules::from_toml("fixed_spawns = true\nhealth = 5000\ntick_rate = 64").unwrap();
     let mut config =
