@@ -124,7 +124,7 @@ impl Check {
             },
             Self::Snapping => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.095],
+                honest: [0.0, 0.048],
                 from_people: true,
                 review: 0.2,
                 cheating: Some(0.45),
