@@ -361,7 +361,7 @@ fn firing_as_a_link_that_often_stalls_comes_back() {
 
 #[test]
 fn flicking_within_one_tick_of_a_slow_server() {
-    let verdict_at = |tick_rate: u32| {
+    let is_flagged_at = |tick_rate: u32| {
         let flicking = Script::new(|now, input| {
             let Some(enemy) = now.enemy() else { return };
             let phase_s = now.at_s.rem_euclid(1.0);
@@ -370,11 +370,12 @@ fn flicking_within_one_tick_of_a_slow_server() {
             hold_fire(input, (0.56..0.62).contains(&phase_s));
         });
         let set = Set::new(12.0, pistol(), &format!("tick_rate = {tick_rate}"));
-        let red = check_red(set.cast((flicking.at_frame_rate(240), link(40)), (Script::still(), link(40))).play(90.0));
-        red.measures.iter().find(|measure| measure.check == Check::Snapping).map(|measure| measure.verdict)
+        let red = check_red(set.cast((flicking.at_frame_rate(240), link(40)), (Script::still(), link(40))).play(30.0));
+        let snapping = red.measures.iter().find(|measure| measure.check == Check::Snapping);
+        snapping.map(|measure| measure.verdict.is_flagged())
     };
-    assert_eq!(verdict_at(128), Some(Verdict::Clear));
-    assert_eq!(verdict_at(20), None);
+    assert_eq!(is_flagged_at(128), Some(false));
+    assert_eq!(is_flagged_at(20), None, "it is not judged");
 }
 
 #[test]

@@ -149,8 +149,8 @@ fn a_stall_just_too_long_to_catch_up_is_followed_soon_after_a_short_suspension()
         stalling.simulation.suspend(Duration::from_millis(suspension_ms));
         stalling.play(Duration::from_millis(100));
         stalling.simulation.stall(Duration::from_millis(stall_ms));
-        // The suspension has left the slowest bot's command buffer 100 ms long.
-        stalling.play(HALF_A_SECOND + Duration::from_millis(100));
+        // The suspension has left the slowest bot's command buffer 100 ms long, which must not add to the wait.
+        stalling.play(HALF_A_SECOND);
         assert_eq!(stalling.guesses_in(Duration::from_secs(9)), 0, "after {suspension_ms} and {stall_ms} ms");
     }
 }

@@ -99,6 +99,8 @@ pub(crate) struct Timeline {
     command_clock: CommandClock,
     view_clock: ViewClock,
     next_tick: Tick,
+    /// After the clock has been set back, commands for this much of the past can still come in time.
+    make_up_us: i64,
     newest_came_us: i64,
     /// Set from the report of a stall until the newest snapshot is taken in, which may be a later one.
     must_step_back: bool,
@@ -180,11 +182,13 @@ impl ClientMatch {
         let last_ended = Moment(self.rate.moments_in_us(command_us)).last_tick();
         let is_settled = timeline.command_clock.is_settled();
         let is_far_behind = command_us - self.rate.end_us(timeline.next_tick) > MOST_CATCHING_UP_US;
+        let make_up_us = std::mem::take(&mut timeline.make_up_us).min(MOST_CATCHING_UP_US);
         if timeline.next_tick < last_ended && (is_far_behind || self.packet.commands.is_empty()) {
             if !self.packet.commands.is_empty() {
                 session.stats.ticks_skipped += last_ended.since(timeline.next_tick) as u64;
             }
-            timeline.next_tick = last_ended;
+            let first_in_time = Moment(self.rate.moments_in_us(command_us - make_up_us)).last_tick();
+            timeline.next_tick = timeline.next_tick.max(first_in_time);
             self.press = None;
             self.packet.commands.clear();
         }

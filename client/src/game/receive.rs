@@ -92,6 +92,7 @@ impl ClientMatch {
                 command_clock,
                 view_clock,
                 next_tick: tick,
+                make_up_us: 0,
                 newest_came_us: now_us,
                 must_step_back: false,
             }
@@ -115,6 +116,7 @@ impl ClientMatch {
         if server_clock_was_set_back {
             // The server has refused the commands that were made since its stall. Their ticks are yet to come.
             timeline.next_tick = tick + 1;
+            timeline.make_up_us = timeline.command_clock.buffer_us(now_us);
             self.packet.epoch = timeline.command_clock.begin_epoch();
             self.packet.commands.clear();
             self.prediction.rewind_to(tick);
