@@ -28,6 +28,7 @@ fn an_error_names_its_file_its_line_and_its_cause() {
     let on_join = |code: &str| format!("game:on('joined', function(player)\n{code}\nend)");
     for (script, cause) in [
         ("\nlocal = 3".to_owned(), "Expected identifier"),
+        ("\n-- \0\ngame:zone('pad')".into(), "a NUL character"),
         (
             "\ngame:zone('hill')".into(),
             r#"the level "floor" has no zone "hill": add one to its level file. It has: pad"#,

@@ -87,6 +87,11 @@ impl Sandbox {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(Error::runtime(format!("the script is larger than the limit of {MAX_SOURCE_BYTES} bytes")));
         }
+        // Luau would take it for the end of the script, and say nothing.
+        if let Some((before, _)) = source.split_once('\0') {
+            let line = before.split('\n').count();
+            return Err(Error::runtime(format!("{CHUNK_NAME}:{line}: the script has a NUL character here")));
+        }
         // The compiler would otherwise call its own `table.insert`, and not the one that is charged for.
         let compiler = Compiler::new().set_disabled_builtins(["table.insert"]);
         let chunk = self.lua.load(source).set_name(format!("={CHUNK_NAME}")).set_mode(ChunkMode::Text);
