@@ -189,3 +189,24 @@ fn a_client_counts_the_same_commands_on_time_as_the_server_even_before_it_recove
     assert!(guessed.len() - stats.commands_sent as usize <= 8, "{stats:?} of {}", guessed.len());
     assert!(stats.commands_on_time * 100 < stats.commands_sent * 70, "{stats:?}");
 }
+
+#[test]
+fn a_client_stays_awake_when_the_report_of_a_stall_is_overtaken() {
+    let mut stalling = Stalling::new(20);
+    stalling.simulation.stall(Duration::from_secs(4));
+    // Snapshots pile up on the way: first those that report the stall, then some that report nothing.
+    stalling.simulation.participants[0].down.conditions.rtt = Duration::from_secs(10);
+    stalling.play(Duration::from_millis(200));
+    stalling.simulation.participants[0].up.conditions.loss = 1.0;
+    stalling.play(Duration::from_millis(400));
+
+    let now_us = stalling.simulation.now_us();
+    let participant = &mut stalling.simulation.participants[0];
+    let now = participant.local(now_us);
+    let piled_up: Vec<_> = std::iter::from_fn(|| participant.down.receive(i64::MAX)).collect();
+    for (_, snapshot) in piled_up.iter().rev() {
+        participant.client.receive_datagram(now, snapshot);
+    }
+    let sleep = participant.client.next_tick().unwrap().saturating_sub(now);
+    assert!(sleep <= Duration::from_millis(50), "it would sleep for {sleep:?}");
+}

@@ -226,7 +226,12 @@ impl ClientMatch {
 
     pub fn next_tick_us(&self) -> Option<i64> {
         let timeline = self.timeline.as_ref()?;
-        Some(timeline.command_clock.due_us(timeline.next_tick, self.now_us.max(timeline.newest_came_us)))
+        let now_us = self.now_us.max(timeline.newest_came_us);
+        if timeline.must_step_back {
+            // The clock is set back already, and `next_tick` only follows it with the next snapshot.
+            return Some(now_us + i64::from(self.rate.length_us(timeline.next_tick)));
+        }
+        Some(timeline.command_clock.due_us(timeline.next_tick, now_us))
     }
 
     pub fn view(&self) -> Option<View<'_>> {
