@@ -22,6 +22,12 @@ const MATCH: Duration = Duration::from_secs(90);
 struct Arguments {
     /// Level files or meshes, or `arena`
     levels: Vec<PathBuf>,
+    /// A rules file
+    #[arg(long)]
+    rules: Option<PathBuf>,
+    /// A character file, or `human`
+    #[arg(long)]
+    character: Option<PathBuf>,
     /// The seed of the first match
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -40,6 +46,8 @@ fn main() -> anyhow::Result<()> {
     for level in &arguments.levels {
         let mut sources = Sources::default();
         sources.map = Some(level.clone());
+        sources.rules = arguments.rules.clone();
+        sources.character = arguments.character.clone();
         let venue = Venue::new(sources.load(|_| ())?);
         for seed in (arguments.seed..).take(arguments.matches) {
             println!("{}, seed {seed}: {}", level.display(), Tally::of(&venue, seed, arguments.bots, MATCH));

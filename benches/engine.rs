@@ -15,7 +15,7 @@ use boresight_server::content::Sources;
 use boresight_server::host::Venue;
 use boresight_shared::hitscan::Beam;
 use boresight_shared::movement::{Body, MoveContext, Nearby};
-use boresight_shared::protocol::pose_code::PoseCode;
+use boresight_shared::protocol::pose_code::{BaselineAge, PoseCode};
 use boresight_shared::protocol::snapshot::{Head, Snapshot, SnapshotWriter};
 use boresight_shared::rng::Seed;
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
@@ -65,7 +65,7 @@ fn rewound_shot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
             let direction = (to.chest() + Vec3::UP * 0.01 - from.eye()).normalized();
             let targets = world.history().view(time).into_iter().flat_map(|view| view.iter());
             Beam { origin: from.eye(), direction, range_m: 1000.0, thin_faces: 2 }.cast(
-                world.content().level(),
+                world.level().at(time.moment()),
                 world.content().skeleton(),
                 targets.filter(|(player, _)| *player != shooter),
             )
@@ -76,6 +76,7 @@ fn rewound_shot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
 fn snapshot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
     let world = simulation.host.world();
     let tick = world.tick();
+    let rate = world.content().rules().tick_rate;
     let poses = &world.frame().poses;
     let baseline = world.history().at(tick - 7).expect("the history reaches back");
     let both = PlayerSet(poses.players().0 & baseline.players().0);
@@ -84,11 +85,8 @@ fn snapshot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
         writer.head(&Head { tick, baseline: Some(tick - 7), own: None, timing: None });
         writer.reliable_events(0, [].iter());
         writer.poses(both, baseline.players(), |player, _| {
-            baseline
-                .get(player)
-                .zip(poses.get(player))
-                .map(|(base, pose)| PoseCode::new(base, pose))
-                .unwrap_or_default()
+            let both = baseline.whole(player).zip(poses.whole(player));
+            both.map(|(base, pose)| PoseCode::new(base, pose, BaselineAge { ticks: 7, rate })).unwrap_or_default()
         });
         writer.finish(std::iter::empty()).to_vec()
     };
@@ -96,7 +94,7 @@ fn snapshot(criterion: &mut Criterion, simulation: &Simulation<Bot>) {
     let mut read = Snapshot::default();
     criterion.bench_function("snapshot of 64, written with no code shared", |bencher| bencher.iter(&mut write));
     criterion.bench_function("snapshot of 64, read", |bencher| {
-        bencher.iter(|| read.read(black_box(&bytes), tick, |_| Some(baseline)).expect("it is well formed"));
+        bencher.iter(|| read.read(black_box(&bytes), tick, rate, |_| Some(baseline)).expect("it is well formed"));
     });
 }
 

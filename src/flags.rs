@@ -28,7 +28,7 @@ pub struct MatchFlags {
     /// The game mode: a name from `boresight mode list`, or a .luau file [default: that of the rules]
     #[arg(long, value_name = "MODE")]
     pub mode: Option<PathBuf>,
-    /// A level file in TOML, or a mesh in glTF, GLB or OBJ [default: the built-in arena]
+    /// A level file in TOML, a mesh in glTF, GLB or OBJ, or a built-in level: arena or depot [default: arena]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     /// Metres in one unit of the level
@@ -37,6 +37,9 @@ pub struct MatchFlags {
     /// A folder of weapon files
     #[arg(long, value_name = "DIR")]
     weapons: Option<PathBuf>,
+    /// A character file, or the built-in human [default: six stiff capsules]
+    #[arg(long, value_name = "FILE")]
+    character: Option<PathBuf>,
     /// Steps a second, from 20 to 128 [default: 128]
     #[arg(long, value_name = "HZ", value_parser = tick_rate)]
     tick_rate: Option<TickRate>,
@@ -65,6 +68,7 @@ impl MatchFlags {
         sources.rules = self.rules.clone();
         sources.mode = self.mode.clone();
         sources.weapons = self.weapons.clone();
+        sources.character = self.character.clone();
         sources.map = self.map.clone();
         sources.map_scale = self.map_scale;
         sources.cache = Some(Cache::usual());

@@ -2,9 +2,11 @@
 
 mod admin;
 mod assist;
+mod character;
 mod check;
 mod config;
 mod demo;
+mod figure;
 mod map;
 #[cfg(target_os = "linux")]
 mod measure;
@@ -61,6 +63,9 @@ enum Command {
     /// Inspect a level
     #[command(subcommand)]
     Map(map::Command),
+    /// Fit hitboxes to a rigged model, and look at them
+    #[command(subcommand)]
+    Character(character::Command),
     /// Design weapons: patterns, trajectories and imports
     #[command(subcommand)]
     Weapon(weapon::Command),
@@ -92,6 +97,7 @@ fn main() -> ExitCode {
         Command::Measure(arguments) => measure::run(&arguments),
         Command::Mode(command) => mode::run(command),
         Command::Map(command) => map::run(command),
+        Command::Character(command) => character::run(command),
         Command::Weapon(command) => weapon::run(command),
         Command::Play { .. } => Err(anyhow::anyhow!("this program has no window. {TO_PLAY}")),
     };

@@ -75,10 +75,10 @@ impl Sampler {
             // One lost command is bridged. After more, the look's jump says nothing about the hand.
             let was_guessed = std::mem::replace(&mut sampled.was_guessed, applied.guessed);
             sampled.segment = sampled.segment.wrapping_add(u32::from(was_guessed && applied.guessed));
-            if let Some(pose) = frame.poses.get(applied.player).filter(|_| !applied.guessed) {
+            if let Some(pose) = frame.poses.shown(applied.player).filter(|_| !applied.guessed) {
                 let look = applied.command.look.angles();
                 let view = applied.command.view;
-                let sample = sampled.sample(&context, Viewpoint { time_s: end_s, eye: pose.shown().eye(), look, view });
+                let sample = sampled.sample(&context, Viewpoint { time_s: end_s, eye: pose.eye(), look, view });
                 emit(&sampled.entrant, &Sample { hit: hitters.contains(applied.player), ..sample }, None);
             }
         }

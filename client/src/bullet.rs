@@ -7,6 +7,7 @@ use boresight_shared::ballistics::Flight;
 use boresight_shared::content::{Content, WeaponId};
 use boresight_shared::hitscan::Beam;
 use boresight_shared::ids::{BodyPart, PlayerId};
+use boresight_shared::level::{LevelView, MoverId};
 use boresight_shared::math::{Limit, Vec3};
 use boresight_shared::pose::ShownPose;
 use boresight_shared::projectile::{FlightEnd, FlyingProjectile};
@@ -32,6 +33,8 @@ pub struct Impact {
     pub normal: Vec3,
     /// The player that it met, if it was no surface.
     pub victim: Option<(PlayerId, BodyPart)>,
+    /// The mover that the surface belongs to.
+    pub mover: Option<MoverId>,
 }
 
 impl Bullet {
@@ -57,8 +60,21 @@ impl Bullet {
     }
 
     /// Flies on for `elapsed` among `players`, and returns what stopped it. A ray goes its whole way in the first call.
+    ///
+    /// It passes through movers, which [`Bullet::advance_in`] does not.
     pub fn advance(&mut self, elapsed: Duration, players: &[(PlayerId, ShownPose)]) -> Option<Impact> {
-        self.cast_ray(players).or_else(|| self.fly(elapsed.as_secs_f32(), players))
+        let level = self.content.level().clone();
+        self.advance_in(level.as_ref().into(), elapsed, players)
+    }
+
+    /// The same, in the level as [`Client::level`](crate::Client::level) shows it.
+    pub fn advance_in(
+        &mut self,
+        level: LevelView,
+        elapsed: Duration,
+        players: &[(PlayerId, ShownPose)],
+    ) -> Option<Impact> {
+        self.cast_ray(level, players).or_else(|| self.fly(level, elapsed.as_secs_f32(), players))
     }
 
     /// Where it is, or where it ended.
@@ -71,13 +87,14 @@ impl Bullet {
         self.ray.is_some() || self.projectile.is_some()
     }
 
-    fn cast_ray(&mut self, players: &[(PlayerId, ShownPose)]) -> Option<Impact> {
+    fn cast_ray(&mut self, level: LevelView, players: &[(PlayerId, ShownPose)]) -> Option<Impact> {
         let ray = self.ray.take()?;
-        let trace = ray.cast(self.content.level(), self.content.skeleton(), players.iter().copied());
+        let trace = ray.cast(level, self.content.skeleton(), players.iter().copied());
         self.position = ray.at(trace.distance_m);
         if let Some(normal) = trace.wall.map(|wall| wall.normal).or(trace.victim.map(|_| -ray.direction)) {
             self.projectile = None;
-            return Some(Impact { position: self.position, normal, victim: trace.victim });
+            let mover = trace.wall.and_then(|wall| wall.mover);
+            return Some(Impact { position: self.position, normal, victim: trace.victim, mover });
         }
         let projectile = self.projectile.as_mut()?;
         projectile.ray_covered_m = trace.distance_m;
@@ -85,7 +102,7 @@ impl Bullet {
         None
     }
 
-    fn fly(&mut self, mut seconds_left: f32, players: &[(PlayerId, ShownPose)]) -> Option<Impact> {
+    fn fly(&mut self, level: LevelView, mut seconds_left: f32, players: &[(PlayerId, ShownPose)]) -> Option<Impact> {
         let content = &self.content;
         let projectile = self.projectile.as_mut()?;
         let tick_s = content.rules().tick_rate.tick_s();
@@ -99,7 +116,7 @@ impl Bullet {
             } else if !is_catching_up {
                 seconds_left -= dt_s;
             }
-            end = projectile.step(content, dt_s, |segment| {
+            end = projectile.step(content, level, dt_s, |segment| {
                 segment.beam.nearest_player(content.skeleton(), players.iter().copied())
             });
         }
@@ -109,9 +126,9 @@ impl Bullet {
         self.projectile = None;
         match end {
             FlightEnd::Player(victim, part) => {
-                Some(Impact { position, normal: -velocity.normalized(), victim: Some((victim, part)) })
+                Some(Impact { position, normal: -velocity.normalized(), victim: Some((victim, part)), mover: None })
             }
-            FlightEnd::Wall(wall) => Some(Impact { position, normal: wall.normal, victim: None }),
+            FlightEnd::Wall(wall) => Some(Impact { position, normal: wall.normal, victim: None, mover: wall.mover }),
             FlightEnd::Fuse | FlightEnd::Expired => None,
         }
     }

@@ -1,6 +1,7 @@
 //! What a client has to tell its game.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use boresight_shared::content::WeaponId;
 use boresight_shared::frame::Chat;
@@ -51,8 +52,10 @@ pub enum Event {
     Killed {
         /// Who.
         victim: PlayerId,
-        /// By whose hand and weapon. Nobody's, if the victim left the level.
+        /// By whose hand and weapon. Nobody's, if the victim left the level or was crushed.
         by: Option<(PlayerId, WeaponId)>,
+        /// Where the killing shot hit, if a shot killed.
+        part: Option<BodyPart>,
     },
     /// Another player, whom the client knows of, fired.
     #[non_exhaustive]
@@ -74,6 +77,18 @@ pub enum Event {
         /// Whether it sounds near.
         near: bool,
     },
+    /// Another player's running foot came down within the rules' earshot.
+    #[non_exhaustive]
+    Footstep {
+        /// Whose, if the client knows of that player.
+        player: Option<PlayerId>,
+        /// Roughly the yaw that it came from.
+        from_yaw_deg: f32,
+        /// Whether it sounds near.
+        near: bool,
+    },
+    /// A flash blinds the player for this long. [`Camera::blindness`](crate::Camera::blindness) follows it.
+    Flashed(Duration),
     /// A rocket or a grenade is in sight. This comes 16 times a second while it is.
     #[non_exhaustive]
     Missile {
@@ -150,7 +165,7 @@ pub enum Agreement {
     Disagreed,
     /// The shooter or a named target died or respawned between the view and the shot.
     Died,
-    /// The shot hit, through cover, a player whom culling had withheld.
+    /// The shot hit, through cover or smoke, a player whom culling had withheld.
     Withheld,
     /// The weapon fires no ray.
     Projectile,

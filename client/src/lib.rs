@@ -37,6 +37,7 @@ mod snapshots;
 mod stats;
 
 pub use boresight_shared::adjustment::Restraints;
+pub use boresight_shared::animation::{Animation, Clip};
 pub use boresight_shared::command::Buttons;
 pub use boresight_shared::content::{Content, WeaponId};
 pub use boresight_shared::frame::Chat;
@@ -45,13 +46,17 @@ pub use boresight_shared::game::{
 };
 pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, Team};
-pub use boresight_shared::level::{Level, RayHit, Spawn, Surface, Triangle};
+pub use boresight_shared::level::{
+    KeptLevel, Ladder, Level, LevelView, Mover, MoverId, MoverStart, MoverTransform, Pad, RayHit, ShownMover,
+    ShownSmoke, Spawn, Surface, Triangle,
+};
 pub use boresight_shared::math::{Angles, Vec3};
 pub use boresight_shared::movement::Body;
 pub use boresight_shared::phase::{Phase, Side, Standing};
 pub use boresight_shared::pose::ShownPose;
 pub use boresight_shared::protocol::close::CloseCode;
 pub use boresight_shared::protocol::messages::{Credential, Score};
+pub use boresight_shared::rig::ClipSource;
 pub use boresight_shared::rules::{Loadout, Mode, Rules};
 pub use boresight_shared::text::TextError;
 pub use boresight_shared::time::TickRate;

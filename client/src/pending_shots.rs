@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use boresight_shared::content::Content;
 use boresight_shared::game::{EntityHistory, EntityId, nearest_shootable};
 use boresight_shared::ids::{MAX_PLAYERS, PlayerId, Team};
 use boresight_shared::math::Vec3;
-use boresight_shared::player::AimedShot;
+use boresight_shared::player::Scenery;
 use boresight_shared::pose::ShownPose;
 use boresight_shared::protocol::events::Verdict;
+use boresight_shared::shot::AimedShot;
 use boresight_shared::time::{Tick, ViewTime};
 
 use crate::event::{Agreement, FiredShot, JudgedShot};
@@ -83,25 +83,25 @@ impl PendingShots {
     pub fn judge(
         &mut self,
         events_complete_through: Tick,
-        content: &Content,
+        Scenery { content, level, .. }: Scenery,
         snapshots: &SnapshotBuffer,
     ) -> Option<JudgedShot> {
         let PendingShot { tick, shot, fired, shown, verdict, is_ray } =
             self.waiting.pop_front_if(|entry| entry.tick <= events_complete_through)?;
         let Shown { players: shown, entities, team } = shown;
         let weapon = content.weapon(shot.weapon)?;
-        let pellets = verdict
-            .iter()
-            .flat_map(|verdict| (0..weapon.pellets()).map(|pellet| shot.direction(verdict.spread, pellet)));
-        let directions: Vec<_> = pellets.collect();
         let targets = shown.iter().copied().filter(|(_, pose)| content.rules().friendly_fire || pose.is_enemy_of(team));
-        let expected = directions.iter().find_map(|&direction| {
+        let victim_along = |direction: Vec3| {
             let mut beam = shot.beam(weapon, direction)?;
             if let Some((distance_m, _)) = nearest_shootable(&beam, entities.iter().copied()) {
                 beam.range_m = distance_m;
             }
-            beam.cast(content.level(), content.skeleton(), targets.clone()).victim
-        });
+            beam.cast(level.at(shot.view.moment()), content.skeleton(), targets.clone()).victim
+        };
+        let pellets =
+            verdict.iter().flat_map(|verdict| (0..weapon.pellets()).map(move |pellet| (verdict.spread, pellet)));
+        let directions: Vec<_> = pellets.clone().map(|(spread, pellet)| shot.direction(spread, pellet)).collect();
+        let expected = pellets.flat_map(|(spread, pellet)| shot.sweep(weapon, spread, pellet)).find_map(victim_along);
         let victim = verdict.and_then(|verdict| verdict.victim);
 
         // A hit that kills ends a life in the shot's own tick, and is the very thing to compare.

@@ -4,12 +4,10 @@ use std::collections::VecDeque;
 
 use boresight_shared::adjustment::{Adjustment, MAX_WAITING_ADJUSTMENTS};
 use boresight_shared::command::Command;
-use boresight_shared::content::Content;
-use boresight_shared::player::{Actor, AimedShot, Flinch, PlayerState};
+use boresight_shared::player::{Actor, Flinch, PlayerState, Scenery};
 use boresight_shared::protocol::snapshot::Own;
+use boresight_shared::shot::AimedShot;
 use boresight_shared::time::Tick;
-
-use crate::snapshots::SnapshotBuffer;
 
 /// Two seconds at the highest tick rate.
 const MAX_UNCONFIRMED: usize = 256;
@@ -80,21 +78,14 @@ impl Prediction {
     }
 
     /// Predicts `tick`. Ticks that were skipped are guessed as the server guesses them.
-    pub fn step(
-        &mut self,
-        content: &Content,
-        shown: &SnapshotBuffer,
-        tick: Tick,
-        command: Command,
-        on_shot: impl FnMut(AimedShot),
-    ) {
+    pub fn step(&mut self, scenery: Scenery, tick: Tick, command: Command, on_shot: impl FnMut(AimedShot)) {
         if self.steps.back().is_some_and(|last| tick.since(last.tick) > MAX_UNCONFIRMED as i64) {
             self.steps.clear();
         }
         while let Some(last) = self.steps.back().filter(|last| last.tick + 1 < tick) {
-            self.push(content, shown, last.tick + 1, last.command.guess_next(), |_| ());
+            self.push(scenery, last.tick + 1, last.command.guess_next(), |_| ());
         }
-        self.push(content, shown, tick, command, on_shot);
+        self.push(scenery, tick, command, on_shot);
     }
 
     /// Drops the steps after `tick`, which the server will not play. The state is wrong until it is corrected.
@@ -106,13 +97,7 @@ impl Prediction {
     }
 
     /// Takes in the server's word on `tick`.
-    pub fn reconcile(
-        &mut self,
-        content: &Content,
-        shown: &SnapshotBuffer,
-        tick: Tick,
-        own: Option<&Own>,
-    ) -> Reconciliation {
+    pub fn reconcile(&mut self, scenery: Scenery, tick: Tick, own: Option<&Own>) -> Reconciliation {
         while self.steps.len() > 1 && self.steps.pop_front_if(|step| step.tick < tick).is_some() {}
         let Some(own) = own else {
             self.end_life();
@@ -128,43 +113,22 @@ impl Prediction {
         first.tick = tick;
         first.check = Some(own.check);
         self.wants_state = false;
-        self.actor.follow_kit(content, &state);
+        self.actor.follow_kit(scenery.content, &state);
         for step in self.steps.iter_mut().skip(1) {
-            state.adjust_up_to(content, &step.command, self.adjustments.iter().copied());
-            self.actor.step(
-                content,
-                &mut state,
-                (step.tick, &step.command),
-                self.flinches.iter().copied(),
-                |view| shown.view(view),
-                |_| (),
-            );
+            state.adjust_up_to(scenery.content, &step.command, self.adjustments.iter().copied());
+            self.actor.step(scenery, &mut state, step.tick, &step.command, self.flinches.iter().copied(), |_| ());
             step.check = Some(state.digest() as u16);
         }
         if self.state.replace(state).is_some() { Reconciliation::Corrected } else { Reconciliation::Spawned }
     }
 
-    fn push(
-        &mut self,
-        content: &Content,
-        shown: &SnapshotBuffer,
-        tick: Tick,
-        command: Command,
-        on_shot: impl FnMut(AimedShot),
-    ) {
+    fn push(&mut self, scenery: Scenery, tick: Tick, command: Command, on_shot: impl FnMut(AimedShot)) {
         if self.steps.back().is_some_and(|last| last.tick >= tick) {
             return;
         }
         let check = self.state.as_mut().map(|state| {
-            state.adjust_up_to(content, &command, self.adjustments.iter().copied());
-            self.actor.step(
-                content,
-                state,
-                (tick, &command),
-                self.flinches.iter().copied(),
-                |view| shown.view(view),
-                on_shot,
-            );
+            state.adjust_up_to(scenery.content, &command, self.adjustments.iter().copied());
+            self.actor.step(scenery, state, tick, &command, self.flinches.iter().copied(), on_shot);
             state.digest() as u16
         });
         if self.steps.len() >= MAX_UNCONFIRMED {

@@ -51,6 +51,10 @@ impl SnapshotBuffer {
         }
     }
 
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
     pub fn ack(&self) -> Ack {
         self.ack
     }

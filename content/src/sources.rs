@@ -11,6 +11,7 @@ use boresight_shared::{toml_file, weapon};
 use crate::arena::arena;
 use crate::assist_weights::read_weights;
 use crate::cache::Cache;
+use crate::character::read_character;
 use crate::file::{ContentError, read_limited, resolve_reference};
 use crate::level_files::{read_level, read_playable};
 use crate::{text, weapon_files};
@@ -24,7 +25,7 @@ const MAX_SCRIPT_FILE_BYTES: u64 = 1 << 20;
 pub struct Sources {
     /// A rules file.
     pub rules: Option<PathBuf>,
-    /// A level file in TOML, a mesh in glTF, GLB or OBJ, or `arena` for the built-in one.
+    /// A level file in TOML, a mesh in glTF, GLB or OBJ, or the name of a built-in level: `arena` or `depot`.
     pub map: Option<PathBuf>,
     /// Metres in one unit of the mesh; as the level says, or else 1, if unset.
     pub map_scale: Option<f32>,
@@ -32,6 +33,8 @@ pub struct Sources {
     pub weapons: Option<PathBuf>,
     /// The game mode, in place of that of the rules: a built-in one's name, or a `.luau` file.
     pub mode: Option<PathBuf>,
+    /// A character file, or `human` for the built-in one. Without it, a player is six stiff capsules.
+    pub character: Option<PathBuf>,
     /// Where a large level is kept, to be read sooner the next time.
     #[doc(hidden)]
     pub cache: Option<Cache>,
@@ -63,6 +66,10 @@ impl Sources {
         }
         let mut weapons = weapon::builtin();
         weapons.retain(|builtin| !own.iter().any(|weapon| weapon.name().eq_ignore_ascii_case(builtin.name())));
+        if weapons.len() + own.len() > MAX_WEAPONS {
+            // A folder that fitted before the knife and the utility grenades were built in still does.
+            weapons.retain(Weapon::is_main_weapon);
+        }
         weapons.extend(own);
         let level = match (&self.map, &self.cache) {
             (Some(path), Some(cache)) => read_playable(path, self.map_scale, &rules, cache)?,
@@ -81,10 +88,20 @@ impl Sources {
             };
             ContentError::new(rules_path, error)
         })?;
+        let content = self.add_character(content)?;
         match script {
             Some(path) => Ok(content.with_script(&path.display().to_string(), &read_script(&path)?)),
             None => Ok(content),
         }
+    }
+
+    fn add_character(&self, content: Content) -> Result<Content, ContentError> {
+        let Some(path) = &self.character else { return Ok(content) };
+        let character = read_character(path, content.rules().movement.stature())?;
+        for warning in character.warnings() {
+            tracing::warn!("{}: {warning}", path.display());
+        }
+        content.with_character(Some(character.rig().clone())).map_err(|error| ContentError::new(path, error))
     }
 
     /// Puts the mode's name into the rules. If the mode is a file, that is returned instead.

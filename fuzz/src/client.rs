@@ -4,14 +4,17 @@ use std::time::Duration;
 
 use boresight_client::{BodyPart, Client, Entity, EntityId, Owner, Placement, PlayerId, Value, Vec3, WeaponId};
 use boresight_shared::adjustment::Adjustment;
+use boresight_shared::animation::{Clip, Playback};
 use boresight_shared::content::KitIds;
+use boresight_shared::level::{Cloud, LevelChange, MoverCue, MoverId};
 use boresight_shared::level::{LevelHash, wire};
 use boresight_shared::player::PlayerState;
 use boresight_shared::pose::Pose;
+use boresight_shared::pose_detail::PoseDetail;
 use boresight_shared::protocol::commands::ClockEpoch;
 use boresight_shared::protocol::events::{ReliableEvent, UnreliableEvent, Verdict};
 use boresight_shared::protocol::messages::{Score, ServerMessage, Welcome};
-use boresight_shared::protocol::pose_code::PoseCode;
+use boresight_shared::protocol::pose_code::{BaselineAge, PoseCode};
 use boresight_shared::protocol::snapshot::{Head, Margin, Own, SnapshotWriter, Timing};
 use boresight_shared::protocol::stream;
 use boresight_shared::protocol::updates::Update;
@@ -104,7 +107,10 @@ impl Impostor {
         self.next_event_number = self.next_event_number.wrapping_add(written as u16);
         let other = if has(5) { slot(tape) } else { PlayerId(1) };
         let pose = if has(5) { forged_pose(tape) } else { Pose { feet: [0, 0, 384], health: 15, ..Pose::default() } };
-        writer.poses([other].into_iter().collect(), Default::default(), |_, _| PoseCode::new(&Pose::default(), &pose));
+        let detail = if has(5) { forged_detail(tape) } else { PoseDetail::default() };
+        let code =
+            PoseCode::new(&Default::default(), &(pose, detail), BaselineAge { ticks: 0, rate: Default::default() });
+        writer.poses([other].into_iter().collect(), Default::default(), |_, _| code);
         let bytes = writer.finish(has(6).then(|| unreliable_event(tape)).into_iter()).to_vec();
         let now = self.now;
         self.client().receive_datagram(now, &bytes);
@@ -208,7 +214,7 @@ fn forged_updates(now: Tick, tape: &mut Tape) -> Vec<Update> {
 fn reliable_event(tape: &mut Tape) -> ReliableEvent {
     let victim = slot(tape);
     let part = BodyPart::ALL[usize::from(tape.byte()) % BodyPart::ALL.len()];
-    match tape.byte() % 7 {
+    match tape.byte() % 9 {
         5 => ReliableEvent::Adjusted(Adjustment::Kit(KitIds(
             [(); 4].map(|()| tape.byte().checked_sub(251).map(WeaponId)),
         ))),
@@ -222,8 +228,38 @@ fn reliable_event(tape: &mut Tape) -> ReliableEvent {
         }),
         1 => ReliableEvent::Dealt { shot: tape.byte(), victim, part, damage: tape.word() },
         2 => ReliableEvent::Hurt { bearing: tape.byte() % 16, damage: tape.word(), push: [tape.byte() as i8; 2] },
-        3 => ReliableEvent::Killed { victim, by: Some((slot(tape), WeaponId(tape.byte()))) },
+        3 => ReliableEvent::Killed { victim, by: Some((slot(tape), WeaponId(tape.byte()))), part: Some(part) },
+        7 => {
+            let cue = MoverCue::new(MoverId(tape.byte()), Tick(tape.word().into()), true, u32::from(tape.word()) << 16);
+            ReliableEvent::LevelChanged(LevelChange::Mover(cue))
+        }
+        8 => {
+            let cloud = Cloud::new(
+                Vec3::splat(odd_float(tape)),
+                odd_float(tape),
+                Tick(tape.word().into()),
+                Tick(tape.word().into()),
+            );
+            ReliableEvent::LevelChanged(LevelChange::Smoke(cloud))
+        }
         _ => ReliableEvent::LifeEnded(victim),
+    }
+}
+
+fn forged_detail(tape: &mut Tape) -> PoseDetail {
+    let clip = Clip::ALL[usize::from(tape.byte()) % Clip::ALL.len()];
+    PoseDetail {
+        velocity: [tape.byte() as i8 as i16; 3],
+        weapon: WeaponId(tape.byte()),
+        lean_cm: tape.byte() as i8,
+        playback: Some(Playback {
+            clip,
+            phase: tape.byte() / 2,
+            previous: clip,
+            previous_phase: 0,
+            blend: tape.byte() % 8,
+        }),
+        ..PoseDetail::default()
     }
 }
 

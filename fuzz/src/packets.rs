@@ -58,7 +58,7 @@ fn decode(bytes: &[u8]) {
     let mut snapshot = Snapshot::default();
     let mut baseline = Poses::default();
     baseline.set(boresight_client::PlayerId(3), Pose { feet: [i32::MAX, 0, i32::MIN], ..Pose::default() });
-    _ = snapshot.read(bytes, NOW, |_| Some(&baseline));
+    _ = snapshot.read(bytes, NOW, Default::default(), |_| Some(&baseline));
     assert!(snapshot.reliable_events.len() + snapshot.unreliable_events.len() <= bytes.len() * 8);
 
     if let Ok(message) = stream::decode::<ServerMessage>(bytes) {

@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use boresight_client::assist::{Aids, Grant, Tuning};
 use boresight_client::{
-    Camera, Client, Content, Delays, Entity, EntityId, Event, GameState, Input, PlayerId, Score, ShownPose, Standing,
-    Stats, Team, Vec3, WeaponId,
+    Camera, Client, Content, Delays, Entity, EntityId, Event, GameState, Input, KeptLevel, MoverId, PlayerId, Score,
+    ShownPose, Standing, Stats, Team, Vec3, WeaponId,
 };
 
 pub struct Frame {
     /// The time since the window opened.
     pub now: Duration,
     pub content: Arc<Content>,
+    pub level: KeptLevel,
     pub player: PlayerId,
     pub team: Option<Team>,
     pub weapons: Vec<WeaponId>,
@@ -31,6 +32,7 @@ pub struct Frame {
     /// Each entity with its position, and the one that USE would act on.
     pub entities: Vec<(EntityId, Entity, Vec3)>,
     pub use_target: Option<EntityId>,
+    pub use_mover: Option<MoverId>,
     pub use_progress: Option<f32>,
     /// What has happened since the last frame.
     pub events: Vec<Event>,
@@ -43,6 +45,7 @@ impl Frame {
         Some(Self {
             now,
             content: client.content()?.clone(),
+            level: client.level()?.keep()?,
             player: client.player()?,
             team: client.team(),
             weapons: client.weapons().to_vec(),
@@ -60,6 +63,7 @@ impl Frame {
             game: client.game_state()?.clone(),
             entities: client.entities().map(|shown| (shown.id, shown.entity.clone(), shown.position)).collect(),
             use_target: client.use_target().map(|shown| shown.id),
+            use_mover: client.use_mover().map(|shown| shown.id),
             use_progress: client.use_progress(),
             events: std::iter::from_fn(|| client.poll_event()).collect(),
         })

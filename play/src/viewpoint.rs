@@ -7,6 +7,7 @@ use crate::gfx::{Area, Lens};
 
 /// How much larger things are down the sights.
 const SIGHTS_ZOOM: f32 = 1.6;
+const LEAN_ROLL_DEG_PER_M: f32 = 20.0;
 const FLYING_MPS: f32 = 12.0;
 
 #[derive(Debug)]
@@ -35,7 +36,8 @@ impl Viewpoint {
         self.zoom = frame.camera.map_or(1.0, |camera| 1.0 + (SIGHTS_ZOOM - 1.0) * camera.ads_share);
         if let Some(camera) = &frame.camera {
             self.eye = Some(camera.eye);
-            return Lens::new(camera.eye, camera.angles, camera.sights.roll_deg, self.fov_deg, area).zoomed(self.zoom);
+            let roll_deg = camera.sights.roll_deg - LEAN_ROLL_DEG_PER_M * camera.body.lean_m;
+            return Lens::new(camera.eye, camera.angles, roll_deg, self.fov_deg, area).zoomed(self.zoom);
         }
         // The dead are sent only what their team-mates are, so they look through the eyes of one.
         if let Some((_, mate)) = frame.followed_mate() {

@@ -1,6 +1,6 @@
 //! The numbers that replays store for enums: each value's place in its list. Lists only ever grow at the end.
 
-use crate::{BodyPart, Device, GoalAction, Hindrance, Reason, Surface, Team};
+use crate::{BodyPart, Device, GoalAction, Hindrance, MoverStart, Reason, Surface, Team};
 
 /// An enum without fields that replays store.
 pub trait Coded: Copy + PartialEq + 'static {
@@ -24,7 +24,7 @@ impl Coded for BodyPart {
 }
 
 impl Coded for Device {
-    const BY_CODE: &[Self] = &[Self::Mouse, Self::Controller];
+    const BY_CODE: &[Self] = &[Self::Mouse, Self::Controller, Self::Touch];
 }
 
 impl Coded for Surface {
@@ -37,6 +37,10 @@ impl Coded for Hindrance {
 
 impl Coded for GoalAction {
     const BY_CODE: &[Self] = &[Self::Touch, Self::Hold, Self::Use, Self::Shoot, Self::Heal];
+}
+
+impl Coded for MoverStart {
+    const BY_CODE: &[Self] = &[Self::Loop, Self::Near, Self::Use, Self::Mode];
 }
 
 impl Coded for Reason {

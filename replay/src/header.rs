@@ -101,5 +101,5 @@ pub(crate) enum HeaderError {
     #[error(transparent)]
     TickRate(#[from] BadTickRate),
     #[error("{}", .0.cause)]
-    Level(#[from] TextError),
+    Content(#[from] TextError),
 }

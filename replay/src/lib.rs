@@ -16,6 +16,7 @@ mod tests;
 mod writer;
 
 pub use boresight_shared::adjustment::Restraints;
+pub use boresight_shared::animation::{Animation, Clip};
 pub use boresight_shared::assist::Tuning as AssistTuning;
 pub use boresight_shared::command::{Buttons, Command, Look, Press};
 pub use boresight_shared::content::WeaponId;
@@ -29,11 +30,15 @@ pub use boresight_shared::game::{
 pub use boresight_shared::history::History;
 pub use boresight_shared::hitbox::{Hitbox, Skeleton};
 pub use boresight_shared::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};
-pub use boresight_shared::level::{Level, RayHit, Spawn, Surface, Triangle};
+pub use boresight_shared::level::{
+    Cloud, Ladder, Level, LevelChange, LevelHistory, LevelView, Mover, MoverCue, MoverId, MoverStart, MoverTransform,
+    Pad, RayHit, ShownMover, ShownSmoke, Spawn, Surface, Triangle,
+};
 pub use boresight_shared::math::{Angles, Vec3};
 pub use boresight_shared::phase::{Phase, Side};
 pub use boresight_shared::pose::{Pose, Poses, ShownPose, View};
 pub use boresight_shared::protocol::messages::MatchId;
+pub use boresight_shared::rig::ClipSource;
 pub use boresight_shared::time::{Moment, Tick, TickRate, ViewTime};
 pub use boresight_shared::weapon_state::Hindrance;
 

@@ -64,7 +64,7 @@ fn random_frame(tick: Tick, draws: &mut Draws) -> Frame {
                 },
             );
         }
-        frame.events.extend(draws.chance(0.1).then_some(Event::Kill(Kill::new(player, None))));
+        frame.events.extend(draws.chance(0.1).then_some(Event::Kill(Kill::new(player, None, None))));
     }
     frame
 }

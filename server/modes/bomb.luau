@@ -18,14 +18,20 @@ local MONEY = { start = 800, overtime = 10000, most = 16000 }
 local REWARD = { kill = 300, bomb = 300, win = 3250, loss = 1400, streak = 500 }
 local ARMOUR_SHARE = 0.4
 local MAX_DROPPED = 64
+type Ware = { name: string, price: number, is_gear: boolean? }
 -- Bots mostly buy the first thing that they can.
-local SHOP = {
+local SHOP: { Ware } = {
     { name = "rifle", price = 2700 },
     { name = "armour", price = 650 },
     { name = "marksman", price = 4750 },
     { name = "smg", price = 1200 },
     { name = "shotgun", price = 1100 },
+    { name = "smoke", price = 300, is_gear = true },
+    { name = "flash", price = 200, is_gear = true },
+    { name = "knife", price = 100, is_gear = true },
 }
+-- A player has four slots: for a main weapon, the pistol and this much gear.
+local MAX_GEAR = 2
 local ENEMY = { red = "blue", blue = "red" }
 
 local sites = game:zones("site_")
@@ -50,9 +56,36 @@ local function primary_of(player: Player): string?
     return if first == "pistol" then nil else first
 end
 
-local function can_buy(player: Player, name: string, price: number): boolean
-    local has_it = if name == "armour" then player:get("armour") == 100 else primary_of(player) == name
-    return game.phase == "freeze" and player.alive and player:get("money") >= price and not has_it
+-- What a player carries behind the pistol.
+local function gear_of(player: Player): { string }
+    local weapons = player.weapons
+    return table.move(weapons, (table.find(weapons, "pistol") or #weapons) + 1, #weapons, 1, {})
+end
+
+local function equip_primary(player: Player, name: string?)
+    local weapons = gear_of(player)
+    table.insert(weapons, 1, "pistol")
+    if name then
+        table.insert(weapons, 1, name)
+    end
+    player:equip(weapons)
+end
+
+-- Gear that has been thrown frees its slot.
+local function drop_spent_gear(player: Player)
+    local weapons = player.weapons
+    for _, name in gear_of(player) do
+        if player:ammo(name) == 0 then
+            table.remove(weapons, table.find(weapons, name))
+        end
+    end
+    player:equip(weapons)
+end
+
+local function can_buy(player: Player, ware: Ware): boolean
+    local has_it = if ware.name == "armour" then player:get("armour") == 100 else table.find(player.weapons, ware.name)
+    local has_room = not ware.is_gear or #gear_of(player) < MAX_GEAR
+    return game.phase == "freeze" and player.alive and player:get("money") >= ware.price and has_room and not has_it
 end
 
 local function show_menu(player: Player)
@@ -60,12 +93,13 @@ local function show_menu(player: Player)
     if game.phase == "warmup" then
         items[1] = { label = "Ready", message = "ready", enabled = not player:get("ready") }
     elseif game.phase == "freeze" then
+        local is_armed = primary_of(player) ~= nil
         for _, ware in SHOP do
             table.insert(items, {
                 label = `{ware.name}  ${ware.price}`,
                 message = `buy {ware.name}`,
-                enabled = can_buy(player, ware.name, ware.price),
-                bots = ware.name == "armour" or primary_of(player) == nil,
+                enabled = can_buy(player, ware),
+                bots = if ware.is_gear then is_armed else ware.name == "armour" or not is_armed,
             })
         end
         local left = timeouts_left[player.team :: string]
@@ -114,7 +148,7 @@ local function drop_primary(player: Player)
             offer(weapon, player)
         end
     end
-    player:equip({ "pistol" })
+    equip_primary(player, nil)
 end
 
 -- Rounds ---------------------------------------------------------------------------------------------------------------
@@ -220,6 +254,11 @@ local function spawn_on_side(player: Player)
 end
 
 local function begin_freeze()
+    for _, player in game:players() do
+        if player.alive then
+            drop_spent_gear(player)
+        end
+    end
     game:clear()
     for _, entity in game:entities() do
         entity:remove()
@@ -361,13 +400,18 @@ game:on("message", function(player: Player, text: string)
         request_pause("timeout")
     end
     for _, ware in SHOP do
-        if text == `buy {ware.name}` and can_buy(player, ware.name, ware.price) then
+        if text == `buy {ware.name}` and can_buy(player, ware) then
             pay(player, -ware.price)
             if ware.name == "armour" then
                 player:set("armour", 100)
+            elseif ware.is_gear then
+                local weapons = player.weapons
+                table.insert(weapons, ware.name)
+                player:equip(weapons)
+                player:set_ammo(ware.name, 1, if ware.name == "knife" then nil else 0)
             else
                 drop_primary(player)
-                player:equip({ ware.name, "pistol" })
+                equip_primary(player, ware.name)
             end
         end
     end
@@ -431,7 +475,7 @@ game:on("used", function(player: Player, entity: Entity)
     if entity.kind == "weapon" then
         local name = entity.label
         drop_primary(player)
-        player:equip({ name, "pistol" })
+        equip_primary(player, name)
         player:set_ammo(name, entity.data.rounds, entity.data.reserve)
         entity:remove()
         forget_offer(player)

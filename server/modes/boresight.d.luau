@@ -103,6 +103,13 @@ declare extern type Zone with
     function contains(self, player: Player): boolean
 end
 
+declare extern type Mover with
+    name: string
+    openness: number
+    function open(self): ()
+    function close(self): ()
+end
+
 declare extern type Goal with
     label: string
     radius: number
@@ -134,6 +141,7 @@ declare extern type Game with
     function finish(self, winner: (Player | Team | string)?): ()
     function zone(self, name: string): Zone
     function marker(self, name: string): vector
+    function mover(self, name: string): Mover
     function zones(self, prefix: string?): { Zone }
     function markers(self, prefix: string?): ({ vector }, { string })
     function spawn_points(self, team: (string | Team)?): { vector }

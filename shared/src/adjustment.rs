@@ -1,4 +1,4 @@
-//! A mode's changes to what a client predicts: its weapons, its ammunition, and what it may do.
+//! The server's changes to what a client predicts: its weapons, what it may do, a blast's push, and a flash.
 //!
 //! Like a flinch, an adjustment takes hold once the player's view has reached its tick. The client has been told by
 //! then, so it mispredicts no shot and no step.
@@ -54,4 +54,8 @@ pub enum Adjustment {
     Ammo(WeaponId, u16, Option<u32>),
     /// It is under these restraints.
     Restraints(Restraints),
+    /// A blast adds this to its velocity, in 128ths of a metre a second.
+    Push([i16; 3]),
+    /// A flash blinds it for this many ticks.
+    Flash(u16),
 }

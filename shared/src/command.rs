@@ -58,14 +58,21 @@ impl Buttons {
     pub const WALK: Self = Self(1 << 5);
     /// With aim assist: lock on to the target, or switch to the next.
     pub const LOCK: Self = Self(1 << 6);
-    /// Use the entity in front of the player.
+    /// Use the entity or the mover in front of the player.
     pub const USE: Self = Self(1 << 7);
     /// Four buttons that mean what the game mode makes of them. Scripts number them from 1.
     pub const SPARE: [Self; 4] = [Self(1 << 8), Self(1 << 9), Self(1 << 10), Self(1 << 11)];
 
+    /// Sprint, if the rules allow it. Aiming, firing, walking and crouching all come first.
+    pub const SPRINT: Self = Self(1 << 12);
+    /// Lean to the left, if the rules allow it.
+    pub const LEAN_LEFT: Self = Self(1 << 13);
+    /// Lean to the right, if the rules allow it.
+    pub const LEAN_RIGHT: Self = Self(1 << 14);
+
     /// Every button that there is.
     #[doc(hidden)]
-    pub const ALL: Self = Self((1 << 12) - 1);
+    pub const ALL: Self = Self((1 << 15) - 1);
 
     /// Whether all of `buttons` are down.
     pub fn has(self, buttons: Self) -> bool {

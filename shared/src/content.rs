@@ -5,17 +5,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::hitbox::Skeleton;
+pub use crate::ids::WeaponId;
 use crate::level::Level;
+use crate::rig::Rig;
 use crate::rules::{Loadout, Rules};
 use crate::text::TextError;
 use crate::weapon::{self, Weapon};
 
 /// The most weapons in one match.
 pub const MAX_WEAPONS: usize = 256;
-
-/// A weapon's place in a match's list of weapons.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct WeaponId(pub u8);
 
 /// A kit as plain data: the weapon in each slot, with the empty slots last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,10 +99,10 @@ impl Content {
         }
         rules.any_weapon.get_or_insert(rules.loadouts.is_empty());
         if rules.loadouts.is_empty() {
-            rules.loadouts = weapons.iter().map(|weapon| Loadout::new(weapon.name(), &[weapon.name()])).collect();
+            rules.loadouts = loadout_of_each(weapons.iter());
         }
         rules.check().map_err(TextError::whole)?;
-        let skeleton = Skeleton::new(&rules.hitboxes);
+        let skeleton = Skeleton::new(&rules.hitboxes).fitted(rules.movement.stature());
         let content =
             Self { rules, weapons: weapons.into_iter().map(Arc::new).collect(), level, skeleton, script: None };
         for loadout in &content.rules.loadouts {
@@ -121,8 +119,26 @@ impl Content {
     ///
     /// # Errors
     /// As for [`Content::new`].
-    pub fn with_builtin_weapons(rules: Rules, level: Arc<Level>) -> Result<Self, TextError> {
-        Self::new(rules, weapon::builtin(), level)
+    pub fn with_builtin_weapons(mut rules: Rules, level: Arc<Level>) -> Result<Self, TextError> {
+        let weapons = weapon::builtin();
+        if rules.loadouts.is_empty() {
+            // Nobody is dealt a knife or a smoke alone, though a player can ask for one.
+            rules.any_weapon.get_or_insert(true);
+            rules.loadouts = loadout_of_each(weapons.iter().filter(|weapon| weapon.is_main_weapon()));
+        }
+        Self::new(rules, weapons, level)
+    }
+
+    /// The same content, with this character's hitboxes.
+    ///
+    /// # Errors
+    /// If the character is past a limit, or damaged.
+    #[doc(hidden)]
+    pub fn with_character(self, rig: Option<Arc<Rig>>) -> Result<Self, TextError> {
+        match rig {
+            Some(rig) => Ok(Self { skeleton: Skeleton::of_character(rig)?, ..self }),
+            None => Ok(self),
+        }
     }
 
     /// Content from the texts that a welcome or a replay carries.
@@ -217,4 +233,8 @@ impl Content {
     pub fn weapon_names(&self) -> String {
         self.weapons.iter().map(|weapon| weapon.name()).collect::<Vec<_>>().join(", ")
     }
+}
+
+fn loadout_of_each<'a>(weapons: impl Iterator<Item = &'a Weapon>) -> Vec<Loadout> {
+    weapons.map(|weapon| Loadout::new(weapon.name(), &[weapon.name()])).collect()
 }

@@ -8,6 +8,7 @@ use crate::command::{Command, Press};
 use crate::content::WeaponId;
 use crate::game::{AppliedEffect, EntityId};
 use crate::ids::{BodyPart, Device, PlayerId, PlayerSet, Team};
+use crate::level::{LevelChange, MoverId};
 use crate::math::{Angles, Vec3};
 use crate::phase::Phase;
 use crate::pose::Poses;
@@ -111,6 +112,12 @@ pub enum Event {
     AdminMessage(String),
     /// A player said something.
     Chat(Chat),
+    /// A mover was cued, or smoke began or was cleared. A [`LevelHistory`](crate::level::LevelHistory) takes these.
+    LevelChanged(LevelChange),
+    /// A flash blinded a player for this long.
+    Flashed(PlayerId, Duration),
+    /// A mover left a player no room, and took this much health.
+    Crushed(PlayerId, MoverId, u16),
 }
 
 /// A shot hit an entity.
@@ -272,16 +279,18 @@ impl Hit {
 pub struct Kill {
     /// Who.
     pub victim: PlayerId,
-    /// By whose hand and weapon. Nobody's, if the victim left the level.
+    /// By whose hand and weapon. Nobody's, if the victim left the level or was crushed.
     ///
     /// A wounded player who leaves the match dies too, and the last enemy who hit it gets the kill.
     pub by: Option<(PlayerId, WeaponId)>,
+    /// Where the killing shot hit, if a shot killed. A blast counts as the torso.
+    pub part: Option<BodyPart>,
 }
 
 impl Kill {
     #[doc(hidden)]
-    pub fn new(victim: PlayerId, by: Option<(PlayerId, WeaponId)>) -> Self {
-        Self { victim, by }
+    pub fn new(victim: PlayerId, by: Option<(PlayerId, WeaponId)>, part: Option<BodyPart>) -> Self {
+        Self { victim, by, part }
     }
 }
 

@@ -1,12 +1,19 @@
-//! The capsules that shots meet. They follow a pose's stance and facing.
+//! The capsules that shots meet. They are a pure function of a pose.
+
+use std::sync::Arc;
 
 use parry3d::query::{Ray, RayCast};
 
+use crate::animation::{Animation, Clip};
 use crate::ids::BodyPart;
 use crate::level::vector;
 use crate::math::{Limit, Vec3, sin_cos_deg};
 use crate::pose::ShownPose;
+use crate::rig::{ClipSource, Rig};
+use crate::rotation::Rotation;
 use crate::rules::HitboxRules;
+use crate::stature::Stature;
+use crate::text::TextError;
 
 /// All points within a radius of a line segment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,12 +62,18 @@ impl Bone {
 /// The hitboxes of a player.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skeleton {
+    /// With a character, these are only its first idle frame.
     bones: Vec<Bone>,
-    /// The radius of a ball around [`CENTRE`] that holds every bone in every stance.
+    rig: Option<Arc<Rig>>,
+    /// The radius of a ball around [`CENTRE`] that holds every hitbox of a body that does not lean.
     bound_m: f32,
+    /// How far those reach from the body's axis, and how high.
+    girth_m: f32,
+    top_m: f32,
 }
 
 const CENTRE: Vec3 = Vec3::new(0.0, 0.9, 0.0);
+const RIGHT: Vec3 = Vec3::new(1.0, 0.0, 0.0);
 
 impl Skeleton {
     /// The human shape, with the given thicknesses.
@@ -110,11 +123,81 @@ impl Skeleton {
     /// A skeleton of any shape, as a replay stores it.
     #[doc(hidden)]
     pub fn from_bones(bones: Vec<Bone>) -> Self {
-        let reach = |bone: &Bone| {
-            let ends = bone.standing.ends.iter().chain(&bone.crouched);
-            ends.map(|end| end.distance(CENTRE)).fold(0.0, f32::at_least) + bone.standing.radius_m
+        let mut skeleton = Self { bones, rig: None, bound_m: 0.0, girth_m: 0.0, top_m: 0.0 };
+        for bone in skeleton.bones.clone() {
+            for end in bone.standing.ends.into_iter().chain(bone.crouched) {
+                skeleton.enclose(end, bone.standing.radius_m);
+            }
+        }
+        skeleton
+    }
+
+    /// The human shape, stretched to these heights.
+    pub(crate) fn fitted(self, stature: Stature) -> Self {
+        let stretched = |ends: [Vec3; 2], crouch: f32| {
+            ends.map(|end| end * (stature.height_m(crouch) / Stature::default().height_m(crouch)))
         };
-        Self { bound_m: bones.iter().map(reach).fold(0.0, f32::at_least) + 0.01, bones }
+        let fit = |bone: &Bone| Bone {
+            standing: Hitbox { ends: stretched(bone.standing.ends, 0.0), ..bone.standing },
+            crouched: stretched(bone.crouched, 1.0),
+        };
+        Self::from_bones(self.bones.iter().map(fit).collect())
+    }
+
+    /// The hitboxes of an animated character.
+    ///
+    /// # Errors
+    /// If it is past a limit, or damaged.
+    #[doc(hidden)]
+    pub fn of_character(rig: Arc<Rig>) -> Result<Self, TextError> {
+        rig.check()?;
+        let [standing, crouched] = [0.0, 1.0].map(|crouch| rig.points(&Animation::at(Clip::Idle, 0.0), crouch));
+        let bones = rig.capsules.iter().zip((1..).step_by(2)).map(|(capsule, at)| Bone {
+            standing: Hitbox { part: capsule.part, ends: [standing[at], standing[at + 1]], radius_m: capsule.radius_m },
+            crouched: [crouched[at], crouched[at + 1]],
+        });
+        let mut skeleton = Self::from_bones(bones.collect());
+        for mut points in rig.frames() {
+            let pivot = points.next().unwrap_or_default();
+            for (end, capsule) in points.zip(rig.capsules.iter().flat_map(|capsule| [capsule; 2])) {
+                let most_deg = if capsule.bends { 90.0 * rig.pitch_share } else { 0.0 };
+                for share in [-1.0, -0.5, 0.0, 0.5, 1.0] {
+                    skeleton.enclose(Rotation::new(RIGHT, most_deg * share).about(pivot, end), capsule.radius_m);
+                }
+                // No bend, and no blend of frames, takes it further from the pivot than this.
+                let bent_m = pivot.distance(CENTRE) + end.distance(pivot) + capsule.radius_m + 0.01;
+                skeleton.bound_m = skeleton.bound_m.at_least(if capsule.bends { bent_m } else { 0.0 });
+            }
+        }
+        Ok(Self { rig: Some(rig), ..skeleton })
+    }
+
+    /// How far a hitbox reaches from the axis of a body that does not lean.
+    #[doc(hidden)]
+    pub fn girth_m(&self) -> f32 {
+        self.girth_m
+    }
+
+    /// How high a hitbox reaches above the feet.
+    #[doc(hidden)]
+    pub fn top_m(&self) -> f32 {
+        self.top_m
+    }
+
+    /// The character, if there is one.
+    #[doc(hidden)]
+    pub fn rig(&self) -> Option<&Arc<Rig>> {
+        self.rig.as_ref()
+    }
+
+    /// Which of the model's animations a clip plays, upright or crouched, if the match has a character.
+    pub fn clip_source(&self, clip: Clip, is_crouched: bool) -> Option<&ClipSource> {
+        Some(&self.rig.as_ref()?.track(clip, is_crouched).source)
+    }
+
+    /// How far the aim of `pose` tilts the spine back. Its lean then tilts it by [`ShownPose::lean_deg`].
+    pub fn spine_pitch_deg(&self, pose: &ShownPose) -> f32 {
+        self.rig.as_ref().map_or(0.0, |rig| pose.look.pitch * rig.pitch_share)
     }
 
     /// The hitboxes in both stances.
@@ -125,36 +208,60 @@ impl Skeleton {
 
     /// The hitboxes of a pose, in the level.
     pub fn hitboxes(&self, pose: &ShownPose) -> impl Iterator<Item = Hitbox> + '_ {
-        let ShownPose { feet, crouch, .. } = *pose;
+        let feet = pose.feet;
         let (sin, cos) = sin_cos_deg(pose.look.yaw);
-        self.bones.iter().map(move |bone| {
-            let hitbox = bone.in_stance(crouch);
-            Hitbox { ends: hitbox.ends.map(|end| feet + turned(end, sin, cos)), ..hitbox }
-        })
+        self.posed(pose)
+            .map(move |hitbox| Hitbox { ends: hitbox.ends.map(|end| feet + turned(end, sin, cos)), ..hitbox })
     }
 
     /// The distance to the first hitbox of `pose` along a unit `direction`, and its part.
     pub fn ray(&self, pose: &ShownPose, origin: Vec3, direction: Vec3, range_m: f32) -> Option<(f32, BodyPart)> {
+        let bound_m = self.bound_m + 1.5 * pose.lean_m.abs();
         let to_centre = pose.feet + CENTRE - origin;
         let along_m = to_centre.dot(direction);
         let beside = to_centre - direction * along_m;
-        if beside.dot(beside) > self.bound_m * self.bound_m
-            || along_m < -self.bound_m
-            || along_m > range_m + self.bound_m
-        {
+        if beside.dot(beside) > bound_m * bound_m || along_m < -bound_m || along_m > range_m + bound_m {
             return None;
         }
         // Starting next to the player keeps far shots as precise as near ones.
-        let skipped_m = (along_m - self.bound_m).at_least(0.0);
+        let skipped_m = (along_m - bound_m).at_least(0.0);
         let (sin, cos) = sin_cos_deg(-pose.look.yaw);
         let start = turned(origin - pose.feet + direction * skipped_m, sin, cos);
         let ray = Ray::new(vector(start), vector(turned(direction, sin, cos)));
-        let hits = self.bones.iter().filter_map(|bone| {
-            let Hitbox { part, ends: [from, to], radius_m } = bone.in_stance(pose.crouch);
+        let hits = self.posed(pose).filter_map(|Hitbox { part, ends: [from, to], radius_m }| {
             let capsule = parry3d::shape::Capsule::new(vector(from), vector(to), radius_m);
             Some((skipped_m + capsule.cast_local_ray(&ray, range_m - skipped_m, true)?, part))
         });
         hits.min_by(|one, other| one.0.total_cmp(&other.0))
+    }
+
+    /// Widens the bounds to hold a ball.
+    fn enclose(&mut self, centre: Vec3, radius_m: f32) {
+        self.bound_m = self.bound_m.at_least(centre.distance(CENTRE) + radius_m + 0.01);
+        self.girth_m = self.girth_m.at_least(centre.flat().length() + radius_m);
+        self.top_m = self.top_m.at_least(centre.y + radius_m);
+    }
+
+    /// The hitboxes of a pose, for a player who stands at the origin and faces −Z.
+    fn posed<'a>(&'a self, pose: &ShownPose) -> impl Iterator<Item = Hitbox> + use<'a> {
+        let crouch = pose.crouch;
+        let animation = pose.animation.unwrap_or(Animation::at(Clip::Idle, 0.0));
+        let animated = self.rig.as_ref().map(|rig| (rig, rig.points(&animation, crouch)));
+        let torso = || self.bones.iter().find(|bone| bone.standing.part == BodyPart::Torso);
+        let pivot = match &animated {
+            Some((_, points)) => points[0],
+            None => torso().map_or(CENTRE, |bone| bone.in_stance(crouch).ends[0]),
+        };
+        let pitch = Rotation::new(RIGHT, self.spine_pitch_deg(pose));
+        let lean = Rotation::new(Vec3::new(0.0, 0.0, -1.0), pose.lean_deg());
+        self.bones.iter().enumerate().map(move |(index, bone)| {
+            let (ends, bends) = match &animated {
+                Some((rig, points)) => ([points[2 * index + 1], points[2 * index + 2]], rig.capsules[index].bends),
+                None => (bone.in_stance(crouch).ends, bone.standing.part != BodyPart::Leg),
+            };
+            let bent = |end| if bends { lean.about(pivot, pitch.about(pivot, end)) } else { end };
+            Hitbox { ends: ends.map(bent), ..bone.standing }
+        })
     }
 }
 
@@ -189,9 +296,9 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_ray_hits_exactly_the_hitboxes_that_are_drawn(yaw in -180f32..180.0, crouch in 0f32..1.0, x in -0.5f32..0.5, y in 0f32..2.0) {
+        fn a_ray_hits_exactly_the_hitboxes_that_are_drawn(yaw in -180f32..180.0, crouch in 0f32..1.0, lean_m in -0.5f32..0.5, x in -0.9f32..0.9, y in 0f32..2.0) {
             let skeleton = Skeleton::new(&HitboxRules::default());
-            let pose = ShownPose { look: Angles::new(yaw, 0.0), crouch, ..ShownPose::default() };
+            let pose = ShownPose { look: Angles::new(yaw, 0.0), crouch, lean_m, ..ShownPose::default() };
             let origin = Vec3::new(3.0, 4.0, -20.0);
             let direction = (Vec3::new(x, y, 0.0) - origin).normalized();
             let clearance = skeleton.hitboxes(&pose).map(|hitbox| hitbox.clearance_m(origin, direction)).fold(9.0, f32::at_most);

@@ -2,7 +2,7 @@
 
 use crate::hitbox::Skeleton;
 use crate::ids::{BodyPart, PlayerId};
-use crate::level::{Level, RayHit, Surface};
+use crate::level::{LevelView, RayHit, Surface};
 use crate::math::Vec3;
 use crate::pose::ShownPose;
 
@@ -39,7 +39,7 @@ impl Beam {
     /// Casts into `targets`. Of two at the same distance, the first is hit.
     pub fn cast(
         &self,
-        level: &Level,
+        level: LevelView,
         skeleton: &Skeleton,
         targets: impl Iterator<Item = (PlayerId, ShownPose)>,
     ) -> Trace {
@@ -60,7 +60,7 @@ impl Beam {
     }
 
     /// Follows the beam through the level, up to the nearest player on it, if there is one.
-    pub fn towards(&self, level: &Level, nearest: Option<(f32, PlayerId, BodyPart)>) -> Trace {
+    pub fn towards(&self, level: LevelView, nearest: Option<(f32, PlayerId, BodyPart)>) -> Trace {
         let end_m = nearest.map_or(self.range_m, |(distance_m, ..)| distance_m);
         let mut done_m = 0.0;
         let mut faces_passed = 0;

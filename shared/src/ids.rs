@@ -16,6 +16,10 @@ impl PlayerId {
     }
 }
 
+/// A weapon's place in a match's list of weapons.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WeaponId(pub u8);
+
 /// A side in a team match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -148,4 +152,17 @@ pub enum Device {
     Mouse,
     /// A stick.
     Controller,
+    /// A touch screen.
+    Touch,
+}
+
+impl Device {
+    /// Its key in the rules, and its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mouse => "mouse",
+            Self::Controller => "controller",
+            Self::Touch => "touch",
+        }
+    }
 }

@@ -6,6 +6,8 @@
 #[doc(hidden)]
 pub mod adjustment;
 #[doc(hidden)]
+pub mod animation;
+#[doc(hidden)]
 pub mod assist;
 #[doc(hidden)]
 pub mod ballistics;
@@ -42,17 +44,27 @@ pub mod player;
 #[doc(hidden)]
 pub mod pose;
 #[doc(hidden)]
+pub mod pose_detail;
+#[doc(hidden)]
 pub mod projectile;
 #[doc(hidden)]
 pub mod protocol;
 #[doc(hidden)]
 pub mod recoil;
 #[doc(hidden)]
+pub mod rig;
+#[doc(hidden)]
 pub mod rng;
+#[doc(hidden)]
+pub mod rotation;
 #[doc(hidden)]
 pub mod rules;
 #[doc(hidden)]
+pub mod shot;
+#[doc(hidden)]
 pub mod spread;
+#[doc(hidden)]
+pub mod stature;
 #[doc(hidden)]
 pub mod sway;
 #[doc(hidden)]

@@ -7,21 +7,24 @@ use crate::assist::context::AssistContext;
 use crate::assist::state::Assist;
 use crate::assist::{Hits, Tuning};
 use crate::command::{Buttons, Command, Look};
-use crate::content::{Content, Kit, KitIds, WeaponId};
-use crate::hitscan::Beam;
+use crate::content::{Content, Kit, KitIds};
+use crate::history::History;
 use crate::ids::{Device, PlayerId, Team};
-use crate::level::MAX_REACH_M;
-use crate::math::{Angles, Vec3};
-use crate::movement::{Body, MoveContext, Nearby};
-use crate::pose::View;
+use crate::level::{LevelHistory, MoverId};
+use crate::math::{Angles, Limit, Vec3};
+use crate::movement::{Body, MoveContext, Nearby, Surroundings};
+use crate::pose::dequantise;
 use crate::protocol::stream;
 use crate::rng::Seed;
-use crate::spread::ShotSeed;
-use crate::time::{MOMENTS_PER_TICK, Moment, Tick, ViewTime};
-use crate::weapon::Weapon;
-use crate::weapon_state::{ShotFired, WeaponContext, WeaponInput, WeaponState};
+use crate::shot::AimedShot;
+use crate::time::{MOMENTS_PER_TICK, Tick, TickRate, ViewTime};
+use crate::weapon_state::{WeaponContext, WeaponInput, WeaponState};
 
 const FLINCH_UNITS_PER_DEG: f32 = 16.0;
+/// Sight returns over the last this much of a flash's time, so a weak flash never blinds fully.
+const FLASH_FADE_S: f32 = 1.5;
+/// A player who is blinder than this gets no aim assist.
+pub const BLINDED_FROM: f32 = 0.5;
 
 /// All that the next step of a living player depends on. A correction sends it whole.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +47,19 @@ pub struct PlayerState {
     pub restraints: Restraints,
     /// The mode's adjustments up to this tick have taken hold.
     pub adjusted_through: Tick,
+    /// For how many more ticks a flash blinds it.
+    pub blind_ticks: u16,
+}
+
+/// The world beyond a player, as far as its step needs it.
+#[derive(Clone, Copy, Debug)]
+pub struct Scenery<'a> {
+    /// The rules, weapons and level.
+    pub content: &'a Content,
+    /// The poses that its commands were shown.
+    pub poses: &'a History,
+    /// The movers and the smoke.
+    pub level: &'a LevelHistory,
 }
 
 /// A hit's push on the victim's view. It starts once the victim's view has reached the hit, so it can be predicted.
@@ -63,47 +79,6 @@ impl Flinch {
 
     fn angles(self) -> Angles {
         Angles::new(self.push[0].into(), self.push[1].into()) * (1.0 / FLINCH_UNITS_PER_DEG)
-    }
-}
-
-/// A shot as it leaves the gun, before spread.
-#[derive(Clone, Copy, Debug)]
-pub struct AimedShot {
-    /// The weapon.
-    pub weapon: WeaponId,
-    /// When it left.
-    pub moment: Moment,
-    /// The eye at that moment.
-    pub origin: Vec3,
-    /// The raw look at that moment.
-    pub look: Angles,
-    /// What was shown at that moment.
-    pub view: ViewTime,
-    /// Its number, recoil and cone.
-    pub fired: ShotFired,
-    /// What aim assist added.
-    pub assist: Angles,
-}
-
-impl AimedShot {
-    /// Where the gun pointed.
-    pub fn aim(&self) -> Angles {
-        self.look + self.fired.offset() + self.assist
-    }
-
-    /// Where one pellet goes.
-    pub fn direction(&self, spread: ShotSeed, pellet: u8) -> Vec3 {
-        (self.aim() + spread.offset(pellet, self.fired.cone_deg)).direction()
-    }
-
-    /// One pellet's ray, if the weapon has one.
-    pub fn beam(&self, weapon: &Weapon, direction: Vec3) -> Option<Beam> {
-        Some(Beam {
-            origin: self.origin,
-            direction,
-            range_m: weapon.ray_range_m()?,
-            thin_faces: weapon.cover().surfaces,
-        })
     }
 }
 
@@ -147,13 +122,16 @@ impl Actor {
     /// What its aim assist has to go by, from `eye` at `time`.
     pub fn assist_context<'a>(
         &'a self,
-        content: &'a Content,
+        scenery: Scenery<'a>,
         tuning: Tuning,
         eye: Vec3,
-        (time, view): (ViewTime, Option<View<'a>>),
+        time: ViewTime,
+        is_blinded: bool,
     ) -> AssistContext<'a> {
         let Self { player, team, device, ref hits, .. } = *self;
-        AssistContext { content, player, team, device, hits, tuning, eye, time, view }
+        let level = scenery.level.at(time.moment());
+        let view = scenery.poses.view(time).filter(|_| !is_blinded);
+        AssistContext { content: scenery.content, player, team, device, hits, tuning, eye, time, level, view }
     }
 
     /// What its hands need to know of it.
@@ -170,39 +148,50 @@ impl Actor {
         }
     }
 
-    /// The body of `state` after `command`.
-    pub fn moved(&mut self, content: &Content, state: &PlayerState, command: &Command) -> Body {
-        let rules = content.rules();
-        let mut body = state.body;
+    /// The body of `state` after `command`, held from the end of one tick to the end of another.
+    /// If a mover leaves it no room, that comes too.
+    pub fn moved(
+        &mut self,
+        scenery: Scenery,
+        state: &PlayerState,
+        span: [Tick; 2],
+        command: &Command,
+    ) -> (Body, Option<MoverId>) {
+        let Scenery { content, poses, level } = scenery;
         let weapon = self.kit.in_slot(state.weapon_state.slot()).1;
         let allowed_share = f32::from(state.restraints.speed_percent.min(100)) / 100.0;
         let speed_scale = weapon.move_speed_scale(state.weapon_state.ads_share()) * allowed_share;
-        let mut mover = MoveContext { level: content.level(), rules: &rules.movement, nearby: &mut self.nearby };
-        mover.step(
-            &mut body,
-            &Command { look: state.facing(command.look), ..state.restraints.allow(*command) },
-            speed_scale,
-            rules.tick_rate.tick_s(),
-        );
-        body
+        let command = Command { look: state.facing(command.look), ..state.restraints.allow(*command) };
+        let around =
+            Surroundings { level, span: span.map(Tick::end), player: self.player, others: poses.view(command.view) };
+
+        let mut body = state.body;
+        let mut context =
+            MoveContext { level: content.level(), rules: &content.rules().movement, nearby: &mut self.nearby };
+        let crusher = context.step_among(&mut body, &command, speed_scale, &around);
+        (body, crusher)
     }
 
     /// Advances `state` through `tick`. `flinches` are the player's recent ones, oldest first.
-    /// `shown` gives the poses of a view time, for aim assist.
-    pub fn step<'v>(
+    /// If a mover leaves the player no room, that is returned.
+    pub fn step(
         &mut self,
-        content: &Content,
+        scenery: Scenery,
         state: &mut PlayerState,
-        (tick, command): (Tick, &Command),
+        tick: Tick,
+        command: &Command,
         flinches: impl Iterator<Item = Flinch>,
-        shown: impl Fn(ViewTime) -> Option<View<'v>>,
         mut on_shot: impl FnMut(AimedShot),
-    ) {
+    ) -> Option<MoverId> {
+        let content = scenery.content;
         self.follow_kit(content, state);
         let command = &state.restraints.allow(*command);
         let start = Stance { at_us: 0, look: state.look, view: state.view };
         let eye_before = state.body.eye();
-        state.body = self.moved(content, state, command);
+        let (body, crusher) = self.moved(scenery, state, [tick - 1, tick], command);
+        state.body = body;
+        state.blind_ticks = state.blind_ticks.saturating_sub(1);
+        let is_blinded = state.is_blinded(content.rules().tick_rate);
         self.flinch(state, command.view.moment().last_tick(), flinches);
 
         let length_us = content.rules().tick_rate.length_us(tick);
@@ -234,7 +223,7 @@ impl Actor {
             let origin = eye_before.lerp(eye_after, at_us as f32 / length_us as f32);
             let assist = state.assist.as_ref().map_or(Angles::ZERO, |assist| {
                 assist.shot_offset(
-                    &self.assist_context(content, command.assist, origin, (view, shown(view))),
+                    &self.assist_context(scenery, command.assist, origin, view, is_blinded),
                     look + fired.offset(),
                 )
             });
@@ -252,11 +241,12 @@ impl Actor {
         state.view = command.view;
         if !content.rules().assist.grant(self.device).is_empty() {
             self.assist(
-                &self.assist_context(content, command.assist, eye_after, (command.view, shown(command.view))),
+                &self.assist_context(scenery, command.assist, eye_after, command.view, is_blinded),
                 state,
                 (tick, command),
             );
         }
+        crusher
     }
 
     fn assist(&self, context: &AssistContext, state: &mut PlayerState, step: (Tick, &Command)) {
@@ -284,10 +274,10 @@ impl Actor {
 
 impl PlayerState {
     /// A player who spawns in `tick`, with `last` as its latest command.
-    pub fn spawned(kit: &Kit, feet: Vec3, tick: Tick, last: &Command, shots_fired: u32) -> Self {
+    pub fn spawned(kit: &Kit, body: Body, tick: Tick, last: &Command, shots_fired: u32) -> Self {
         let weapon_state = WeaponState::new(kit.weapons(), shots_fired);
         Self {
-            body: Body::at(feet),
+            body,
             weapon_state,
             look: last.look,
             view: last.view,
@@ -296,7 +286,18 @@ impl PlayerState {
             kit: KitIds::new(kit.ids()),
             restraints: Restraints::default(),
             adjusted_through: tick,
+            blind_ticks: 0,
         }
+    }
+
+    /// How much of its sight a flash has taken, from 0 to 1.
+    pub fn blindness(&self, rate: TickRate) -> f32 {
+        (f32::from(self.blind_ticks) * rate.tick_s() / FLASH_FADE_S).at_most(1.0)
+    }
+
+    /// Whether a flash has taken too much of its sight for aim assist.
+    pub fn is_blinded(&self, rate: TickRate) -> bool {
+        self.blindness(rate) > BLINDED_FROM
     }
 
     /// Where the body faces and walks with this look. Only a target lock turns it further.
@@ -311,12 +312,8 @@ impl PlayerState {
 
     /// Whether a step could have led to it. A client takes no other state from a server, since stepping relies on this.
     pub fn is_possible(&self) -> bool {
-        // A body can fall for a while, or be thrown, beyond the farthest that a level reaches.
-        let is_near = |point: Vec3| point.to_array().iter().all(|part| part.abs() <= 100.0 * MAX_REACH_M);
         let ticks = [self.view.from, self.view.to, self.flinched_through, self.adjusted_through];
-        is_near(self.body.feet)
-            && is_near(self.body.velocity)
-            && (0.0..=1.0).contains(&self.body.crouch)
+        self.body.is_possible()
             && (0.0..=1.0).contains(&self.weapon_state.ads_share())
             && ticks.iter().all(|&tick| tick <= Tick::MAX)
     }
@@ -353,6 +350,8 @@ impl PlayerState {
             }
             Adjustment::Ammo(weapon, rounds, reserve) => self.weapon_state.set_ammo(&old, weapon, rounds, reserve),
             Adjustment::Restraints(restraints) => self.restraints = restraints,
+            Adjustment::Push(velocity) => self.body.push(dequantise(velocity.map(i32::from))),
+            Adjustment::Flash(ticks) => self.blind_ticks = self.blind_ticks.max(ticks),
         }
     }
 }

@@ -3,12 +3,14 @@
 //! Snapshots, the server's history and replays all hold the same quantised [`Pose`], and all blend it with
 //! [`View`]. That is why a rewound pose equals the one that was drawn.
 
+use crate::animation::{Animation, Playback};
 use crate::command::Look;
-use crate::ids::{PlayerId, PlayerSet, Team, are_enemies};
+use crate::ids::{PlayerId, PlayerSet, Team, WeaponId, are_enemies};
 use crate::math::{Angles, Limit, Vec3, lerp, wrap_deg};
-use crate::movement::{Body, CROUCHED_HEIGHT_M, EYE_DROP_M, STANDING_HEIGHT_M};
+use crate::pose_detail::{Activity, PoseDetail, VELOCITY_UNITS};
+use crate::stature::Stature;
 
-const UNITS_PER_M: f32 = 128.0;
+pub(crate) const UNITS_PER_M: f32 = 128.0;
 const FULL_SHARE: f32 = 15.0;
 
 /// A living player at the end of a tick, quantised.
@@ -31,14 +33,14 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// The pose of a body.
+    /// The pose of a body with these feet and this crouch.
     #[doc(hidden)]
-    pub fn of(body: &Body, look: Look, health_share: f32, life: u32, team: Option<Team>) -> Self {
+    pub fn of(feet: Vec3, crouch: f32, look: Look, health_share: f32, life: u32, team: Option<Team>) -> Self {
         Self {
-            feet: quantise(body.feet),
+            feet: quantise(feet),
             yaw: look.yaw.wrapping_add(32) >> 6,
             pitch: (look.pitch.saturating_add(128) >> 8) as i8,
-            crouch: (body.crouch * FULL_SHARE + 0.5) as u8,
+            crouch: (crouch * FULL_SHARE + 0.5) as u8,
             health: libm::ceilf(health_share.at_most(1.0) * FULL_SHARE) as u8,
             life: (life % 8) as u8,
             team,
@@ -51,8 +53,14 @@ impl Pose {
         Self { health: FULL_SHARE as u8, ..self }
     }
 
-    /// The pose in metres and degrees.
+    /// The pose in metres and degrees, for a body of the usual size that stands stiff. [`Poses::shown`] gives all.
     pub fn shown(&self) -> ShownPose {
+        self.shown_with(&PoseDetail::default())
+    }
+
+    /// The pose with its detail, in metres and degrees.
+    #[doc(hidden)]
+    pub fn shown_with(&self, detail: &PoseDetail) -> ShownPose {
         ShownPose {
             feet: dequantise(self.feet),
             look: Angles::new(f32::from(self.yaw) * (360.0 / 1024.0), f32::from(self.pitch) * (360.0 / 256.0)),
@@ -60,6 +68,16 @@ impl Pose {
             health: f32::from(self.health) / FULL_SHARE,
             life: self.life,
             team: self.team,
+            velocity: detail.velocity.map(|part| f32::from(part) / VELOCITY_UNITS).into(),
+            weapon: detail.weapon,
+            is_aiming: detail.activity.has(Activity::AIMING),
+            is_reloading: detail.activity.has(Activity::RELOADING),
+            is_airborne: detail.activity.has(Activity::AIRBORNE),
+            is_sprinting: detail.activity.has(Activity::SPRINTING),
+            is_climbing: detail.activity.has(Activity::CLIMBING),
+            lean_m: f32::from(detail.lean_cm) / 100.0,
+            animation: detail.playback.map(Playback::shown),
+            stature: detail.stature,
         }
     }
 }
@@ -90,17 +108,42 @@ pub struct ShownPose {
     pub life: u8,
     /// The team.
     pub team: Option<Team>,
+    /// In metres a second, to a quarter. On a mover, it is relative to that.
+    pub velocity: Vec3,
+    /// The weapon in hand.
+    pub weapon: WeaponId,
+    /// Whether its sights are at least half way up.
+    pub is_aiming: bool,
+    /// Whether it reloads.
+    pub is_reloading: bool,
+    /// Whether it neither stands on something nor climbs.
+    pub is_airborne: bool,
+    /// Whether it sprints.
+    pub is_sprinting: bool,
+    /// Whether it is on a ladder.
+    pub is_climbing: bool,
+    /// How far its eye leans to the right.
+    pub lean_m: f32,
+    /// Its clip and phase, if the match has a character.
+    pub animation: Option<Animation>,
+    #[doc(hidden)]
+    pub stature: Stature,
 }
 
 impl ShownPose {
     /// The height from the feet to the top of the head.
     pub fn height(&self) -> f32 {
-        lerp(STANDING_HEIGHT_M, CROUCHED_HEIGHT_M, self.crouch)
+        self.stature.height_m(self.crouch)
     }
 
     /// Where it looks and shoots from.
     pub fn eye(&self) -> Vec3 {
-        self.feet + Vec3::UP * (self.height() - EYE_DROP_M)
+        self.feet + Vec3::UP * self.stature.eye_m(self.crouch) + self.stature.lean_offset(self.lean_m, self.look.yaw)
+    }
+
+    /// How far its lean tilts its spine to the right.
+    pub fn lean_deg(&self) -> f32 {
+        self.stature.lean_deg(self.lean_m)
     }
 
     /// The middle of the chest.
@@ -118,7 +161,7 @@ impl ShownPose {
 #[derive(Clone, Debug, Default)]
 pub struct Poses {
     present: PlayerSet,
-    by_slot: Vec<Pose>,
+    by_slot: Vec<(Pose, PoseDetail)>,
 }
 
 impl Poses {
@@ -130,21 +173,39 @@ impl Poses {
     /// One player's pose.
     #[inline]
     pub fn get(&self, player: PlayerId) -> Option<&Pose> {
+        self.whole(player).map(|(pose, _)| pose)
+    }
+
+    /// One player's pose in metres and degrees, with its size, lean and animation.
+    pub fn shown(&self, player: PlayerId) -> Option<ShownPose> {
+        self.whole(player).map(|(pose, detail)| pose.shown_with(detail))
+    }
+
+    /// One player's pose and its detail.
+    #[doc(hidden)]
+    #[inline]
+    pub fn whole(&self, player: PlayerId) -> Option<&(Pose, PoseDetail)> {
         self.by_slot.get(player.index()).filter(|_| self.present.contains(player))
     }
 
     /// Every pose, in slot order.
     pub fn iter(&self) -> impl Iterator<Item = (PlayerId, &Pose)> {
-        self.present.iter().map(|player| (player, &self.by_slot[player.index()]))
+        self.present.iter().map(|player| (player, &self.by_slot[player.index()].0))
     }
 
-    /// Sets one player's pose.
+    /// Sets one player's pose, without any detail.
     #[doc(hidden)]
     pub fn set(&mut self, player: PlayerId, pose: Pose) {
+        self.set_whole(player, (pose, PoseDetail::default()));
+    }
+
+    /// Sets one player's pose and its detail.
+    #[doc(hidden)]
+    pub fn set_whole(&mut self, player: PlayerId, whole: (Pose, PoseDetail)) {
         if self.by_slot.len() <= player.index() {
-            self.by_slot.resize(player.index() + 1, Pose::default());
+            self.by_slot.resize(player.index() + 1, Default::default());
         }
-        self.by_slot[player.index()] = pose;
+        self.by_slot[player.index()] = whole;
         self.present.insert(player);
     }
 
@@ -164,7 +225,7 @@ impl Poses {
 
 impl PartialEq for Poses {
     fn eq(&self, other: &Self) -> bool {
-        self.iter().eq(other.iter())
+        self.present == other.present && self.present.iter().all(|player| self.whole(player) == other.whole(player))
     }
 }
 
@@ -182,8 +243,8 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// One player, if both ticks have it. Across a respawn the earlier pose is held.
     pub fn get(&self, player: PlayerId) -> Option<ShownPose> {
-        let from = self.from.get(player)?.shown();
-        let to = self.to.get(player)?.shown();
+        let from = self.from.shown(player)?;
+        let to = self.to.shown(player)?;
         if from.life != to.life {
             return Some(from);
         }
@@ -192,6 +253,9 @@ impl<'a> View<'a> {
             feet: from.feet.lerp(to.feet, self.share),
             look: Angles { yaw: wrap_deg(look.yaw), ..look },
             crouch: lerp(from.crouch, to.crouch, self.share),
+            velocity: from.velocity.lerp(to.velocity, self.share),
+            lean_m: lerp(from.lean_m, to.lean_m, self.share),
+            animation: from.animation.zip(to.animation).map(|(from, to)| from.towards(to, self.share)),
             ..from
         })
     }
@@ -200,6 +264,16 @@ impl<'a> View<'a> {
     pub fn iter(self) -> impl Iterator<Item = (PlayerId, ShownPose)> + Clone + 'a {
         let both = PlayerSet(self.from.present.0 & self.to.present.0);
         both.iter().filter_map(move |player| Some((player, self.get(player)?)))
+    }
+
+    /// Those of them who may be within `radius_m` of a point, seen from above. The others are not blended.
+    #[doc(hidden)]
+    pub fn near(self, point: Vec3, radius_m: f32) -> impl Iterator<Item = (PlayerId, ShownPose)> + 'a {
+        self.from.iter().filter_map(move |(player, from)| {
+            let from_feet = dequantise(from.feet);
+            let stride_m = from_feet.distance(dequantise(self.to.get(player)?.feet));
+            ((from_feet - point).flat().length() <= radius_m + stride_m).then(|| Some((player, self.get(player)?)))?
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use crate::ballistics::{Flight, Projectile};
 use crate::content::Content;
 use crate::hitscan::Beam;
 use crate::ids::{BodyPart, PlayerId};
-use crate::level::{Level, RayHit, Surface};
+use crate::level::{Level, LevelView, RayHit, Surface};
 use crate::math::{Limit, Vec3};
 use crate::weapon::Weapon;
 
@@ -65,7 +65,7 @@ impl FlyingProjectile {
     pub fn launch(weapon: &Arc<Weapon>, origin: Vec3, direction: Vec3) -> Option<Self> {
         let kind = *weapon.projectile()?;
         Some(Self {
-            flight: Flight::launch(&kind, origin, direction),
+            flight: Flight::from_sights(&kind, weapon.zero_slope(), origin, direction),
             kind,
             weapon: weapon.clone(),
             seconds_left: kind.lifetime_s,
@@ -81,10 +81,10 @@ impl FlyingProjectile {
     pub fn step(
         &mut self,
         content: &Content,
+        level: LevelView,
         dt_s: f32,
         nearest_player: impl FnOnce(&Segment) -> Option<(f32, PlayerId, BodyPart)>,
     ) -> Option<FlightEnd> {
-        let level = content.level();
         let segment = self.advance(content.rules().wind_mps.into(), dt_s.at_most(self.seconds_left));
         // Grenades pass through players.
         let can_hit_players = self.kind.bounce.is_none() && segment.beam.range_m > 0.0;
@@ -99,7 +99,7 @@ impl FlyingProjectile {
         }
         if let Some(wall) = trace.wall {
             let before_contact = contact - segment.beam.direction * trace.distance_m.at_most(1e-3);
-            let needs_clearance = self.kind.bounce.is_some() || self.kind.blast.is_some();
+            let needs_clearance = self.kind.bounce.is_some() || self.kind.bursts();
             self.flight.position =
                 if needs_clearance { stand_off(level, before_contact, wall.normal) } else { contact };
             let Some(speed_kept) = self.kind.bounce else { return Some(FlightEnd::Wall(wall)) };
@@ -108,12 +108,12 @@ impl FlyingProjectile {
         if self.seconds_left <= 0.0 && self.kind.bounce.is_some() {
             return Some(FlightEnd::Fuse);
         }
-        (self.seconds_left <= 0.0 || self.has_left(level)).then_some(FlightEnd::Expired)
+        (self.seconds_left <= 0.0 || self.has_left(level.level())).then_some(FlightEnd::Expired)
     }
 
-    /// Where it explodes after ending this way, if it does.
-    pub fn blast_centre(&self, end: FlightEnd) -> Option<Vec3> {
-        (self.kind.blast.is_some() && end != FlightEnd::Expired).then_some(self.flight.position)
+    /// Whether it goes off, with its blast, smoke or flash, if its flight ends here in any way but by expiring.
+    pub fn is_armed(&self) -> bool {
+        self.kind.bursts() && self.flown_m >= self.kind.arming_m
     }
 
     /// Moves on as if nothing were in the way.
@@ -137,12 +137,12 @@ impl FlyingProjectile {
         let Flight { position, velocity } = self.flight;
         let outside = position - position.max(least).min(most);
         let is_leaving = outside.flat().length() > OUTSIDE_M && outside.flat().dot(velocity) > 0.0;
-        self.kind.blast.is_none() && (is_leaving || outside.y < -OUTSIDE_M)
+        !self.kind.bursts() && (is_leaving || outside.y < -OUTSIDE_M)
     }
 }
 
 /// A point a little off a surface. In a narrow corner it stops short of the surface opposite.
-fn stand_off(level: &Level, point: Vec3, normal: Vec3) -> Vec3 {
+fn stand_off(level: LevelView, point: Vec3, normal: Vec3) -> Vec3 {
     let blocked = level.ray(point, normal, STAND_OFF_M, Surface::meets_bullets);
     point + normal * blocked.map_or(STAND_OFF_M, |hit| hit.distance_m) * 0.25
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::assist::AssistRules;
 use crate::phase::PhaseRules;
+use crate::stature::{CROUCHED_HEIGHT_M, STANDING_HEIGHT_M, Stature};
 use crate::text::TextError;
 use crate::time::{MOMENTS_PER_TICK, TickRate};
 use crate::toml_file;
@@ -141,6 +142,29 @@ pub struct MovementRules {
     pub gravity_mps2: f32,
     /// The highest step that is walked up.
     pub step_m: f32,
+    /// The speed with the sprint key down. With zero, nobody sprints.
+    pub sprint_mps: f32,
+    /// The speed on a ladder.
+    pub climb_mps: f32,
+    /// How far the eye leans to a side. With zero, nobody leans.
+    pub lean_m: f32,
+    /// The radius of a body, against the level and against others.
+    pub radius_m: f32,
+    /// The height of a standing body.
+    pub height_m: f32,
+    /// The height of a crouched body.
+    pub crouched_height_m: f32,
+    /// Whether players are in each other's way.
+    pub collision: bool,
+    /// How far running feet are heard. With zero, they are silent.
+    pub footsteps_m: f32,
+}
+
+impl MovementRules {
+    /// A body's heights.
+    pub fn stature(&self) -> Stature {
+        Stature::new(self.height_m, self.crouched_height_m)
+    }
 }
 
 /// How large players are to shots.
@@ -212,6 +236,14 @@ impl Default for MovementRules {
             jump_m: 0.9,
             gravity_mps2: 18.0,
             step_m: 0.55,
+            sprint_mps: 0.0,
+            climb_mps: 2.8,
+            lean_m: 0.0,
+            radius_m: 0.35,
+            height_m: STANDING_HEIGHT_M,
+            crouched_height_m: CROUCHED_HEIGHT_M,
+            collision: false,
+            footsteps_m: 0.0,
         }
     }
 }
@@ -275,6 +307,7 @@ impl Rules {
             return Err((vec!["version"], cause));
         }
         let Self { movement, hitboxes, .. } = self;
+        let hundredths = |limit: f32| libm::roundf(limit * 100.0) / 100.0;
         let ranges = [
             ("team_size", self.team_size.into(), 1.0, 64.0),
             ("time_limit_s", self.time_limit_s, 0.0, 604_800.0),
@@ -298,6 +331,14 @@ impl Rules {
             ("movement.jump_m", movement.jump_m, 0.0, 10.0),
             ("movement.gravity_mps2", movement.gravity_mps2, 1.0, 100.0),
             ("movement.step_m", movement.step_m, 0.4, 0.8),
+            ("movement.sprint_mps", movement.sprint_mps, 0.0, 30.0),
+            ("movement.climb_mps", movement.climb_mps, 0.5, 10.0),
+            ("movement.height_m", movement.height_m, 1.0, 3.0),
+            ("movement.crouched_height_m", movement.crouched_height_m, 0.9, movement.height_m),
+            // On the steepest slope, the ground under a body's rim has to be less than a step up.
+            ("movement.radius_m", movement.radius_m, 0.25, hundredths(movement.step_m / 1.1)),
+            ("movement.lean_m", movement.lean_m, 0.0, hundredths(movement.height_m * 0.3)),
+            ("movement.footsteps_m", movement.footsteps_m, 0.0, 100.0),
             ("hitboxes.head_radius_m", hitboxes.head_radius_m, 0.01, 1.0),
             ("hitboxes.torso_radius_m", hitboxes.torso_radius_m, 0.01, 1.0),
             ("hitboxes.arm_radius_m", hitboxes.arm_radius_m, 0.01, 1.0),

@@ -14,6 +14,23 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, TextError> {
     T::deserialize(Deserializer::from(document(text)?)).map_err(|error| located(text, &error))
 }
 
+/// Checks the `version` key, so that a later version is named as such, and not by the first of its unknown keys.
+///
+/// # Errors
+/// If the text is not TOML, or states another version.
+pub fn check_version(text: &str, kind: &str, known: u32) -> Result<(), TextError> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        version: Option<u32>,
+    }
+    let Some(version) = parse::<Versioned>(text)?.version.filter(|&version| version != known) else { return Ok(()) };
+    Err(error_at_key(
+        text,
+        &["version"],
+        format!("this {kind} is of version {version}, and only version {known} can be read"),
+    ))
+}
+
 /// An error on the line that sets the key at `path`, or else on the line of the nearest table around it.
 /// A number in the path picks an item of an array.
 pub fn error_at_key(text: &str, path: &[&str], cause: impl Into<String>) -> TextError {
@@ -67,6 +84,18 @@ fn lower_keys_within(text: &str, value: &mut DeValue<'_>) -> Result<(), TextErro
 }
 
 fn located(text: &str, error: &toml::de::Error) -> TextError {
+    // A space that only looks like one, as pasted from a web page, makes the parser blame what stands beside it.
+    let line = error.span().and_then(|span| text.get(text.get(..span.start)?.rfind('\n').map_or(0, |at| at + 1)..));
+    let before_quotes = line.and_then(|line| line.split(['\n', '#', '"', '\'']).next()).unwrap_or_default();
+    let is_odd = |it: &char| !it.is_ascii() && it.is_whitespace() || matches!(it, '\u{200B}' | '\u{2060}' | '\u{FEFF}');
+    if let Some((odd, span)) = before_quotes.chars().find(is_odd).zip(error.span()) {
+        let name = if matches!(odd, '\u{A0}' | '\u{202F}') { "a no-break space" } else { "an unusual space" };
+        return TextError::at(
+            text,
+            span.start,
+            format!("there is {name} (U+{:04X}): type a plain one", u32::from(odd)),
+        );
+    }
     match error.span() {
         Some(span) if span.end > 0 => TextError::at(text, span.start, error.message().trim()),
         _ => TextError::whole(error.message().trim()),

@@ -26,6 +26,11 @@ impl Interval {
         let margin = t * (variance / count).sqrt();
         Some(Self { mean, low: mean - margin, high: mean + margin })
     }
+
+    /// The same, cut to the values that the figure can have at all.
+    pub fn within(self, least: f64, most: f64) -> Self {
+        Self { low: self.low.clamp(least, most), high: self.high.clamp(least, most), ..self }
+    }
 }
 
 #[cfg(test)]

@@ -42,8 +42,19 @@ struct Figures {
 
 impl Figures {
     fn over(pairs: &[Pair], figures: impl Fn(&Pair) -> [f64; 3]) -> Self {
-        let interval = |at: usize| Interval::of(pairs.iter().map(|pair| figures(pair)[at]));
-        Self { hit_rate: interval(0), time_to_kill_s: interval(1), kill_share: interval(2) }
+        Self::within(pairs, figures, 0.0)
+    }
+
+    fn differences(pairs: &[Pair]) -> Self {
+        Self::within(pairs, |pair| [0, 1, 2].map(|at| figures_of(pair[1])[at] - figures_of(pair[0])[at]), -1.0)
+    }
+
+    /// A figure is at least `least_share` of the most that it can be.
+    fn within(pairs: &[Pair], figures: impl Fn(&Pair) -> [f64; 3], least_share: f64) -> Self {
+        let interval = |at: usize, most: f64| {
+            Interval::of(pairs.iter().map(|pair| figures(pair)[at])).map(|it| it.within(least_share * most, most))
+        };
+        Self { hit_rate: interval(0, 1.0), time_to_kill_s: interval(1, f64::MAX), kill_share: interval(2, 1.0) }
     }
 }
 
@@ -89,9 +100,7 @@ impl Worth {
             bots: lineup.bots,
             without: Figures::over(&pairs, |pair| figures_of(pair[0])),
             with: Figures::over(&pairs, |pair| figures_of(pair[1])),
-            difference: Figures::over(&pairs, |pair| {
-                [0, 1, 2].map(|at| figures_of(pair[1])[at] - figures_of(pair[0])[at])
-            }),
+            difference: Figures::differences(&pairs),
             mouse: Figures::over(&pairs, |[_, [controllers, mice]]| figures_of([*mice, *controllers])),
         }
     }

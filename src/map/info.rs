@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use boresight_content::LoadedLevel;
 use boresight_shared::ids::Team;
+use boresight_shared::level::{Mover, Travel};
 use boresight_shared::math::Vec3;
 use serde::Serialize;
 
@@ -18,6 +19,9 @@ struct LevelInfo<'a> {
     spawn_points: Vec<SpawnInfo>,
     zones: Vec<ZoneInfo<'a>>,
     markers: Vec<MarkerInfo<'a>>,
+    movers: Vec<MoverInfo<'a>>,
+    ladders: Vec<LadderInfo>,
+    pads: Vec<PadInfo>,
     warnings: Vec<String>,
 }
 
@@ -41,6 +45,38 @@ struct MarkerInfo<'a> {
     at: [f32; 3],
 }
 
+#[derive(Serialize)]
+struct MoverInfo<'a> {
+    name: &'a str,
+    start: &'static str,
+    triangles: usize,
+    time_s: f32,
+}
+
+#[derive(Serialize)]
+struct LadderInfo {
+    min: [f32; 3],
+    max: [f32; 3],
+}
+
+#[derive(Serialize)]
+struct PadInfo {
+    min: [f32; 3],
+    max: [f32; 3],
+    to: [f32; 3],
+}
+
+impl<'a> MoverInfo<'a> {
+    fn of(mover: &'a Mover) -> Self {
+        Self {
+            name: mover.name(),
+            start: mover.start().name(),
+            triangles: mover.triangles().len(),
+            time_s: mover.data().time_s,
+        }
+    }
+}
+
 pub fn print_json(loaded: &LoadedLevel) -> anyhow::Result<()> {
     let spawn_points = loaded.level.spawns().iter().map(|spawn| SpawnInfo {
         at: spawn.feet.to_array(),
@@ -49,6 +85,8 @@ pub fn print_json(loaded: &LoadedLevel) -> anyhow::Result<()> {
     });
     let zones = loaded.level.zones().iter();
     let markers = loaded.level.markers().iter();
+    let ladders = loaded.level.ladders().iter();
+    let pads = loaded.level.pads().iter();
     terminal::print_json(&LevelInfo {
         triangles: loaded.triangles,
         min: loaded.bounds.0.to_array(),
@@ -57,6 +95,9 @@ pub fn print_json(loaded: &LoadedLevel) -> anyhow::Result<()> {
         spawn_points: spawn_points.collect(),
         zones: zones.map(|it| ZoneInfo { name: &it.name, min: it.min.to_array(), max: it.max.to_array() }).collect(),
         markers: markers.map(|marker| MarkerInfo { name: &marker.name, at: marker.at.to_array() }).collect(),
+        movers: loaded.level.movers().iter().map(MoverInfo::of).collect(),
+        ladders: ladders.map(|ladder| LadderInfo { min: ladder.min.to_array(), max: ladder.max.to_array() }).collect(),
+        pads: pads.map(|it| PadInfo { min: it.min.to_array(), max: it.max.to_array(), to: it.to.to_array() }).collect(),
         warnings: loaded.warnings.iter().map(ToString::to_string).collect(),
     })
 }
@@ -88,6 +129,20 @@ pub fn print(loaded: &LoadedLevel) -> io::Result<()> {
     }
     for marker in loaded.level.markers() {
         writeln!(out, "marker     {}: {}", marker.name, point(marker.at))?;
+    }
+    for mover in loaded.level.movers() {
+        let MoverInfo { name, start, triangles, time_s } = MoverInfo::of(mover);
+        let travel = match mover.data().travel {
+            Travel::Slide(offset) => format!("moves by {}", point(offset)),
+            Travel::Turn { hinge, angle_deg, .. } => format!("turns {angle_deg}° about {}", point(hinge)),
+        };
+        writeln!(out, "mover      {name}: {triangles} triangles, {travel} in {time_s} s, start = {start:?}")?;
+    }
+    for ladder in loaded.level.ladders() {
+        writeln!(out, "ladder     from {} to {}", point(ladder.min), point(ladder.max))?;
+    }
+    for pad in loaded.level.pads() {
+        writeln!(out, "pad        at {}, throws to {}", point((pad.min + pad.max) * 0.5), point(pad.to))?;
     }
     for warning in &loaded.warnings {
         writeln!(out, "warning    {warning}")?;

@@ -16,7 +16,7 @@ use boresight_server::host::Venue;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Print a level's size, spawn points, zones, markers and warnings
+    /// Print a level's size, spawn points, places, movers and warnings
     Info {
         #[command(flatten)]
         level: LevelFlags,
@@ -32,7 +32,7 @@ pub enum Command {
         #[arg(long)]
         print: bool,
     },
-    /// Draw each floor with its spawn points, zones and markers, and where bots can walk
+    /// Draw each floor with its spawn points, places and movers, and where bots can walk
     Plot {
         #[command(flatten)]
         level: LevelFlags,
@@ -60,7 +60,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct LevelFlags {
-    /// A level file in TOML, or a mesh in glTF, GLB or OBJ
+    /// A level file in TOML, a mesh in glTF, GLB or OBJ, or a built-in level: arena or depot
     file: PathBuf,
     /// Metres in one unit of the mesh [default: as the level says, or else 1]
     #[arg(long, value_name = "X")]

@@ -6,8 +6,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use boresight_replay::{Angles, Effect, Event, Frame, Header, Moment, PlayerId, Reader, Shot, Team, Vec3};
+use boresight_replay::{
+    Angles, BodyPart, Effect, Event, Frame, Header, Moment, PlayerId, Reader, Shot, Team, Vec3, View,
+};
 
+use super::assist_settings::{self, AssistSettings};
 use super::roster::{self, Roster};
 use super::summary::time_of_day;
 use super::table::{self, Cell, Table};
@@ -63,6 +66,8 @@ enum What {
     Game,
     /// Each line of chat, and each message to the game mode
     Messages,
+    /// Each player's aim assist settings, at its first command and whenever they change
+    Assist,
     /// One player's aim trace, as `check` reads it
     Aim,
 }
@@ -77,12 +82,13 @@ impl What {
             }
             Self::Hits => "shot weapon victim victim_id part damage",
             Self::Kills => "weapon victim victim_id part",
-            Self::Poses => "team x y z yaw_deg pitch_deg crouch health",
+            Self::Poses => "team x y z yaw_deg pitch_deg crouch health lean_m weapon clip phase",
             Self::Links => "rtt_ms jitter_ms loss_percent lead_ticks players_sent",
             Self::Sent => "other other_id",
             Self::Refusals => "reason count off_by_ms press_tick",
             Self::Game => "event data",
             Self::Messages => "to text",
+            Self::Assist => assist_settings::COLUMNS,
             Self::Aim => "",
         };
         ["tick", "time_s", "utc", "player", "player_id"].into_iter().chain(own.split(' ')).collect()
@@ -142,6 +148,7 @@ struct Export<W: Write> {
 impl<W: Write> Export<W> {
     fn write_all(mut self, reader: &mut Reader<impl Read>, what: What, every: u64) -> io::Result<()> {
         let mut last_s = 0.0;
+        let mut assist = AssistSettings::new(&self.header);
         for frame in reader {
             last_s = self.header.seconds_at(frame.tick.end());
             if self.header.seconds_at(frame.tick.moment(0)) >= self.span_s.end {
@@ -153,9 +160,14 @@ impl<W: Write> Export<W> {
                 What::Poses => self.poses(&frame)?,
                 What::Links => self.links(&frame)?,
                 What::Sent => self.sent(&frame)?,
+                What::Assist => {
+                    for (player, cells) in assist.changes(&frame) {
+                        self.row(&frame, frame.tick.end(), [Some(player), None], cells)?;
+                    }
+                }
                 _ => {
-                    for place in 0..frame.events.len() {
-                        self.event(&frame, place, what)?;
+                    for event in &frame.events {
+                        self.event(&frame, event, what)?;
                     }
                 }
             }
@@ -166,9 +178,9 @@ impl<W: Write> Export<W> {
         self.table.finish()
     }
 
-    fn event(&mut self, frame: &Frame, place: usize, what: What) -> io::Result<()> {
+    fn event(&mut self, frame: &Frame, event: &Event, what: What) -> io::Result<()> {
         let end = frame.tick.end();
-        match (&frame.events[place], what) {
+        match (event, what) {
             (Event::Shot(shot), What::Shots) => self.shot(frame, shot),
             (Event::Hit(hit), What::Hits) => {
                 let mut cells = vec![Cell::count(hit.shot), Cell::text(self.header.weapon_name(hit.weapon))];
@@ -177,14 +189,9 @@ impl<W: Write> Export<W> {
                 self.row(frame, end, [Some(hit.shooter), Some(hit.victim)], cells)
             }
             (Event::Kill(kill), What::Kills) => {
-                // The fatal hit is the event just before the death.
-                let part = match frame.events[..place].last() {
-                    Some(Event::Hit(hit)) if hit.victim == kill.victim => Some(hit.part.name()),
-                    _ => None,
-                };
                 let mut cells = vec![Cell::maybe(kill.by.map(|by| self.header.weapon_name(by.1)))];
                 cells.extend(self.who(Some(kill.victim)));
-                cells.push(Cell::maybe(part));
+                cells.push(Cell::maybe(kill.part.map(BodyPart::name)));
                 self.row(frame, end, [kill.by.map(|by| by.0), Some(kill.victim)], cells)
             }
             (Event::Refusal(refusal), What::Refusals) => {
@@ -235,11 +242,17 @@ impl<W: Write> Export<W> {
     }
 
     fn poses(&mut self, frame: &Frame) -> io::Result<()> {
-        for (player, pose) in frame.poses.iter() {
-            let pose = pose.shown();
+        for (player, pose) in (View { from: &frame.poses, to: &frame.poses, share: 0.0 }).iter() {
             let mut cells = vec![Cell::maybe(pose.team.map(Team::name))];
             cells.extend(point(pose.feet).into_iter().chain(angles(pose.look)));
-            cells.extend([Cell::number(pose.crouch, 2), Cell::number(pose.health, 2)]);
+            cells.extend([Cell::number(pose.crouch, 2), Cell::number(pose.health, 2), Cell::number(pose.lean_m, 2)]);
+            cells.push(if self.header.format_version > 1 {
+                Cell::text(self.header.weapon_name(pose.weapon))
+            } else {
+                Cell::Empty
+            });
+            cells.push(Cell::maybe(pose.animation.map(|animation| animation.clip.name())));
+            cells.push(pose.animation.map_or(Cell::Empty, |animation| Cell::number(animation.phase, 3)));
             self.row(frame, frame.tick.end(), [Some(player), None], cells)?;
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! `boresight replay`: what a replay holds, and whether it holds up.
 
+mod assist_settings;
 mod explain;
 mod export;
 mod roster;

@@ -33,6 +33,11 @@ impl Cell {
         Self::Text(printable(value.as_ref()))
     }
 
+    /// The word by which a plain enum is serialised.
+    pub fn word(value: impl Serialize) -> Self {
+        Self::maybe(serde_json::to_value(value).unwrap_or_default().as_str())
+    }
+
     /// The text, if there is one.
     pub fn maybe(value: Option<impl AsRef<str>>) -> Self {
         value.map_or(Self::Empty, Self::text)

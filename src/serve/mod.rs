@@ -96,6 +96,7 @@ impl Arguments {
             }
         }
         game.mode = sources.mode.or(game.mode.take());
+        game.character = sources.character.or(game.character.take());
         game.weapons = sources.weapons.or(game.weapons.take());
         Ok(settings)
     }

@@ -49,7 +49,8 @@ fn players(specs: &[&Spec]) -> Vec<String> {
     words.extend(skills().reduce(f32::at_most).zip(skills().reduce(f32::at_least)).map(|(least, most)| {
         if least == most { format!("skill {least:.2}") } else { format!("skill {least:.2} to {most:.2}") }
     }));
-    words.extend(specs.iter().any(|spec| spec.device == Device::Controller).then(|| "controller".to_owned()));
+    let devices = specs.iter().map(|spec| spec.device).filter(|&device| device != Device::Mouse);
+    words.extend(devices.map(|device| device.name().to_owned()).collect::<BTreeSet<_>>());
     words.extend(specs.iter().any(|spec| spec.light).then(|| "light".to_owned()));
     words.extend(specs.iter().filter_map(|spec| spec.weapon.clone()).collect::<BTreeSet<_>>());
     words.extend(specs.iter().filter_map(|spec| Some(spec.cheat?.kind.name().to_owned())).collect::<BTreeSet<_>>());

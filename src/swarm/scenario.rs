@@ -289,6 +289,7 @@ fn device(text: &str) -> Result<Device, &'static str> {
     match text {
         "mouse" => Ok(Device::Mouse),
         "controller" => Ok(Device::Controller),
-        _ => Err("the device is mouse or controller"),
+        "touch" => Ok(Device::Touch),
+        _ => Err("the device is mouse, controller or touch"),
     }
 }

@@ -14,7 +14,7 @@ pub struct Passing {
     pub distance_m: f64,
     pub time_s: f64,
     pub speed_mps: f64,
-    /// Positive is down.
+    /// Below the line of sight.
     pub drop_m: f64,
     /// Positive is to the right.
     pub drift_m: f64,
@@ -38,7 +38,7 @@ impl FlightPath {
             wind_mps: Vec3::new(crosswind_mps, 0.0, 0.0),
             tick_s: 1.0 / tick_rate.hz as f32,
             ticks: 0,
-            flight: Flight::launch(&projectile, Vec3::ZERO, AHEAD),
+            flight: Flight::from_sights(&projectile, projectile.zero_slope().unwrap_or(0.0), Vec3::ZERO, AHEAD),
         }
     }
 

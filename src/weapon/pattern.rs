@@ -9,8 +9,9 @@ use boresight_shared::weapon::Weapon;
 use clap::ValueEnum;
 
 use super::groups::{Bench, Layer, ShotSummary, Stance, with_only};
-use super::plot::{self, PatternPanel, PatternPlot};
+use super::plot::{PatternPanel, PatternPlot};
 use super::{TickRate, fixed, remark, within};
+use crate::figure;
 
 const MAX_PANELS: usize = 24;
 /// More dots than this only hide one another, and swell an SVG file.
@@ -55,7 +56,7 @@ pub struct Options {
     #[arg(long)]
     csv: bool,
     /// Draw the groups in an .svg or a .png file
-    #[arg(long, value_name = "FILE", value_parser = plot::path)]
+    #[arg(long, value_name = "FILE", value_parser = figure::path)]
     plot: Option<PathBuf>,
 }
 
@@ -84,7 +85,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     }
     let panels = subjects.iter().map(|subject| subject.fire(options.groups));
     if let Some(path) = &options.plot {
-        plot::save(path, &PatternPlot { title: options.conditions(), panels: panels.collect() })?;
+        figure::save(path, &PatternPlot { title: options.conditions(), panels: panels.collect() })?;
     } else if !options.csv {
         for (index, panel) in panels.enumerate() {
             let gap = if index == 0 { "" } else { "\n" };

@@ -4,8 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use boresight_shared::ballistics::{Blast, Burst, Projectile};
 use boresight_shared::ids::BodyPart;
 use boresight_shared::math::Limit;
+use boresight_shared::spread::Cone;
+use boresight_shared::weapon::spec::Melee;
 use boresight_shared::weapon::{FireMode, Spec, Weapon};
 use serde::Serialize;
 
@@ -24,7 +27,7 @@ pub struct Options {
     /// The victim's health
     #[arg(long, default_value_t = 100.0, value_parser = within(1.0, 1e6))]
     health: f32,
-    /// The ranges to work out kills at [default: 5 to 100, and where the damage changes]
+    /// The ranges to work out kills at [default: 5 to 100 within its reach, and where the damage changes]
     #[arg(long, value_name = "M,M,..", value_delimiter = ',', value_parser = within(0.0, 10_000.0))]
     ranges: Vec<f32>,
     /// Print one JSON object
@@ -89,7 +92,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
         return Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
     }
     write_values(&weapon, &report, out)?;
-    write_kills(&weapon, &report, out)
+    if weapon.is_utility() { Ok(()) } else { write_kills(&weapon, &report, out) }
 }
 
 /// The rate of fire, with the pauses between bursts and without reloads, unless every shot needs one.
@@ -115,6 +118,7 @@ pub fn mode_name(weapon: &Weapon) -> String {
 
 pub fn bullet_kind(weapon: &Weapon) -> &'static str {
     match weapon.projectile() {
+        None if weapon.is_melee() => "melee",
         None => "hitscan",
         Some(_) if weapon.ray_range_m().is_some() => "hybrid",
         Some(projectile) if projectile.bounce.is_some() => "bouncing",
@@ -123,14 +127,16 @@ pub fn bullet_kind(weapon: &Weapon) -> &'static str {
     }
 }
 
-pub fn recoil_kind(weapon: &Weapon) -> &'static str {
-    match weapon.spec() {
-        Spec { kick: Some(_), .. } => "kick",
+pub fn recoil_kind(weapon: &Weapon) -> String {
+    let spec = weapon.spec();
+    let pattern = match spec {
         Spec { curves: Some(curves), .. } if curves.recovery.is_some() => "dynamic curves",
         Spec { curves: Some(_), .. } => "static curves",
         Spec { spiral: Some(_), .. } => "spiral",
+        Spec { kick: Some(_), .. } => return "kick".to_owned(),
         _ => "none",
-    }
+    };
+    if spec.kick.is_some() { format!("{pattern} and gun kick") } else { pattern.to_owned() }
 }
 
 fn recentring(weapon: &Weapon) -> Vec<Recentring> {
@@ -159,6 +165,11 @@ fn kills(weapon: &Weapon, options: &Options) -> Vec<Kill> {
         ranges_m.extend(
             damage.far_m.iter().flat_map(|&far_m| [damage.near_m, far_m]).filter(|it| (1.0..=2000.0).contains(it)),
         );
+        let reach_m = reach_m(weapon);
+        if ranges_m.iter().any(|&range_m| range_m > reach_m) {
+            ranges_m.retain(|&range_m| range_m < reach_m);
+            ranges_m.push(reach_m);
+        }
         ranges_m.sort_by(f32::total_cmp);
         ranges_m.dedup();
     }
@@ -181,11 +192,18 @@ fn shot_damage(weapon: &Weapon, range_m: f32, part: BodyPart) -> f32 {
     let pellets = f32::from(weapon.pellets());
     match weapon.projectile().filter(|_| !ray_reaches(weapon, range_m)) {
         None => (damage * pellets).round(),
+        Some(projectile) if range_m < projectile.arming_m && projectile.bounce.is_none() => damage.round() * pellets,
         Some(projectile) => {
             let impact = if projectile.bounce.is_some() { 0.0 } else { damage };
             (impact.round() + projectile.blast.map_or(0.0, |blast| blast.inner_damage).round()) * pellets
         }
     }
+}
+
+/// How far its shots get. A projectile's way is rounded down to a decimetre.
+fn reach_m(weapon: &Weapon) -> f32 {
+    let flown_m = weapon.projectile().map(|&it| FlightPath::new(it, 0.0, TickRate::HIGHEST).reach_m());
+    weapon.ray_range_m().unwrap_or(0.0).at_least(flown_m.map_or(0.0, |flown_m| (flown_m * 10.0).floor() as f32 / 10.0))
 }
 
 fn ray_reaches(weapon: &Weapon, range_m: f32) -> bool {
@@ -216,7 +234,9 @@ fn write_values(weapon: &Weapon, report: &Report, out: &mut impl Write) -> Resul
         (None, Some(empty_s)) => format!(", or {empty_s} s from empty"),
         (None, None) => String::new(),
     };
-    writeln!(out, "  ammo      {} loaded, {reserve} spare; reloads in {} s{reload}", ammo.magazine, ammo.reload_s)?;
+    if !weapon.is_melee() {
+        writeln!(out, "  ammo      {} loaded, {reserve} spare; reloads in {} s{reload}", ammo.magazine, ammo.reload_s)?;
+    }
 
     let pellets = if report.pellets > 1 { format!("{} pellets of ", report.pellets) } else { String::new() };
     let falloff =
@@ -228,14 +248,16 @@ fn write_values(weapon: &Weapon, report: &Report, out: &mut impl Write) -> Resul
     bullet.extend(weapon.projectile().map(trajectory::describe));
     bullet.extend((cover.surfaces > 0).then(|| format!("passes {} faces of thin cover", cover.surfaces)));
     writeln!(out, "  bullet    {}", bullet.join(", "))?;
-    if let Some(blast) = weapon.projectile().and_then(|projectile| projectile.blast) {
-        writeln!(
-            out,
-            "  blast     {} at its centre, {} at {} m",
-            blast.inner_damage, blast.outer_damage, blast.radius_m
-        )?;
+    if let Some(Melee { arc_deg, backstab, .. }) = weapon.spec().melee {
+        writeln!(out, "  swing     an arc of {arc_deg}°, and {backstab} times the damage from behind")?;
+    }
+    if let Some(projectile) = weapon.projectile() {
+        write_bursts(projectile, out)?;
     }
 
+    let Spec { spread, handling, .. } = weapon.spec();
+    let aimed = if handling.ads { format!("{} aimed", cone(spread.ads)) } else { "no sights".to_owned() };
+    writeln!(out, "  spread    {} from the hip, {aimed}", cone(spread.hip))?;
     writeln!(out, "  recoil    {}", recoil_kind(weapon))?;
     for kick in &report.view_kick {
         let both = kick.recentre_chance * 100.0;
@@ -246,6 +268,27 @@ fn write_values(weapon: &Weapon, report: &Report, out: &mut impl Write) -> Resul
             "    {}     critical velocity {:.2} deg/s; the first shot re-centres {both:.0}% (yaw {yaw:.0}%, pitch {pitch:.0}%)",
             kick.aim, kick.critical_velocity_dps
         )?;
+    }
+    Ok(())
+}
+
+fn cone(Cone { least_deg, greatest_deg, .. }: Cone) -> String {
+    greatest_deg.map_or(format!("{least_deg}°"), |greatest_deg| format!("{least_deg}° to {greatest_deg}°"))
+}
+
+fn write_bursts(projectile: &Projectile, out: &mut impl Write) -> Result<()> {
+    if let Some(Blast { radius_m, inner_damage, outer_damage, push_mps }) = projectile.blast {
+        let push = if push_mps > 0.0 { format!("; pushes at up to {push_mps} m/s") } else { String::new() };
+        writeln!(out, "  blast     {inner_damage} at its centre, {outer_damage} at {radius_m} m{push}")?;
+    }
+    if let Some(Burst { radius_m, duration_s }) = projectile.smoke {
+        writeln!(out, "  smoke     out to {radius_m} m, for {duration_s} s")?;
+    }
+    if let Some(Burst { radius_m, duration_s }) = projectile.flash {
+        writeln!(out, "  flash     out to {radius_m} m; blinds for up to {duration_s} s")?;
+    }
+    if projectile.arming_m > 0.0 {
+        writeln!(out, "  arming    after {} m of flight", projectile.arming_m)?;
     }
     Ok(())
 }

@@ -8,8 +8,9 @@ use boresight_shared::ballistics::{Drag, DragModel, Projectile};
 use boresight_shared::math::Limit;
 
 use super::flight_path::{FlightPath, Passing};
-use super::plot::{self, TrajectoryPlot};
+use super::plot::TrajectoryPlot;
 use super::{TickRate, fixed, remark, within};
+use crate::figure;
 
 const MAX_ROWS: f64 = 100_000.0;
 const USUAL_TO_M: f64 = 1000.0;
@@ -29,6 +30,12 @@ pub struct Options {
     #[arg(long, value_name = "MPS", required_unless_present = "weapon")]
     #[arg(value_parser = within(Projectile::LEAST_SPEED_MPS, Projectile::GREATEST_SPEED_MPS))]
     speed: Option<f32>,
+    /// How far the line of sight is above the bore
+    #[arg(long, value_name = "M", value_parser = within(0.0, Projectile::GREATEST_SIGHT_HEIGHT_M))]
+    sight_height: Option<f32>,
+    /// The range at which the bullet crosses the line of sight
+    #[arg(long, value_name = "M", value_parser = within(1.0, 5000.0))]
+    zero: Option<f32>,
     /// A crosswind. Positive blows to the right, and so does positive drift
     #[arg(long, value_name = "MPS", default_value_t = 0.0, allow_negative_numbers = true)]
     #[arg(value_parser = within(-200.0, 200.0))]
@@ -45,7 +52,7 @@ pub struct Options {
     #[arg(long)]
     csv: bool,
     /// Draw the flight in an .svg or a .png file
-    #[arg(long, value_name = "FILE", value_parser = plot::path)]
+    #[arg(long, value_name = "FILE", value_parser = figure::path)]
     plot: Option<PathBuf>,
 }
 
@@ -79,7 +86,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     }
     if let Some(file) = &options.plot {
         let points = follow(PLOT_POINTS, to_m.at_most(reach_m) / f64::from(PLOT_POINTS));
-        plot::save(file, &TrajectoryPlot { title, points })?;
+        figure::save(file, &TrajectoryPlot { title, points })?;
     } else if !options.csv {
         writeln!(out, "{title}")?;
         write_table(&rows, out)?;
@@ -105,16 +112,23 @@ impl Options {
                 bc: self.bc.or(projectile.drag.map(|own| own.bc)).context("--drag needs --bc")?,
             });
         }
+        projectile.sight_height_m = self.sight_height.unwrap_or(projectile.sight_height_m);
+        projectile.zero_m = self.zero.or(projectile.zero_m);
+        ensure!(projectile.zero_slope().is_some(), "the zero is further than the projectile carries");
         let name = weapon.map_or(String::new(), |weapon| format!("{}: ", weapon.name()));
         let wind = if self.wind == 0.0 { "no wind".to_owned() } else { format!("crosswind {} m/s", self.wind) };
         Ok((format!("{name}{}, fired level, {wind}", describe(&projectile)), projectile))
     }
 }
 
-/// A projectile's speed and drag, in words.
+/// A projectile's speed, drag and zero, in words.
 pub fn describe(projectile: &Projectile) -> String {
     let drag = projectile.drag.map_or("no drag".to_owned(), |drag| format!("{:?} drag, BC {}", drag.model, drag.bc));
-    format!("{} m/s, {drag}", projectile.speed_mps)
+    let mut words = vec![format!("{} m/s", projectile.speed_mps), drag];
+    let sight_height_m = projectile.sight_height_m;
+    words.extend((sight_height_m > 0.0).then(|| format!("sights {sight_height_m} m above the bore")));
+    words.extend(projectile.zero_m.map(|zero_m| format!("zeroed at {zero_m} m")));
+    words.join(", ")
 }
 
 /// A round step that divides a distance into at most twenty.

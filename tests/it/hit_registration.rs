@@ -7,7 +7,7 @@ use std::rc::Rc;
 use boresight_client::{Agreement, Angles, Buttons, Surface, Vec3};
 use boresight_replay::{Event, Frame, ShownPose, Team};
 use boresight_shared::rng::Seed;
-use boresight_shared::weapon;
+use boresight_shared::weapon::{self, Weapon};
 
 use crate::stage::{BLUE, LASER, RED, Script, Set, Stage, bad_link, gun, link};
 
@@ -212,8 +212,16 @@ fn a_projectile_meets_a_crossing_target_as_it_would_without_latency() {
 }
 
 #[test]
-fn every_weapon_is_compensated() {
-    for weapon in weapon::builtin() {
+fn a_knife_is_compensated() {
+    let knife = || weapon::builtin().into_iter().find(Weapon::is_melee).unwrap();
+    let damage =
+        |rtt_ms, rules| damage_to_a_crosser(Set::new(1.3, knife(), rules), rtt_ms, Vec3::new(0.0, 1.15, -1.3), -0.5);
+    assert_eq!([damage(0, ""), damage(150, ""), damage(150, UNCOMPENSATED)], [120, 120, 0]);
+}
+
+#[test]
+fn every_main_weapon_is_compensated() {
+    for weapon in weapon::builtin().into_iter().filter(Weapon::is_main_weapon) {
         let is_thrown = weapon.projectile().is_some_and(|kind| kind.bounce.is_some());
         // A grenade is dropped at the thrower's feet, and goes off as the runner draws away.
         let (aim, lead_m) =
@@ -266,7 +274,7 @@ fn with_the_seed_shared_both_ends_compute_each_direction_bit_for_bit() {
         let mut stage = set.cast((dancer, link(80)), (Script::still(), link(0)));
         stage.play(12.0);
         let judged = std::mem::take(&mut stage.red().pilot.judged);
-        assert!(judged.len() >= 4, "{}", weapon.name());
+        assert!(judged.len() >= if weapon.is_utility() { 2 } else { 4 }, "{}", weapon.name());
         for (judged, fired) in judged.iter().zip(stage.shots(RED)) {
             let bits = |direction: Vec3| direction.to_array().map(f32::to_bits);
             assert_eq!(judged.shot.direction.map(bits), Some(bits(fired.pellets[0].direction)), "{}", weapon.name());

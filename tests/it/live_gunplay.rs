@@ -153,7 +153,7 @@ fn assert_bots_kill_with(dir: &Path, flags: &str) {
 #[test]
 fn bots_kill_with_every_built_in_weapon_and_the_replays_verify() {
     let dir = tempfile::tempdir().unwrap();
-    for name in &builtin_names() {
+    for name in builtin_names().iter().filter(|name| !builtin(name).is_utility()) {
         assert_bots_kill_with(dir.path(), &format!("--weapon {name}"));
     }
 }

@@ -23,6 +23,7 @@ mod live_gunplay;
 mod maps;
 mod matches;
 mod modes;
+mod moving;
 mod operating;
 mod pinned;
 mod replay_explain;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use boresight_client::{Buttons, Conditions};
 use boresight_replay::{Recorder, Vec3};
 use boresight_server::content::Surface;
+use boresight_shared::level::Travel;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -157,4 +158,29 @@ fn a_time_that_is_off_gets_a_hint() {
     );
     assert_eq!(json_in(dir.path(), &format!("{explain} 02:00+02:00 --json"))["presses"].as_array().unwrap().len(), 20);
     assert_refused_in(dir.path(), &format!("{explain} 02:00"), &["outside the match", "1970-01-01T00:00:10", "UTC"]);
+}
+
+#[test]
+fn a_mover_that_was_in_the_way_is_named() {
+    let door = [[-1.5, 0.0, -8.2], [1.5, 3.0, -8.0]];
+    let set = Set::new(20.0, gun(SINGLE), "").with_mover(door, Travel::Slide(Vec3::new(3.2, 0.0, 0.0)), |_| ());
+    let (shots, words) = duel(set, (clicking([0.0; 3]), link(100)), Script::still());
+    let blocked = count(&shots, "outcome", "blocked");
+    assert!(
+        blocked > 2 && blocked == count(&shots, "mover", "hatch") && blocked + count(&shots, "outcome", "hit") == 12,
+        "{words}"
+    );
+    assert!(words.contains("but the mover \"hatch\" stopped it after 8.0 m"), "{words}");
+}
+
+#[test]
+fn smoke_that_hid_the_target_is_named() {
+    let smoke = "projectile = { speed_mps = 40, gravity_mps2 = 0, lifetime_s = 0.25, bounce = 0, smoke = { radius_m = 3, duration_s = 9 } }";
+    let (shots, words) = duel(
+        Set::new(20.0, gun(&format!("{SINGLE}ray.range_m = 25\n{smoke}")), ""),
+        (clicking([0.6, 0.0, 0.0]), link(100)),
+        Script::still(),
+    );
+    assert!(shots[0]["through_smoke"] == false && shots[11]["through_smoke"] == true, "{words}");
+    assert!(words.contains("smoke    hid blue from the shooter"), "{words}");
 }

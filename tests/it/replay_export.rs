@@ -123,3 +123,22 @@ fn sent_lists_each_player_in_each_snapshot() {
     assert!(sent.iter().all(|row| row["other"].is_string() && row["other_id"] != row["player_id"]));
     assert!((1..4 * links.len()).contains(&sent.len()), "{} in {} snapshots", sent.len(), links.len());
 }
+
+#[test]
+fn assist_settings_are_exported_for_each_player() {
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::write(dir.path().join("rules.toml"), "assist.controller = { magnetism = true, sticky_aim = true }")
+        .unwrap();
+    printed_in(
+        dir.path(),
+        "simulate --rules rules.toml --no-culling --bots 2 --controllers 1 --duration 2s --replay match.replay",
+    );
+    let rows: Vec<_> = lines(dir.path(), "assist")
+        .iter()
+        .map(|row| format!("{} {} {}", row["player"], row["device"], row["in_use"]))
+        .collect();
+    assert_eq!(rows.len(), 2);
+    for row in [r#""bot-1" "controller" "magnetism sticky_aim""#, r#""bot-2" "mouse" """#] {
+        assert!(rows.iter().any(|it| it == row), "{rows:?}");
+    }
+}

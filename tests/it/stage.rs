@@ -10,6 +10,8 @@ use boresight_client_sim::bot::Pilot;
 use boresight_replay::{Event, Frame, Hit, PlayerId, Reason, Shot, ShownPose, Team, Tick, Vec3};
 use boresight_server::content::{Content, LevelBuilder, Rules, Surface};
 use boresight_server::host::Venue;
+use boresight_shared::level::{FixtureData, MoverData, MoverStart, Travel};
+use boresight_shared::rig::Rig;
 use boresight_shared::weapon::Weapon;
 
 /// The time that clients get to join and settle. A script's time is negative until it is over.
@@ -65,6 +67,8 @@ type Tamper = Box<dyn FnMut(f32, &mut Client)>;
 /// A player who follows a closure.
 pub struct Script {
     pub judged: Vec<JudgedShot>,
+    /// Its client's other events.
+    pub events: Vec<ClientEvent>,
     /// Changes of forward, right and the buttons, each with its own time, as a window system queues them.
     pub timed_keys: VecDeque<(Duration, f32, f32, Buttons)>,
     play: Play,
@@ -81,6 +85,7 @@ impl Script {
         let frame = Duration::from_secs(1) / 144;
         Self {
             judged: Vec::new(),
+            events: Vec::new(),
             timed_keys: VecDeque::new(),
             play,
             tamper,
@@ -141,8 +146,9 @@ impl Pilot for Script {
             client.edit_input(now, |current| *current = input);
         }
         while let Some(event) = client.poll_event() {
-            if let ClientEvent::Judged(shot) = event {
-                self.judged.push(*shot);
+            match event {
+                ClientEvent::Judged(shot) => self.judged.push(*shot),
+                event => self.events.push(event),
             }
         }
         (self.tamper)(at_s, client);
@@ -152,6 +158,8 @@ impl Pilot for Script {
 /// The place, the rules and the weapon of a scene.
 pub struct Set {
     pub level: LevelBuilder,
+    pub fixtures: FixtureData,
+    character: Option<Arc<Rig>>,
     rules: Rules,
     weapon: Weapon,
     pub start_tick: Tick,
@@ -167,12 +175,26 @@ impl Set {
         // Culling takes a while to work out an open floor, so only scenes with walls ask for it.
         let culling = if rules.contains("culling") { "" } else { "netcode.culling = false" };
         let rules = Rules::from_toml(&format!("mode = 'team-deathmatch'\n{health}\n{culling}\n{rules}")).unwrap();
-        Self { level, rules, weapon, start_tick: Tick(0) }
+        Self { level, fixtures: FixtureData::default(), character: None, rules, weapon, start_tick: Tick(0) }
     }
 
     pub fn with_block(mut self, one: [f32; 3], other: [f32; 3], surface: Surface) -> Self {
         self.level.block(one.into(), other.into(), surface);
         self
+    }
+
+    /// Adds a block that waits a second at either end of its way. `change` has the last word on it.
+    pub fn with_mover(mut self, corners: [[f32; 3]; 2], travel: Travel, change: impl FnOnce(&mut MoverData)) -> Self {
+        let mut mover = hatch(corners, travel);
+        change(&mut mover);
+        self.fixtures.movers.push(mover);
+        self
+    }
+
+    /// Both play the built-in character.
+    pub fn animated(self) -> Self {
+        let human = boresight_content::read_character("human".as_ref(), self.rules.movement.stature()).unwrap();
+        Self { character: Some(human.rig().clone()), ..self }
     }
 
     /// Has red and blue join, and plays up to the start of the scene.
@@ -187,7 +209,9 @@ impl Set {
         blue: (Script, Conditions),
         prepare: impl FnOnce(&mut Participant<Script>),
     ) -> Stage {
-        let content = Content::new(self.rules, vec![self.weapon], Arc::new(self.level.build().unwrap())).unwrap();
+        let level = Arc::new(self.level.build().unwrap().with_fixtures(self.fixtures).unwrap());
+        let content =
+            Content::new(self.rules, vec![self.weapon], level).unwrap().with_character(self.character).unwrap();
         let mut setup = simulation::setup(1);
         setup.start_tick = self.start_tick;
         let mut simulation = Simulation::with_setup(&Venue::new(content), 1, &setup);
@@ -299,9 +323,26 @@ impl Stage {
         self.ms(shot.moment.since(shot.view.moment()))
     }
 
+    /// Plays on, and returns how often red's and blue's predictions were corrected meanwhile.
+    pub fn corrections_in(&mut self, seconds: f32) -> u64 {
+        let so_far =
+            |stage: &Self| stage.simulation.participants.iter().map(|it| it.client.stats().corrections).sum::<u64>();
+        let before = so_far(self);
+        so_far(self.play(seconds)) - before
+    }
+
     /// Red's shots that both ends agreed on, and those compared.
     pub fn agreement(&mut self) -> (u64, u64) {
         let stats = self.red().client.stats();
         (stats.shots_agreed, stats.shots_compared)
     }
+}
+
+/// A box that loops.
+pub fn hatch(corners: [[f32; 3]; 2], travel: Travel) -> MoverData {
+    let mut shape = LevelBuilder::new("");
+    shape.block(corners[0].into(), corners[1].into(), Surface::Solid);
+    let triangles = shape.build().unwrap().triangles().map(|triangle| (triangle.corners, triangle.surface)).collect();
+    let start = MoverStart::Loop;
+    MoverData { name: "hatch".into(), triangles, travel, time_s: 1.0, wait_s: 1.0, start, near_m: 3.0, crush_damage: 0 }
 }

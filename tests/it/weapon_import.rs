@@ -274,3 +274,45 @@ fn in_their_terms(weapon: &Weapon, counts_magazines: bool) -> [(&'static str, f3
         ("projectileSpeed", spec.projectile.map_or(0.0, |it| it.speed_mps / 0.0254)),
     ]
 }
+
+/// What `weapon import` prints of a file, and what it says about it.
+fn imported(name: &str, text: &str, flags: &str) -> (Weapon, String) {
+    let output = weapon(folder(&[(name, text.as_bytes())]).path(), &format!("import {name} {flags}"));
+    let said = String::from_utf8(output.stderr).unwrap();
+    (Weapon::from_toml(&String::from_utf8(output.stdout).unwrap()).expect(&said), said)
+}
+
+#[test]
+fn a_gdt_and_a_json_dump_give_the_same_weapon_as_the_raw_file() {
+    let (raw, _) =
+        imported("gun_mp", "WEAPONFILE\\damage\\33\\fireTime\\0.09\\clipSize\\25\\reloadTime\\2.2\\locHead\\1.5", "");
+    let gdt = "{\r\n\t\"gun\" ( \"xmodel.gdf\" ) { \"damage\" \"1\" }\r\n\t\"gun_mp\" ( \"bulletweapon.gdf\" )\r\n\t{\r\n\
+        \"damage\" \"33\" \"displayName\" \"{gun}\" \"fireTime\" \"0.09\" \"clipSize\" \"25\" \"reloadTime\" \"2.2\" \"locHead\" \"1.5\" }\r\n}";
+    let mut factors = [1.0; 19];
+    factors[2] = 1.5;
+    let json = serde_json::json!({
+        "szInternalName": "gun_mp", "damage": 33, "fireTime": 90, "clipSize": 25, "reloadTime": 2200, "locationDamageMultipliers": factors,
+    });
+    assert_eq!(imported("a.gdt", gdt, "").0.spec(), raw.spec());
+    assert_eq!(imported("a.json", &json.to_string(), "").0.spec(), raw.spec());
+    assert_refused(folder(&[("a.json", b"{ \"damage\": 3,\n")]).path(), "import a.json", "line 2");
+}
+
+#[test]
+fn an_arming_distance_and_the_lack_of_sights_are_imported() {
+    let text = "WEAPONFILE\\weaponType\\projectile\\damage\\50\\explosionRadius\\200\\projectileActivateDist\\400\\aimDownSight\\0";
+    let (launcher, _) = imported("launcher_mp", text, "");
+    assert_eq!((launcher.projectile().unwrap().arming_m, launcher.spec().handling.ads), (10.16, false));
+}
+
+#[test]
+fn doubtful_input_gets_a_warning() {
+    let table = "yaw,pitch\n0,0\n0.1,0.6\n0.2,1.5";
+    let said = |columns| imported("a.csv", table, &format!("--columns {columns} --values cumulative {SIGNS}")).1;
+    assert!(said("pitch,yaw").contains("though the header says yaw,pitch") && !said("yaw,pitch").contains("header"));
+
+    let hip_alone = format!("name = 'a'\n{}spread.hip.least_deg = 3\n", crate::stage::LASER);
+    let warns = |more| imported("a.toml", &format!("{hip_alone}{more}"), "").1.contains("`handling.ads = false`");
+    assert_eq!(["", "handling.ads = false", "spread.ads.least_deg = 0"].map(warns), [true, false, false]);
+    assert_refused(folder(&[("a.toml", "name =\u{a0}'a'".as_bytes())]).path(), "show a.toml", "no-break space");
+}

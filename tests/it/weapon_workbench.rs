@@ -108,7 +108,7 @@ fn every_pattern_is_the_same_at_20_64_and_128_hz() {
 
 #[test]
 fn the_layers_add_up_to_the_whole() {
-    for name in builtin_names().into_iter().filter(|name| name != "shotgun") {
+    for name in builtin_names().into_iter().filter(|name| !["shotgun", "smoke", "flash"].contains(&name.as_str())) {
         let fire = |only: &str| pattern(here(), &format!("{name} --shots 12 --groups 3 --moving 4 {only}"));
         let mut sum = vec![[0.0; 2]; 36];
         for layer in ["view-kick", "gun-kick", "curves,spiral", "sway", "bob", "spread"] {
@@ -202,4 +202,19 @@ fn trajectories_match_the_tables_of_an_independent_solver() {
         }
     }
     println!("the largest difference is {:.3}%", worst_share * 100.0);
+}
+
+#[test]
+fn show_keeps_within_a_weapons_reach_and_tells_its_spread() {
+    let knife = printed(here(), "show knife");
+    assert!(knife.contains("1.8 m     3 in 1.00 s") && !knife.contains("never"), "{knife}");
+    assert!(knife.contains("spread    0° from the hip, no sights"), "{knife}");
+}
+
+#[test]
+fn a_trajectory_starts_below_the_sights_and_crosses_their_line_at_the_zero() {
+    let rows =
+        records(&printed(here(), "trajectory marksman --sight-height 0.05 --zero 200 --step 100 --to 300 --csv"));
+    let drops_m: Vec<f32> = rows.iter().map(|row| row["drop_m"].parse().unwrap()).collect();
+    assert!(drops_m[0] == 0.05 && drops_m[1] < 0.0 && drops_m[2].abs() < 1e-3 && drops_m[3] > 0.1, "{drops_m:?}");
 }

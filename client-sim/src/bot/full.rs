@@ -19,8 +19,7 @@ use crate::human::{self, Aimer, Focus, Frame};
 const THINKING_PERIOD: Duration = Duration::from_millis(45);
 /// Gunfire further off than this does not turn the head.
 const ALARMING_M: f32 = 13.0;
-/// It taps the trigger at this pace while a goal's target is this near the crosshair.
-const TAP_MS: u128 = 120;
+/// It taps the trigger while a goal's target is this near the crosshair.
 const ON_TARGET_DEG: f32 = 4.0;
 
 #[derive(Debug)]
@@ -120,17 +119,16 @@ impl FullBot {
         let aim = self.aimer.step(&frame);
         input.look = aim.look;
         self.gun.handle(context, weapon, &aim, input, &mut self.draws);
-        self.stride.press(aim.look.yaw + sights.assist.yaw, self.device, input);
         input.buttons = input
             .buttons
-            .with(Buttons::JUMP, self.stride.jump)
-            .with(Buttons::CROUCH, self.tactics.is_crouching || self.stride.duck)
+            .with(Buttons::CROUCH, self.tactics.is_crouching)
             .with(Buttons::LOCK, self.assisted.presses_lock)
             .with(Buttons::USE, self.tactics.objective.is_using);
+        let sprint = self.senses.target.is_none() && context.content.rules().movement.sprint_mps > 0.0;
+        Stride { sprint, ..self.stride }.press(aim.look.yaw + sights.assist.yaw, self.device, input);
         if self.is_on_goal_target(context) {
             // Letting go between shots suits every kind of trigger.
-            let is_down = (context.now.as_millis() / TAP_MS).is_multiple_of(2);
-            input.buttons = input.buttons.with(Buttons::FIRE, is_down);
+            input.buttons = input.buttons.with(Buttons::FIRE, context.is_tap_down());
         }
     }
 

@@ -23,6 +23,10 @@ const LULL: Duration = Duration::from_millis(700);
 const SPRAY_WITHIN_M: f32 = 16.0;
 const PAUSE_PER_M: f32 = 0.05;
 const SWITCH_PAUSE: Duration = Duration::from_secs(3);
+/// Smoke or a flash follows an enemy who has been out of sight for this long.
+const THROW_AFTER: Duration = Duration::from_millis(400);
+const THROW_TAKES: Duration = Duration::from_millis(900);
+const THROW_PAUSE: Duration = Duration::from_secs(12);
 
 /// The distances at which a weapon is at its best.
 fn best_range_m(weapon: &Weapon) -> (f32, f32) {
@@ -30,6 +34,7 @@ fn best_range_m(weapon: &Weapon) -> (f32, f32) {
         Some((Some(blast), speed_mps)) => {
             (blast.radius_m + 1.0, (0.6 * speed_mps).at_most(25.0).at_least(blast.radius_m + 5.0))
         }
+        _ if weapon.is_melee() => (0.0, 0.6 * weapon.ray_range_m().unwrap_or(0.0)),
         _ if weapon.pellets() > 1 => (0.0, 7.0),
         _ if weapon.shot_interval_s() > DELIBERATE_S => (26.0, 35.0),
         _ => (2.5, 9.0),
@@ -51,8 +56,14 @@ pub fn lead(context: &BotContext, weapon: &Weapon, feet: Vec3, point: Vec3, velo
 /// The slot to hold against an enemy at `distance_m`: the one in hand, unless another is much better.
 pub fn best_slot(context: &BotContext, in_hand: u8, is_spent: impl Fn(u8) -> bool, distance_m: f32) -> u8 {
     let unfitness = |(slot, &id): (u8, _)| {
-        let (nearest_m, farthest_m) = context.content.weapon(id).map_or((0.0, 0.0), |weapon| best_range_m(weapon));
-        let outside_m = (nearest_m - distance_m).at_least(0.2 * (distance_m - farthest_m)).at_least(0.0);
+        let outside_m = context.content.weapon(id).map_or(0.0, |weapon| {
+            let (nearest_m, farthest_m) = best_range_m(weapon);
+            match weapon {
+                _ if weapon.is_utility() => 1e7,
+                _ if weapon.is_melee() => 5.0 * distance_m,
+                _ => (nearest_m - distance_m).at_least(0.2 * (distance_m - farthest_m)).at_least(0.0),
+            }
+        });
         (outside_m + if is_spent(slot) { 1e6 } else { 0.0 } + if slot == in_hand { 0.0 } else { 3.0 }, slot)
     };
     let slots = (0..).zip(context.client.weapons()).map(unfitness);
@@ -71,6 +82,7 @@ pub struct Gun {
     /// A bit for each slot that has run dry in this life.
     spent: u8,
     next_switch: Duration,
+    next_throw: Duration,
     /// The distance of the latest fights, by which it picks a weapon between them.
     usual_distance_m: f32,
     distance_m: Option<f32>,
@@ -91,6 +103,7 @@ impl Gun {
             slot: 0,
             spent: 0,
             next_switch: Duration::ZERO,
+            next_throw: Duration::ZERO,
             usual_distance_m: 18.0,
             distance_m: None,
             last_fight: Duration::ZERO,
@@ -124,6 +137,7 @@ impl Gun {
             self.spent |= 1 << self.slot;
             self.next_switch = context.now;
         }
+        self.consider_throw(context);
         if context.now >= self.next_switch && !self.is_firing(context.now) {
             let distance_m = self.distance_m.unwrap_or(self.usual_distance_m);
             let slot = best_slot(context, self.slot, |slot| self.spent & 1 << slot != 0, distance_m);
@@ -138,11 +152,35 @@ impl Gun {
         });
     }
 
+    /// Takes up smoke or a flash for a moment, once an enemy has got away.
+    fn consider_throw(&mut self, context: &BotContext) {
+        let has_got_away =
+            self.last_fight > Duration::ZERO && (THROW_AFTER..LULL).contains(&(context.now - self.last_fight));
+        if !has_got_away || context.now < self.next_throw {
+            return;
+        }
+        let is_at_hand = |&(slot, &id): &(u8, _)| {
+            self.spent & 1 << slot == 0 && context.content.weapon(id).is_some_and(|it| it.is_utility())
+        };
+        if let Some((slot, _)) = (0..).zip(context.client.weapons()).find(is_at_hand) {
+            self.slot = slot;
+            self.next_switch = context.now + THROW_TAKES;
+            self.next_throw = context.now + THROW_PAUSE;
+        }
+    }
+
     /// Works the buttons for one frame.
     pub fn handle(&mut self, context: &BotContext, weapon: &Weapon, aim: &Aim, input: &mut Input, draws: &mut Draws) {
         let camera = context.camera;
+        if weapon.is_utility() {
+            input.slot = self.slot;
+            input.buttons = Buttons::NONE.with(Buttons::FIRE, context.is_tap_down());
+            return;
+        }
         let is_deliberate = weapon.shot_interval_s() > DELIBERATE_S;
-        let wants_sights = self.distance_m.is_some_and(|distance_m| distance_m > ADS_FROM_M) && !camera.is_reloading;
+        let wants_sights = weapon.spec().handling.ads
+            && self.distance_m.is_some_and(|distance_m| distance_m > ADS_FROM_M)
+            && !camera.is_reloading;
         let blast_m = weapon.projectile().and_then(|projectile| projectile.blast).map_or(0.0, |blast| blast.radius_m);
         let is_safe = self.distance_m.is_none_or(|distance_m| distance_m > 0.6 * blast_m.at_most(10.0));
         let is_in_reach = self.distance_m.is_none() || self.lead.is_some();

@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use boresight_client::{Angles, Device, Input, Vec3};
+use boresight_client::{Angles, Buttons, Device, Input, Vec3};
+use boresight_shared::level::{MoverStart, ShownMover};
 use boresight_shared::math::{Limit, sin_cos_deg};
-use boresight_shared::movement::{CROUCHED_HEIGHT_M, RADIUS_M, STANDING_HEIGHT_M};
 use boresight_shared::rng::Draws;
 
 use super::BotContext;
+use super::passage::Passage;
 use super::roam::Roam;
-use crate::nav::{NavMesh, Place};
+use crate::nav::{Link, NavMesh, Place};
 
 const ARRIVED_M: f32 = 0.45;
 /// From this near to a corner, the bot cuts it if the way to the next is clear.
@@ -21,6 +22,10 @@ const DUCK_FOR: Duration = Duration::from_millis(1200);
 /// The eyes run this far ahead along the route.
 const LOOK_AHEAD_M: f32 = 4.0;
 
+/// A shut door this near is waited for, but no longer than this.
+const DOOR_M: f32 = 1.5;
+const DOOR_WAIT: Duration = Duration::from_secs(6);
+
 /// Where the feet are to go.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stride {
@@ -28,6 +33,11 @@ pub struct Stride {
     pub yaw: Option<f32>,
     pub jump: bool,
     pub duck: bool,
+    pub sprint: bool,
+    /// To the left if positive.
+    pub lean: f32,
+    /// Whether USE is down, for a door or a lift.
+    pub uses: bool,
 }
 
 impl Stride {
@@ -37,6 +47,16 @@ impl Stride {
 
     /// Sets the movement for a player who faces `facing_yaw`. A keyboard has only eight directions.
     pub fn press(self, facing_yaw: f32, device: Device, input: &mut Input) {
+        let keys = [
+            (Buttons::JUMP, self.jump),
+            (Buttons::CROUCH, self.duck),
+            (Buttons::SPRINT, self.sprint),
+            (Buttons::LEAN_LEFT, self.lean > 0.0),
+            (Buttons::LEAN_RIGHT, self.lean < 0.0),
+            (Buttons::USE, self.uses),
+        ];
+        input.buttons =
+            keys.into_iter().filter(|&(_, is_down)| is_down).fold(input.buttons, |down, (key, _)| down | key);
         let Some(yaw) = self.yaw else { return };
         let (sin, cos) = sin_cos_deg(yaw - facing_yaw);
         let key = |share: f32| if share.abs() > 0.383 { share.signum() } else { 0.0 };
@@ -48,6 +68,10 @@ impl Stride {
 pub struct Legs {
     /// The corners still to pass, the next one last.
     corners: Vec<Vec3>,
+    /// The link that follows them.
+    link: Option<Link>,
+    passage: Option<Passage>,
+    at_door_since: Option<Duration>,
     goal: Option<Place>,
     /// Whether the bot has left the route, which has to be found anew.
     has_strayed: bool,
@@ -75,27 +99,44 @@ impl Legs {
         self.progress = None;
     }
 
+    /// The next stride over the link that is being taken. That comes before all else, since it is off the mesh.
+    pub fn pass_link(&mut self, context: &BotContext) -> Option<Stride> {
+        let stride = self.passage.as_mut()?.stride(context);
+        if stride.is_none() {
+            self.passage = None;
+            self.stray();
+        }
+        stride
+    }
+
     /// The next stride towards the goal, which is dropped once it is reached or proves out of reach.
     pub fn follow(&mut self, context: &BotContext, footing: Option<(&NavMesh, Place)>, draws: &mut Draws) -> Stride {
         let Some((mesh, place)) = footing else {
             self.stray();
             let (yaw, jump) = self.roam.heading(context.content.level(), &context.camera.body, context.now, draws);
-            return Stride { yaw: Some(yaw), jump, duck: false };
+            return Stride { yaw: Some(yaw), jump, ..Stride::default() };
         };
         if let Some((yaw, _)) = self.sidestep.filter(|sidestep| context.now < sidestep.1) {
             return Stride { yaw: Some(yaw), ..Stride::default() };
         }
         if std::mem::take(&mut self.has_strayed) {
-            self.corners = self.goal.and_then(|goal| mesh.route(place, goal)).unwrap_or_default();
+            let route = self.goal.and_then(|goal| mesh.route(place, goal)).unwrap_or_default();
+            (self.corners, self.link) = (route.corners, route.link);
             self.corners.reverse();
         }
         self.pass_corners(mesh, place, context.camera.body.feet);
         let Some(&corner) = self.corners.last() else {
-            self.goal = None;
-            return Stride::default();
+            self.passage = self.link.take().map(|link| Passage::begin(context, link));
+            self.goal.take_if(|_| self.passage.is_none());
+            return self.pass_link(context).unwrap_or_default();
         };
         let stride =
             Stride { duck: context.now < self.ducks_until, ..Stride::along(corner - context.camera.body.feet) };
+        if let Some(door) = self.door_to_wait_for(context, corner) {
+            self.progress = None;
+            let is_shut = door.mover.start() == MoverStart::Use && !door.is_opening;
+            return Stride { uses: is_shut && context.is_tap_down(), ..stride };
+        }
         if self.is_blocked(context) { self.break_free(context, stride, draws) } else { stride }
     }
 
@@ -130,6 +171,17 @@ impl Legs {
         }
     }
 
+    fn door_to_wait_for<'a>(&mut self, context: &BotContext<'a>, corner: Vec3) -> Option<ShownMover<'a>> {
+        let body = context.camera.body;
+        let chest = body.feet + Vec3::UP * (0.7 * body.height());
+        let hit = context.level.mover_ray(chest, (corner - body.feet).flat().normalized(), DOOR_M, |_| true);
+        let will_open =
+            |door: &ShownMover| door.open_share < 1.0 && !door.mover.spins() && door.mover.start() != MoverStart::Mode;
+        let door = hit.and_then(|hit| context.level.mover(hit.mover?)).filter(will_open);
+        self.at_door_since = door.map(|_| self.at_door_since.unwrap_or(context.now));
+        door.filter(|_| self.at_door_since.is_some_and(|since| context.now < since + DOOR_WAIT))
+    }
+
     fn is_blocked(&mut self, context: &BotContext) -> bool {
         let feet = context.camera.body.feet;
         let (from, since) = *self.progress.get_or_insert((feet, context.now));
@@ -159,9 +211,10 @@ impl Legs {
 
 /// Whether a standing body would lack headroom on a step just ahead.
 fn is_ceiling_low(context: &BotContext, stride: Stride) -> bool {
-    let ahead = Angles::new(stride.yaw.unwrap_or_default(), 0.0).direction() * RADIUS_M;
-    let head = context.camera.body.feet + Vec3::UP * CROUCHED_HEIGHT_M;
-    let needed_m = STANDING_HEIGHT_M - CROUCHED_HEIGHT_M + context.content.rules().movement.step_m;
+    let rules = &context.content.rules().movement;
+    let ahead = Angles::new(stride.yaw.unwrap_or_default(), 0.0).direction() * rules.radius_m;
+    let head = context.camera.body.feet + Vec3::UP * rules.crouched_height_m;
+    let needed_m = rules.height_m - rules.crouched_height_m + rules.step_m;
     let is_low = |from: Vec3| context.content.level().ray(from, Vec3::UP, needed_m, |_| true).is_some();
     [head - ahead, head, head + ahead * 1.5].into_iter().any(is_low)
 }

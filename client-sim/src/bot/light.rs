@@ -73,7 +73,7 @@ impl LightBot {
         let elapsed_s = self.last_frame.replace(context.now).map_or(0.0, |last| (context.now - last).as_secs_f32());
         self.shots_owed = (self.shots_owed + SHOTS_PER_S * elapsed_s).clamp(-MOST_OWED, MOST_OWED);
         let stride = self.walk(context);
-        let seen = self.nearest_in_sight(context);
+        let seen = self.nearest_in_sight(context).filter(|_| !context.is_blinded());
         let aim = seen.and_then(|(_, feet, point)| Some(point + gun::lead(context, weapon, feet, point, Vec3::ZERO)?));
         let aim = aim.or(self.objective.aim_at);
         self.target = seen.map(|seen| seen.0);
@@ -91,11 +91,7 @@ impl LightBot {
         self.was_firing = wants_fire && (weapon.is_automatic() || !self.was_firing);
         self.slot = gun::best_slot(context, self.slot, |_| false, 10.0);
         input.slot = self.slot;
-        input.buttons = Buttons::NONE
-            .with(Buttons::FIRE, self.was_firing)
-            .with(Buttons::JUMP, stride.jump)
-            .with(Buttons::CROUCH, stride.duck)
-            .with(Buttons::USE, self.objective.is_using);
+        input.buttons = Buttons::NONE.with(Buttons::FIRE, self.was_firing).with(Buttons::USE, self.objective.is_using);
         stride.press(input.look.yaw, Device::Controller, input);
     }
 
@@ -103,6 +99,9 @@ impl LightBot {
         if context.camera.restraints.is_frozen {
             self.legs.stray();
             return Stride::default();
+        }
+        if let Some(stride) = self.legs.pass_link(context) {
+            return stride;
         }
         self.objective.choose(context, &mut self.draws);
         if let Some(stride) = self.objective.pursue(context, &mut self.legs, &mut self.draws) {
@@ -128,7 +127,7 @@ impl LightBot {
         self.enemies.sort_unstable();
         self.enemies.iter().take(MOST_CHECKED).find_map(|&(_, id)| {
             let pose = client.pose_of(id)?;
-            body::is_open(context.content.level(), eye, pose.chest()).then_some((id, pose.feet, pose.chest()))
+            body::is_open(context.level, eye, pose.chest()).then_some((id, pose.feet, pose.chest()))
         })
     }
 }

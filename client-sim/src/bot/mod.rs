@@ -10,6 +10,7 @@ mod gun;
 mod legs;
 mod light;
 mod objective;
+mod passage;
 mod roam;
 mod senses;
 mod shopper;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use boresight_client::{Camera, Client, Content, Event, Input, PlayerId, Vec3};
+use boresight_shared::level::LevelView;
 use boresight_shared::rng::Draws;
 
 use self::full::FullBot;
@@ -28,6 +30,8 @@ use self::shopper::Shopper;
 pub use self::spec::Spec;
 use crate::cheat::Cheater;
 use crate::nav::{NavMesh, Place, SharedMesh};
+
+const TAP_MS: u128 = 120;
 
 /// Whatever plays through a client.
 pub trait Pilot {
@@ -63,6 +67,7 @@ enum Brain {
 struct BotContext<'a> {
     client: &'a Client,
     content: &'a Content,
+    level: LevelView<'a>,
     camera: &'a Camera,
     mesh: Option<&'a NavMesh>,
     now: Duration,
@@ -72,6 +77,16 @@ impl<'a> BotContext<'a> {
     /// The mesh, and the bot's place on it.
     fn footing(&self) -> Option<(&'a NavMesh, Place)> {
         Some((self.mesh?, self.mesh?.locate(self.camera.body.feet)?))
+    }
+
+    /// Whether a finger that taps a button again and again has it down.
+    fn is_tap_down(&self) -> bool {
+        (self.now.as_millis() / TAP_MS).is_multiple_of(2)
+    }
+
+    /// Whether a flash has left it too little to see by.
+    fn is_blinded(&self) -> bool {
+        self.camera.blindness >= boresight_shared::player::BLINDED_FROM
     }
 
     /// A moment between two spans from now.
@@ -149,7 +164,8 @@ impl Bot {
             let feet = camera.body.feet;
             self.distance_m += f64::from(self.last_feet.replace(feet).map_or(0.0, |last| last.distance(feet)));
             let mesh = if self.waits_for_mesh { Some(mesh.wait()) } else { mesh.poll() };
-            let context = BotContext { client, content, camera: &camera, mesh, now };
+            let level = client.level().unwrap_or((&**content.level()).into());
+            let context = BotContext { client, content, level, camera: &camera, mesh, now };
             match &mut self.brain {
                 Brain::FullBot(full) => full.play(&context, self.cheater.as_mut(), &mut input),
                 Brain::LightBot(light) => light.play(&context, &mut input),

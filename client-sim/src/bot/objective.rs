@@ -86,7 +86,7 @@ impl Objective {
             GoalAction::Hold => is_within(goal.radius_m),
             GoalAction::Use => is_within(USE_M) || context.client.use_progress().is_some(),
             GoalAction::Shoot => {
-                offset.length() <= SHOOT_WITHIN_M && context.content.level().in_sight(context.camera.eye, target)
+                offset.length() <= SHOOT_WITHIN_M && context.level.in_sight(context.camera.eye, target)
             }
             _ => is_within(TOUCH_M),
         };

@@ -23,6 +23,7 @@ const EAR_DEG: f32 = 9.0;
 /// How far off gunfire is taken to be.
 const NEAR_SOUND_M: f32 = 12.0;
 const FAR_SOUND_M: f32 = 28.0;
+const NEAR_STEP_M: f32 = 5.0;
 
 /// The enemy that a bot fights.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +47,7 @@ impl Target {
     }
 }
 
-/// Gunfire, or a hit taken.
+/// Gunfire, a footstep, or a hit taken.
 #[derive(Clone, Copy, Debug)]
 pub struct Sound {
     pub yaw: f32,
@@ -74,6 +75,9 @@ impl Senses {
             Event::Hurt { from_yaw_deg, .. } => (from_yaw_deg, NEAR_SOUND_M, true),
             Event::ShotHeard { from_yaw_deg, near, .. } => {
                 (from_yaw_deg, if near { NEAR_SOUND_M } else { FAR_SOUND_M }, false)
+            }
+            Event::Footstep { player, from_yaw_deg, near, .. } if player.is_none_or(&is_enemy) => {
+                (from_yaw_deg, if near { NEAR_STEP_M } else { NEAR_SOUND_M }, false)
             }
             Event::ShotSeen { shooter, origin, .. } if is_enemy(shooter) => {
                 (Angles::towards(origin - self.eye).yaw, origin.distance(self.eye), false)
@@ -118,10 +122,13 @@ impl Senses {
     fn list_candidates(&mut self, context: &BotContext) {
         let eye = context.camera.eye;
         let crosshair = context.camera.angles;
-        let level = context.content.level();
+        let level = context.level;
         let ahead = crosshair.direction();
         let least_cos = boresight_shared::math::sin_cos_deg(FIELD_DEG).1;
         self.candidates.clear();
+        if context.is_blinded() {
+            return;
+        }
         for (id, pose) in context.client.players().filter(|(_, pose)| pose.is_enemy_of(context.client.team())) {
             let offset = pose.chest() - eye;
             // An enemy who runs past is followed off the screen.
@@ -142,7 +149,7 @@ impl Senses {
 
     fn see(&self, context: &BotContext, id: PlayerId) -> Option<Target> {
         let pose = context.client.pose_of(id)?;
-        let point = body::open_point(context.content.level(), context.camera.eye, &pose).unwrap_or(pose.chest());
+        let point = body::open_point(context.level, context.camera.eye, &pose).unwrap_or(pose.chest());
         let before = self.target.filter(|target| target.id == id && target.pose.life == pose.life);
         let velocity = before.map_or(Vec3::ZERO, |before| {
             let elapsed_s = (context.now - before.seen_at).as_secs_f32().at_least(1e-3);

@@ -93,6 +93,9 @@ impl Tactics {
             self.legs.stray();
             return Stride::default();
         }
+        if let Some(stride) = self.legs.pass_link(context) {
+            return stride;
+        }
         if !self.objective.choose(context, draws) {
             let hiding = self.hide(context, footing, senses, draws);
             let fighting = || senses.target.map(|target| self.fight(context, footing, &target, gun, draws));
@@ -212,7 +215,8 @@ impl Tactics {
             let has_room = footing.is_none_or(|(mesh, place)| mesh.walk(place, direction * DODGE_ROOM_M).is_some());
             if direction != Vec3::ZERO && has_room {
                 self.dodge.0 = side;
-                return Stride::along(direction);
+                let leans = self.is_careful && context.content.rules().movement.lean_m > 0.0;
+                return Stride { lean: if leans { side } else { 0.0 }, ..Stride::along(direction) };
             }
         }
         Stride::default()
@@ -236,12 +240,11 @@ pub fn reachable_near(mesh: &NavMesh, from: Place, point: Vec3, draws: &mut Draw
 /// The nearest of a few places that `enemy` cannot see, and that a short walk reaches.
 fn cover_from(context: &BotContext, mesh: &NavMesh, from: Place, enemy: &Target, draws: &mut Draws) -> Option<Place> {
     let is_near = |place: Place| {
-        let legs = mesh
-            .route(from, place)
-            .into_iter()
-            .flatten()
-            .scan(from.point, |at, next| Some(std::mem::replace(at, next).distance(next)));
-        legs.sum::<f32>() < 1.5 * COVER_WITHIN_M
+        mesh.route(from, place).filter(|route| route.link.is_none()).is_some_and(|route| {
+            let legs =
+                route.corners.into_iter().scan(from.point, |at, next| Some(std::mem::replace(at, next).distance(next)));
+            legs.sum::<f32>() < 1.5 * COVER_WITHIN_M
+        })
     };
     (1..=COVER_TRIES).find_map(|attempt| {
         let reach_m = lerp(1.0, COVER_WITHIN_M, attempt as f32 / COVER_TRIES as f32);
@@ -249,7 +252,7 @@ fn cover_from(context: &BotContext, mesh: &NavMesh, from: Place, enemy: &Target,
         let eye = enemy.pose.eye();
         let head = place.point + Vec3::UP * 1.2;
         let step = Vec3::UP.cross((head - eye).flat().normalized()) * ENEMY_STEP_M;
-        let is_hidden = [eye, eye + step, eye - step].iter().all(|&eye| !context.content.level().in_sight(eye, head));
-        (is_hidden && mesh.connects(from, place) && is_near(place)).then_some(place)
+        let is_hidden = [eye, eye + step, eye - step].iter().all(|&eye| !context.level.in_sight(eye, head));
+        (is_hidden && is_near(place)).then_some(place)
     })
 }

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, Once, OnceLock, PoisonError};
 
 use boresight_shared::content::Content;
 use boresight_shared::level::{Level, LevelHash};
+use boresight_shared::rules::MovementRules;
 
 use super::NavMesh;
 
@@ -20,7 +21,7 @@ pub struct SharedMesh(Arc<Entry>);
 struct Entry {
     hash: LevelHash,
     level: Arc<Level>,
-    step_m: f32,
+    rules: MovementRules,
     builder: Once,
     mesh: OnceLock<NavMesh>,
 }
@@ -35,13 +36,13 @@ impl SharedMesh {
     /// The mesh for this level and these rules.
     pub fn of(content: &Content) -> Self {
         let level = content.level();
-        let step_m = content.rules().movement.step_m;
+        let rules = content.rules().movement;
         let hash = level.hash();
         let mut meshes = MESHES.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = meshes.iter().find(|known| known.0.hash == hash && known.0.step_m == step_m) {
+        if let Some(known) = meshes.iter().find(|known| known.0.hash == hash && known.0.rules == rules) {
             return known.clone();
         }
-        let entry = Entry { hash, level: level.clone(), step_m, builder: Once::new(), mesh: OnceLock::new() };
+        let entry = Entry { hash, level: level.clone(), rules, builder: Once::new(), mesh: OnceLock::new() };
         meshes.truncate(KEPT - 1);
         meshes.insert(0, Self(Arc::new(entry)));
         meshes[0].clone()
@@ -49,7 +50,7 @@ impl SharedMesh {
 
     /// The mesh, after building it if need be.
     pub fn wait(&self) -> &NavMesh {
-        self.0.mesh.get_or_init(|| NavMesh::build(&self.0.level, self.0.step_m))
+        self.0.mesh.get_or_init(|| NavMesh::build(&self.0.level, &self.0.rules))
     }
 
     /// The mesh, if it is ready. Otherwise another thread builds it, so that no tick is held up.

@@ -1,21 +1,28 @@
-//! The navigation mesh: where bots can stand, and how to get from one place to another on foot.
+//! The navigation mesh: where bots can stand, and how to get from one place to another.
 
 mod build;
 mod cache;
+mod leaps;
+mod links;
 mod polygon;
 mod recast;
 mod regions;
 mod route;
 mod seams;
+mod terrain;
 mod tiles;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use boresight_shared::level::Level;
 use boresight_shared::math::{Limit, Vec3};
+use boresight_shared::rules::MovementRules;
 
 pub use self::cache::SharedMesh;
+pub use self::links::{Crossing, Link};
 use self::polygon::{Polygon, leftness};
+pub use self::route::Route;
+use self::terrain::Terrain;
 
 /// The side of the squares by which polygons are looked up. They grow on a level that would need too many.
 const LEAST_SQUARE_M: f32 = 2.0;
@@ -41,16 +48,24 @@ pub struct NavMesh {
     polygons: Vec<Polygon>,
     square_m: f32,
     squares: BTreeMap<(i32, i32), Vec<usize>>,
-    /// For each island, places spread evenly over it.
+    links: Vec<Link>,
+    /// Islands that all lead to each other are one group. This has each island's.
+    groups: Vec<usize>,
+    /// For an island with links, all the islands that they lead to in the end.
+    reachable: BTreeMap<usize, BTreeSet<usize>>,
+    /// For each group, places spread evenly over it.
     spots: Vec<Vec<Place>>,
 }
 
 impl NavMesh {
-    /// The mesh for players who climb steps of `step_m`. It is empty if the level cannot be meshed.
-    pub fn build(level: &Level, step_m: f32) -> Self {
-        let mut mesh = Self { polygons: build::polygons(level, step_m), ..Self::default() };
+    /// The mesh for players who move by `rules`. It is empty if the level cannot be meshed.
+    pub fn build(level: &Level, rules: &MovementRules) -> Self {
+        let mut mesh = Self { polygons: build::polygons(&Terrain::new(level, rules)), ..Self::default() };
         mesh.number_islands();
         mesh.index_squares();
+        mesh.links = links::of_fixtures(&mesh, level, rules);
+        mesh.links.extend(leaps::needed(&mesh, level, rules));
+        mesh.group_islands();
         mesh.spread_spots();
         let unmeshed = level.spawns().iter().filter(|spawn| mesh.locate(spawn.feet).is_none()).count();
         if 2 * unmeshed > level.spawns().len() {
@@ -71,14 +86,20 @@ impl NavMesh {
         gaps.min_by(|one, other| (one.0 + 0.5 * one.1).total_cmp(&(other.0 + 0.5 * other.1))).map(|gap| gap.2)
     }
 
-    /// Places spread evenly over all that can be walked to from `place`. There is at least one.
+    /// Places spread evenly over all that can be reached from `place`, with a way back. There is at least one.
     pub fn spots_around(&self, place: Place) -> &[Place] {
-        &self.spots[self.polygons[place.polygon].island]
+        &self.spots[self.groups[self.island(place)]]
     }
 
-    /// Whether one can walk from one place to the other.
+    /// Whether a way leads from one place to the other.
     pub fn connects(&self, one: Place, other: Place) -> bool {
-        self.polygons[one.polygon].island == self.polygons[other.polygon].island
+        let [from, to] = [one, other].map(|place| self.island(place));
+        from == to || self.reachable.get(&from).is_some_and(|islands| islands.contains(&to))
+    }
+
+    /// The ways off the mesh and back onto it.
+    pub fn links(&self) -> &[Link] {
+        &self.links
     }
 
     /// Where a straight walk by `offset` ends, unless a wall or a drop is in its way.
@@ -99,6 +120,26 @@ impl NavMesh {
         None
     }
 
+    fn island(&self, place: Place) -> usize {
+        self.polygons[place.polygon].island
+    }
+
+    /// The islands that one link leads to from an island.
+    fn islands_after<'a>(&'a self, links: &'a [Link], island: usize) -> impl Iterator<Item = usize> + 'a {
+        links.iter().filter(move |link| self.island(link.from) == island).map(|link| self.island(link.to))
+    }
+
+    fn group_islands(&mut self) {
+        let starts: BTreeSet<_> = self.links.iter().map(|link| self.island(link.from)).collect();
+        let reach =
+            |start| pathfinding::directed::bfs::bfs_reach(start, |&island| self.islands_after(&self.links, island));
+        self.reachable = starts.into_iter().map(|start| (start, reach(start).collect())).collect();
+        for (&island, others) in &self.reachable {
+            let leads_back = |other: &&usize| self.reachable.get(other).is_some_and(|back| back.contains(&island));
+            self.groups[island] = *others.iter().find(leads_back).unwrap_or(&island);
+        }
+    }
+
     fn number_islands(&mut self) {
         let mut reached = vec![false; self.polygons.len()];
         for start in 0..self.polygons.len() {
@@ -112,6 +153,7 @@ impl NavMesh {
                     open.extend(self.polygons[index].edges().filter_map(|edge| edge.2));
                 }
             }
+            self.groups.push(self.spots.len());
             self.spots.push(vec![Place { point: self.polygons[start].centre, polygon: start }]);
         }
     }
@@ -135,7 +177,7 @@ impl NavMesh {
                 .map(|(x, z)| Vec3::new(x as f32 + 0.5, 0.0, z as f32 + 0.5) * spacing_m);
             // A narrow polygon can miss the grid, and would then never be visited.
             let points = centres.filter_map(|centre| polygon.under(centre)).chain([polygon.centre]);
-            self.spots[polygon.island].extend(points.map(|point| Place { point, polygon: index }));
+            self.spots[self.groups[polygon.island]].extend(points.map(|point| Place { point, polygon: index }));
         }
     }
 }

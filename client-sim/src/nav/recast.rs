@@ -1,19 +1,17 @@
 //! Turns the triangles in a box into convex polygons to walk on, with Recast.
 
-use boresight_shared::level::Triangle;
 use boresight_shared::math::{Limit, Vec3};
-use boresight_shared::movement::{RADIUS_M, STANDING_HEIGHT_M};
+use boresight_shared::rules::MovementRules;
 use rerecast::{
     Aabb3d, AreaType, BuildContoursFlags, CompactHeightfield, Contour, ContourSet, HeightfieldBuilder, PolygonNavmesh,
     RegionVertexId,
 };
 
 use super::polygon::{MOST_CORNERS, Outline};
+use super::terrain::Face;
 
 const CELL_HEIGHT_M: f32 = 0.05;
 const MOST_CELLS_HIGH: f32 = 8000.0;
-/// The cosine of the steepest slope that the move step stands on.
-const LEAST_FLOOR_NORMAL_Y: f32 = 0.694;
 /// How far, in cells, an outline may stray from the cells that it encloses.
 const OUTLINE_ERROR: f32 = 1.1;
 
@@ -27,15 +25,10 @@ pub(super) struct Grid {
     pub border: u16,
 }
 
-/// The move step stands on either side of a face, so the winding does not count.
-pub(super) fn is_floor(triangle: &Triangle) -> bool {
-    triangle.normal().y.abs() >= LEAST_FLOOR_NORMAL_Y
-}
-
-/// The polygons on which a player who climbs `step_m` can stand. There are none if Recast cannot mesh the box.
-pub(super) fn outlines(grid: Grid, triangles: impl Iterator<Item = Triangle>, step_m: f32) -> Vec<Outline> {
+/// The polygons on which a player can stand. There are none if Recast cannot mesh the box.
+pub(super) fn outlines(grid: Grid, faces: impl Iterator<Item = Face>, rules: &MovementRules) -> Vec<Outline> {
     // Recast asserts on some tangled outlines, and a level must not bring a swarm down.
-    let build = std::panic::AssertUnwindSafe(|| polygon_mesh(&walkable_cells(grid, triangles, step_m)?));
+    let build = std::panic::AssertUnwindSafe(|| polygon_mesh(&walkable_cells(grid, faces, rules)?));
     let Ok(Some(mesh)) = std::panic::catch_unwind(build) else { return Vec::new() };
     let origin = Vec3::from(mesh.aabb.min.to_array());
     let point = |vertex: u16| {
@@ -47,16 +40,16 @@ pub(super) fn outlines(grid: Grid, triangles: impl Iterator<Item = Triangle>, st
     polygons.map(|(corners, neighbours)| corners.map(point).zip(neighbours.iter().map(neighbour)).collect()).collect()
 }
 
-fn walkable_cells(grid: Grid, triangles: impl Iterator<Item = Triangle>, step_m: f32) -> Option<CompactHeightfield> {
+fn walkable_cells(grid: Grid, faces: impl Iterator<Item = Face>, rules: &MovementRules) -> Option<CompactHeightfield> {
     let cell_height = CELL_HEIGHT_M.at_least((grid.most.y - grid.least.y) / MOST_CELLS_HIGH);
-    let height = libm::ceilf(STANDING_HEIGHT_M / cell_height) as u16;
-    let climb = ((step_m / cell_height + 0.01) as u16).max(1);
+    let height = libm::ceilf(rules.height_m / cell_height) as u16;
+    let climb = ((rules.step_m / cell_height + 0.01) as u16).max(1);
 
     let aabb = Aabb3d { min: grid.least.to_array().into(), max: grid.most.to_array().into() };
     let mut solid = HeightfieldBuilder { aabb, cell_size: grid.cell_m, cell_height }.build().ok()?;
-    for triangle in triangles.filter(|triangle| triangle.normal() != Vec3::ZERO) {
-        let area = if is_floor(&triangle) { AreaType::DEFAULT_WALKABLE } else { AreaType::NOT_WALKABLE };
-        solid.rasterize_triangle(triangle.corners.map(|corner| corner.to_array().into()), area, climb).ok()?;
+    for (corners, is_floor) in faces {
+        let area = if is_floor { AreaType::DEFAULT_WALKABLE } else { AreaType::NOT_WALKABLE };
+        solid.rasterize_triangle(corners.map(|corner| corner.to_array().into()), area, climb).ok()?;
     }
     solid.filter_low_hanging_walkable_obstacles(climb);
     solid.filter_ledge_spans(height, climb);
@@ -64,7 +57,7 @@ fn walkable_cells(grid: Grid, triangles: impl Iterator<Item = Triangle>, step_m:
 
     let mut open = solid.into_compact(height, climb).ok()?;
     // A wall already fills the whole of each cell that it touches.
-    open.erode_walkable_area(((RADIUS_M / grid.cell_m) as u16).max(1));
+    open.erode_walkable_area(((rules.radius_m / grid.cell_m) as u16).max(1));
     open.border_size = grid.border;
     super::regions::divide(&mut open)?;
     Some(open)

@@ -2,13 +2,12 @@
 //!
 //! A tile of open ground is one polygon. Only the others go through Recast, with cells fine enough for a door.
 
-use boresight_shared::level::{Level, Triangle};
 use boresight_shared::math::{Limit, Vec3};
-use boresight_shared::movement::STANDING_HEIGHT_M;
 
 use super::polygon::Outline;
 use super::recast::{self, Grid};
 use super::seams;
+use super::terrain::{Face, Terrain};
 
 const TILE_M: f32 = 16.0;
 /// On a larger level the tiles grow.
@@ -26,26 +25,26 @@ const PROBES: [f32; 4] = [0.0, 0.33, 0.67, 1.0];
 const FLAT_WITHIN_M: f32 = 0.5;
 
 pub(super) struct Tiling<'a> {
-    level: &'a Level,
+    terrain: &'a Terrain<'a>,
     least: Vec3,
     most: Vec3,
     tile_m: f32,
 }
 
 impl<'a> Tiling<'a> {
-    pub fn new(level: &'a Level, least: Vec3, most: Vec3) -> Self {
+    pub fn new(terrain: &'a Terrain, least: Vec3, most: Vec3) -> Self {
         let size = most - least;
-        Self { level, least, most, tile_m: TILE_M.at_least((size.x * size.z / MOST_TILES).sqrt()) }
+        Self { terrain, least, most, tile_m: TILE_M.at_least((size.x * size.z / MOST_TILES).sqrt()) }
     }
 
     /// The polygons of all tiles, joined across the seams.
-    pub fn outlines(&self, step_m: f32) -> Vec<Outline> {
+    pub fn outlines(&self) -> Vec<Outline> {
         let mut outlines = Vec::new();
         let mut built = Vec::new();
         for corner in self.corners() {
             match self.open_ground(corner) {
                 Some(outline) => outlines.push(outline),
-                None if self.triangles(corner, 0.0).next().is_some() => built.push(corner),
+                None if self.faces(corner, 0.0).next().is_some() => built.push(corner),
                 None => {}
             }
         }
@@ -53,10 +52,10 @@ impl<'a> Tiling<'a> {
         for corner in built {
             let first = outlines.len();
             let renumber = |(point, beyond): (Vec3, Option<usize>)| (point, beyond.map(|beyond| first + beyond));
-            let tile = self.recast(corner, self.tile_m / cells_across, step_m);
+            let tile = self.recast(corner, self.tile_m / cells_across);
             outlines.extend(tile.into_iter().map(|outline| outline.into_iter().map(renumber).collect::<Outline>()));
         }
-        seams::stitch(&mut outlines, self.least, self.tile_m, step_m + FLAT_WITHIN_M);
+        seams::stitch(&mut outlines, self.least, self.tile_m, self.terrain.rules.step_m + FLAT_WITHIN_M);
         outlines
     }
 
@@ -73,20 +72,24 @@ impl<'a> Tiling<'a> {
         (corner - Vec3::new(margin_m, 0.0, margin_m), Vec3::new(corner.x + far_m, self.most.y, corner.z + far_m))
     }
 
-    fn triangles(&self, corner: Vec3, margin_m: f32) -> impl Iterator<Item = Triangle> {
+    fn faces(&self, corner: Vec3, margin_m: f32) -> impl Iterator<Item = Face> {
         let (least, most) = self.bounds(corner, margin_m);
-        self.level.within(least, most).map(|index| self.level.triangle(index))
+        self.terrain.faces_within(least, most)
     }
 
-    fn recast(&self, corner: Vec3, cell_m: f32, step_m: f32) -> Vec<Outline> {
+    fn recast(&self, corner: Vec3, cell_m: f32) -> Vec<Outline> {
         let margin_m = f32::from(BORDER_CELLS) * cell_m;
         let (least, most) = self.bounds(corner, margin_m);
-        recast::outlines(Grid { least, most, cell_m, border: BORDER_CELLS }, self.triangles(corner, margin_m), step_m)
+        recast::outlines(
+            Grid { least, most, cell_m, border: BORDER_CELLS },
+            self.faces(corner, margin_m),
+            self.terrain.rules,
+        )
     }
 
     /// The tile as one polygon, if it is a single, even floor without a wall.
     fn open_ground(&self, corner: Vec3) -> Option<Outline> {
-        if !self.triangles(corner, CLEARANCE_M).all(|triangle| recast::is_floor(&triangle)) {
+        if !self.faces(corner, CLEARANCE_M).all(|(_, is_floor)| is_floor) {
             return None;
         }
         let ground = |x: f32, z: f32| self.only_floor(corner + Vec3::new(x, 0.0, z) * self.tile_m);
@@ -102,9 +105,10 @@ impl<'a> Tiling<'a> {
     /// The top surface above `point`, unless there is room to stand on another one below it.
     fn only_floor(&self, point: Vec3) -> Option<Vec3> {
         let below = |from: Vec3| {
-            let hit = self.level.ray(from, -Vec3::UP, from.y - self.least.y, |_| true)?;
+            let hit = self.terrain.level.ray(from, -Vec3::UP, from.y - self.least.y, |_| true)?;
             Some(from - Vec3::UP * hit.distance_m)
         };
-        below(Vec3 { y: self.most.y, ..point }).filter(|&top| below(top - Vec3::UP * STANDING_HEIGHT_M).is_none())
+        below(Vec3 { y: self.most.y, ..point })
+            .filter(|&top| below(top - Vec3::UP * self.terrain.rules.height_m).is_none())
     }
 }

@@ -9,7 +9,7 @@ use boresight_shared::assist::context::Aids;
 use boresight_shared::assist::{Grant, Tuning};
 use boresight_shared::content::{Content, WeaponId};
 use boresight_shared::ids::{Device, MAX_PLAYERS, PlayerId, Team};
-use boresight_shared::level::{Level, MAX_LEVEL_BYTES, wire};
+use boresight_shared::level::{Level, LevelView, MAX_LEVEL_BYTES, wire};
 use boresight_shared::phase::Standing;
 use boresight_shared::player::Actor;
 use boresight_shared::pose::{ShownPose, View};
@@ -263,6 +263,11 @@ impl Client {
         self.game.iter().filter_map(ClientMatch::view).flat_map(View::iter)
     }
 
+    /// The level with its movers and smoke, as they are to be drawn now. Shots are judged against exactly that.
+    pub fn level(&self) -> Option<LevelView<'_>> {
+        Some(self.game.as_ref()?.level_view())
+    }
+
     /// One other player, as it is to be drawn now.
     pub fn pose_of(&self, player: PlayerId) -> Option<ShownPose> {
         self.game.as_ref()?.view()?.get(player)
@@ -371,7 +376,8 @@ impl Client {
     }
 
     fn begin(&mut self, welcome: &Welcome, level: Arc<Level>) -> Result<(), Error> {
-        let content = Content::from_texts(&welcome.rules, &welcome.weapons, level).map_err(bad_content)?;
+        let content = Content::from_texts(&welcome.rules, &welcome.weapons, level);
+        let content = content.and_then(|it| it.with_character(welcome.character.clone())).map_err(bad_content)?;
         let kit = content.kit(&welcome.kit).filter(|_| welcome.player.index() < MAX_PLAYERS);
         let actor = Actor::new(
             welcome.player,

@@ -1,6 +1,8 @@
 //! A client's side of the game mode: its state, its entities, messages to it, and chat.
 
 use boresight_shared::game::{ShownEntity, tidy_text, use_target};
+use boresight_shared::level::ShownMover;
+use boresight_shared::math::Vec3;
 use boresight_shared::protocol::messages::ClientMessage;
 use boresight_shared::protocol::stream;
 
@@ -24,9 +26,13 @@ impl Client {
     /// The entity that [`Buttons::USE`](crate::Buttons::USE) would act on now.
     pub fn use_target(&self) -> Option<ShownEntity<'_>> {
         let game = self.game.as_ref()?;
-        let state = game.prediction.state.as_ref()?;
-        let direction = state.facing(self.input().look.into()).angles().direction();
-        use_target(game.content.level(), game.player(), [state.body.eye(), direction], game.entities())
+        use_target(game.level_view(), game.player(), self.use_ray()?, game.entities())
+    }
+
+    /// The mover that [`Buttons::USE`](crate::Buttons::USE) would open or close now.
+    pub fn use_mover(&self) -> Option<ShownMover<'_>> {
+        let [eye, direction] = self.use_ray()?;
+        self.level()?.usable_mover(eye, direction)
     }
 
     /// How far the player's hold of USE has come, from 0 to 1, while the server counts one.
@@ -53,6 +59,12 @@ impl Client {
     /// Says a line of up to 200 characters to the player's team.
     pub fn say_to_team(&mut self, text: &str) {
         self.send(&ClientMessage::Chat { is_for_team: true, text: tidy_text(text) });
+    }
+
+    /// The eye, and the direction that it faces.
+    fn use_ray(&self) -> Option<[Vec3; 2]> {
+        let state = self.game.as_ref()?.prediction.state.as_ref()?;
+        Some([state.body.eye(), state.facing(self.input().look.into()).angles().direction()])
     }
 
     fn send(&mut self, message: &ClientMessage) {

@@ -1,29 +1,28 @@
 //! One match as a client plays it: input becomes commands, and snapshots become a view.
 
+mod camera;
 mod receive;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use boresight_shared::adjustment::Restraints;
 use boresight_shared::assist::Tuning;
-use boresight_shared::assist::context::Aids;
 use boresight_shared::command::{Buttons, Command, Press};
-use boresight_shared::content::{Content, WeaponId};
+use boresight_shared::content::Content;
 use boresight_shared::game::ShownEntity;
 use boresight_shared::ids::{PlayerId, Team};
-use boresight_shared::math::{Angles, Vec3, wrap_deg};
-use boresight_shared::movement::Body;
-use boresight_shared::player::Actor;
+use boresight_shared::level::{LevelHistory, LevelView};
+use boresight_shared::math::{Angles, wrap_deg};
+use boresight_shared::player::{Actor, Scenery};
 use boresight_shared::pose::View;
 use boresight_shared::protocol::commands::{CommandPacket, MAX_COMMANDS};
 use boresight_shared::protocol::messages::{MatchId, Welcome};
 use boresight_shared::protocol::snapshot::Snapshot;
 use boresight_shared::rng::Seed;
 use boresight_shared::spread::ShotSeed;
-use boresight_shared::time::{MOMENTS_PER_TICK, Moment, Tick, TickRate, ViewTime};
-use boresight_shared::weapon_state::Sights;
+use boresight_shared::time::{Moment, Tick, TickRate, ViewTime};
 
+pub use self::camera::Camera;
 use crate::clock::{CommandClock, ViewClock};
 use crate::event::{Event, Events, FiredShot};
 use crate::game_state::GameState;
@@ -53,36 +52,6 @@ pub struct Input {
     pub slot: u8,
 }
 
-/// The living player, at the time of the frame.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Camera {
-    /// Where to draw from. A shot fired in this frame leaves from here.
-    pub eye: Vec3,
-    /// Where the camera points: the look with the view's recoil and aim assist.
-    pub angles: Angles,
-    /// The recoil in its parts, and the spread.
-    pub sights: Sights,
-    /// The body at the end of the last tick.
-    pub body: Body,
-    /// The health, as the server last told it.
-    pub health: u16,
-    /// The weapon in hand.
-    pub weapon: WeaponId,
-    /// The rounds in its magazine.
-    pub rounds: u16,
-    /// Its rounds in reserve, if they are limited.
-    pub reserve: Option<u32>,
-    /// Whether it is being reloaded.
-    pub is_reloading: bool,
-    /// From 0, at the hip, to 1, down the sights.
-    pub ads_share: f32,
-    /// The number that the next shot will have.
-    pub next_shot: u32,
-    /// What the game mode keeps the player from doing.
-    pub restraints: Restraints,
-}
-
 /// State that lasts from match to match.
 #[derive(Debug, Default)]
 pub(crate) struct SessionState {
@@ -106,9 +75,16 @@ pub(crate) struct Timeline {
     must_step_back: bool,
 }
 
+impl Timeline {
+    fn scenery<'a>(&'a self, content: &'a Content, level: &'a LevelHistory) -> Scenery<'a> {
+        Scenery { content, poses: self.snapshots.history(), level }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct ClientMatch {
     pub content: Arc<Content>,
+    level: LevelHistory,
     pub match_id: MatchId,
     pub game_state: GameState,
     pub spread_seed: Option<Seed>,
@@ -135,6 +111,7 @@ impl ClientMatch {
     pub fn new(content: Arc<Content>, actor: Actor, welcome: &Welcome) -> Self {
         Self {
             rate: content.rules().tick_rate,
+            level: LevelHistory::new(content.level().clone(), content.rules().tick_rate),
             content,
             match_id: welcome.match_id,
             game_state: GameState::default(),
@@ -239,6 +216,10 @@ impl ClientMatch {
         snapshots.view(snapshots.view_time())
     }
 
+    pub fn level_view(&self) -> LevelView<'_> {
+        self.level.at(self.timeline.as_ref().map_or(Moment(0), |timeline| timeline.snapshots.view_time().moment()))
+    }
+
     pub fn entities(&self) -> impl Iterator<Item = ShownEntity<'_>> {
         let feet_of = move |carrier| match self.prediction.state {
             Some(state) if carrier == self.player() => Some(state.body.feet),
@@ -246,47 +227,6 @@ impl ClientMatch {
         };
         let now = self.timeline.iter().map(|timeline| timeline.snapshots.view_time().moment());
         now.flat_map(move |moment| self.game_state.entities.shown(moment, feet_of))
-    }
-
-    pub fn camera(&mut self, input: &Input) -> Option<Camera> {
-        let state = self.prediction.state?;
-        let command = self.command(input, state.view);
-        let share = f32::from(self.fraction()) / MOMENTS_PER_TICK as f32;
-        let actor = &mut self.prediction.actor;
-        // The tick is not over, so its end is foreseen from the input as it stands.
-        let eye = state.body.eye().lerp(actor.moved(&self.content, &state, &command).eye(), share);
-        let weapon_state = state.weapon_state;
-        let mut sights = state.weapon_state.sights(&actor.weapon_context());
-        if let Some(assist) = &state.assist {
-            sights.view += assist.view();
-            sights.gun += assist.gun();
-            sights.assist = assist.view() + assist.gun();
-        }
-        Some(Camera {
-            eye,
-            angles: input.look + sights.view,
-            sights,
-            body: state.body,
-            health: self.health,
-            weapon: actor.kit.in_slot(weapon_state.slot()).0,
-            rounds: weapon_state.rounds(),
-            reserve: weapon_state.reserve(),
-            is_reloading: weapon_state.is_reloading(),
-            ads_share: weapon_state.ads_share(),
-            next_shot: weapon_state.shots_fired(),
-            restraints: state.restraints,
-        })
-    }
-
-    pub fn aids(&self, tuning: Tuning) -> Option<Aids> {
-        let state = self.prediction.state.as_ref()?;
-        let time = self.timeline.as_ref()?.snapshots.view_time();
-        Some(state.assist?.aids(&self.prediction.actor.assist_context(
-            &self.content,
-            tuning,
-            state.body.eye(),
-            (time, self.view()),
-        )))
     }
 
     pub fn delays(&self) -> Option<Delays> {
@@ -341,7 +281,7 @@ impl ClientMatch {
         self.counters.unsent += 1;
 
         let shift_before = self.look_shift();
-        self.prediction.step(&self.content, &timeline.snapshots, tick, command, |shot| {
+        self.prediction.step(timeline.scenery(&self.content, &self.level), tick, command, |shot| {
             let number = shot.fired.number;
             let direction = self.spread_seed.map(|seed| shot.direction(ShotSeed::draw(&seed, player, number), 0));
             let fired = FiredShot { number, weapon: shot.weapon, origin: shot.origin, aim: shot.aim(), direction };

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use boresight_shared::adjustment::Adjustment;
 use boresight_shared::ids::PlayerId;
-use boresight_shared::player::Flinch;
+use boresight_shared::player::{Flinch, Scenery};
 use boresight_shared::protocol::events::{ReliableEvent, UnreliableEvent, bearing_deg};
 use boresight_shared::protocol::snapshot::{Snapshot, Timing};
 use boresight_shared::time::Tick;
@@ -58,7 +59,10 @@ impl ClientMatch {
         let Some(start) = self.start else { return };
         let mut snapshot = std::mem::take(&mut self.scratch);
         let held = self.timeline.as_ref().map(|timeline| &timeline.snapshots);
-        if snapshot.read(bytes, held.map_or(start, |held| held.ack().newest), |tick| held?.get(tick)).is_err() {
+        if snapshot
+            .read(bytes, held.map_or(start, |held| held.ack().newest), self.rate, |tick| held?.get(tick))
+            .is_err()
+        {
             session.stats.malformed += 1;
         } else if snapshot.head.tick > start {
             // An earlier one is a straggler from the last match.
@@ -123,7 +127,8 @@ impl ClientMatch {
         }
 
         self.health = snapshot.head.own.map_or(0, |own| own.health);
-        match self.prediction.reconcile(&self.content, &timeline.snapshots, tick, snapshot.head.own.as_ref()) {
+        let scenery = timeline.scenery(&self.content, &self.level);
+        match self.prediction.reconcile(scenery, tick, snapshot.head.own.as_ref()) {
             Reconciliation::Unchanged => {}
             Reconciliation::Spawned => session.events.push(Event::Spawned),
             Reconciliation::Corrected => session.stats.corrections += 1,
@@ -131,7 +136,7 @@ impl ClientMatch {
         let cut_at =
             snapshot.reliable_events.last().filter(|_| snapshot.more_events_wait).map(|(cut_at, _)| *cut_at - 1);
         let events_complete_through = if server_clock_was_set_back { Tick::MAX } else { cut_at.unwrap_or(tick) };
-        judge(&mut self.pending_shots, events_complete_through, &self.content, &timeline.snapshots, session);
+        judge(&mut self.pending_shots, events_complete_through, scenery, &timeline.snapshots, session);
     }
 
     fn read_reliable_events(&mut self, snapshot: &Snapshot, SessionState { stats, events, .. }: &mut SessionState) {
@@ -156,7 +161,7 @@ impl ClientMatch {
                     }
                     events.push(Event::Hurt { from_yaw_deg: bearing_deg(bearing), damage });
                 }
-                ReliableEvent::Killed { victim, by } => {
+                ReliableEvent::Killed { victim, by, part } => {
                     let held = self
                         .timeline
                         .as_ref()
@@ -168,10 +173,16 @@ impl ClientMatch {
                     stats.kills +=
                         u64::from(victim != self.player() && !is_mate && by.is_some_and(|by| by.0 == self.player()));
                     self.end_life(victim, tick);
-                    events.push(Event::Killed { victim, by });
+                    events.push(Event::Killed { victim, by, part });
                 }
                 ReliableEvent::LifeEnded(player) => self.end_life(player, tick),
-                ReliableEvent::Adjusted(adjustment) => self.prediction.add_adjustment(tick, adjustment),
+                ReliableEvent::Adjusted(adjustment) => {
+                    if let Adjustment::Flash(ticks) = adjustment {
+                        events.push(Event::Flashed(Duration::from_secs(ticks.into()) / self.rate.hz()));
+                    }
+                    self.prediction.add_adjustment(tick, adjustment);
+                }
+                ReliableEvent::LevelChanged(change) => self.level.apply(tick, change),
             }
         }
     }
@@ -188,11 +199,11 @@ impl ClientMatch {
 fn judge(
     pending_shots: &mut PendingShots,
     events_complete_through: Tick,
-    content: &crate::Content,
+    scenery: Scenery,
     snapshots: &SnapshotBuffer,
     session: &mut SessionState,
 ) {
-    while let Some(judged) = pending_shots.judge(events_complete_through, content, snapshots) {
+    while let Some(judged) = pending_shots.judge(events_complete_through, scenery, snapshots) {
         let stats = &mut session.stats;
         let is = |agreement| u64::from(judged.agreement == agreement);
         stats.left_out_unanswered -= u64::from(judged.agreement != Agreement::Projectile);
@@ -209,7 +220,7 @@ fn event_of(event: &UnreliableEvent, snapshot: &Snapshot) -> Option<Event> {
         UnreliableEvent::Shot { shooter, weapon, aim } => Event::ShotSeen {
             shooter,
             weapon,
-            origin: snapshot.poses.get(shooter)?.shown().eye(),
+            origin: snapshot.poses.shown(shooter)?.eye(),
             direction: aim.angles().direction(),
         },
         UnreliableEvent::Gunfire { bearing, near } => Event::ShotHeard { from_yaw_deg: bearing_deg(bearing), near },
@@ -217,5 +228,8 @@ fn event_of(event: &UnreliableEvent, snapshot: &Snapshot) -> Option<Event> {
             Event::Missile { id, weapon, position, velocity }
         }
         UnreliableEvent::Blast(centre) => Event::Blast(centre),
+        UnreliableEvent::Footstep { player, bearing, near } => {
+            Event::Footstep { player, from_yaw_deg: bearing_deg(bearing), near }
+        }
     })
 }

@@ -13,7 +13,7 @@ use crate::cache::Cache;
 use crate::file::{ContentError, has_extension, read_limited};
 
 /// Raise this with any change to what a level's files mean, so that levels which were read before are read again.
-const READER_VERSION: u32 = 1;
+const READER_VERSION: u32 = 2;
 /// A smaller level is read in about a second anyway.
 const MIN_TRIANGLES: usize = 100_000;
 

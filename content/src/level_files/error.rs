@@ -2,14 +2,17 @@
 
 use std::fmt;
 
-use boresight_shared::level::{MAX_MARKERS, MAX_PLACE_NAME_CHARS, MAX_REACH_M, MAX_ZONES};
+use boresight_shared::level::{
+    MAX_LADDERS, MAX_MARKERS, MAX_MOVERS, MAX_PAD_THROW_M, MAX_PADS, MAX_PLACE_NAME_CHARS, MAX_REACH_M, MAX_ZONES,
+    MoverFault,
+};
 use boresight_shared::math::Vec3;
 use boresight_shared::text::TextError;
 
 use super::model::Name;
 use super::warning::{NameList, Point};
 
-/// Where a spawn point, a zone or a marker is declared.
+/// Where a place or a fixture is declared.
 #[derive(Clone, Debug)]
 pub enum Declaration {
     /// A line of the level file.
@@ -41,7 +44,7 @@ pub enum LevelError {
     Geometry(#[from] TextError),
 }
 
-/// What is wrong with a spawn point, a zone or a marker.
+/// What is wrong with a place or a fixture.
 #[derive(Debug, thiserror::Error)]
 pub enum PlaceFault {
     #[error("give either `at` or `node`")]
@@ -72,6 +75,22 @@ pub enum PlaceFault {
     SpawnInWall(Vec3),
     #[error("the spawn at {} is sealed in a wall or a closed shape", Point(*.0))]
     SpawnSealed(Vec3),
+    #[error("a level has at most {MAX_MOVERS} movers, {MAX_LADDERS} ladders and {MAX_PADS} pads")]
+    TooManyFixtures,
+    #[error("a mover needs a `node`")]
+    NoMoverNode,
+    #[error("the node {0:?} is already a place or a mover")]
+    NodeTaken(String),
+    #[error("give either `move`, or `turn_deg` with its `hinge`")]
+    MoveOrTurn,
+    #[error("this node has no origin to turn about: give `hinge`")]
+    NoHinge,
+    #[error("the mover {0:?}: {1}")]
+    Mover(String, MoverFault),
+    #[error("no wall is behind the ladder: give `yaw_deg`, the way that a climber faces")]
+    LadderWithoutWall,
+    #[error("a pad's `to` is at most {MAX_PAD_THROW_M} m away, and its `apex_m` is 0.1 to {MAX_PAD_THROW_M}")]
+    PadTooStrong,
 }
 
 impl PlaceFault {

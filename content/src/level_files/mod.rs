@@ -1,12 +1,12 @@
 //! Reads a level from a mesh in glTF, GLB or OBJ, with or without a level file.
 //!
-//! A format's reader gives a `Model`. `places` takes from it what the level file and `extras` declare, `roles` sorts
-//! the rest by name, and `spawns` sets the spawn points on the floor.
+//! A format's reader gives a `Model`. `places` and `fixtures` take from it what the level file and `extras` declare,
+//! `roles` sorts the rest by name, and `spawns` sets the spawn points on the floor.
 
 mod cached;
 mod error;
 mod extras;
-mod geometry;
+mod fixtures;
 mod gltf;
 mod hints;
 mod model;
@@ -30,13 +30,17 @@ use boresight_shared::text::printable;
 
 pub(crate) use self::cached::read_playable;
 use self::error::LevelError;
+use self::fixtures::DeclaredFixtures;
 use self::model::Model;
 use self::places::Places;
+pub(crate) use self::settings::Coordinates;
 use self::settings::{LevelSettings, SCALES, UpAxis};
 use self::warning::NoRoom;
 pub use self::warning::{LevelWarning, NameList};
 use crate::arena::arena;
+use crate::depot::depot;
 use crate::file::{ContentError, has_extension, read_limited, resolve_reference};
+use crate::gltf_file::GLB_MAGIC;
 use crate::text;
 
 const MAX_MESH_BYTES: u64 = 512 << 20;
@@ -95,8 +99,8 @@ pub fn read_level(path: &Path, scale: Option<f32>, rules: &Rules) -> Result<Load
     if let Some(scale) = scale.filter(|scale| !SCALES.contains(scale)) {
         return Err(ContentError::new(path, format_args!("the scale has to be above zero, not {scale}")));
     }
-    if path.as_os_str().eq_ignore_ascii_case("arena") {
-        return Ok(LoadedLevel::built_in(arena()));
+    if let Some(build) = builtin_level(path) {
+        return Ok(LoadedLevel::built_in(build()));
     }
     let (mut settings, mesh) = match has_extension(path, "toml") {
         true => read_settings(path)?,
@@ -111,6 +115,16 @@ pub fn read_level(path: &Path, scale: Option<f32>, rules: &Rules) -> Result<Load
     settings.up = settings.up.or(model.extras.up);
     let name = printable(&path.file_stem().unwrap_or_default().to_string_lossy());
     assemble(&name, model, &settings, rules).map_err(|error| ContentError::new(path, error))
+}
+
+/// Whether a path is the name of a built-in level.
+pub fn is_builtin_level(path: &Path) -> bool {
+    builtin_level(path).is_some()
+}
+
+fn builtin_level(path: &Path) -> Option<fn() -> Level> {
+    let levels: [(_, fn() -> Level); _] = [("arena", arena), ("depot", depot)];
+    levels.into_iter().find_map(|(name, build)| path.as_os_str().eq_ignore_ascii_case(name).then_some(build))
 }
 
 fn log_warning(path: &Path, warning: &impl Display) {
@@ -129,7 +143,7 @@ fn read_settings(path: &Path) -> Result<(LevelSettings, PathBuf), ContentError> 
 
 fn read_mesh(path: &Path) -> Result<Model, ContentError> {
     let bytes = read_limited(path, MAX_MESH_BYTES)?;
-    if bytes.starts_with(gltf::GLB_MAGIC) || has_extension(path, "gltf") || has_extension(path, "glb") {
+    if bytes.starts_with(GLB_MAGIC) || has_extension(path, "gltf") || has_extension(path, "glb") {
         gltf::read(&bytes, path).map_err(|error| ContentError::new(path, error))
     } else if has_extension(path, "obj") {
         obj::read(&text::decode(&bytes)).map_err(|error| ContentError::new(path, error))
@@ -146,7 +160,8 @@ fn assemble(name: &str, mut model: Model, settings: &LevelSettings, rules: &Rule
     let triangles = model.triangles();
     let bounds = model.bounds().unwrap_or_default();
     let mut places = Places::declared(&model, settings)?;
-    let mut sorted = roles::sort(&model, settings, &places.claims, name)?;
+    let fixtures = DeclaredFixtures::read(&model, settings, &mut places.claims)?;
+    let mut sorted = roles::sort(&model, settings, &places.claims, name, fixtures.mover_count())?;
     places.spawns.append(&mut sorted.spawns);
     let mut warnings = std::mem::take(&mut model.warnings);
     warnings.truncate(MAX_MESH_WARNINGS);
@@ -155,6 +170,8 @@ fn assemble(name: &str, mut model: Model, settings: &LevelSettings, rules: &Rule
     drop(model);
 
     let level = sorted.builder.build()?;
+    let fixtures = fixtures.finish(&level, sorted.movers)?;
+    let level = level.with_fixtures(fixtures)?;
     // Whoever states the axis or the scale has thought about it.
     if settings.up.is_none() {
         warnings.extend(hints::axis_hint(&level));
@@ -165,7 +182,11 @@ fn assemble(name: &str, mut model: Model, settings: &LevelSettings, rules: &Rule
     places.check_zone_floors(&level)?;
     let declared = spawns::settle(&places.spawns, &level, &rules.movement, &mut warnings)?;
     let has_named_spawns = !declared.is_empty();
-    let spawns = if has_named_spawns { declared } else { spawns::find(&level, &rules.movement) };
+    let spawns = if has_named_spawns {
+        declared
+    } else {
+        spawns::clear_of_fixtures(spawns::find(&level, &rules.movement), &level, &rules.movement)
+    };
     if spawns.is_empty() {
         warnings.push(LevelWarning::NoRoomToPlay(bounds.size()));
     }

@@ -6,8 +6,8 @@ use boresight_shared::level::MAX_TRIANGLES;
 use boresight_shared::math::Vec3;
 
 use super::extras::Extras;
-use super::geometry::{Bounds, Placement};
 use super::warning::LevelWarning;
+use crate::geometry::{Bounds, Placement};
 
 /// Names are matched again and again, so a longer one is cut.
 const MAX_NAME_CHARS: usize = 256;

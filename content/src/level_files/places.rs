@@ -3,15 +3,14 @@
 use boresight_shared::ids::Team;
 use boresight_shared::level::{Level, MAX_MARKERS, MAX_PLACE_NAME_CHARS, MAX_REACH_M, MAX_ZONES, Marker, Zone};
 use boresight_shared::math::{Limit, Vec3};
-use boresight_shared::movement::STANDING_HEIGHT_M;
+use boresight_shared::stature::STANDING_HEIGHT_M;
 use boresight_shared::text::printable;
-use toml::Spanned;
 
 use super::error::{Declaration, LevelError, PlaceFault};
-use super::geometry::Bounds;
 use super::model::Model;
-use super::settings::{LevelSettings, MarkerSetting, NamePattern, SpawnSetting, ZoneSetting};
+use super::settings::{LevelSettings, MarkerSetting, NodeName, SpawnSetting, ZoneSetting};
 use super::warning::NameList;
+use crate::geometry::Bounds;
 
 /// A shape that is larger on any axis is a building, and marks no point. Blender's cube fits, however it is turned.
 const LARGEST_POINT_SHAPE_M: f32 = 3.5;
@@ -36,6 +35,8 @@ pub enum Claim {
     Placeholder,
     /// It gives a place, but is too large to be nothing else.
     Landmark,
+    /// It and its descendants are the mover with this place in the level's list.
+    Mover(usize),
 }
 
 pub struct Places {
@@ -100,7 +101,9 @@ impl PlaceReader<'_> {
         }
         let points = match (spawn.at, &spawn.node) {
             (Some(at), None) => vec![at.0],
-            (None, Some(node)) => self.find(node)?.into_iter().map(|index| self.claim_point(index)).collect(),
+            (None, Some(node)) => {
+                find_nodes(self.model, self.settings, node)?.into_iter().map(|index| self.claim_point(index)).collect()
+            }
             _ => return Err(PlaceFault::AtOrNode.at(declaration)),
         };
         for at in points {
@@ -114,7 +117,8 @@ impl PlaceReader<'_> {
         let bounds = match (zone.min, zone.max, &zone.node) {
             (Some(min), Some(max), None) => Bounds { min: min.0, max: max.0 },
             (None, None, Some(node)) => {
-                let volumes = self.find(node)?.into_iter().map(|index| self.claim_volume(index));
+                let volumes =
+                    find_nodes(self.model, self.settings, node)?.into_iter().map(|index| self.claim_volume(index));
                 volumes.reduce(Bounds::union).unwrap_or_default()
             }
             _ => return Err(PlaceFault::CornersOrNode.at(declaration)),
@@ -125,7 +129,7 @@ impl PlaceReader<'_> {
     fn marker_setting(&mut self, marker: &MarkerSetting, declaration: &Declaration) -> Result<(), LevelError> {
         let at = match (marker.at, &marker.node) {
             (Some(at), None) => at.0,
-            (None, Some(node)) => match self.find(node)?[..] {
+            (None, Some(node)) => match find_nodes(self.model, self.settings, node)?[..] {
                 [index] => self.claim_point(index),
                 ref several => {
                     let pattern = node.get_ref().text.clone();
@@ -142,8 +146,7 @@ impl PlaceReader<'_> {
         let object = &self.model.objects[index];
         let extras = &object.extras;
         let declares = extras.spawn || extras.zone.is_some() || extras.marker.is_some();
-        let is_ignored = || self.settings.ignore.iter().any(|pattern| pattern.get_ref().matches(&object.name));
-        if !declares || self.places.claims[index] != Claim::None || is_ignored() {
+        if !declares || self.places.claims[index] != Claim::None || self.settings.ignores(&object.name) {
             return Ok(());
         }
         let declaration = Declaration::Mesh(object.name.clone());
@@ -161,23 +164,6 @@ impl PlaceReader<'_> {
             self.add_zone(name, bounds, &declaration).map_err(|fault| fault.at(&declaration))?;
         }
         Ok(())
-    }
-
-    /// The objects that a pattern names, without those whose parent it names too. There is at least one.
-    fn find(&self, node: &Spanned<NamePattern>) -> Result<Vec<usize>, LevelError> {
-        let objects = &self.model.objects;
-        let matches = |index: usize| node.get_ref().matches(&objects[index].name);
-        let found: Vec<_> =
-            (0..objects.len()).filter(|&index| matches(index) && !objects[index].parent.is_some_and(matches)).collect();
-        if !found.is_empty() {
-            return Ok(found);
-        }
-        let mut known = NameList::default();
-        for object in objects.iter().filter(|object| !object.name.is_empty()) {
-            known.add(&object.name);
-        }
-        let fault = PlaceFault::NoSuchNode { pattern: node.get_ref().text.clone(), known };
-        Err(fault.at(&Declaration::Line(self.settings.line_of(node))))
     }
 
     fn claim_point(&mut self, index: usize) -> Vec3 {
@@ -225,7 +211,24 @@ impl PlaceReader<'_> {
     }
 }
 
-fn check_name<'a>(name: &str, mut taken: impl Iterator<Item = &'a str>) -> Result<(), PlaceFault> {
+/// The objects that a pattern names, without those whose parent it names too. There is at least one.
+pub fn find_nodes(model: &Model, settings: &LevelSettings, node: &NodeName) -> Result<Vec<usize>, LevelError> {
+    let objects = &model.objects;
+    let matches = |index: usize| node.get_ref().matches(&objects[index].name);
+    let found: Vec<_> =
+        (0..objects.len()).filter(|&index| matches(index) && !objects[index].parent.is_some_and(matches)).collect();
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let mut known = NameList::default();
+    for object in objects.iter().filter(|object| !object.name.is_empty()) {
+        known.add(&object.name);
+    }
+    let fault = PlaceFault::NoSuchNode { pattern: node.get_ref().text.clone(), known };
+    Err(fault.at(&Declaration::Line(settings.line_of(node))))
+}
+
+pub fn check_name<'a>(name: &str, mut taken: impl Iterator<Item = &'a str>) -> Result<(), PlaceFault> {
     if !(1..=MAX_PLACE_NAME_CHARS).contains(&name.chars().count()) || printable(name) != name {
         return Err(PlaceFault::BadName);
     }
@@ -239,6 +242,6 @@ pub fn is_in_reach(point: Vec3) -> bool {
     point.to_array().iter().all(|part| part.abs() <= MAX_REACH_M)
 }
 
-fn check_reach(point: Vec3) -> Result<(), PlaceFault> {
+pub fn check_reach(point: Vec3) -> Result<(), PlaceFault> {
     if is_in_reach(point) { Ok(()) } else { Err(PlaceFault::OutOfReach(point)) }
 }

@@ -1,6 +1,7 @@
 //! Sorts a model's triangles into surfaces, spawn points and what is ignored, by their names and the level file.
 
 use boresight_shared::level::{LevelBuilder, Surface};
+use boresight_shared::math::Vec3;
 use toml::Spanned;
 
 use super::error::{Declaration, LevelError};
@@ -16,34 +17,50 @@ struct Heritage {
     role: Option<Role>,
     /// The level file or `extras` gave the role, so no name can change it.
     is_fixed: bool,
+    /// The mover that it is part of.
+    mover: Option<usize>,
 }
 
 impl Heritage {
     fn fixed(role: Role) -> Self {
-        Self { role: Some(role), is_fixed: true }
+        Self { role: Some(role), is_fixed: true, mover: None }
     }
 }
 
 pub struct SortedModel {
     pub builder: LevelBuilder,
+    /// The triangles of each mover.
+    pub movers: Vec<Vec<([Vec3; 3], Surface)>>,
     /// Those that names mark.
     pub spawns: Vec<DeclaredSpawn>,
     pub warnings: Vec<LevelWarning>,
 }
 
-pub fn sort(model: &Model, settings: &LevelSettings, claims: &[Claim], name: &str) -> Result<SortedModel, LevelError> {
-    let mut sorter =
-        Sorter { settings, builder: LevelBuilder::new(name), spawns: Vec::new(), doubts: Doubts::default() };
+pub fn sort(
+    model: &Model,
+    settings: &LevelSettings,
+    claims: &[Claim],
+    name: &str,
+    mover_count: usize,
+) -> Result<SortedModel, LevelError> {
+    let mut sorter = Sorter {
+        settings,
+        builder: LevelBuilder::new(name),
+        movers: vec![Vec::new(); mover_count],
+        spawns: Vec::new(),
+        doubts: Doubts::default(),
+    };
     let mut heritages = Vec::with_capacity(model.objects.len());
     for (object, &claim) in model.objects.iter().zip(claims) {
         let inherited = object.parent.map_or(Heritage::default(), |parent| heritages[parent]);
-        let heritage = sorter.classify(object, claim, inherited);
+        let mover = if let Claim::Mover(mover) = claim { Some(mover) } else { inherited.mover };
+        let heritage = Heritage { mover, ..sorter.classify(object, claim, inherited) };
         sorter.add_object(object, heritage)?;
         heritages.push(heritage);
     }
     let mut warnings = idle_patterns(model, settings);
     warnings.extend(sorter.doubts.into_warnings());
-    Ok(SortedModel { builder: sorter.builder, spawns: sorter.spawns, warnings })
+    Ok(SortedModel { builder: sorter.builder, movers: sorter.movers, spawns: sorter.spawns, warnings })
 }
 
 fn idle_patterns(model: &Model, settings: &LevelSettings) -> Vec<LevelWarning> {
@@ -91,6 +108,7 @@ impl Doubts {
 struct Sorter<'a> {
     settings: &'a LevelSettings,
     builder: LevelBuilder,
+    movers: Vec<Vec<([Vec3; 3], Surface)>>,
     spawns: Vec<DeclaredSpawn>,
     doubts: Doubts,
 }
@@ -140,7 +158,7 @@ impl Sorter<'_> {
             let is_solid = object.has_children || object.pieces.iter().any(|piece| self.is_plain(piece));
             self.doubts.examine(name, is_solid, is_small && !is_folder(object));
         }
-        Heritage { role, is_fixed: false }
+        Heritage { role, is_fixed: false, mover: None }
     }
 
     /// Whether nothing gives a piece's material a role.
@@ -164,7 +182,10 @@ impl Sorter<'_> {
                 return Err(LevelError::OutOfReach(point));
             }
             for &triangle in &piece.triangles {
-                self.builder.triangle(triangle, surface);
+                match heritage.mover {
+                    Some(mover) => self.movers[mover].push((triangle, surface)),
+                    None => _ = self.builder.triangle(triangle, surface),
+                }
             }
         }
         Ok(())

@@ -1,11 +1,13 @@
-//! A level file: the TOML that gives a mesh its scale, its up axis and its places.
+//! A level file: the TOML that gives a mesh its scale, its up axis, its places and its fixtures.
 
 use std::ops::RangeInclusive;
 
 use boresight_shared::ids::Team;
+use boresight_shared::level::MoverStart;
 use boresight_shared::math::Vec3;
 use boresight_shared::text::TextError;
 use boresight_shared::toml_file;
+use serde::de::IntoDeserializer;
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 use wildmatch::WildMatch;
@@ -34,6 +36,12 @@ pub struct LevelSettings {
     pub zone: Vec<Spanned<ZoneSetting>>,
     #[serde(default)]
     pub marker: Vec<Spanned<MarkerSetting>>,
+    #[serde(default)]
+    pub mover: Vec<Spanned<MoverSetting>>,
+    #[serde(default)]
+    pub ladder: Vec<Spanned<LadderSetting>>,
+    #[serde(default)]
+    pub pad: Vec<Spanned<PadSetting>>,
     #[serde(skip)]
     text: String,
 }
@@ -42,7 +50,7 @@ pub struct LevelSettings {
 #[serde(deny_unknown_fields)]
 pub struct SpawnSetting {
     pub at: Option<Coordinates>,
-    pub node: Option<Spanned<NamePattern>>,
+    pub node: Option<NodeName>,
     #[serde(default, deserialize_with = "team")]
     pub team: Option<Team>,
     pub yaw_deg: Option<f32>,
@@ -54,7 +62,7 @@ pub struct ZoneSetting {
     pub name: String,
     pub min: Option<Coordinates>,
     pub max: Option<Coordinates>,
-    pub node: Option<Spanned<NamePattern>>,
+    pub node: Option<NodeName>,
 }
 
 #[derive(Deserialize)]
@@ -62,20 +70,77 @@ pub struct ZoneSetting {
 pub struct MarkerSetting {
     pub name: String,
     pub at: Option<Coordinates>,
-    pub node: Option<Spanned<NamePattern>>,
+    pub node: Option<NodeName>,
 }
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MoverSetting {
+    pub name: Option<String>,
+    pub node: Option<NodeName>,
+    #[serde(rename = "move")]
+    pub offset: Option<Coordinates>,
+    pub turn_deg: Option<f32>,
+    pub hinge: Option<Coordinates>,
+    #[serde(deserialize_with = "axis")]
+    pub axis: Coordinates,
+    pub time_s: f32,
+    pub wait_s: f32,
+    #[serde(deserialize_with = "start")]
+    pub start: MoverStart,
+    pub near_m: f32,
+    pub crush_damage: u16,
+}
+
+impl MoverSetting {
+    /// The keys that `extras` can have beside `mover`.
+    pub const EXTRAS: [&str; 9] =
+        ["move", "turn_deg", "hinge", "axis", "time_s", "wait_s", "start", "near_m", "crush_damage"];
+}
+
+impl Default for MoverSetting {
+    fn default() -> Self {
+        Self {
+            name: None,
+            node: None,
+            offset: None,
+            turn_deg: None,
+            hinge: None,
+            axis: Coordinates(Vec3::UP),
+            time_s: 1.0,
+            wait_s: 2.0,
+            start: MoverStart::Loop,
+            near_m: 3.5,
+            crush_damage: 0,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LadderSetting {
+    pub min: Option<Coordinates>,
+    pub max: Option<Coordinates>,
+    pub node: Option<NodeName>,
+    pub yaw_deg: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PadSetting {
+    pub min: Option<Coordinates>,
+    pub max: Option<Coordinates>,
+    pub node: Option<NodeName>,
+    pub to: Coordinates,
+    pub apex_m: Option<f32>,
+}
+
+/// A pattern for the names of nodes, with its place in the file.
+pub type NodeName = Spanned<NamePattern>;
 
 impl LevelSettings {
     pub fn parse(text: String) -> Result<Self, TextError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: Option<u32>,
-        }
-        // A later version is named as such, and not by the first of its keys that is unknown here.
-        if let Some(version) = toml_file::parse::<Versioned>(&text)?.version.filter(|&version| version != VERSION) {
-            let cause = format!("this level file is of version {version}, and only version {VERSION} can be read");
-            return Err(toml_file::error_at_key(&text, &["version"], cause));
-        }
+        toml_file::check_version(&text, "level file", VERSION)?;
         let settings: Self = toml_file::parse(&text)?;
         if let Some(scale) = settings.scale.filter(|scale| !SCALES.contains(scale)) {
             return Err(toml_file::error_at_key(
@@ -90,6 +155,9 @@ impl LevelSettings {
             ("spawn", settings.spawn.len()),
             ("zone", settings.zone.len()),
             ("marker", settings.marker.len()),
+            ("mover", settings.mover.len()),
+            ("ladder", settings.ladder.len()),
+            ("pad", settings.pad.len()),
         ] {
             if count > MAX_ENTRIES {
                 let cause = format!("`{key}` has {count} entries, and the limit is {MAX_ENTRIES}");
@@ -97,6 +165,11 @@ impl LevelSettings {
             }
         }
         Ok(Self { text, ..settings })
+    }
+
+    /// Whether `ignore` names an object.
+    pub fn ignores(&self, name: &str) -> bool {
+        self.ignore.iter().any(|pattern| pattern.get_ref().matches(name))
     }
 
     /// The line on which a value begins.
@@ -146,8 +219,22 @@ fn team<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Team>, D::E
     Team::named(&name).map(Some).ok_or_else(|| de::Error::unknown_variant(&name, &["red", "blue", "green", "yellow"]))
 }
 
+fn start<'de, D: Deserializer<'de>>(deserializer: D) -> Result<MoverStart, D::Error> {
+    MoverStart::deserialize(String::deserialize(deserializer)?.trim().to_lowercase().into_deserializer())
+}
+
+fn axis<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Coordinates, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    let axis = ["x", "y", "z"].map(|axis| f32::from(u8::from(name.trim().eq_ignore_ascii_case(axis))));
+    if axis.contains(&1.0) {
+        Ok(Coordinates(axis.into()))
+    } else {
+        Err(de::Error::unknown_variant(&name, &["x", "y", "z"]))
+    }
+}
+
 /// A point in metres, with Y up.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Coordinates(pub Vec3);
 
 impl<'de> Deserialize<'de> for Coordinates {
@@ -161,7 +248,7 @@ impl<'de> Deserialize<'de> for Coordinates {
 }
 
 /// A name in any letter case, in which `*` stands for any text and `?` for one character.
-#[derive(Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(from = "String")]
 pub struct NamePattern {
     pub text: String,

@@ -22,7 +22,8 @@ pub enum LevelWarning {
     )]
     SolidHelper(NameList),
     #[error(
-        "{0}: solid, and players cannot climb it. In a level file, list it under `ignore`, or under `solid` to keep it"
+        "{0}: solid, and players cannot climb it. \
+         In a level file, give it as the `node` of a [[ladder]], or list it under `ignore` or `solid`"
     )]
     SolidLadder(NameList),
     #[error(
@@ -91,13 +92,19 @@ impl NameList {
         self.0.insert(name.to_owned());
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// The names, in order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(String::as_str)
+    }
+}
+
+impl<'a> FromIterator<&'a str> for NameList {
+    fn from_iter<T: IntoIterator<Item = &'a str>>(names: T) -> Self {
+        Self(names.into_iter().map(str::to_owned).collect())
     }
 }
 

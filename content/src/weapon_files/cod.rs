@@ -12,7 +12,8 @@ use boresight_shared::weapon::spec::{Ammo, Damage, Fire, Handling, Shells};
 use boresight_shared::weapon::{Cover, FireMode, MAX_PELLETS, Spec, Weapon};
 
 use super::LoadedWeapon;
-use super::cod_fields::{CodFields, is_weapon_file};
+use super::cod_dialects::Dialect;
+use super::cod_fields::CodFields;
 
 type Imported<T> = Result<T, TextError>;
 
@@ -30,7 +31,7 @@ const ADS_SPEED_SHARE: f64 = 0.4;
 const GRAVITY_MPS2: f64 = 800.0 * M_PER_INCH;
 
 /// Keys that change how the weapon plays there, and have no counterpart here.
-const NOTABLE: [&str; 17] = [
+const NOTABLE: [&str; 18] = [
     "fireDelay",
     "holdFireTime",
     "dropTime",
@@ -47,12 +48,13 @@ const NOTABLE: [&str; 17] = [
     "adsBobFactor",
     "adsViewBobMult",
     "projectileSpeedUp",
+    "projectileActivateDist",
     "perpendicularDefaultBounce",
 ];
 
 /// Why a Call of Duty file is of no use here, if it describes something else than a weapon to carry and fire.
 pub(super) fn why_no_hand_weapon(text: &str) -> Option<String> {
-    let mut fields = is_weapon_file(text).then(|| CodFields::parse(text))?;
+    let mut fields = CodFields::parse(text, Dialect::of(text)?).ok()?;
     let class = fields.word("weaponClass");
     let kind = fields.word("weaponType");
     if class == "turret" {
@@ -66,11 +68,12 @@ pub(super) fn why_no_hand_weapon(text: &str) -> Option<String> {
     }
 }
 
-pub(super) fn import(text: &str, name: String) -> Imported<LoadedWeapon> {
+pub(super) fn import(text: &str, dialect: Dialect, file_name: String) -> Imported<LoadedWeapon> {
     if let Some(reason) = why_no_hand_weapon(text) {
         return Err(TextError::whole(reason));
     }
-    let fields = &mut CodFields::parse(text);
+    let fields = &mut CodFields::parse(text, dialect)?;
+    let name = fields.name.as_deref().filter(|name| !name.is_empty()).map_or(file_name, super::weapon_name);
     if !["fireTime", "damage", "clipSize"].iter().any(|key| fields.has(key)) {
         return Err(TextError::whole("has none of `fireTime`, `damage` and `clipSize`: it may have been cut short"));
     }
@@ -203,13 +206,11 @@ fn damage(fields: &mut CodFields) -> Imported<Damage> {
 
 fn handling(fields: &mut CodFields) -> Imported<Handling> {
     let usual = Handling::default();
-    if fields.flag("aimDownSight")? == Some(false) {
-        fields.note("ignored aimDownSight 0: every weapon here can be aimed");
-    }
     let ads_scale = fields.number("adsMoveSpeedScale", AMOUNT)?.filter(|&scale| scale > 0.0).unwrap_or(1.0);
     let ads_move_scale = rounded((ads_scale * ADS_SPEED_SHARE).at_most(1.0));
     fields.note(format!("guessed that its carrier keeps {ads_move_scale} of the speed in ADS"));
     Ok(Handling {
+        ads: fields.flag("aimDownSight")? != Some(false),
         raise_s: optional(fields, "raiseTime", SECONDS)?.unwrap_or(usual.raise_s),
         ads_in_s: optional(fields, "adsTransInTime", SECONDS)?.unwrap_or(usual.ads_in_s),
         ads_out_s: optional(fields, "adsTransOutTime", SECONDS)?.unwrap_or(usual.ads_out_s),
@@ -238,13 +239,16 @@ fn projectile(fields: &mut CodFields) -> Imported<Option<Projectile>> {
     let outer_damage = or_zero(fields, "explosionOuterDamage", AMOUNT)?;
     let kept = if bounces { Some(optional(fields, "parallelDefaultBounce", 0.0..=1.0)?.unwrap_or(0.5)) } else { None };
     let speed_inches = fields.number("projectileSpeed", 4.0..=196_000.0)?;
+    let speed_mps = rounded(speed_inches.unwrap_or_else(|| guess(fields, "projectileSpeed", 1000.0)) * M_PER_INCH);
+    let blast = (radius_m >= 0.01).then_some(Blast { radius_m, inner_damage, outer_damage, push_mps: 0.0 });
+    let arming_inches = if blast.is_some() { fields.number("projectileActivateDist", 0.0..=39_000.0)? } else { None };
     Ok(Some(Projectile {
-        speed_mps: rounded(speed_inches.unwrap_or_else(|| guess(fields, "projectileSpeed", 1000.0)) * M_PER_INCH),
         lifetime_s: lifetime_s.at_least(SERVER_FRAME_S) as f32,
         gravity_mps2: if falls { rounded(GRAVITY_MPS2) } else { 0.0 },
         bounce: kept,
-        drag: None,
-        blast: (radius_m >= 0.01).then_some(Blast { radius_m, inner_damage, outer_damage }),
+        arming_m: rounded(arming_inches.unwrap_or(0.0) * M_PER_INCH),
+        blast,
+        ..Projectile::bullet(speed_mps, None)
     }))
 }
 

@@ -5,14 +5,10 @@ use std::ops::RangeInclusive;
 
 use boresight_shared::text::TextError;
 
-const MAGIC: &str = "WEAPONFILE";
+use super::cod_dialects::{CodPair, Dialect};
 
-pub(super) fn is_weapon_file(text: &str) -> bool {
-    text.trim_start().get(..MAGIC.len()).is_some_and(|start| start.eq_ignore_ascii_case(MAGIC))
-}
-
-struct CodField<'a> {
-    value: &'a str,
+struct CodField {
+    value: String,
     offset: usize,
     used: bool,
 }
@@ -20,25 +16,22 @@ struct CodField<'a> {
 /// The fields by key in lower case, with notes on what reading them took.
 pub(super) struct CodFields<'a> {
     text: &'a str,
-    fields: BTreeMap<String, CodField<'a>>,
+    fields: BTreeMap<String, CodField>,
+    /// The weapon's name, if the file has one.
+    pub name: Option<String>,
     pub notes: Vec<String>,
 }
 
 impl<'a> CodFields<'a> {
-    /// Splits `WEAPONFILE\key\value…`. The first of two equal keys wins.
-    pub fn parse(text: &'a str) -> Self {
-        let mut end = 0;
-        let mut parts = text.trim_end_matches('\0').split('\\').map(|part| {
-            end += part.len() + 1;
-            (end - part.len() - 1, part.trim())
-        });
-        parts.next();
+    /// The first of two equal keys wins.
+    pub fn parse(text: &'a str, dialect: Dialect) -> Result<Self, TextError> {
+        let entry = dialect.parse(text)?;
         let mut fields = BTreeMap::new();
-        while let (Some((_, key)), Some((offset, value))) = (parts.next(), parts.next()) {
+        for CodPair { key, value, offset } in entry.pairs {
             fields.entry(key.to_ascii_lowercase()).or_insert(CodField { value, offset, used: false });
         }
         fields.retain(|_, field| !field.value.is_empty());
-        Self { text, fields, notes: Vec::new() }
+        Ok(Self { text, fields, name: entry.name, notes: entry.notes })
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -49,10 +42,10 @@ impl<'a> CodFields<'a> {
         self.notes.push(note.into());
     }
 
-    fn take(&mut self, key: &str) -> Option<(&'a str, usize)> {
+    fn take(&mut self, key: &str) -> Option<(String, usize)> {
         let field = self.fields.get_mut(&key.to_ascii_lowercase())?;
         field.used = true;
-        Some((field.value, field.offset))
+        Some((field.value.clone(), field.offset))
     }
 
     /// A value in lower case, or an empty string.
@@ -63,7 +56,7 @@ impl<'a> CodFields<'a> {
     /// The number that a value begins with. One outside `range` is brought within it, with a note.
     pub fn number(&mut self, key: &str, range: RangeInclusive<f64>) -> Result<Option<f64>, TextError> {
         let Some((value, offset)) = self.take(key) else { return Ok(None) };
-        let (number, rest) = leading_number(value);
+        let (number, rest) = leading_number(&value);
         if !value.parse().unwrap_or(number).is_finite() {
             return Err(TextError::at(
                 self.text,
@@ -84,7 +77,7 @@ impl<'a> CodFields<'a> {
     /// As [`Self::number`], for a value that nobody could have meant to be negative.
     pub fn quantity(&mut self, key: &str, range: RangeInclusive<f64>) -> Result<Option<f64>, TextError> {
         match self.take(key) {
-            Some((value, offset)) if leading_number(value).0 < 0.0 => {
+            Some((value, offset)) if leading_number(&value).0 < 0.0 => {
                 Err(TextError::at(self.text, offset, format!("`{key}` is {value:?}, but cannot be negative")))
             }
             _ => self.number(key, range),
@@ -99,7 +92,7 @@ impl<'a> CodFields<'a> {
     pub fn note_unused(&mut self, notable: &[&str]) {
         let unused = |key: &str| self.fields.get(&key.to_ascii_lowercase()).filter(|field| !field.used);
         let named: Vec<_> = (notable.iter())
-            .filter_map(|&key| Some((key, leading_number(unused(key)?.value).0)))
+            .filter_map(|&key| Some((key, leading_number(&unused(key)?.value).0)))
             .filter(|&(_, number)| number != 0.0)
             .map(|(key, number)| format!("{key} {number}"))
             .collect();

@@ -4,6 +4,7 @@
 
 mod angle_table;
 mod cod;
+mod cod_dialects;
 mod cod_fields;
 mod curve_table;
 pub mod spray;
@@ -11,9 +12,12 @@ pub mod spray;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use boresight_shared::spread::Cone;
 use boresight_shared::text::TextError;
+use boresight_shared::toml_file;
 use boresight_shared::weapon::{Fault, MAX_NAME_CHARS, Spec, Weapon};
 
+use self::cod_dialects::Dialect;
 use crate::file::{ContentError, ReferenceError, has_extension, read_limited, resolve_reference};
 use crate::text;
 
@@ -37,7 +41,7 @@ pub struct LoadedWeapon {
 pub enum FileKind {
     /// Our own TOML.
     Native,
-    /// A Call of Duty weapon file.
+    /// A Call of Duty weapon file: raw, in a GDT, or dumped as JSON.
     CallOfDuty,
     /// A table of numbers.
     SprayTable,
@@ -62,7 +66,7 @@ impl WeaponFile {
         if text.trim().is_empty() {
             return Err(ContentError::new(path, "is empty"));
         }
-        if text.trim_end_matches('\0').contains('\0') && !cod_fields::is_weapon_file(&text) {
+        if text.trim_end_matches('\0').contains('\0') && Dialect::of(&text) != Some(Dialect::Raw) {
             return Err(ContentError::new(path, "is not text: save a spreadsheet as CSV, and a weapon as TOML"));
         }
         Ok(Self { path: path.to_owned(), bytes, text })
@@ -71,7 +75,7 @@ impl WeaponFile {
     /// What it holds, judged by its content and then by its name.
     pub fn kind(&self) -> FileKind {
         let sets_a_key = |line: &str| line.contains('=') && !line.to_lowercase().contains("sep=");
-        if cod_fields::is_weapon_file(&self.text) {
+        if Dialect::of(&self.text).is_some() {
             FileKind::CallOfDuty
         } else if has_extension(&self.path, "csv") || has_extension(&self.path, "tsv") {
             FileKind::SprayTable
@@ -87,10 +91,10 @@ impl WeaponFile {
     /// # Errors
     /// Names the file, the line and the cause.
     pub fn weapon(&self) -> Result<LoadedWeapon, ContentError> {
-        match self.kind() {
-            FileKind::Native => self.native(),
-            FileKind::CallOfDuty => cod::import(&self.text, self.name()),
-            FileKind::SprayTable => Err(TextError::whole(
+        match (Dialect::of(&self.text), self.kind()) {
+            (Some(dialect), _) => cod::import(&self.text, dialect, self.name()),
+            (None, FileKind::Native) => self.native(),
+            (None, _) => Err(TextError::whole(
                 "is neither a TOML weapon nor a Call of Duty weapon file; \
                  `boresight weapon import` makes a weapon of a spray table",
             )),
@@ -108,8 +112,7 @@ impl WeaponFile {
 
     /// A weapon's name for a file that holds none.
     fn name(&self) -> String {
-        let stem = self.path.file_stem().unwrap_or("weapon".as_ref()).to_string_lossy();
-        stem.chars().map(|letter| if letter.is_control() { '_' } else { letter }).take(MAX_NAME_CHARS).collect()
+        weapon_name(&self.path.file_stem().unwrap_or("weapon".as_ref()).to_string_lossy())
     }
 
     fn native(&self) -> Result<LoadedWeapon, TextError> {
@@ -118,7 +121,23 @@ impl WeaponFile {
             let unusable = |error| Fault { path: vec!["curves", "csv"], cause: format!("cannot be used: {error}") };
             self.inline_curves(spec, &mut notes).map_err(unusable)
         })?;
+        let spec = weapon.spec();
+        if spec.handling.ads
+            && spec.spread.hip != Cone::default()
+            && spec.spread.ads == Cone::default()
+            && !self.has_ads_cone()
+        {
+            notes.push(
+                "has `spread.hip` alone, so aiming takes all spread away: add `spread.ads`, or set `handling.ads = false`".to_owned(),
+            );
+        }
         Ok(LoadedWeapon { weapon, notes })
+    }
+
+    /// Whether the file has a `spread.ads`, be it of no width.
+    fn has_ads_cone(&self) -> bool {
+        toml_file::parse::<toml::Table>(&self.text)
+            .is_ok_and(|file| file.get("spread").is_some_and(|it| it.get("ads").is_some()))
     }
 
     fn inline_curves(&self, spec: &mut Spec, notes: &mut Vec<String>) -> Result<(), CurveFileError> {
@@ -128,6 +147,11 @@ impl WeaponFile {
         let table = Self::read(&path)?;
         Ok(curve_table::fill(curves, &table.bytes, notes).map_err(|error| ContentError::new(&path, error))?)
     }
+}
+
+/// The nearest that a weapon's name can come to a text.
+fn weapon_name(text: &str) -> String {
+    text.chars().map(|letter| if letter.is_control() { '_' } else { letter }).take(MAX_NAME_CHARS).collect()
 }
 
 /// Why the table that a weapon's `[curves]` names cannot be used.
@@ -147,7 +171,7 @@ pub fn load_weapon(path: &Path) -> Result<LoadedWeapon, ContentError> {
     WeaponFile::read(path)?.weapon()
 }
 
-/// Reads every `.toml` file and every Call of Duty weapon file in a folder and its subfolders, in the order of
+/// Reads every `.toml` file and every raw Call of Duty weapon file in a folder and its subfolders, in the order of
 /// their paths. Hidden files and files of other kinds are passed over, and so, with a warning, are turrets and the like.
 ///
 /// # Errors
@@ -213,5 +237,5 @@ fn begins_like_cod(path: &Path) -> Result<bool, ContentError> {
     let mut start = Vec::new();
     let read = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
     read.map_err(|error| unreadable(path, error))?;
-    Ok(cod_fields::is_weapon_file(&text::decode(&start)))
+    Ok(Dialect::of(&text::decode(&start)) == Some(Dialect::Raw))
 }

@@ -56,6 +56,15 @@ pub(super) fn import(bytes: &[u8], name: String, options: &SprayOptions) -> Resu
     let mut notes = Vec::new();
     let mut table = AngleTable::parse(bytes, &mut notes)?;
     if !options.columns.is_empty() {
+        let mut both = table.columns.iter().zip(&options.columns);
+        if both.any(|(header, flag)| header != flag && ![*header, *flag].contains(&AngleColumn::Other)) {
+            let names = |columns: &[AngleColumn]| columns.iter().map(|it| it.name()).collect::<Vec<_>>().join(",");
+            notes.push(format!(
+                "followed --columns {}, though the header says {}",
+                names(&options.columns),
+                names(&table.columns)
+            ));
+        }
         table.columns.clone_from(&options.columns);
     }
     if !table.columns.contains(&AngleColumn::Yaw) && !table.columns.contains(&AngleColumn::Pitch) {

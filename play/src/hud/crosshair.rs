@@ -1,4 +1,4 @@
-//! The crosshair, whose gap is the spread, and the marks around it for hits dealt, hits taken and gunfire.
+//! The crosshair, whose gap is the spread, and the marks around it for hits dealt, hits taken, gunfire and footsteps.
 
 use std::time::Duration;
 
@@ -45,6 +45,9 @@ impl Crosshair {
             Event::Hurt { from_yaw_deg, .. } => self.bearings.push((from_yaw_deg, frame.now, BAD)),
             Event::ShotHeard { from_yaw_deg, near: true, .. } => {
                 self.bearings.push((from_yaw_deg, frame.now, Colour::WHITE.faded(0.15)));
+            }
+            Event::Footstep { player: None, from_yaw_deg, near, .. } => {
+                self.bearings.push((from_yaw_deg, frame.now, WARN.faded(if near { 0.5 } else { 0.2 })));
             }
             _ => {}
         }

@@ -94,6 +94,9 @@ impl Hud {
         }
         self.net_graph.sample(frame);
         self.draw_labels(frame, lens, canvas);
+        if let Some(camera) = frame.camera.filter(|camera| camera.blindness > 0.0) {
+            canvas.fill(canvas.area, Colour::WHITE.faded(camera.blindness));
+        }
         mode::draw_goals(frame, lens, canvas);
         assist::draw(frame, lens, canvas);
         self.crosshair.draw(frame, lens, canvas);
@@ -184,7 +187,7 @@ impl Hud {
         let mut label = |text: &str, feet: Vec3| {
             let place = feet + Vec3::UP * LABEL_HEIGHT_M;
             let em = canvas.em;
-            let is_seen = |at: &[f32; 2]| canvas.area.holds(*at) && frame.content.level().in_sight(lens.eye, place);
+            let is_seen = |at: &[f32; 2]| canvas.area.holds(*at) && frame.level.view().in_sight(lens.eye, place);
             let Some([x, y]) = lens.project(place).filter(is_seen) else {
                 return;
             };

@@ -82,6 +82,8 @@ pub fn draw_use(frame: &Frame, canvas: &mut Canvas) {
         let name = if entity.label.is_empty() { &entity.kind } else { &entity.label };
         let key = if entity.use_s > Some(0.0) { "Hold F" } else { "F" };
         canvas.text(&format!("{key}: {name}"), [x, y + 4.6 * em], 1.1, Align::Centre, Colour::WHITE);
+    } else if let Some(shown) = frame.use_mover.and_then(|id| frame.level.view().mover(id)) {
+        canvas.text(&format!("F: {}", shown.mover.name()), [x, y + 4.6 * em], 1.1, Align::Centre, Colour::WHITE);
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use boresight_client::{Event, Owner, Phase, Score, Side, Team, Value};
+use boresight_client::{BodyPart, Event, Owner, Phase, Score, Side, Team, Value};
 
 use super::{DIM, PANEL, WARN, dialogue};
 use crate::frame::Frame;
@@ -23,10 +23,11 @@ pub struct KillFeed(VecDeque<(String, Colour, Duration)>);
 
 impl KillFeed {
     pub fn note(&mut self, event: &Event, frame: &Frame) {
-        let Event::Killed { victim, by, .. } = *event else { return };
+        let Event::Killed { victim, by, part, .. } = *event else { return };
         let text = match by {
             Some((killer, weapon)) => {
-                format!("{}  [{}]  {}", frame.name_of(killer), frame.weapon_name(weapon), frame.name_of(victim))
+                let head = if part == Some(BodyPart::Head) { ", head" } else { "" };
+                format!("{}  [{}{head}]  {}", frame.name_of(killer), frame.weapon_name(weapon), frame.name_of(victim))
             }
             None => format!("{} died", frame.name_of(victim)),
         };

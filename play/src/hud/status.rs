@@ -34,6 +34,11 @@ pub fn draw(frame: &Frame, canvas: &mut Canvas) {
     };
     canvas.fill(Area::new(width - 13.0 * em, top, 12.0 * em, 3.2 * em), PANEL);
     canvas.text(&rounds, [width - 1.8 * em, top + 2.3 * em], 2.2, Align::Right, colour);
+    if let Some((progress, colour)) =
+        camera.fuse_progress.map(|it| (it, BAD)).or(camera.reload_progress.map(|it| (it, WARN)))
+    {
+        canvas.fill(Area::new(width - 13.0 * em, top + 2.9 * em, 12.0 * em * progress, 0.3 * em), colour);
+    }
     let widest =
         frame.weapons.iter().map(|&weapon| canvas.width_of(frame.weapon_name(weapon), 1.0)).fold(0.0, f32::max);
     let list_width = (widest + 3.0 * em).max(12.0 * em);

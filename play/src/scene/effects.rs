@@ -71,14 +71,14 @@ impl Effects {
 
     pub fn advance(&mut self, frame: &Frame, muzzle: Vec3, elapsed: Duration) {
         self.missiles.retain(|_, (bullet, heard)| {
-            bullet.advance(elapsed, &[]);
+            bullet.advance_in(frame.level.view(), elapsed, &[]);
             bullet.is_flying() && frame.left_of(*heard, MISSILE_UNHEARD_S) > 0.0
         });
         for event in &frame.events {
             self.note(event, frame, muzzle);
         }
         let mut flyers = std::mem::take(&mut self.flyers);
-        flyers.retain_mut(|flyer| self.fly(flyer, frame.now, elapsed));
+        flyers.retain_mut(|flyer| self.fly(flyer, frame, elapsed));
         self.flyers = flyers;
         self.streaks.retain(|&(_, since)| frame.left_of(since, STREAK_S) > 0.0);
         self.puffs.retain(|puff| frame.left_of(puff.since, puff.lasts_s) > 0.0);
@@ -128,7 +128,9 @@ impl Effects {
                     self.launch(frame, judged.shot.weapon, way, judged.rewound.clone(), tracer, true);
                 }
             }
-            Event::ShotSeen { shooter, weapon, origin, direction, .. } => {
+            Event::ShotSeen { shooter, weapon, origin, direction, .. }
+                if fires_bullets(frame, weapon) || is_explosive(frame, weapon) =>
+            {
                 let among = frame.others.iter().copied().filter(|(player, _)| *player != shooter).collect();
                 let muzzle = origin + direction * 0.5 - Vec3::UP * 0.3;
                 self.launch(frame, weapon, [origin, direction], among, Some(muzzle), true);
@@ -154,8 +156,7 @@ impl Effects {
         tracer: Option<Vec3>,
         leaves_mark: bool,
     ) {
-        // What explodes is drawn from the server's events about it.
-        if frame.content.weapon(weapon).is_some_and(|weapon| weapon.blast_radius_m().is_none())
+        if fires_bullets(frame, weapon)
             && let Some(bullet) = Bullet::fired(&frame.content, weapon, origin, direction)
         {
             keep(&mut self.flyers, MAX_OF_A_KIND, Flyer { bullet, among, tracer, leaves_mark });
@@ -163,8 +164,9 @@ impl Effects {
     }
 
     /// Returns whether it flies on.
-    fn fly(&mut self, flyer: &mut Flyer, now: Duration, elapsed: Duration) -> bool {
-        let impact = flyer.bullet.advance(elapsed, &flyer.among);
+    fn fly(&mut self, flyer: &mut Flyer, frame: &Frame, elapsed: Duration) -> bool {
+        let now = frame.now;
+        let impact = flyer.bullet.advance_in(frame.level.view(), elapsed, &flyer.among);
         if let Some(tracer) = &mut flyer.tracer {
             let reached = flyer.bullet.position();
             keep(&mut self.streaks, MAX_OF_A_KIND, ([std::mem::replace(tracer, reached), reached], now));
@@ -172,7 +174,8 @@ impl Effects {
         if let Some(impact @ Impact { position: centre, victim, .. }) = impact.filter(|_| flyer.leaves_mark) {
             let (radius_m, colour) = if victim.is_some() { (0.2, Colour::WHITE) } else { (0.08, TRACER) };
             self.puff(Puff { centre, radius_m, colour, since: now, lasts_s: SPARK_S });
-            if victim.is_none() {
+            // A hole in a mover would hang in the air once that had moved on.
+            if victim.is_none() && impact.mover.is_none() {
                 self.trace.say(format_args!("hole {} {} {}", centre.x, centre.y, centre.z));
                 keep(&mut self.holes, MAX_HOLES, impact);
             }
@@ -183,6 +186,15 @@ impl Effects {
     fn puff(&mut self, puff: Puff) {
         keep(&mut self.puffs, MAX_OF_A_KIND, puff);
     }
+}
+
+/// What bursts is drawn from the server's events about it, and a swing leaves no trace.
+fn fires_bullets(frame: &Frame, weapon: WeaponId) -> bool {
+    frame.content.weapon(weapon).is_some_and(|weapon| weapon.is_main_weapon()) && !is_explosive(frame, weapon)
+}
+
+fn is_explosive(frame: &Frame, weapon: WeaponId) -> bool {
+    frame.content.weapon(weapon).is_some_and(|weapon| weapon.blast_radius_m().is_some())
 }
 
 /// Adds to a list, and forgets the oldest if there are more than `most`.

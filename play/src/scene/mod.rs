@@ -2,6 +2,7 @@
 
 mod effects;
 mod entities;
+mod fixtures;
 mod gun;
 pub mod players;
 mod range_marks;
@@ -42,11 +43,13 @@ impl Scene {
             players::draw(&mut mesh, &frame.content, pose, players::colour(pose.team));
         }
         entities::draw(&mut mesh, frame);
+        fixtures::draw_movers(&mut mesh, frame.level.view());
+        fixtures::draw_smoke(&mut mesh, frame.level.view(), lens);
         if self.is_range {
             range_marks::draw(&mut mesh, lens);
         }
         for (_, pose) in &frame.others {
-            players::draw_shadow(&mut mesh, frame.content.level(), pose);
+            players::draw_shadow(&mut mesh, frame.level.view(), pose);
         }
         self.effects.draw(&mut mesh, frame, lens);
         let gun = gun::mesh(frame, lens, self.effects.last_own_shot());
@@ -65,6 +68,12 @@ pub fn level_meshes(level: &Level) -> [Mesh; 2] {
             _ if surface.meets_bullets() => glass.triangle(corners, GLASS),
             _ => {}
         }
+    }
+    for ladder in level.ladders() {
+        fixtures::draw_ladder(&mut walls, ladder);
+    }
+    for pad in level.pads() {
+        fixtures::draw_pad(&mut walls, pad);
     }
     [walls, glass]
 }

@@ -1,6 +1,6 @@
 //! Players are drawn as their hitboxes and nothing else, so all that is seen can be hit.
 
-use boresight_client::{BodyPart, Content, Level, ShownPose, Surface, Team, Vec3};
+use boresight_client::{BodyPart, Content, LevelView, ShownPose, Surface, Team, Vec3};
 
 use crate::gfx::{Colour, Mesh};
 
@@ -26,7 +26,7 @@ pub fn draw(mesh: &mut Mesh, content: &Content, pose: &ShownPose, colour: Colour
 }
 
 /// A blot on the ground, which shows where a jumping player will land.
-pub fn draw_shadow(mesh: &mut Mesh, level: &Level, pose: &ShownPose) {
+pub fn draw_shadow(mesh: &mut Mesh, level: LevelView, pose: &ShownPose) {
     let from = pose.chest();
     if let Some(ground) = level.ray(from, -Vec3::UP, 10.0, Surface::meets_bullets) {
         let centre = from - Vec3::UP * (ground.distance_m - 0.02);

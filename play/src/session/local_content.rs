@@ -57,7 +57,7 @@ impl LocalContent {
             LOADOUT.to_owned()
         });
         let level = if is_range { Arc::new(range::level()) } else { given.level().clone() };
-        let mut content = Content::new(rules, weapons, level)?;
+        let mut content = Content::new(rules, weapons, level)?.with_character(given.skeleton().rig().cloned())?;
         if let Some(script) = given.script() {
             content = content.with_script(&script.file, &script.source);
         }

@@ -117,7 +117,7 @@ impl From<StoredEvent> for Event {
             StoredEvent::Shot(shot) => Self::Shot((*shot).into()),
             StoredEvent::Hit(hit) => Self::Hit(hit.into()),
             StoredEvent::Kill { victim, by } => {
-                Self::Kill(Kill::new(victim.0, by.map(|(killer, weapon)| (killer.0, WeaponId(weapon)))))
+                Self::Kill(Kill::new(victim.0, by.map(|(killer, weapon)| (killer.0, WeaponId(weapon))), None))
             }
             StoredEvent::Blast(centre) => Self::Blast(centre.into()),
             StoredEvent::Refusal(refusal) => Self::Refusal((*refusal).into()),

@@ -15,7 +15,7 @@ pub use self::header::decode_header;
 use self::tracks::Tracks;
 use self::values::List;
 use crate::limits::{MAX_EVENTS_PER_BATCH, MAX_FRAMES_PER_BATCH, MAX_TICK};
-use crate::{Frame, Tick};
+use crate::{Event, Frame, Tick};
 
 /// The frames of a batch, unless it is damaged.
 pub fn decode_batch(batch: &[u8]) -> Option<Vec<Frame>> {
@@ -36,7 +36,13 @@ pub fn decode_batch(batch: &[u8]) -> Option<Vec<Frame>> {
 
     let List::<(u8, StoredEvent), MAX_EVENTS_PER_BATCH>(events) = stream::decode(event_bytes).ok()?;
     for (index, event) in events {
-        frames.get_mut(usize::from(index))?.events.push(event.into());
+        let events = &mut frames.get_mut(usize::from(index))?.events;
+        let mut event = event.into();
+        // A kill was stored without its body part, straight after the hit that has it.
+        if let (Event::Kill(kill), Some(Event::Hit(hit))) = (&mut event, events.last()) {
+            kill.part = (kill.by.is_some() && hit.victim == kill.victim).then_some(hit.part);
+        }
+        events.push(event);
     }
     Some(frames)
 }

@@ -67,4 +67,5 @@ effect_codes! {
     27 => Announce(audience, text),
     28 => Record(name, data),
     29 => SetDamage(damage),
+    30 => OpenMover(mover, is_open),
 }

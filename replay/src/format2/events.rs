@@ -8,7 +8,8 @@ use super::effects;
 use super::fields::{Field, RecordReader, RecordWriter, write_record};
 use crate::limits::{MAX_KIT_WEAPONS, MAX_PELLETS};
 use crate::{
-    AppliedEffect, Chat, EntityHit, Entrant, Event, Hit, Kill, Look, Pellet, Phase, Press, Refusal, Shot, Side,
+    AppliedEffect, Chat, Cloud, EntityHit, Entrant, Event, Hit, Kill, LevelChange, Look, MoverCue, Pellet, Phase,
+    Press, Refusal, Shot, Side,
 };
 
 const JOINED: u8 = 1;
@@ -31,6 +32,11 @@ const ENTITY_HIT: u8 = 17;
 const MESSAGE: u8 = 18;
 const ADMIN_MESSAGE: u8 = 19;
 const CHAT: u8 = 20;
+// 21 is the record of pose details.
+const MOVER_CUE: u8 = 22;
+const SMOKE: u8 = 23;
+const FLASHED: u8 = 24;
+const CRUSHED: u8 = 25;
 
 pub fn write(out: &mut Vec<u8>, frame_index: u8, event: &Event) {
     let mut record = |tag: u8, fields: &dyn Fn(&mut RecordWriter)| {
@@ -45,7 +51,7 @@ pub fn write(out: &mut Vec<u8>, frame_index: u8, event: &Event) {
         Event::Spawned(player) => record(SPAWNED, &|fields| fields.put(player)),
         Event::Shot(ref shot) => record(SHOT, &|fields| shot.write(fields)),
         Event::Hit(hit) => record(HIT, &|fields| fields.put(hit)),
-        Event::Kill(kill) => record(KILL, &|fields| fields.put((kill.victim, kill.by))),
+        Event::Kill(kill) => record(KILL, &|fields| fields.put(((kill.victim, kill.by), kill.part))),
         Event::Blast(centre) => record(BLAST, &|fields| fields.put(centre)),
         Event::Refusal(refusal) => record(REFUSAL, &|fields| fields.put(refusal)),
         Event::WeaponChanged(weapon, ref text) => record(WEAPON_CHANGED, &|fields| {
@@ -75,6 +81,16 @@ pub fn write(out: &mut Vec<u8>, frame_index: u8, event: &Event) {
             fields.put((chat.speaker, chat.is_for_team));
             fields.put_text(&chat.text);
         }),
+        Event::LevelChanged(LevelChange::Mover(cue)) => {
+            record(MOVER_CUE, &|fields| fields.put(((cue.mover, cue.at), (cue.is_opening, cue.progress))));
+        }
+        Event::LevelChanged(LevelChange::Smoke(cloud)) => {
+            record(SMOKE, &|fields| fields.put(((cloud.centre, cloud.radius_m), (cloud.start, cloud.end))));
+        }
+        Event::Flashed(player, duration) => {
+            record(FLASHED, &|fields| fields.put((player, duration.as_micros() as u64)))
+        }
+        Event::Crushed(player, mover, damage) => record(CRUSHED, &|fields| fields.put(((player, mover), damage))),
         _ => debug_assert!(false, "{event:?} has no tag"),
     }
 }
@@ -88,7 +104,7 @@ pub fn read(tag: u8, mut record: RecordReader) -> Result<Option<(u8, Event)>, Ma
         SPAWNED => Event::Spawned(record.take()?),
         SHOT => Event::Shot(record.take()?),
         HIT => Event::Hit(record.take()?),
-        KILL => Event::Kill(Kill::new(record.take()?, record.take()?)),
+        KILL => Event::Kill(Kill::new(record.take()?, record.take()?, record.take_appended()?)),
         BLAST => Event::Blast(record.take()?),
         REFUSAL => Event::Refusal(record.take()?),
         WEAPON_CHANGED => Event::WeaponChanged(record.take()?, record.take_text()?),
@@ -112,6 +128,16 @@ pub fn read(tag: u8, mut record: RecordReader) -> Result<Option<(u8, Event)>, Ma
         MESSAGE => Event::Message(record.take()?, record.take()?),
         ADMIN_MESSAGE => Event::AdminMessage(record.take()?),
         CHAT => Event::Chat(Chat::new(record.take()?, record.take()?, record.take()?)),
+        MOVER_CUE => {
+            let cue = MoverCue::new(record.take()?, record.take()?, record.take()?, record.take()?);
+            Event::LevelChanged(LevelChange::Mover(cue))
+        }
+        SMOKE => {
+            let cloud = Cloud::new(record.take()?, record.take()?, record.take()?, record.take()?);
+            Event::LevelChanged(LevelChange::Smoke(cloud))
+        }
+        FLASHED => Event::Flashed(record.take()?, Duration::from_micros(record.take()?)),
+        CRUSHED => Event::Crushed(record.take()?, record.take()?, record.take()?),
         _ => return Ok(None),
     };
     Ok(Some((frame_index?, event)))

@@ -6,7 +6,7 @@ use boresight_shared::ids::MAX_PLAYERS;
 use boresight_shared::protocol::Malformed;
 
 use crate::codes::Coded;
-use crate::{Angles, EntityId, GoalId, Moment, PlayerId, Tick, Vec3, ViewTime, WeaponId};
+use crate::{Angles, EntityId, GoalId, Moment, MoverId, PlayerId, Tick, Vec3, ViewTime, WeaponId};
 
 /// A value that can be a field of a record.
 pub trait Field: Sized {
@@ -87,6 +87,11 @@ impl<'a> RecordReader<'a> {
             return Err(Malformed);
         }
         (0..count).map(|_| self.take()).collect()
+    }
+
+    /// A field that was appended to the record later, and so may be missing.
+    pub fn take_appended<T: Field + Default>(&mut self) -> Result<T, Malformed> {
+        if self.0.is_empty() { Ok(T::default()) } else { self.take() }
     }
 
     pub fn rest(self) -> &'a [u8] {
@@ -195,6 +200,7 @@ stored_as!(EntityId as u32, |entity| entity.0, |value| Some(EntityId(value)));
 stored_as!(GoalId as u32, |goal| goal.0, |value| Some(GoalId(value)));
 stored_as!(Tick as u64, |tick| tick.0, |value| Some(Tick(value)));
 stored_as!(Moment as u64, |moment| moment.0 as u64, |value| Some(Moment(value as i64)));
+stored_as!(MoverId as u8, |mover| mover.0, |value| Some(MoverId(value)));
 stored_as!(WeaponId as u8, |weapon| weapon.0, |value| Some(WeaponId(value)));
 // Readers index tables by slot, so none may lie past the last.
 stored_as!(PlayerId as u8, |player| player.0, |slot| (usize::from(slot) < MAX_PLAYERS).then_some(PlayerId(slot)));

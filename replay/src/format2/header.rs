@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use boresight_shared::hitbox::Bone;
-use boresight_shared::level::{LevelData, MAX_MARKERS, MAX_ZONES, Marker, Zone};
+use boresight_shared::level::{FixtureData, LevelData, MAX_MARKERS, MAX_ZONES, Marker, Zone};
 use boresight_shared::protocol::Malformed;
 use boresight_shared::rng::Seed;
 
@@ -20,6 +20,10 @@ const SKELETON: u8 = 4;
 const LEVEL: u8 = 5;
 /// The level's zones, its markers, and each spawn's yaw. It is left out if the level has none of them.
 const LEVEL_PLACES: u8 = 6;
+/// The level's movers, ladders and pads, if it has any.
+const LEVEL_FIXTURES: u8 = 7;
+/// The character, if there is one. `SKELETON` then holds only its first frame.
+const CHARACTER: u8 = 8;
 /// Far more than a header has, so that searching a forged one is quick.
 const MAX_RECORDS: usize = 4096;
 
@@ -52,6 +56,13 @@ pub fn encode_header(header: &Header) -> Vec<u8> {
         record.put_list(&level.spawns);
     });
     write_level_places(&mut out, &header.level);
+    let fixtures = header.level.fixture_data();
+    if fixtures != FixtureData::default() {
+        write_record(&mut out, LEVEL_FIXTURES, |record| record.put(fixtures));
+    }
+    if let Some(rig) = header.skeleton.rig() {
+        write_record(&mut out, CHARACTER, |record| rig.write(record));
+    }
     out
 }
 
@@ -63,6 +74,12 @@ pub fn decode_header(bytes: &[u8]) -> Result<Header, HeaderError> {
         weapons.push(record.take_text()?);
     }
     let first = |tag: u8| records_tagged(bytes, tag).next().ok_or(Malformed);
+    let skeleton = match first(CHARACTER) {
+        Ok(mut record) => Skeleton::of_character(Arc::new(record.take()?))?,
+        Err(Malformed) => Skeleton::from_bones(first(SKELETON)?.take_list(MAX_BONES)?),
+    };
+    let fixtures = first(LEVEL_FIXTURES).map_or(Ok(FixtureData::default()), |mut record| record.take())?;
+    let level = level_with_places(read_level(first(LEVEL)?)?, first(LEVEL_PLACES).ok())?.with_fixtures(fixtures)?;
     let mut record = first(MATCH)?;
     Ok(Header {
         format_version: 2,
@@ -78,8 +95,8 @@ pub fn decode_header(bytes: &[u8]) -> Result<Header, HeaderError> {
         rules: first(RULES)?.take_text()?,
         weapon_names,
         weapons,
-        skeleton: Skeleton::from_bones(first(SKELETON)?.take_list(MAX_BONES)?),
-        level: Arc::new(level_with_places(read_level(first(LEVEL)?)?, first(LEVEL_PLACES).ok())?),
+        skeleton,
+        level: Arc::new(level),
     })
 }
 

@@ -3,9 +3,12 @@
 //! A reader skips a record whose tag it does not know, and whatever follows the last field that it knows. So a later
 //! release can add records, and append fields to one, without a new version.
 
+mod character;
+mod details;
 mod effects;
 mod events;
 mod fields;
+mod fixtures;
 mod header;
 mod mode_data;
 mod tracks;
@@ -16,6 +19,7 @@ use boresight_shared::ids::MAX_PLAYERS;
 use boresight_shared::protocol::Malformed;
 use boresight_shared::protocol::bits::{BitReader, BitWriter};
 
+use self::details::Details;
 use self::fields::{Records, write_record};
 pub use self::header::{decode_header, encode_header};
 use self::tracks::Tracks;
@@ -26,6 +30,8 @@ use crate::{Event, Frame, PlayerId, Tick, TickRate};
 const TRACKS_TAG: u8 = 0;
 /// The second: the serial of the player in each slot before its first frame. After a gap, that tells who is still there.
 const SERIALS_TAG: u8 = 15;
+/// The third: the bit-packed details of the poses in the tracks.
+const DETAILS_TAG: u8 = 21;
 /// A batch ends early once its events take this much, so that a reader needs little memory for one.
 const FULL_EVENT_BYTES: usize = 256 << 10;
 
@@ -41,6 +47,8 @@ pub struct Batcher {
     frame_count: u8,
     tracks: Tracks,
     track_bits: BitWriter,
+    details: Details,
+    detail_bits: BitWriter,
     event_records: Vec<u8>,
     /// By slot, the serial of each player in the match: now, and before the batch.
     serials: BTreeMap<PlayerId, u32>,
@@ -56,6 +64,8 @@ impl Batcher {
             frame_count: 0,
             tracks: Tracks::default(),
             track_bits: BitWriter::default(),
+            details: Details::default(),
+            detail_bits: BitWriter::default(),
             event_records: Vec::new(),
             serials: BTreeMap::new(),
             serials_before: Vec::new(),
@@ -69,6 +79,7 @@ impl Batcher {
             self.serials_before = self.serials.iter().map(|(&player, &serial)| (player, serial)).collect();
         }
         self.tracks.write(&mut self.track_bits, frame);
+        self.details.write(&mut self.detail_bits, &frame.poses);
         for event in &frame.events {
             events::write(&mut self.event_records, self.frame_count, event);
             match event {
@@ -94,10 +105,13 @@ impl Batcher {
             record.put_rest(self.track_bits.finish());
         });
         write_record(&mut bytes, SERIALS_TAG, |record| record.put_list(&self.serials_before));
+        write_record(&mut bytes, DETAILS_TAG, |record| record.put_rest(self.detail_bits.finish()));
         bytes.append(&mut self.event_records);
         self.frame_count = 0;
         self.tracks = Tracks::default();
         self.track_bits.clear();
+        self.details = Details::default();
+        self.detail_bits.clear();
         Some(Batch(bytes))
     }
 }
@@ -128,10 +142,19 @@ pub fn decode_batch(batch: &[u8]) -> Result<DecodedBatch, Malformed> {
     bits.finish()?;
 
     let mut serials_before = Vec::new();
+    let mut details = Some(Details::default());
     for record in records {
         let (tag, mut record) = record?;
         if tag == SERIALS_TAG {
             serials_before = record.take_list(MAX_PLAYERS)?;
+        } else if tag == DETAILS_TAG {
+            // A forged batch could repeat it, and have every pose decoded again and again.
+            let mut details = details.take().ok_or(Malformed)?;
+            let mut bits = BitReader::new(record.rest());
+            for frame in &mut frames {
+                details.read(&mut bits, &mut frame.poses);
+            }
+            bits.finish()?;
         } else if let Some((frame_index, event)) = events::read(tag, record)? {
             frames.get_mut(usize::from(frame_index)).ok_or(Malformed)?.events.push(event);
         }

@@ -2,6 +2,7 @@
 
 use boresight_shared::ids::PlayerId;
 use boresight_shared::protocol::close::CloseCode;
+use boresight_shared::protocol::events::ReliableEvent;
 use boresight_shared::protocol::messages::{ClientMessage, ServerMessage, Welcome};
 use boresight_shared::protocol::{Malformed, stream};
 
@@ -33,6 +34,7 @@ impl Host {
             spread_seed: content.rules().netcode.share_spread_seed.then(|| seeds.spread_seed(peer.entrant.serial)),
             rules: self.header.rules.clone(),
             weapons: self.venue.weapon_texts.to_vec(),
+            character: content.skeleton().rig().cloned(),
             level_hash: content.level().hash(),
             level_bytes: content.level().wire().len() as u32,
         };
@@ -106,6 +108,9 @@ impl Host {
                         ServerMessage::Start(now),
                     ];
                     peer.send_stream(&messages.map(|message| stream::frame(&message)).concat(), out);
+                    for change in self.game.world().level().changes() {
+                        peer.queue_event(now, ReliableEvent::LevelChanged(change));
+                    }
                 }
                 (message @ (ClientMessage::ToMode(..) | ClientMessage::Chat { .. }), _) => {
                     self.hear_message(from, message)

@@ -21,6 +21,7 @@ mod score_updates;
 mod snapshots;
 mod teams;
 mod throttle;
+mod tick_events;
 mod venue;
 mod view_guard;
 mod visibility;
@@ -251,14 +252,15 @@ impl Host {
 
     fn update_visibility(&mut self) {
         let world = self.game.world();
-        let subjects = world.players().map(|Player { entrant, life, .. }| Subject {
+        let subjects = world.players().map(|player @ Player { entrant, life, .. }| Subject {
             player: entrant.player,
             team: entrant.team,
             body: life.as_ref().map(|life| &life.state.body),
+            push: player.waiting_push(),
             has_just_spawned: life.as_ref().is_some_and(|life| life.placed_at == world.tick()),
             delay: self.roster.peer(entrant.player).map_or(0, Peer::plausible_delay),
         });
-        self.visibility.update(world.content(), world.tick(), subjects.clone());
+        self.visibility.update(world.content(), world.level(), world.tick(), subjects.clone());
         self.visibility.update_entities(world.content(), world.tick(), subjects, world.entities());
     }
 

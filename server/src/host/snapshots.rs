@@ -2,14 +2,13 @@
 
 use boresight_shared::ids::{MAX_PLAYERS, PlayerSet, are_enemies};
 use boresight_shared::math::Vec3;
-use boresight_shared::pose::Pose;
-use boresight_shared::protocol::pose_code::PoseCode;
+use boresight_shared::protocol::pose_code::{BaselineAge, PoseCode, WholePose};
 use boresight_shared::protocol::snapshot::{Head, MAX_BASELINE_AGE, Own, SnapshotWriter};
 use boresight_shared::time::Tick;
 
 use super::deliveries::Delivery;
-use super::events::TickEvents;
 use super::peer::Peer;
+use super::tick_events::TickEvents;
 use crate::world::World;
 
 const TIMING_REPORTS_PER_S: u64 = 32;
@@ -78,8 +77,12 @@ impl SnapshotEncoder {
                 codes.by_slot.resize(MAX_PLAYERS - poses.players().0.leading_zeros() as usize, PoseCode::default());
             }
             if !codes.made.contains(other) {
-                let base = as_sent(base_poses.filter(|_| is_known).and_then(|poses| poses.get(other)), was_masked);
-                codes.by_slot[other.index()] = PoseCode::new(&base, &as_sent(poses.get(other), is_masked));
+                let base = as_sent(base_poses.filter(|_| is_known).and_then(|poses| poses.whole(other)), was_masked);
+                let age = BaselineAge {
+                    ticks: if is_known { age as u32 } else { 0 },
+                    rate: world.content().rules().tick_rate,
+                };
+                codes.by_slot[other.index()] = PoseCode::new(&base, &as_sent(poses.whole(other), is_masked), age);
                 codes.made.insert(other);
             }
             codes.by_slot[other.index()]
@@ -102,6 +105,6 @@ fn masked_players(world: &World, peer: &Peer) -> PlayerSet {
     enemies.map(|(player, _)| player).collect()
 }
 
-fn as_sent(pose: Option<&Pose>, is_masked: bool) -> Pose {
-    pose.map_or_else(Pose::default, |&pose| if is_masked { pose.unhurt() } else { pose })
+fn as_sent(whole: Option<&WholePose>, is_masked: bool) -> WholePose {
+    whole.map_or_else(WholePose::default, |&(pose, detail)| (if is_masked { pose.unhurt() } else { pose }, detail))
 }

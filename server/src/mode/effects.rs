@@ -129,6 +129,7 @@ impl Game<'_> {
             }
             Effect::Restrain(player, restraints) => world.adjust(player, Adjustment::Restraints(restraints)),
             Effect::CancelUse(player) => world.cancel_use(player),
+            Effect::OpenMover(mover, is_open) => world.hold_mover_open(mover, is_open),
 
             Effect::AddKill(player) => self.add_kill(player),
             Effect::AddDeath(player) => board.scoreboard.of_mut(player).deaths += 1,

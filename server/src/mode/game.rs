@@ -8,7 +8,7 @@ use boresight_shared::game::{
 };
 use boresight_shared::hitscan::Beam;
 use boresight_shared::ids::PlayerId;
-use boresight_shared::level::{MAX_REACH_M, Zone};
+use boresight_shared::level::{LevelView, MAX_REACH_M, Zone};
 use boresight_shared::math::Vec3;
 use boresight_shared::movement::{MoveContext, Nearby};
 use boresight_shared::time::Tick;
@@ -42,6 +42,11 @@ impl Game<'_> {
     /// The rules, the weapons, and the level with its zones and markers.
     pub fn content(&self) -> &Content {
         self.world.content()
+    }
+
+    /// The level with its movers and smoke, as they are now.
+    pub fn level(&self) -> LevelView<'_> {
+        self.world.level().at(self.tick().end())
     }
 
     /// The rules' `[game.settings]`, as a `T`.
@@ -141,7 +146,7 @@ impl Game<'_> {
 
         let others = self.players().filter(|player| Some(player.id()) != ignored);
         let poses = others.filter_map(|player| Some((player.id(), player.pose()?)));
-        let trace = beam.cast(self.content().level(), self.content().skeleton(), poses);
+        let trace = beam.cast(self.level(), self.content().skeleton(), poses);
         let is_stopped = trace.victim.is_some() || trace.wall.is_some();
         let entity = entity.filter(|_| !is_stopped).map(|(_, id)| id);
         let player = trace.victim.map(|(player, _)| player);

@@ -5,7 +5,7 @@ use boresight_shared::content::WeaponId;
 use boresight_shared::frame::Entrant;
 use boresight_shared::ids::PlayerId;
 use boresight_shared::math::Vec3;
-use boresight_shared::pose::{Pose, ShownPose};
+use boresight_shared::pose::ShownPose;
 use boresight_shared::time::Tick;
 
 use super::board::Board;
@@ -87,7 +87,7 @@ impl<'a> PlayerView<'a> {
     }
 
     pub(super) fn pose(&self) -> Option<ShownPose> {
-        let state = &self.player.life.as_ref()?.state;
-        Some(Pose::of(&state.body, state.facing(state.look), 1.0, 0, self.player.entrant.team).shown())
+        let (pose, detail) = self.player.life.as_ref()?.pose(1, 0, self.player.entrant.team);
+        Some(pose.shown_with(&detail))
     }
 }

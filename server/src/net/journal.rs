@@ -49,7 +49,7 @@ pub enum JournalEvent {
     MatchStarted { map: String, replay: Option<String> },
     PlayerJoined { identity: String, claimed_legacy_identity: Option<String>, name: String, team: Option<Team> },
     PlayerLeft { identity: String },
-    Kill { victim: String, killer: Option<String>, weapon: Option<String> },
+    Kill { victim: String, killer: Option<String>, weapon: Option<String>, part: Option<&'static str> },
     Phase { phase: &'static str, round: Option<u16>, winner: Option<Winner> },
     ModePhase { phase: String },
     Record(RecordLine),

@@ -192,6 +192,7 @@ impl RunningMatch {
                     victim: identity(kill.victim).unwrap_or_default(),
                     killer: kill.by.and_then(|(killer, _)| identity(killer)),
                     weapon: kill.by.map(|(_, weapon)| self.host.header().weapon_name(weapon).to_owned()),
+                    part: kill.part.map(|part| part.name()),
                 },
                 Event::Phase(phase) => {
                     let winner =

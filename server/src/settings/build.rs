@@ -28,9 +28,10 @@ impl Settings {
         let venue = |map: &super::Map| {
             let mut sources = Sources::default();
             sources.rules = map.rules.clone().or_else(|| self.game.rules.clone());
-            sources.map = (!map.is_built_in()).then(|| map.file.clone());
+            sources.map = Some(map.file.clone());
             sources.map_scale = map.scale;
             sources.cache = Some(Cache::usual());
+            sources.character = self.game.character.clone();
             sources.weapons = self.game.weapons.clone();
             sources.mode = self.game.mode.clone();
             let content = sources.load(|rules| {

@@ -129,6 +129,7 @@ impl Settings {
         ];
         let mut paths: Vec<_> = optional_paths.into_iter().flatten().collect();
         paths.extend(game.mode.as_mut().filter(|mode| boresight_content::is_script_path(mode)));
+        paths.extend(game.character.as_mut().filter(|character| !boresight_content::is_builtin_character(character)));
         for map in &mut game.maps {
             if !map.is_built_in() {
                 paths.push(&mut map.file);

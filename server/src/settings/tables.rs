@@ -45,13 +45,21 @@ pub struct Match {
     pub rules: Option<PathBuf>,
     pub mode: Option<PathBuf>,
     pub weapons: Option<PathBuf>,
+    pub character: Option<PathBuf>,
     pub maps: Vec<Map>,
     pub tick_rate: Option<TickRate>,
 }
 
 impl Default for Match {
     fn default() -> Self {
-        Self { rules: None, mode: None, weapons: None, maps: vec![Map::named("arena")], tick_rate: None }
+        Self {
+            rules: None,
+            mode: None,
+            weapons: None,
+            character: None,
+            maps: vec![Map::named("arena")],
+            tick_rate: None,
+        }
     }
 }
 

@@ -64,7 +64,7 @@ impl Map {
     }
 
     pub fn is_built_in(&self) -> bool {
-        self.file.as_os_str().eq_ignore_ascii_case("arena")
+        boresight_content::is_builtin_level(&self.file)
     }
 }
 

@@ -78,7 +78,8 @@ pub fn verify(reader: &mut Reader<impl Read>) -> Result<Verification, TextError>
             (mismatch, frame.state_hash.into())
         }));
     }
-    let content = Content::from_texts(&header.rules, &header.weapons, header.level.clone())?;
+    let content = Content::from_texts(&header.rules, &header.weapons, header.level.clone())?
+        .with_character(header.skeleton.rig().cloned())?;
     let seeds = MatchSeeds { seed: header.seed, spread_key: header.spread_key };
     let mut game = Match::for_replay(Arc::new(content), seeds, header.start_tick);
     Ok(check_frames(reader, VerifyMethod::Resimulated, |frame| {

@@ -1,6 +1,6 @@
 //! Casts a replay's rays again against its recorded poses, which needs nothing of the simulation that made them.
 
-use boresight_replay::{Effect, Event, Frame, Header, History, Shot};
+use boresight_replay::{Effect, Event, Frame, Header, History, LevelHistory, Shot};
 use boresight_shared::hitscan::Beam;
 use boresight_shared::ids::MAX_PLAYERS;
 use boresight_shared::time::Tick;
@@ -8,13 +8,15 @@ use boresight_shared::time::Tick;
 pub struct Recaster<'a> {
     header: &'a Header,
     history: History,
+    level: LevelHistory,
     /// For each slot, the tick in which its present life began.
     alive_since: [Option<Tick>; MAX_PLAYERS],
 }
 
 impl<'a> Recaster<'a> {
     pub fn new(header: &'a Header) -> Self {
-        Self { header, history: History::default(), alive_since: [None; MAX_PLAYERS] }
+        let level = LevelHistory::new(header.level.clone(), header.tick_rate);
+        Self { header, level, history: History::default(), alive_since: [None; MAX_PLAYERS] }
     }
 
     /// Goes through the next frame, and says whether each ray in it hits what was recorded.
@@ -25,6 +27,7 @@ impl<'a> Recaster<'a> {
                 Event::Left(player) => self.alive_since[player.index()] = None,
                 Event::Kill(kill) => self.alive_since[kill.victim.index()] = None,
                 Event::Shot(shot) if !self.holds(shot, frame) => return false,
+                Event::LevelChanged(change) => self.level.apply(frame.tick, *change),
                 Event::Effect(applied) => match applied.effect {
                     Effect::Despawn(player) => self.alive_since[player.index()] = None,
                     Effect::ClearLevel => self.alive_since.fill(None),
@@ -51,7 +54,7 @@ impl<'a> Recaster<'a> {
             // Entities have no poses, so a ray that one may have stopped is cast only as far as it came.
             let range_m = if has_hit_entity && pellet.victim.is_none() { pellet.distance_m } else { range_m };
             let beam = Beam { origin: shot.origin, direction: pellet.direction, range_m, thin_faces: shot.thin_faces };
-            beam.cast(&self.header.level, &self.header.skeleton, targets.clone()).victim == pellet.victim
+            beam.cast(self.level.at(shot.view.moment()), &self.header.skeleton, targets.clone()).victim == pellet.victim
         })
     }
 }

@@ -3,6 +3,7 @@
 use boresight_shared::assist::select::{Candidate, Choice};
 use boresight_shared::command::Buttons;
 use boresight_shared::ids::PlayerId;
+use boresight_shared::player::Scenery;
 
 use super::World;
 
@@ -13,8 +14,10 @@ impl World {
         let state = &player.life.as_ref()?.state;
         let assist = state.assist?;
         let sights = state.weapon_state.sights(&player.actor.weapon_context());
-        let shown = (state.view, self.history.view(state.view));
-        let context = player.actor.assist_context(&self.content, player.command.assist, state.body.eye(), shown);
+        let scenery = Scenery { content: &self.content, poses: &self.history, level: &self.level };
+        let is_blinded = state.is_blinded(self.content.rules().tick_rate);
+        let context =
+            player.actor.assist_context(scenery, player.command.assist, state.body.eye(), state.view, is_blinded);
         let crosshair = state.look.angles() + sights.pattern + sights.random + sights.flinch + assist.follow();
         Some((
             context.choice(assist.target(), player.command.buttons.has(Buttons::FIRE)),

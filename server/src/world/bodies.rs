@@ -8,9 +8,6 @@ use boresight_shared::player::PlayerState;
 
 use super::{Life, World};
 
-/// Pushes add up to this speed at most.
-const MAX_PUSHED_MPS: f32 = 100.0;
-
 impl World {
     /// Where a living player stands.
     pub fn feet_of(&self, id: PlayerId) -> Option<Vec3> {
@@ -30,9 +27,7 @@ impl World {
     /// Puts a player's feet at a point, at rest.
     pub fn teleport(&mut self, id: PlayerId, feet: Vec3) {
         if let Some(body) = self.displace(id) {
-            body.feet = feet;
-            body.velocity = Vec3::ZERO;
-            body.grounded = false;
+            body.teleport(feet);
             // Poses with different counts are never blended, so nobody sees it slide there.
             self.spawn_counts[id.index()] = self.spawn_counts[id.index()].wrapping_add(1);
         }
@@ -41,9 +36,7 @@ impl World {
     /// Adds to a player's velocity.
     pub fn push(&mut self, id: PlayerId, velocity: Vec3) {
         if let Some(body) = self.displace(id) {
-            let sum = body.velocity + velocity;
-            body.velocity = if sum.length() > MAX_PUSHED_MPS { sum.normalized() * MAX_PUSHED_MPS } else { sum };
-            body.grounded &= velocity.y <= 0.0;
+            body.push(velocity);
         }
     }
 
@@ -62,7 +55,7 @@ impl World {
         }
     }
 
-    /// Changes a player's weapons, ammunition or restraints. Its later lives keep the weapons and the restraints.
+    /// Changes what a player's client predicts, once that has been told. Its later lives keep the weapons and the restraints.
     pub fn adjust(&mut self, id: PlayerId, adjustment: Adjustment) {
         let now = self.now();
         let Some(player) = self.players.get_mut(id.index()).and_then(Option::as_mut) else { return };
@@ -72,10 +65,13 @@ impl World {
                 player.forget_kept_weapons();
             }
             Adjustment::Restraints(restraints) => player.restraints = restraints,
-            Adjustment::Kit(_) | Adjustment::Ammo(..) => {}
+            Adjustment::Kit(_) | Adjustment::Ammo(..) | Adjustment::Push(_) | Adjustment::Flash(_) => {}
         }
         let Some(life) = &mut player.life else { return };
         player.adjustments.push((now, adjustment));
+        if let Adjustment::Push(_) = adjustment {
+            life.placed_at = now;
+        }
         // A client has predicted nothing of a life that has just begun. With too many waiting, it is corrected instead.
         if life.state.adjusted_through == now || player.adjustments.len() > MAX_WAITING_ADJUSTMENTS {
             for (_, adjustment) in player.adjustments.drain(..) {

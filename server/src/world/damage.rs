@@ -84,7 +84,7 @@ impl World {
             shooter.actor.hits.note(tick, victim);
         }
         if is_fatal {
-            self.kill(victim, Some((source.shooter, source.weapon)));
+            self.kill(victim, Some((source.shooter, source.weapon)), Some(part));
         }
     }
 
@@ -95,7 +95,7 @@ impl World {
         life.health = life.health.saturating_sub(damage);
         life.last_attacker = by.filter(|&(attacker, _)| attacker != victim).or(life.last_attacker);
         if life.health == 0 {
-            self.kill(victim, by);
+            self.kill(victim, by, None);
         }
     }
 
@@ -106,9 +106,9 @@ impl World {
         held.or(self.player(id)?.entrant.kit.first().copied())
     }
 
-    pub(super) fn kill(&mut self, victim: PlayerId, by: Option<(PlayerId, WeaponId)>) {
+    pub(super) fn kill(&mut self, victim: PlayerId, by: Option<(PlayerId, WeaponId)>, part: Option<BodyPart>) {
         self.remove_body(victim);
-        self.emit(Event::Kill(Kill::new(victim, by)));
+        self.emit(Event::Kill(Kill::new(victim, by, part)));
     }
 
     fn flinch_from(&self, source: &DamageSource) -> Flinch {

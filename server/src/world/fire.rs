@@ -6,13 +6,17 @@ use boresight_shared::frame::{Event, Pellet, Shot};
 use boresight_shared::game::EntityId;
 use boresight_shared::hitscan::{Beam, Trace};
 use boresight_shared::ids::{BodyPart, PlayerId};
-use boresight_shared::player::AimedShot;
+use boresight_shared::math::{Angles, Vec3};
+use boresight_shared::shot::AimedShot;
 use boresight_shared::spread::ShotSeed;
 use boresight_shared::time::{Moment, ViewTime};
 use boresight_shared::weapon::Weapon;
 
 use super::World;
 use super::damage::{DamageRule, DamageSource, Wound, weapon_damage};
+
+/// A swing is a backstab if it goes within 60 degrees of the way that its victim faces.
+const BACKSTAB_COS: f32 = 0.5;
 
 impl World {
     /// Shots count in the order of their moments. One that left in the tick of its shooter's death still counts.
@@ -55,7 +59,7 @@ impl World {
         let mut entity_hits: Vec<(EntityId, f32)> = Vec::new();
         for index in 0..weapon.pellets() {
             let mut pellet = Pellet::default();
-            pellet.direction = shot.direction(spread, index);
+            pellet.direction = self.aim_pellet(shot, &weapon, spread, index, &source);
             let cast = shot.beam(&weapon, pellet.direction).map(|beam| self.cast_rewound(beam, shot.view, &source));
             let (trace, entity) = cast.unzip();
             if let Some(trace) = trace {
@@ -64,7 +68,8 @@ impl World {
                 pellet.victim = trace.victim;
             }
             if let Some((victim, part)) = pellet.victim {
-                let damage = weapon_damage(&weapon, pellet.distance_m, part, pellet.faces_passed);
+                let damage = weapon_damage(&weapon, pellet.distance_m, part, pellet.faces_passed)
+                    * self.backstab_factor(&weapon, shot, victim);
                 match wounds.iter_mut().find(|wound| wound.victim == victim) {
                     Some(wound) => wound.damage += damage,
                     None => wounds.push(Wound { source, victim, part, damage }),
@@ -76,7 +81,7 @@ impl World {
                     None => entity_hits.push((entity, damage)),
                 }
             } else if trace.is_none_or(|trace| trace.wall.is_none()) {
-                self.launch_projectile(source, &weapon, shot.view, &pellet);
+                self.launch_projectile(source, &weapon, shot, &pellet);
             }
             event.pellets.push(pellet);
         }
@@ -90,6 +95,35 @@ impl World {
         }
     }
 
+    /// Where one pellet goes. A swing takes the ray of its arc that meets a player, or else an entity.
+    fn aim_pellet(
+        &self,
+        shot: &AimedShot,
+        weapon: &Weapon,
+        spread: ShotSeed,
+        pellet: u8,
+        source: &DamageSource,
+    ) -> Vec3 {
+        let straight = shot.direction(spread, pellet);
+        if !weapon.is_melee() {
+            return straight;
+        }
+        let cast = |direction| Some(self.cast_rewound(shot.beam(weapon, direction)?, shot.view, source));
+        let sweep = || shot.sweep(weapon, spread, pellet);
+        let on_player = sweep().find(|&direction| cast(direction).is_some_and(|(trace, _)| trace.victim.is_some()));
+        let on_entity = || sweep().find(|&direction| cast(direction).is_some_and(|(_, entity)| entity.is_some()));
+        on_player.or_else(on_entity).unwrap_or(straight)
+    }
+
+    fn backstab_factor(&self, weapon: &Weapon, shot: &AimedShot, victim: PlayerId) -> f32 {
+        let is_from_behind = || {
+            let pose = self.history.view(shot.view)?.get(victim)?;
+            let facing = Angles::new(pose.look.yaw, 0.0).direction();
+            Some((pose.feet - shot.origin).flat().normalized().dot(facing) >= BACKSTAB_COS)
+        };
+        weapon.spec().melee.filter(|_| is_from_behind() == Some(true)).map_or(1.0, |melee| melee.backstab)
+    }
+
     /// Casts a ray through the level, into the poses and entities of `view`. If an entity stops it, that comes too.
     fn cast_rewound(&self, mut beam: Beam, view: ViewTime, source: &DamageSource) -> (Trace, Option<EntityId>) {
         let entity = self.nearest_shootable(&beam, view.moment());
@@ -99,7 +133,7 @@ impl World {
         let shown = self.history.view(view).into_iter().flat_map(|view| view.iter());
         let targets =
             shown.filter(|&(target, _)| target != source.shooter && self.can_be_hit(target, view.from, source.team));
-        let trace = beam.cast(self.content.level(), self.content.skeleton(), targets);
+        let trace = beam.cast(self.level.at(view.moment()), self.content.skeleton(), targets);
         let is_unstopped = trace.victim.is_none() && trace.wall.is_none();
         (trace, entity.filter(|_| is_unstopped).map(|(_, id)| id))
     }

@@ -11,7 +11,7 @@ impl World {
     pub fn begin_leaving(&mut self, id: PlayerId) {
         let full_health = self.content.rules().health;
         match self.player(id).and_then(|player| player.life) {
-            Some(life) if life.health < full_health => self.kill(id, life.last_attacker),
+            Some(life) if life.health < full_health => self.kill(id, life.last_attacker, None),
             _ => self.release_body(id),
         }
         self.tell(GameEvent::Leaving(id));

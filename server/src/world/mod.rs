@@ -3,13 +3,16 @@
 //! A world is a pure function of its seeds, its commands and the calls made on it. That is what lets a replay be
 //! verified, so nothing else may enter a step.
 
+mod animator;
 mod assist;
 mod bodies;
+mod bursts;
 mod damage;
 mod entities;
 mod fire;
 mod game_event;
 mod leaving;
+mod movers;
 mod player;
 mod projectiles;
 mod spawn;
@@ -20,20 +23,22 @@ mod weapon_change;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use boresight_shared::command::Command;
+use boresight_shared::command::{Buttons, Command};
 use boresight_shared::content::Content;
 use boresight_shared::frame::{Applied, Entrant, Event, Frame};
 use boresight_shared::game::{EntityHistory, EntityId};
 use boresight_shared::history::History;
 use boresight_shared::ids::{MAX_PLAYERS, PlayerId, PlayerSet, Team, are_enemies};
-use boresight_shared::player::{Actor, AimedShot};
-use boresight_shared::pose::Pose;
+use boresight_shared::level::LevelHistory;
+use boresight_shared::player::{Actor, Scenery};
 use boresight_shared::rng::Seed;
+use boresight_shared::shot::AimedShot;
 use boresight_shared::time::Tick;
 use boresight_shared::weapon_state::Hindrance;
 
 pub use self::damage::{DamageRule, DamageSource, Wound};
 pub use self::game_event::GameEvent;
+use self::movers::MoverControl;
 pub use self::player::{Life, Player};
 pub use self::projectiles::LiveProjectile;
 pub use self::state_hash::StateHash;
@@ -76,6 +81,9 @@ pub struct World {
     held_slots: Vec<Entrant>,
     projectiles: Vec<LiveProjectile>,
     history: History,
+    level: LevelHistory,
+    /// By mover.
+    mover_controls: Vec<MoverControl>,
     entities: EntityHistory,
     /// Who touches each entity, and who is in each zone. Deathmatch follows no zones.
     touching: BTreeMap<EntityId, PlayerSet>,
@@ -98,6 +106,8 @@ impl World {
         frame.tick = start_tick;
         let zone_count = content.rules().mode_name().map_or(0, |_| content.level().zones().len());
         Self {
+            level: LevelHistory::new(content.level().clone(), content.rules().tick_rate),
+            mover_controls: vec![MoverControl::default(); content.level().movers().len()],
             content,
             seeds,
             players: Vec::new(),
@@ -147,10 +157,11 @@ impl World {
     /// `commands` are in slot order. A player without one goes on as before and fires nothing.
     pub fn step(&mut self, commands: &[(PlayerId, Command)], damage_rule: &mut DamageRule) {
         self.begin_frame();
-        self.move_players(commands);
+        let users = self.move_players(commands);
         self.fire_shots(damage_rule);
         self.fly_projectiles(damage_rule);
         self.respawn_players();
+        self.run_movers(users);
         if self.content.rules().mode_name().is_some() {
             self.check_triggers();
         }
@@ -261,27 +272,36 @@ impl World {
     }
 
     /// Applies each player's command with the code that its client predicts with, and collects the shots.
-    fn move_players(&mut self, commands: &[(PlayerId, Command)]) {
+    /// Returns those who have just pressed USE.
+    fn move_players(&mut self, commands: &[(PlayerId, Command)]) -> PlayerSet {
         let tick = self.tick();
+        let scenery = Scenery { content: &self.content, poses: &self.history, level: &self.level };
+        let rules = self.content.rules();
+        let mut users = PlayerSet::EMPTY;
+        let mut crushes = Vec::new();
         for player in self.players.iter_mut().flatten() {
             let id = player.entrant.player;
             let received = commands.binary_search_by_key(&id, |(id, _)| *id).ok().map(|index| commands[index].1);
+            let was_using = player.command.buttons.has(Buttons::USE);
             player.command = received.unwrap_or_else(|| player.command.guess_next());
+            if player.command.buttons.has(Buttons::USE) && !was_using {
+                users.insert(id);
+            }
             self.frame.commands.push(Applied::new(id, player.command, received.is_none()));
 
-            let Some(Life { state, .. }) = &mut player.life else { continue };
+            let Some(Life { state, animator, .. }) = &mut player.life else { continue };
             if !player.adjustments.is_empty() {
                 state.adjust_up_to(&self.content, &player.command, player.adjustments.iter().copied());
                 player.adjustments.retain(|&(tick, _)| tick > state.adjusted_through);
             }
-            player.actor.step(
-                &self.content,
-                state,
-                (tick, &player.command),
-                player.flinches.iter().copied(),
-                |view| self.history.view(view),
-                |shot| self.shots.push((id, shot)),
-            );
+            let flinches = player.flinches.iter().copied();
+            let on_shot = |shot| self.shots.push((id, shot));
+            let crusher = player.actor.step(scenery, state, tick, &player.command, flinches, on_shot);
+            crushes.extend(crusher.map(|mover| (id, mover)));
+            if let Some((animator, rig)) = animator.as_mut().zip(self.content.skeleton().rig()) {
+                let look = state.facing(state.look).angles();
+                animator.step(rig, &rules.movement, &state.body, look, rules.tick_rate.tick_s());
+            }
             player.flinches.retain(|flinch| flinch.tick > state.flinched_through);
 
             let shots_fired = state.weapon_state.shots_fired();
@@ -292,19 +312,22 @@ impl World {
             }
             player.shots_fired = shots_fired;
         }
+        for (victim, mover) in crushes {
+            self.crush(victim, mover);
+        }
+        users
     }
 
     /// Puts the living players' poses into the frame and the history.
     fn record_poses(&mut self) {
-        let full_health = f32::from(self.content.rules().health);
+        let full_health = self.content.rules().health;
         let poses = &mut self.frame.poses;
         poses.clear();
         for Player { entrant, life, .. } in self.players.iter().flatten() {
-            let Some(Life { state, health, .. }) = life else { continue };
-            let health_share = f32::from(*health) / full_health;
-            let spawn_count = self.spawn_counts[entrant.player.index()];
-            let pose = Pose::of(&state.body, state.facing(state.look), health_share, spawn_count, entrant.team);
-            poses.set(entrant.player, pose);
+            if let Some(life) = life {
+                let spawn_count = self.spawn_counts[entrant.player.index()];
+                poses.set_whole(entrant.player, life.pose(full_health, spawn_count, entrant.team));
+            }
         }
         self.history.record(self.frame.tick, poses);
     }

@@ -5,11 +5,16 @@ use boresight_shared::command::{Buttons, Command};
 use boresight_shared::content::WeaponId;
 use boresight_shared::frame::Entrant;
 use boresight_shared::game::EntityId;
-use boresight_shared::ids::PlayerId;
+use boresight_shared::ids::{PlayerId, Team};
+use boresight_shared::math::Vec3;
 use boresight_shared::player::{Actor, Flinch, PlayerState};
+use boresight_shared::pose::{Pose, dequantise};
+use boresight_shared::pose_detail::{Activity, PoseDetail, quantise_velocity};
 use boresight_shared::rng::Seed;
 use boresight_shared::time::{Tick, ViewTime};
 use boresight_shared::weapon_state::WeaponState;
+
+use super::animator::Animator;
 
 /// A player in the world.
 #[derive(Debug)]
@@ -67,6 +72,31 @@ pub struct Life {
     pub placed_at: Tick,
     /// The last enemy who hurt it, and with what.
     pub last_attacker: Option<(PlayerId, WeaponId)>,
+    /// Its clip, if the match has a character.
+    pub animator: Option<Animator>,
+}
+
+impl Life {
+    /// What others see of it. `spawn_count` tells its lives apart.
+    pub fn pose(&self, full_health: u16, spawn_count: u32, team: Option<Team>) -> (Pose, PoseDetail) {
+        let PlayerState { body, weapon_state, kit, look, .. } = &self.state;
+        let health_share = f32::from(self.health) / f32::from(full_health);
+        let activity = Activity::default()
+            .with(Activity::AIMING, weapon_state.ads_share() >= 0.5)
+            .with(Activity::RELOADING, weapon_state.is_reloading())
+            .with(Activity::AIRBORNE, !body.grounded && !body.is_climbing())
+            .with(Activity::SPRINTING, body.is_sprinting)
+            .with(Activity::CLIMBING, body.is_climbing());
+        let detail = PoseDetail {
+            velocity: quantise_velocity(body.velocity),
+            weapon: kit.0.get(usize::from(weapon_state.slot())).copied().flatten().unwrap_or_default(),
+            activity,
+            lean_cm: (body.lean_m * 100.0 + 0.5f32.copysign(body.lean_m)) as i8,
+            stature: body.stature,
+            playback: self.animator.as_ref().map(Animator::playback),
+        };
+        (Pose::of(body.feet, body.crouch, self.state.facing(*look), health_share, spawn_count, team), detail)
+    }
 }
 
 impl Player {
@@ -100,6 +130,15 @@ impl Player {
     /// Forgets the weapons that it left with, since everybody gets new ones.
     pub fn forget_kept_weapons(&mut self) {
         self.kept_weapons = None;
+    }
+
+    /// The velocity that blasts will have added once its view has reached them.
+    pub fn waiting_push(&self) -> Vec3 {
+        let pushes = self.adjustments.iter().filter_map(|&(_, adjustment)| match adjustment {
+            Adjustment::Push(velocity) => Some(dequantise(velocity.map(i32::from))),
+            _ => None,
+        });
+        pushes.fold(Vec3::ZERO, |sum, push| sum + push)
     }
 
     pub(super) fn end_life(&mut self) {

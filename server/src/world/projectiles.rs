@@ -1,19 +1,17 @@
-//! Projectiles and blasts.
+//! Projectiles in flight.
 //!
 //! A new projectile starts at its shooter's view time, catches up against the history, and then flies on in the
 //! present. Each step is swept relative to each moving target.
 
 use std::sync::Arc;
 
-use boresight_shared::ballistics::Blast;
 use boresight_shared::content::WeaponId;
-use boresight_shared::frame::{Event, Pellet};
+use boresight_shared::frame::Pellet;
 use boresight_shared::game::EntityId;
 use boresight_shared::ids::{BodyPart, PlayerId};
-use boresight_shared::level::{Level, Surface};
-use boresight_shared::math::{Limit, Vec3};
-use boresight_shared::pose::{ShownPose, View};
+use boresight_shared::math::Limit;
 use boresight_shared::projectile::{FlightEnd, FlyingProjectile, Segment};
+use boresight_shared::shot::AimedShot;
 use boresight_shared::time::{MOMENTS_PER_TICK, Tick, ViewTime};
 use boresight_shared::weapon::Weapon;
 
@@ -22,8 +20,6 @@ use super::{GameEvent, World};
 
 /// With this many in flight, further shots launch none.
 const MAX_PROJECTILES: usize = 8192;
-/// A blast looks for the legs this far above the feet.
-const SHIN_HEIGHT_M: f32 = 0.3;
 
 /// A projectile that can still hurt somebody.
 #[derive(Debug)]
@@ -60,7 +56,7 @@ impl World {
         &mut self,
         source: DamageSource,
         weapon: &Arc<Weapon>,
-        time: ViewTime,
+        shot: &AimedShot,
         pellet: &Pellet,
     ) {
         if self.projectiles.len() >= MAX_PROJECTILES {
@@ -69,7 +65,8 @@ impl World {
         if let Some(mut flying) = FlyingProjectile::launch(weapon, source.origin, pellet.direction) {
             flying.ray_covered_m = pellet.distance_m;
             flying.faces_passed = pellet.faces_passed;
-            self.projectiles.push(LiveProjectile { flying, source, time });
+            flying.seconds_left = (flying.seconds_left - shot.fired.cooked_us as f32 / 1e6).at_least(0.0);
+            self.projectiles.push(LiveProjectile { flying, source, time: shot.view });
         }
     }
 
@@ -100,7 +97,7 @@ impl World {
         let dt_s = self.content.rules().tick_rate.tick_s() * share;
         let source = &projectile.source;
         let mut entity_ahead = None;
-        let end = projectile.flying.step(&self.content, dt_s, |segment| {
+        let end = projectile.flying.step(&self.content, self.level.at(from.moment()), dt_s, |segment| {
             entity_ahead = self.nearest_shootable(&segment.beam, from.moment()).map(|hit| (hit, segment.beam));
             self.sweep_players(segment, source, from, tick)
         });
@@ -145,66 +142,16 @@ impl World {
         let LiveProjectile { flying, source, .. } = projectile;
         let position = flying.flight.position;
         let damage_to = |part| weapon_damage(&flying.weapon, flying.flown_m, part, flying.faces_passed);
-        let blast_centre = match ending {
-            Ending::Entity(entity) => {
-                self.hit_entity(source, entity, damage_to(BodyPart::Torso));
-                Some(position)
+        match ending {
+            Ending::Entity(entity) => self.hit_entity(source, entity, damage_to(BodyPart::Torso)),
+            Ending::Flight(FlightEnd::Player(victim, part)) => {
+                self.apply_wound(&Wound { source: *source, victim, part, damage: damage_to(part) }, damage_rule);
             }
-            Ending::Flight(end) => {
-                if let FlightEnd::Player(victim, part) = end {
-                    self.apply_wound(&Wound { source: *source, victim, part, damage: damage_to(part) }, damage_rule);
-                }
-                flying.blast_centre(end)
-            }
-        };
-        if let Some((blast, centre)) = flying.kind.blast.zip(blast_centre) {
-            self.frame.events.push(Event::Blast(centre));
-            for wound in self.blast_wounds(&blast, DamageSource { origin: centre, ..*source }, tick) {
-                self.apply_wound(&wound, damage_rule);
-            }
-            for (entity, damage) in self.blast_entity_hits(&blast, centre, tick) {
-                self.hit_entity(source, entity, damage);
-            }
+            Ending::Flight(_) => {}
+        }
+        if flying.is_armed() && !matches!(ending, Ending::Flight(FlightEnd::Expired)) {
+            self.burst(&flying.kind, DamageSource { origin: position, ..*source }, tick, damage_rule);
         }
         self.tell(GameEvent::ProjectileEnded { shooter: source.shooter, weapon: source.weapon, position });
     }
-
-    /// What a blast deals to each entity that can be shot, and has no cover.
-    fn blast_entity_hits(&self, blast: &Blast, centre: Vec3, tick: Tick) -> Vec<(EntityId, f32)> {
-        let targets = self.entities.shown(tick.end(), |_| None).filter_map(|shown| shown.target());
-        let hits = targets.filter_map(|(entity, middle, radius_m)| {
-            let distance_m = (middle.distance(centre) - radius_m).at_least(0.0);
-            let is_reached = distance_m < blast.radius_m && !has_cover(self.content.level(), centre, middle);
-            is_reached.then(|| (entity, blast.damage_at(distance_m)))
-        });
-        hits.collect()
-    }
-
-    /// What a blast does to the players as they stood at `tick`. The shooter stands where it is now, as it saw itself.
-    fn blast_wounds(&self, blast: &Blast, source: DamageSource, tick: Tick) -> Vec<Wound> {
-        let Some(poses) = self.history.at(tick) else { return Vec::new() };
-        let others = View { from: poses, to: poses, share: 0.0 }
-            .iter()
-            .filter(|&(target, _)| target != source.shooter && self.can_be_hit(target, tick, source.team));
-        let shooter = self.frame.poses.get(source.shooter).map(|pose| (source.shooter, pose.shown()));
-        let wounds = others.chain(shooter).filter_map(|(victim, pose)| {
-            let distance_m = exposed_distance(self.content.level(), source.origin, blast.radius_m, &pose)?;
-            Some(Wound { source, victim, part: BodyPart::Torso, damage: blast.damage_at(distance_m) })
-        });
-        wounds.collect()
-    }
-}
-
-/// How far the nearest point of a body is from a blast, among the points within its radius that have no cover.
-fn exposed_distance(level: &Level, centre: Vec3, radius_m: f32, pose: &ShownPose) -> Option<f32> {
-    let points = [pose.feet + Vec3::UP * SHIN_HEIGHT_M, pose.chest(), pose.eye()];
-    let exposed = points.into_iter().filter_map(|point| {
-        let distance_m = point.distance(centre);
-        (distance_m < radius_m && !has_cover(level, centre, point)).then_some(distance_m)
-    });
-    exposed.reduce(f32::at_most)
-}
-
-fn has_cover(level: &Level, centre: Vec3, point: Vec3) -> bool {
-    level.ray(centre, (point - centre).normalized(), point.distance(centre), Surface::meets_bullets).is_some()
 }

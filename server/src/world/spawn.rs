@@ -5,11 +5,12 @@ use boresight_shared::game::SpawnPlace;
 use boresight_shared::ids::{PlayerId, PlayerSet, Team, are_enemies};
 use boresight_shared::level::MAX_SPAWN_OFFSET_M;
 use boresight_shared::math::{Angles, Limit, Vec3};
-use boresight_shared::movement::{MoveContext, Nearby};
+use boresight_shared::movement::{Body, MoveContext, Nearby};
 use boresight_shared::player::PlayerState;
 use boresight_shared::rng::Purpose;
 use boresight_shared::time::Tick;
 
+use super::animator::Animator;
 use super::{Life, Player, World};
 
 /// How far below the level a player falls before it dies.
@@ -35,9 +36,10 @@ impl World {
         self.spawn_spacing_m = 0.0;
     }
 
-    /// Removes every body and projectile. Nobody counts as killed.
+    /// Removes every body, projectile and cloud of smoke. Nobody counts as killed.
     pub fn clear_level(&mut self) {
         self.projectiles.clear();
+        self.clear_smoke();
         for id in self.players().map(|player| player.entrant.player).collect::<PlayerSet>().iter() {
             self.remove_body(id);
         }
@@ -52,7 +54,7 @@ impl World {
             let Some(player) = &self.players[slot] else { continue };
             let is_due = player.respawn_at.is_some_and(|at| at <= self.tick());
             match &player.life {
-                Some(life) if life.state.body.feet.y < kill_plane_m => self.kill(player.entrant.player, None),
+                Some(life) if life.state.body.feet.y < kill_plane_m => self.kill(player.entrant.player, None, None),
                 None if is_due => self.spawn(player.entrant.player, SpawnPlace::Own),
                 _ => {}
             }
@@ -74,15 +76,18 @@ impl World {
 
         let now = self.now();
         let health = self.content.rules().health;
+        let animator = self.content.skeleton().rig().map(|_| Animator::default());
+        let body = Body::at(feet).sized(self.content.rules().movement.stature());
         self.spawn_counts[id.index()] = self.spawn_counts[id.index()].wrapping_add(1);
         let Some(player) = self.player_mut(id) else { return };
-        let mut state = PlayerState::spawned(&kit, feet, now, &player.command, player.shots_fired);
+        let mut state = PlayerState::spawned(&kit, body, now, &player.command, player.shots_fired);
         state.restraints = player.restraints;
         if let Some(kept) = player.kept_weapons.take() {
             state.weapon_state.take_ammunition_from(&kept);
         }
         player.actor.kit = kit;
-        player.life = Some(Life { state, digest: 0, health, since: now, placed_at: now, last_attacker: None });
+        player.life =
+            Some(Life { state, digest: 0, health, since: now, placed_at: now, last_attacker: None, animator });
         player.respawn_at = None;
         self.emit(Event::Spawned(id));
     }

@@ -3,6 +3,7 @@
 //! Each struct is taken apart whole, so that a new field fails to compile until it is hashed or ruled out.
 
 use boresight_shared::command::Command;
+use boresight_shared::frame::Event;
 use boresight_shared::ids::PlayerSet;
 use boresight_shared::projectile::FlyingProjectile;
 use boresight_shared::protocol::stream;
@@ -30,7 +31,7 @@ impl World {
     /// Mixes the state at the end of the last tick into `hash`.
     pub fn hash_state(&self, hash: &mut StateHash) {
         // The content and the seeds are inputs. The history is earlier state, and the queues are empty by now.
-        // Entities follow from the bodies and the effects, which the match hashes.
+        // Entities follow from the bodies and the effects, which the match hashes, and the level from its changes.
         let Self {
             players,
             spawn_counts,
@@ -38,7 +39,9 @@ impl World {
             projectiles,
             touching,
             zone_members,
+            mover_controls,
             frame,
+            level: _,
             entities: _,
             is_in_tick: _,
             game_events: _,
@@ -56,6 +59,12 @@ impl World {
         for player in players.iter().flatten() {
             hash.mix([spawn_counts[player.entrant.player.index()].into()]);
             player.hash_state(hash);
+        }
+        if !mover_controls.is_empty() {
+            hash.mix_value(mover_controls);
+        }
+        for event in frame.events.iter().filter(|event| matches!(event, Event::LevelChanged(_))) {
+            hash.mix_value(event);
         }
         for held in held_slots {
             hash.mix([held.player.0.into()]);
@@ -101,10 +110,13 @@ impl Player {
             respawn_at.map_or(u64::MAX, |tick| tick.0),
             latest_hit,
         ]);
-        if let Some(Life { digest, health, since, last_attacker, placed_at: _, state: _ }) = life {
+        if let Some(Life { digest, health, since, last_attacker, animator, placed_at: _, state: _ }) = life {
             let attacker =
                 last_attacker.map_or(u32::MAX, |(attacker, weapon)| u16::from_le_bytes([attacker.0, weapon.0]).into());
             hash.mix([*digest, since.0, pack((*health).into(), attacker)]);
+            if let Some(animator) = animator {
+                hash.mix_value(animator);
+            }
         }
         for flinch in flinches {
             hash.mix([flinch.tick.0, pack(flinch.push[0] as u32, flinch.push[1] as u32)]);

@@ -5,7 +5,7 @@ use boresight_shared::game::{ShownEntity, use_target};
 use boresight_shared::ids::{PlayerId, PlayerSet};
 use boresight_shared::level::Zone;
 use boresight_shared::math::Vec3;
-use boresight_shared::movement::{Body, RADIUS_M};
+use boresight_shared::movement::Body;
 
 use super::player::Hold;
 use super::{GameEvent, World};
@@ -27,7 +27,7 @@ impl World {
         let centre = shown.centre();
         self.living_where(|body| {
             let on_axis = Vec3 { y: centre.y.clamp(body.feet.y, body.feet.y + body.height()), ..body.feet };
-            on_axis.distance(centre) <= shown.entity.radius_m + RADIUS_M
+            on_axis.distance(centre) <= shown.entity.radius_m + self.content.rules().movement.radius_m
         })
     }
 
@@ -113,7 +113,7 @@ impl World {
         let view = self.rewind_time(tick.end(), player.command.view);
         let shown = self.entities.shown(view.moment(), |carrier| self.feet_of(carrier));
         let ray = [state.body.eye(), state.facing(state.look).angles().direction()];
-        let target = use_target(self.content.level(), id, ray, shown).map(|shown| shown.id);
+        let target = use_target(self.level.at(view.moment()), id, ray, shown).map(|shown| shown.id);
         // Somebody else may have taken it since.
         let hold = target.and_then(|entity| {
             let current = self.entities.get(entity).filter(|it| it.carrier().is_none_or(|carrier| carrier == id))?;

@@ -1,7 +1,7 @@
 //! An enemy as assist sees it: one upright body, with no head to favour, and only where it is in sight.
 
-use crate::level::Level;
-use crate::math::Vec3;
+use crate::level::LevelView;
+use crate::math::{Limit, Vec3};
 use crate::pose::ShownPose;
 
 /// Half the width of a body.
@@ -10,20 +10,23 @@ pub const HALF_WIDTH_M: f32 = 0.25;
 const HEIGHTS: [f32; 3] = [0.68, 0.45, 0.82];
 
 fn points(pose: &ShownPose) -> [Vec3; 3] {
-    HEIGHTS.map(|share| pose.feet + Vec3::UP * (pose.height() * share))
+    // The trunk follows a lean from the hips up.
+    let lean = pose.stature.lean_offset(pose.lean_m, pose.look.yaw);
+    HEIGHTS.map(|share| pose.feet + Vec3::UP * (pose.height() * share) + lean * (2.5 * (share - 0.55)).at_least(0.0))
 }
 
 /// Whether nothing that stops sight or bullets lies between two points. Glass is a wall to assist.
-pub fn is_open(level: &Level, from: Vec3, to: Vec3) -> bool {
+pub fn is_open(level: LevelView, from: Vec3, to: Vec3) -> bool {
     level.ray(from, (to - from).normalized(), from.distance(to), |surface| surface.meets_bullets()).is_none()
+        && !level.is_smoke_between(from, to)
 }
 
 /// The point to aim at: the chest, or another part of the trunk if only that is in the open.
-pub fn open_point(level: &Level, eye: Vec3, pose: &ShownPose) -> Option<Vec3> {
+pub fn open_point(level: LevelView, eye: Vec3, pose: &ShownPose) -> Option<Vec3> {
     points(pose).into_iter().find(|&point| is_open(level, eye, point))
 }
 
 /// The share of a body that is in the open, from 0 to 1.
-pub fn exposure(level: &Level, eye: Vec3, pose: &ShownPose) -> f32 {
+pub fn exposure(level: LevelView, eye: Vec3, pose: &ShownPose) -> f32 {
     points(pose).into_iter().filter(|&point| is_open(level, eye, point)).count() as f32 / HEIGHTS.len() as f32
 }

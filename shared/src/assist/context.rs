@@ -7,6 +7,7 @@ use super::select::{Candidate, Choice};
 use super::tuning::Tuning;
 use crate::content::Content;
 use crate::ids::{Device, PlayerId, Team};
+use crate::level::LevelView;
 use crate::math::{Angles, Limit, Vec3, sin_cos_deg};
 use crate::pose::{ShownPose, View};
 use crate::time::ViewTime;
@@ -30,7 +31,9 @@ pub struct AssistContext<'a> {
     pub eye: Vec3,
     /// The time that it is shown.
     pub time: ViewTime,
-    /// The poses of that time, if the history still has them.
+    /// The level at that time.
+    pub level: LevelView<'a>,
+    /// The poses of that time, if the history still has them and the player is not blinded.
     pub view: Option<View<'a>>,
 }
 
@@ -73,7 +76,7 @@ impl AssistContext<'_> {
                 Some(pose.chest() - self.eye).filter(|offset| offset.dot(ahead) >= least_cos * offset.length())?;
             let off = crosshair.turn_to(Angles::towards(offset));
             let is_in_field = off.yaw.abs().at_least(off.pitch.abs()) <= rules.assist.field_deg;
-            let exposure = is_in_field.then(|| body::exposure(self.content.level(), self.eye, &pose))?;
+            let exposure = is_in_field.then(|| body::exposure(self.level, self.eye, &pose))?;
             let since_hit_s =
                 self.hits.ticks_since(id, self.time.from).map(|ticks| ticks as f32 * rules.tick_rate.tick_s());
             (exposure > 0.0).then(|| Candidate {
@@ -92,7 +95,7 @@ impl AssistContext<'_> {
     /// One player's pose, and the point of it to aim at. `None` if no part of it is visible.
     pub(super) fn visible_point(&self, player: PlayerId) -> Option<(ShownPose, Vec3)> {
         let pose = self.view?.get(player)?;
-        Some((pose, body::open_point(self.content.level(), self.eye, &pose)?))
+        Some((pose, body::open_point(self.level, self.eye, &pose)?))
     }
 
     pub(super) fn nearest_enemy(&self) -> Option<(PlayerId, Vec3)> {

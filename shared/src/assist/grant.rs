@@ -32,6 +32,8 @@ pub struct AssistRules {
     pub controller: Grant,
     /// What players with a mouse get.
     pub mouse: Grant,
+    /// What players with a touch screen get.
+    pub touch: Grant,
 }
 
 impl Default for AssistRules {
@@ -44,6 +46,7 @@ impl Default for AssistRules {
             weights: Weights::default(),
             controller: Grant::default(),
             mouse: Grant::default(),
+            touch: Grant::default(),
         }
     }
 }
@@ -164,6 +167,7 @@ impl AssistRules {
         match device {
             Device::Mouse => &self.mouse,
             Device::Controller => &self.controller,
+            Device::Touch => &self.touch,
         }
     }
 
@@ -175,6 +179,7 @@ impl AssistRules {
             (Some("weights"), self.weights.ranges().to_vec()),
             (Some("controller"), self.controller.ranges()),
             (Some("mouse"), self.mouse.ranges()),
+            (Some("touch"), self.touch.ranges()),
         ];
         for (table, ranges) in tables {
             if let Some((key, value, least, most)) =

@@ -29,7 +29,13 @@ pub fn lead_point(weapon: &Weapon, wind_mps: Vec3, origin: Vec3, mark: Mark) -> 
     let mut aim = mark.position;
     let mut miss = Vec3::ZERO;
     for _ in 0..MOST_TRIES {
-        miss = miss_of(projectile, wind_mps, origin, aim, mark)?;
+        miss = miss_of(
+            projectile,
+            Flight::from_sights(projectile, weapon.zero_slope(), origin, aim - origin),
+            wind_mps,
+            origin,
+            mark,
+        )?;
         aim += miss;
         if miss.length() < NEAR_M {
             break;
@@ -39,8 +45,7 @@ pub fn lead_point(weapon: &Weapon, wind_mps: Vec3, origin: Vec3, mark: Mark) -> 
 }
 
 /// From the projectile to the mark, at the moment when it has come as far as the mark is.
-fn miss_of(projectile: &Projectile, wind_mps: Vec3, origin: Vec3, aim: Vec3, mark: Mark) -> Option<Vec3> {
-    let mut flight = Flight::launch(projectile, origin, aim - origin);
+fn miss_of(projectile: &Projectile, mut flight: Flight, wind_mps: Vec3, origin: Vec3, mark: Mark) -> Option<Vec3> {
     let step_s = (origin.distance(mark.position) / projectile.speed_mps / 3.0).at_least(1e-4);
     let short_m = |target: Vec3, flight: &Flight| origin.distance(target) - origin.distance(flight.position);
     let mut target = mark.position;

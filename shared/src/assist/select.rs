@@ -6,7 +6,8 @@ use crate::ids::PlayerId;
 use crate::math::{Angles, Limit, lerp};
 
 /// The order in which the lock button goes through the targets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SwitchOrder {
     /// Across the screen.

@@ -4,7 +4,9 @@ mod drag_tables;
 
 use serde::{Deserialize, Serialize};
 
+use crate::level::MAX_CLOUD_RADIUS_M;
 use crate::math::{Limit, Vec3, lerp};
+use crate::toml_file::is_default;
 use crate::value_check::{Check, Checked};
 
 /// Standard gravity.
@@ -19,6 +21,9 @@ const KG_M2_PER_LB_IN2: f32 = 703.07;
 /// Short enough to follow the steep rise of drag at the speed of sound, and one substep a tick at 128 Hz.
 const LONGEST_SUBSTEP_S: f32 = 0.01;
 const MAX_SUBSTEPS: f32 = 64.0;
+const ZEROING_TRIES: usize = 12;
+/// A zero holds if the bullet passes this near to the line of sight, for each metre of range.
+const ZERO_TOLERANCE: f32 = 2e-6;
 
 /// What a weapon launches.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,10 +39,32 @@ pub struct Projectile {
     pub gravity_mps2: f32,
     /// If it bounces, the share of its speed that it keeps.
     pub bounce: Option<f32>,
+    /// How far it has to fly before it can go off.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub arming_m: f32,
+    /// How far the line of sight is above the bore.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sight_height_m: f32,
+    /// The range at which it crosses the line of sight, when fired on the level in still air.
+    pub zero_m: Option<f32>,
     /// Air resistance, if any. Wind acts through it.
     pub drag: Option<Drag>,
     /// Its explosion: on impact or, for a bouncing one, at the end of its lifetime.
     pub blast: Option<Blast>,
+    /// The smoke that it leaves then.
+    pub smoke: Option<Burst>,
+    /// The flash that it gives then.
+    pub flash: Option<Burst>,
+}
+
+/// A cloud of smoke, or a flash.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Burst {
+    /// How far it reaches.
+    pub radius_m: f32,
+    /// How long smoke lasts, or how long a flash blinds at its worst.
+    pub duration_s: f32,
 }
 
 fn default_lifetime_s() -> f32 {
@@ -81,6 +108,9 @@ pub struct Blast {
     /// The damage at its edge.
     #[serde(default)]
     pub outer_damage: f32,
+    /// The speed that it gives a body at its centre. That falls to nothing at its edge.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub push_mps: f32,
 }
 
 impl Blast {
@@ -116,10 +146,55 @@ impl Projectile {
     pub const LEAST_SPEED_MPS: f32 = 0.1;
     /// The greatest speed at the muzzle.
     pub const GREATEST_SPEED_MPS: f32 = 5000.0;
+    /// A bullet starts below the eye by its sight height, and the eye is further than this from any wall.
+    pub const GREATEST_SIGHT_HEIGHT_M: f32 = 0.12;
 
     /// A bullet under standard gravity that flies as long as any may.
     pub fn bullet(speed_mps: f32, drag: Option<Drag>) -> Self {
-        Self { speed_mps, lifetime_s: MAX_LIFETIME_S, gravity_mps2: GRAVITY_MPS2, bounce: None, drag, blast: None }
+        Self {
+            speed_mps,
+            lifetime_s: MAX_LIFETIME_S,
+            gravity_mps2: GRAVITY_MPS2,
+            bounce: None,
+            arming_m: 0.0,
+            sight_height_m: 0.0,
+            zero_m: None,
+            drag,
+            blast: None,
+            smoke: None,
+            flash: None,
+        }
+    }
+
+    /// Whether it has a blast, smoke or a flash.
+    pub fn bursts(&self) -> bool {
+        self.blast.is_some() || self.smoke.is_some() || self.flash.is_some()
+    }
+
+    /// How far the bore rises towards the line of sight in each metre, unless the zero is out of reach.
+    pub fn zero_slope(&self) -> Option<f32> {
+        let Some(zero_m) = self.zero_m else { return Some(0.0) };
+        let mut slope = 0.0;
+        for _ in 0..ZEROING_TRIES {
+            let miss = self.height_at(slope, zero_m)? / zero_m;
+            if miss.abs() <= ZERO_TOLERANCE {
+                return Some(slope);
+            }
+            slope -= miss;
+        }
+        None
+    }
+
+    /// How far above a level line of sight it passes at a range, if it gets there.
+    fn height_at(&self, slope: f32, range_m: f32) -> Option<f32> {
+        const STEP_S: f32 = 1.0 / 128.0;
+        let mut flight = Flight::from_sights(self, slope, Vec3::ZERO, Vec3::new(1.0, 0.0, 0.0));
+        (0..=(self.lifetime_s / STEP_S) as u32).find_map(|_| {
+            let before = flight.position;
+            flight.step(self, Vec3::ZERO, STEP_S);
+            let after = flight.position;
+            (after.x >= range_m).then(|| lerp(before.y, after.y, (range_m - before.x) / (after.x - before.x)))
+        })
     }
 
     pub(crate) fn check(&self, check: &Check) -> Checked {
@@ -135,7 +210,19 @@ impl Projectile {
             check.within("radius_m", blast.radius_m, 0.01, 200.0)?;
             check.damage("inner_damage", blast.inner_damage)?;
             check.damage("outer_damage", blast.outer_damage)?;
+            check.within("push_mps", blast.push_mps, 0.0, 50.0)?;
         }
+        for (key, burst, most_m) in [("smoke", self.smoke, MAX_CLOUD_RADIUS_M), ("flash", self.flash, 200.0)] {
+            if let Some(burst) = burst {
+                check.table(key).within("radius_m", burst.radius_m, 1.0, most_m)?;
+                check.table(key).within("duration_s", burst.duration_s, 0.1, 60.0)?;
+            }
+        }
+        check.within("arming_m", self.arming_m, 0.0, 1000.0)?;
+        check.require("arming_m", self.arming_m == 0.0 || self.bursts(), "needs a `blast`, `smoke` or `flash`")?;
+        check.within("sight_height_m", self.sight_height_m, 0.0, Self::GREATEST_SIGHT_HEIGHT_M)?;
+        check.within_if_given("zero_m", self.zero_m, 1.0, 5000.0)?;
+        check.require("zero_m", self.zero_slope().is_some(), "is further than the projectile carries")?;
         Ok(())
     }
 }
@@ -153,6 +240,16 @@ impl Flight {
     /// The flight at the muzzle.
     pub fn launch(projectile: &Projectile, origin: Vec3, direction: Vec3) -> Self {
         Self { position: origin, velocity: direction.normalized() * projectile.speed_mps }
+    }
+
+    /// The flight at the muzzle, for a line of sight from `eye`. `zero_slope` is [`Projectile::zero_slope`].
+    pub fn from_sights(projectile: &Projectile, zero_slope: f32, eye: Vec3, direction: Vec3) -> Self {
+        if zero_slope == 0.0 && projectile.sight_height_m == 0.0 {
+            return Self::launch(projectile, eye, direction);
+        }
+        let ahead = direction.normalized();
+        let up = (Vec3::UP - ahead * ahead.y).normalized();
+        Self::launch(projectile, eye - up * projectile.sight_height_m, ahead + up * zero_slope)
     }
 
     /// Flies on for `dt_s`, which is at most a tick, as if nothing were in the way.

@@ -12,6 +12,7 @@ use super::variable::{Owner, Value};
 use crate::adjustment::Restraints;
 use crate::content::WeaponId;
 use crate::ids::{PlayerId, Team};
+use crate::level::MoverId;
 use crate::math::Vec3;
 use crate::phase::{Phase, Side};
 use crate::time::Tick;
@@ -28,7 +29,7 @@ pub enum Effect {
     CancelRespawn(PlayerId),
     /// Removes a player's body. It does not count as killed.
     Despawn(PlayerId),
-    /// Removes every body and projectile. Nobody counts as killed.
+    /// Removes every body, projectile and cloud of smoke. Nobody counts as killed.
     ClearLevel,
     /// Puts a living player's feet here.
     Teleport(PlayerId, Vec3),
@@ -82,6 +83,8 @@ pub enum Effect {
     /// The mode changed the damage of the next hit to this.
     #[doc(hidden)]
     SetDamage(f32),
+    /// Opens a mover and holds it open, or lets it close. A loop takes no notice.
+    OpenMover(MoverId, bool),
 }
 
 /// Where a player spawns.

@@ -11,7 +11,7 @@ use super::audience::Audience;
 use super::limits::{EffectError, MAX_ENTITIES, check_point, check_range, check_text, check_tick};
 use crate::hitscan::Beam;
 use crate::ids::{PlayerId, Team};
-use crate::level::Level;
+use crate::level::{LevelView, Surface};
 use crate::math::{Limit, Vec3};
 use crate::time::{Moment, Tick};
 
@@ -165,7 +165,7 @@ pub fn nearest_shootable(beam: &Beam, targets: impl Iterator<Item = (EntityId, V
 
 /// What USE acts on: the entity within reach that is nearest to the crosshair, or else one that the player carries.
 pub fn use_target<'a>(
-    level: &Level,
+    level: LevelView,
     player: PlayerId,
     [eye, direction]: [Vec3; 2],
     entities: impl Iterator<Item = ShownEntity<'a>>,
@@ -177,7 +177,9 @@ pub fn use_target<'a>(
         let offset = shown.centre() - eye;
         let cosine = offset.normalized().dot(direction);
         let is_meant = cosine >= USE_CONE_COS || offset.flat().length() <= UNDERFOOT_M;
-        (is_meant && shown.is_within_reach(eye) && level.in_sight(eye, shown.centre())).then_some((cosine, shown))
+        // Smoke is no bar: a bomb is defused in it by touch.
+        let is_open = || level.ray(eye, offset.normalized(), offset.length(), Surface::stops_sight).is_none();
+        (is_meant && shown.is_within_reach(eye) && is_open()).then_some((cosine, shown))
     });
     ranked.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, shown)| shown)
 }

@@ -2,7 +2,7 @@
 
 use super::{Level, MAX_SPAWN_OFFSET_M, Surface};
 use crate::math::{Angles, Limit, Vec3, wrap_deg};
-use crate::movement::{EYE_DROP_M, STANDING_HEIGHT_M};
+use crate::stature::{EYE_DROP_M, STANDING_HEIGHT_M};
 
 /// A view that is open this far is as good as any.
 const OPEN_M: f32 = 25.0;

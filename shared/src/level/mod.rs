@@ -2,8 +2,12 @@
 
 mod builder;
 mod facing;
+mod fixtures;
+mod history;
+mod mover;
 mod places;
 mod triangle;
+mod view;
 pub mod walk;
 pub mod wire;
 
@@ -17,8 +21,15 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use self::builder::LevelBuilder;
+use self::fixtures::Fixtures;
+pub use self::fixtures::{FixtureData, Ladder, MAX_LADDERS, MAX_PAD_THROW_M, MAX_PADS, Pad, boxes_meet};
+pub use self::history::{Cloud, LevelChange, LevelHistory, MAX_CLOUD_RADIUS_M, MAX_CLOUDS, MoverCue, Progress};
+pub use self::mover::{
+    MAX_MOVER_TRIANGLES, MAX_MOVERS, Mover, MoverData, MoverFault, MoverId, MoverStart, MoverTransform, Travel,
+};
 pub use self::places::{MAX_MARKERS, MAX_PLACE_NAME_CHARS, MAX_ZONES, Marker, Zone};
 pub use self::triangle::Triangle;
+pub use self::view::{KeptLevel, LevelView, SMOKE_DEPTH_M, ShownMover, ShownSmoke};
 use crate::ids::Team;
 use crate::math::Vec3;
 use crate::protocol::stream;
@@ -120,13 +131,16 @@ pub struct RayHit {
     /// Whether the triangle was met from behind, by the way that it is wound.
     #[doc(hidden)]
     pub is_back_face: bool,
+    /// The mover that was met, if it was no still surface.
+    pub mover: Option<MoverId>,
 }
 
-/// A level, ready for rays and movement.
+/// A level, ready for rays and movement. Its triangles and rays are those of its still part: see [`LevelView`].
 pub struct Level {
     data: LevelData,
     zones: Vec<Zone>,
     markers: Vec<Marker>,
+    fixtures: Fixtures,
     tree: Bvh,
     bounds: (Vec3, Vec3),
     hash: OnceLock<LevelHash>,
@@ -157,6 +171,7 @@ impl Level {
             data,
             zones: Vec::new(),
             markers: Vec::new(),
+            fixtures: Fixtures::default(),
             tree,
             bounds,
             hash: OnceLock::new(),
@@ -178,6 +193,21 @@ impl Level {
         zones.truncate(MAX_ZONES);
         markers.truncate(MAX_MARKERS);
         Self { zones, markers, hash: OnceLock::new(), wire: OnceLock::new(), ..self }
+    }
+
+    /// The same level with other movers, ladders and pads.
+    ///
+    /// # Errors
+    /// If one is impossible, or there are too many.
+    #[doc(hidden)]
+    pub fn with_fixtures(self, fixtures: FixtureData) -> Result<Self, TextError> {
+        Ok(Self { fixtures: Fixtures::new(fixtures)?, hash: OnceLock::new(), wire: OnceLock::new(), ..self })
+    }
+
+    /// Its movers, ladders and pads, as they are stored.
+    #[doc(hidden)]
+    pub fn fixture_data(&self) -> FixtureData {
+        self.fixtures.data()
     }
 
     /// The level as it is stored.
@@ -227,6 +257,21 @@ impl Level {
         &self.markers
     }
 
+    /// The doors, lifts and turning platforms, by [`MoverId`].
+    pub fn movers(&self) -> &[Mover] {
+        &self.fixtures.movers
+    }
+
+    /// The ladders.
+    pub fn ladders(&self) -> &[Ladder] {
+        &self.fixtures.ladders
+    }
+
+    /// The jump pads.
+    pub fn pads(&self) -> &[Pad] {
+        &self.fixtures.pads
+    }
+
     /// Every triangle.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = Triangle> + '_ {
         self.data.faces.iter().map(|face| triangle_of(&self.data, face))
@@ -243,7 +288,7 @@ impl Level {
         let normal = triangle.normal();
         let is_back_face = normal.dot(direction) > 0.0;
         let normal = if is_back_face { -normal } else { normal };
-        Some(RayHit { distance_m, normal, surface: triangle.surface, is_back_face })
+        Some(RayHit { distance_m, normal, surface: triangle.surface, is_back_face, mover: None })
     }
 
     /// Whether nothing that stops sight lies between two points.

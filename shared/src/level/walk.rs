@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{Level, MAX_REACH_M, Spawn, Triangle};
 use crate::math::{Limit, Vec3};
-use crate::movement::{MoveContext, Nearby, STANDING_HEIGHT_M};
+use crate::movement::{MoveContext, Nearby};
 use crate::rules::MovementRules;
+use crate::stature::STANDING_HEIGHT_M;
 
 const SPACING_M: f32 = 0.5;
 /// On a larger level the places move apart, so that surveying stays quick.

@@ -7,7 +7,7 @@ use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use serde::{Deserialize, Serialize};
 
-use super::{Level, LevelData, LevelHash, MAX_LEVEL_BYTES, Marker, Spawn, Surface, Zone};
+use super::{FixtureData, Level, LevelData, LevelHash, MAX_LEVEL_BYTES, Marker, Spawn, Surface, Zone};
 use crate::math::Vec3;
 use crate::protocol::stream;
 use crate::text::{TextError, printable};
@@ -28,6 +28,7 @@ struct PackedLevel {
     spawns: Vec<(Spawn, Option<f32>)>,
     zones: Vec<(String, Vec3, Vec3)>,
     markers: Vec<(String, Vec3)>,
+    fixtures: FixtureData,
 }
 
 /// The level's bytes before compression. Its hash is theirs, so it does not depend on the compressor's version.
@@ -41,6 +42,7 @@ pub fn pack(level: &Level) -> Vec<u8> {
         spawns: spawns.iter().map(|spawn| (*spawn, spawn.yaw_deg)).collect(),
         zones: level.zones().iter().map(|zone| (zone.name.clone(), zone.min, zone.max)).collect(),
         markers: level.markers().iter().map(|marker| (marker.name.clone(), marker.at)).collect(),
+        fixtures: level.fixture_data(),
     })
 }
 
@@ -68,7 +70,7 @@ pub fn decode(bytes: Vec<u8>, hash: LevelHash) -> Result<Level, TextError> {
     };
     let zones = packed.zones.iter().map(|(name, min, max)| Zone::new(&printable(name), *min, *max));
     let markers = packed.markers.iter().map(|(name, at)| Marker::new(&printable(name), *at));
-    let level = Level::new(data)?.with_places(zones.collect(), markers.collect());
+    let level = Level::new(data)?.with_places(zones.collect(), markers.collect()).with_fixtures(packed.fixtures)?;
     Ok(Level { hash: hash.into(), wire: bytes.into(), ..level })
 }
 

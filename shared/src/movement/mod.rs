@@ -3,32 +3,33 @@
 //! A body only ever moves to a place where it fits, in pieces much shorter than its radius. So it can neither pass
 //! through a surface nor end up inside one.
 
+mod body;
+mod climb;
+mod lean;
 mod nearby;
 mod reach;
 mod speeds;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 
-use serde::{Deserialize, Serialize};
-
+pub use self::body::Body;
+use self::body::Grip;
 pub use self::nearby::Nearby;
+use self::nearby::Wall;
 pub use self::reach::Reach;
+pub use self::speeds::top_mps;
+pub use self::surroundings::Surroundings;
 use crate::command::{Buttons, Command};
-use crate::level::Level;
-use crate::math::{Limit, Vec3, lerp, sin_cos_deg};
+use crate::level::{Level, MoverId};
+use crate::math::{Limit, Vec3, sin_cos_deg};
 use crate::rules::MovementRules;
 
-/// The radius of a body against the level.
-pub const RADIUS_M: f32 = 0.35;
-/// The height of a standing body.
-pub const STANDING_HEIGHT_M: f32 = 1.8;
-/// The height of a crouched body.
-pub const CROUCHED_HEIGHT_M: f32 = 1.25;
-/// How far the eye is below the top of the head.
-pub const EYE_DROP_M: f32 = 0.14;
 /// How long crouching or standing up takes.
 pub const CROUCH_S: f32 = 0.18;
 
+/// A leaning or a riding eye stays this far from walls.
+const EYE_RADIUS_M: f32 = 0.15;
 const FALL_LIMIT_MPS: f32 = 50.0;
 /// Friction acts as if a slower body had this speed, so that it stops instead of creeping.
 const STOP_MPS: f32 = 1.5;
@@ -39,39 +40,6 @@ const MAX_PUSHES: usize = 5;
 const SKIN_M: f32 = 0.002;
 /// Lets a step of exactly the stated height pass, whatever the rounding.
 const STEP_ALLOWANCE_M: f32 = 0.005;
-
-/// Where a player is and how it moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Body {
-    /// The point between the feet.
-    pub feet: Vec3,
-    /// In metres a second.
-    pub velocity: Vec3,
-    /// From 0, standing, to 1, crouched.
-    pub crouch: f32,
-    /// Whether it stands on something.
-    pub grounded: bool,
-    jump_held: bool,
-}
-
-impl Body {
-    /// A body that stands still at `feet`.
-    #[doc(hidden)]
-    pub fn at(feet: Vec3) -> Self {
-        Self { feet, grounded: true, ..Self::default() }
-    }
-
-    /// The height from the feet to the top of the head.
-    pub fn height(&self) -> f32 {
-        lerp(STANDING_HEIGHT_M, CROUCHED_HEIGHT_M, self.crouch)
-    }
-
-    /// Where the player looks and shoots from.
-    pub fn eye(&self) -> Vec3 {
-        self.feet + Vec3::UP * (self.height() - EYE_DROP_M)
-    }
-}
 
 /// Moves bodies through a level.
 pub struct MoveContext<'a> {
@@ -84,28 +52,54 @@ pub struct MoveContext<'a> {
 }
 
 impl MoveContext<'_> {
-    /// Advances `body` by one command. `speed_scale` is how much its weapon slows it.
+    /// Advances `body` by one command in the still part of the level. `speed_scale` is how much its weapon slows it.
     pub fn step(&mut self, body: &mut Body, command: &Command, speed_scale: f32, dt_s: f32) {
-        self.crouch(body, command.buttons.has(Buttons::CROUCH), dt_s);
-        self.jump(body, command.buttons.has(Buttons::JUMP));
-        self.brake(body, dt_s);
-        self.accelerate(body, command, speed_scale, dt_s);
-        self.travel(body, dt_s);
+        self.steer(body, command, speed_scale, dt_s);
+        self.advance(body, command, dt_s);
     }
 
     /// Where a standing body comes to rest if it is put at `near`, on ground up to a step higher or `drop_m` lower.
     pub fn settle(&mut self, near: Vec3, drop_m: f32) -> Option<Vec3> {
-        let y = self.nearby.ground(self.level, near, near.y - drop_m, near.y + self.step_m())?;
+        let (y, _) = self.ground(near, near.y - drop_m)?;
         let feet = Vec3 { y, ..near };
-        self.wall(feet, STANDING_HEIGHT_M).is_none().then_some(feet)
+        self.wall(feet, self.rules.height_m).is_none().then_some(feet)
+    }
+
+    /// Applies the keys to the stance and the velocity.
+    fn steer(&mut self, body: &mut Body, command: &Command, speed_scale: f32, dt_s: f32) {
+        let buttons = command.buttons;
+        self.crouch(body, buttons.has(Buttons::CROUCH), dt_s);
+        let is_busy = [Buttons::AIM, Buttons::FIRE, Buttons::WALK].into_iter().any(|button| buttons.has(button));
+        let can_sprint = self.rules.sprint_mps > 0.0 && command.forward > 0 && body.crouch == 0.0 && !is_busy;
+        body.is_sprinting = can_sprint && buttons.has(Buttons::SPRINT);
+
+        let wish = wish_of(command);
+        let climbing_wish = wish * (speed_scale / wish.length().at_least(1.0));
+        if !self.climb(body, climbing_wish, command.look.angles().pitch, buttons.has(Buttons::JUMP)) {
+            self.jump(body, buttons.has(Buttons::JUMP));
+            self.brake(body, dt_s);
+            let gait_mps = speeds::gait_mps(self.rules, body, buttons.has(Buttons::WALK));
+            self.accelerate(body, wish, gait_mps * speed_scale, dt_s);
+        }
+    }
+
+    /// Moves the body by its velocity.
+    fn advance(&mut self, body: &mut Body, command: &Command, dt_s: f32) {
+        self.travel(body, dt_s);
+        self.launch(body);
+        self.lean(body, command, dt_s);
     }
 
     fn step_m(&self) -> f32 {
         self.rules.step_m + STEP_ALLOWANCE_M
     }
 
-    fn wall(&mut self, feet: Vec3, height: f32) -> Option<Vec3> {
-        self.nearby.wall(self.level, feet, feet.y + self.step_m(), feet.y + height)
+    fn wall(&mut self, feet: Vec3, height: f32) -> Option<Wall> {
+        self.nearby.wall(self.level, feet, self.rules.radius_m, feet.y + self.step_m(), feet.y + height)
+    }
+
+    fn ground(&mut self, feet: Vec3, lowest: f32) -> Option<(f32, Option<MoverId>)> {
+        self.nearby.ground(self.level, feet, self.rules.radius_m, lowest, feet.y + self.step_m())
     }
 
     fn crouch(&mut self, body: &mut Body, wanted: bool, dt_s: f32) {
@@ -132,16 +126,11 @@ impl MoveContext<'_> {
         }
     }
 
-    fn accelerate(&self, body: &mut Body, command: &Command, speed_scale: f32, dt_s: f32) {
-        if command.forward == 0 && command.right == 0 {
+    fn accelerate(&self, body: &mut Body, wish: Vec3, gait_mps: f32, dt_s: f32) {
+        if wish == Vec3::ZERO {
             return;
         }
-        let (sin, cos) = sin_cos_deg(command.look.angles().yaw);
-        let forward = f32::from(command.forward) / 127.0;
-        let right = f32::from(command.right) / 127.0;
-        let wish = Vec3::new(right * cos - forward * sin, 0.0, -right * sin - forward * cos);
-        let gait = speeds::gait_mps(self.rules, command.buttons.has(Buttons::WALK), body.crouch);
-        let top = gait * speed_scale * wish.length().at_most(1.0);
+        let top = gait_mps * wish.length().at_most(1.0);
         let rate = speeds::acceleration_mps2(self.rules, body.grounded);
         let direction = wish.normalized();
         let before = body.velocity.flat();
@@ -177,11 +166,12 @@ impl MoveContext<'_> {
 
     /// Climbs, descends, falls or lands. It is false if ground lies higher than the body can rise.
     fn follow_ground(&mut self, body: &mut Body, dt_s: f32) -> bool {
-        let speed_after = (body.velocity.y - self.rules.gravity_mps2 * dt_s).at_least(-FALL_LIMIT_MPS);
+        let gravity_mps2 = if body.is_climbing() { 0.0 } else { self.rules.gravity_mps2 };
+        let speed_after = (body.velocity.y - gravity_mps2 * dt_s).at_least(-FALL_LIMIT_MPS);
         let free_rise = (body.velocity.y + speed_after) * 0.5 * dt_s;
         let least_rise = if body.grounded { -self.step_m() } else { free_rise };
-        let ground = self.nearby.ground(self.level, body.feet, body.feet.y + least_rise, body.feet.y + self.step_m());
-        let Some(ground) = ground else {
+        body.mover = None;
+        let Some((ground, mover)) = self.ground(body.feet, body.feet.y + least_rise) else {
             // A body that can fall no further is wedged between walls. It may jump from there.
             let moved = self.shift(body, Vec3::UP * free_rise);
             body.velocity.y = if moved { speed_after } else { 0.0 };
@@ -192,6 +182,7 @@ impl MoveContext<'_> {
         let moved = rise == 0.0 || self.shift(body, Vec3::UP * rise);
         if body.grounded || speed_after <= 0.0 || !moved {
             body.grounded = true;
+            body.mover = mover;
             body.velocity.y = 0.0;
         } else {
             body.velocity.y = speed_after;
@@ -201,17 +192,23 @@ impl MoveContext<'_> {
 
     /// Moves by `offset` and out of any wall, or stays put and returns false if there is no room nearby.
     fn shift(&mut self, body: &mut Body, offset: Vec3) -> bool {
+        self.shift_within(body, offset, offset.length())
+    }
+
+    /// As [`Self::shift`], where the body and the walls have come up to `closed_m` nearer to each other.
+    fn shift_within(&mut self, body: &mut Body, offset: Vec3, closed_m: f32) -> bool {
+        let radius_m = self.rules.radius_m;
         let mut feet = body.feet + offset;
         let mut velocity = body.velocity;
-        let mut allowance_m = (2.0 * offset.length() + 4.0 * SKIN_M).at_most(RADIUS_M - PIECE_M);
+        let mut allowance_m = (2.0 * closed_m + 4.0 * SKIN_M).at_most(radius_m - PIECE_M);
         for _ in 0..MAX_PUSHES {
-            let Some(away) = self.wall(feet, body.height()) else {
+            let Some(Wall { away, .. }) = self.wall(feet, body.height()) else {
                 body.feet = feet;
                 body.velocity = velocity;
                 return true;
             };
             let normal = away.normalized();
-            let depth_m = RADIUS_M + SKIN_M - away.length();
+            let depth_m = radius_m + SKIN_M - away.length();
             allowance_m -= depth_m;
             if allowance_m < 0.0 {
                 break;
@@ -221,4 +218,15 @@ impl MoveContext<'_> {
         }
         false
     }
+}
+
+/// Where the movement keys point. A diagonal is longer than one.
+fn wish_of(command: &Command) -> Vec3 {
+    if command.forward == 0 && command.right == 0 {
+        return Vec3::ZERO;
+    }
+    let (sin, cos) = sin_cos_deg(command.look.angles().yaw);
+    let forward = f32::from(command.forward) / 127.0;
+    let right = f32::from(command.right) / 127.0;
+    Vec3::new(right * cos - forward * sin, 0.0, -right * sin - forward * cos)
 }

@@ -3,8 +3,7 @@
 //! The body is an upright cylinder that begins a step above the feet. What reaches into it is a wall, and what lies
 //! under it can be ground. No answer depends on which far triangles happen to be cached.
 
-use super::RADIUS_M;
-use crate::level::{Level, Triangle};
+use crate::level::{Level, LevelView, MoverId, Triangle, boxes_meet};
 use crate::math::{Limit, Vec3};
 
 /// The cosine of the steepest slope that can be stood on, 46°.
@@ -12,7 +11,7 @@ const LEAST_GROUND_NORMAL_Y: f32 = 0.694;
 /// The sole is a cone, a little steeper than any slope: slopes are followed exactly, and stairs become ramps.
 const SOLE_STEEPNESS: f32 = 1.05;
 /// How much wider than the body the sole is, so that a step is found before its face is felt.
-const SOLE_RADIUS_M: f32 = RADIUS_M + 0.02;
+const SOLE_MARGIN_M: f32 = 0.02;
 /// How far the cache reaches beyond what is asked. More means fewer refills, and more triangles to skip.
 const SLACK_M: f32 = 0.4;
 
@@ -22,6 +21,15 @@ struct Facet {
     most: Vec3,
     corners: [Vec3; 3],
     normal: Vec3,
+    mover: Option<MoverId>,
+}
+
+/// The nearest wall that reaches into a body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wall {
+    /// The horizontal offset from it to the body's axis. It is zero if the wall cuts through that.
+    pub away: Vec3,
+    pub mover: Option<MoverId>,
 }
 
 /// The triangles around one player. Keep one for each player and level.
@@ -30,40 +38,74 @@ pub struct Nearby {
     covered: Option<(Vec3, Vec3)>,
     indices: Vec<u32>,
     facets: Vec<Facet>,
+    /// Those of movers, where they were last placed.
+    mover_facets: Vec<Facet>,
 }
 
 impl Nearby {
-    /// The height at which the feet rest over `at`, counting ground between `lowest` and `highest`.
-    pub(super) fn ground(&mut self, level: &Level, at: Vec3, lowest: f32, highest: f32) -> Option<f32> {
+    /// Takes the movers away.
+    pub(super) fn clear_movers(&mut self) {
+        self.mover_facets.clear();
+    }
+
+    /// Puts the movers where `view` has them, as far as they reach into a box.
+    pub(super) fn place_movers(&mut self, view: LevelView, (least, most): (Vec3, Vec3)) {
+        self.clear_movers();
+        for shown in view.movers_where(|mover| boxes_meet(mover.swept_bounds(), (least, most))) {
+            let shape = shown.mover.shape();
+            let centre = shown.transform.closed_point(least.lerp(most, 0.5));
+            let extent = Vec3::splat(least.distance(most) / 2.0);
+            self.indices.clear();
+            self.indices.extend(shape.within(centre - extent, centre + extent));
+            self.indices.sort_unstable();
+            self.mover_facets.extend(self.indices.iter().filter_map(|&index| {
+                let triangle = shape.triangle(index);
+                let corners = triangle.corners.map(|corner| shown.transform.point(corner));
+                Facet::new(Triangle { corners, ..triangle }, Some(shown.id))
+            }));
+        }
+    }
+
+    /// The height at which the feet rest over `at`, counting ground between `lowest` and `highest`, and its mover.
+    pub(super) fn ground(
+        &mut self,
+        level: &Level,
+        at: Vec3,
+        radius_m: f32,
+        lowest: f32,
+        highest: f32,
+    ) -> Option<(f32, Option<MoverId>)> {
+        let sole_radius_m = radius_m + SOLE_MARGIN_M;
         let mut best = None;
-        for facet in self.within(level, at, SOLE_RADIUS_M, lowest, highest) {
+        let mut mover = None;
+        for facet in self.within(level, at, sole_radius_m, lowest, highest) {
             if facet.normal.y.abs() < LEAST_GROUND_NORMAL_Y || best.is_some_and(|best| facet.most.y <= best) {
                 continue;
             }
             let touch = nearest_from_above(&facet.corners, at).unwrap_or_else(|| facet.under(at));
             let reach = (touch - at).flat().length();
             let height = touch.y - reach * SOLE_STEEPNESS;
-            if reach <= SOLE_RADIUS_M && touch.y <= highest && height >= lowest && best.is_none_or(|best| height > best)
+            if reach <= sole_radius_m && touch.y <= highest && height >= lowest && best.is_none_or(|best| height > best)
             {
                 best = Some(height);
+                mover = facet.mover;
             }
         }
-        best
+        best.map(|height| (height, mover))
     }
 
-    /// The horizontal offset to `at` from the nearest wall that reaches into the body between two heights.
-    /// It is zero if something cuts through the body's axis.
-    pub(super) fn wall(&mut self, level: &Level, at: Vec3, lowest: f32, highest: f32) -> Option<Vec3> {
+    /// The nearest wall that comes within `radius_m` of `at`, between two heights.
+    pub(super) fn wall(&mut self, level: &Level, at: Vec3, radius_m: f32, lowest: f32, highest: f32) -> Option<Wall> {
         let mut nearest = None;
-        let mut least_squared = RADIUS_M * RADIUS_M;
-        for facet in self.within(level, at, RADIUS_M, lowest, highest) {
+        let mut least_squared = radius_m * radius_m;
+        for facet in self.within(level, at, radius_m, lowest, highest) {
             let (corners, count) = facet.between(lowest, highest);
             if count == 0 {
                 continue;
             }
             let away = nearest_from_above(&corners[..count], at).map_or(Vec3::ZERO, |touch| (at - touch).flat());
             if away.dot(away) < least_squared {
-                nearest = Some(away);
+                nearest = Some(Wall { away, mover: facet.mover });
                 least_squared = away.dot(away);
             }
         }
@@ -83,7 +125,9 @@ impl Nearby {
         if !self.covered.is_some_and(|(low, high)| at_most(low, least) && at_most(most, high)) {
             self.refill(level, least, most);
         }
-        self.facets.iter().filter(move |facet| at_most(facet.least, most) && at_most(least, facet.most))
+        // Movers come first, so that a platform which is level with the floor still carries.
+        let facets = self.mover_facets.iter().chain(&self.facets);
+        facets.filter(move |facet| at_most(facet.least, most) && at_most(least, facet.most))
     }
 
     fn refill(&mut self, level: &Level, least: Vec3, most: Vec3) {
@@ -97,15 +141,15 @@ impl Nearby {
         // Ties go to the first triangle, so the order must not depend on where the cache was filled.
         self.indices.sort_unstable();
         self.facets.clear();
-        self.facets.extend(self.indices.iter().filter_map(|&index| Facet::new(level.triangle(index))));
+        self.facets.extend(self.indices.iter().filter_map(|&index| Facet::new(level.triangle(index), None)));
     }
 }
 
 impl Facet {
-    fn new(triangle: Triangle) -> Option<Self> {
+    fn new(triangle: Triangle, mover: Option<MoverId>) -> Option<Self> {
         let (least, most) = triangle.bounds();
         let normal = triangle.normal();
-        (normal != Vec3::ZERO).then_some(Self { least, most, corners: triangle.corners, normal })
+        (normal != Vec3::ZERO).then_some(Self { least, most, corners: triangle.corners, normal, mover })
     }
 
     /// The point of the plane that is straight above or below `at`.

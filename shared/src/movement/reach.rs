@@ -1,11 +1,14 @@
 //! How far a body can get in a given time, whatever its player presses. Visibility culling looks this far ahead.
 
 use super::{Body, speeds};
+use crate::level::{Level, Travel, boxes_meet};
 use crate::math::{Limit, Vec3};
 use crate::rules::MovementRules;
 
 /// The time ahead is integrated in this many pieces, so the cost does not grow with it.
 const PIECES: u32 = 6;
+/// A ladder, a pad or a mover this near to the box counts as within it.
+const TOUCH_M: f32 = 0.2;
 
 /// A box of offsets from a body's feet.
 ///
@@ -19,6 +22,8 @@ pub struct Reach {
     pub least: Vec3,
     /// The highest corner. No part of it is negative.
     pub most: Vec3,
+    /// Whether it gets there by running and jumping alone, and so stays near the floor that it is on.
+    pub is_on_foot: bool,
 }
 
 impl Reach {
@@ -28,8 +33,41 @@ impl Reach {
         let run = |speed_mps| run_m(rules, speed_mps, tick_s, seconds);
         Self {
             least: Vec3::new(-run(-x), -fall_m(rules, y, seconds), -run(-z)),
-            most: Vec3::new(run(x), rise_m(rules, seconds), run(z)),
+            most: Vec3::new(run(x), rise_m(rules, y, seconds), run(z)),
+            is_on_foot: y <= speeds::jump_mps(rules) && body.velocity.flat().length() <= 1.2 * speeds::top_mps(rules),
         }
+    }
+
+    /// The same with its lean, and with the ladders, pads and movers that it can get to.
+    pub fn in_level(level: &Level, body: &Body, rules: &MovementRules, tick_s: f32, seconds: f32) -> Self {
+        let mut reach = Self::of(body, rules, tick_s, seconds);
+        let girth = Vec3::new(rules.radius_m + TOUCH_M, TOUCH_M, rules.radius_m + TOUCH_M);
+        let space = (body.feet + reach.least - girth, body.feet + reach.most + girth + Vec3::UP * rules.height_m);
+
+        let mut carried = (body.ride_lag.min(Vec3::ZERO), body.ride_lag.max(Vec3::ZERO));
+        let mut carry = |offset: Vec3| carried = (carried.0.min(offset), carried.1.max(offset));
+        for pad in level.pads().iter().filter(|pad| boxes_meet((pad.min, pad.max), space)) {
+            carry(pad.launch_velocity(body.feet.max(pad.min).min(pad.max), rules.gravity_mps2) * seconds);
+        }
+        if level.ladders().iter().any(|ladder| boxes_meet((ladder.min, ladder.max), space)) {
+            carry(Vec3::UP * (rules.climb_mps * seconds));
+            carry(Vec3::UP * (-rules.climb_mps * seconds));
+        }
+        for mover in level.movers().iter().filter(|mover| boxes_meet(mover.swept_bounds(), space)) {
+            let direction = match mover.data().travel {
+                Travel::Slide(offset) => offset.normalized(),
+                Travel::Turn { axis, .. } if axis.flat() == Vec3::ZERO => Vec3::new(1.0, 0.0, 1.0),
+                Travel::Turn { .. } => Vec3::splat(1.0),
+            };
+            carry(direction * (mover.top_mps() * seconds));
+            carry(direction * (-mover.top_mps() * seconds));
+        }
+
+        let lean = Vec3::new(rules.lean_m, 0.0, rules.lean_m);
+        reach.least += carried.0 - lean;
+        reach.most += carried.1 + lean;
+        reach.is_on_foot &= carried == (Vec3::ZERO, Vec3::ZERO);
+        reach
     }
 }
 
@@ -52,9 +90,9 @@ fn run_m(rules: &MovementRules, start_mps: f32, tick_s: f32, seconds: f32) -> f3
     (distance_m + head_start_m).at_least(0.0)
 }
 
-/// The height of a jump that begins now.
-fn rise_m(rules: &MovementRules, seconds: f32) -> f32 {
-    let jump_mps = speeds::jump_mps(rules);
+/// The height of a jump that begins now, or of a faster rise that is under way.
+fn rise_m(rules: &MovementRules, upward_mps: f32, seconds: f32) -> f32 {
+    let jump_mps = speeds::jump_mps(rules).at_least(upward_mps);
     let rising_s = seconds.at_most(jump_mps / rules.gravity_mps2);
     (jump_mps - rules.gravity_mps2 * rising_s / 2.0) * rising_s
 }

@@ -1,17 +1,21 @@
 //! The speeds that the rules give a body. The move step and [`Reach`](super::Reach) both take them from here.
 
+use super::Body;
 use crate::math::{Limit, lerp};
 use crate::rules::MovementRules;
 
-/// The speed that a body accelerates to. `crouch` runs from 0, standing, to 1.
-pub(super) fn gait_mps(rules: &MovementRules, is_walking: bool, crouch: f32) -> f32 {
+/// The speed that a body accelerates to.
+pub(super) fn gait_mps(rules: &MovementRules, body: &Body, is_walking: bool) -> f32 {
+    if body.is_sprinting {
+        return rules.sprint_mps;
+    }
     let upright_mps = if is_walking { rules.walk_mps } else { rules.run_mps };
-    lerp(upright_mps, rules.crouch_mps, crouch)
+    lerp(upright_mps, rules.crouch_mps, body.crouch)
 }
 
-/// The most that [`gait_mps`] can be.
-pub(super) fn top_mps(rules: &MovementRules) -> f32 {
-    rules.run_mps.at_least(rules.walk_mps).at_least(rules.crouch_mps)
+/// The highest speed of any gait.
+pub fn top_mps(rules: &MovementRules) -> f32 {
+    rules.run_mps.at_least(rules.walk_mps).at_least(rules.crouch_mps).at_least(rules.sprint_mps)
 }
 
 /// The upward speed with which a jump begins.

@@ -52,7 +52,10 @@ fn steps_are_climbed_up_to_the_limit_and_no_higher() {
     for hz in RATES {
         assert!((end(&ledge(0.55), keys(127, Buttons::NONE), hz, 2.0).feet.y - 0.55).abs() < 1e-4);
         let stopped = end(&ledge(0.6), keys(127, Buttons::NONE), hz, 2.0).feet;
-        assert!(stopped.y.abs() < 1e-4 && (stopped.z + 2.0 - RADIUS_M).abs() < 0.01, "{stopped:?}");
+        assert!(
+            stopped.y.abs() < 1e-4 && (stopped.z + 2.0 - MovementRules::default().radius_m).abs() < 0.01,
+            "{stopped:?}"
+        );
     }
 }
 
@@ -132,7 +135,7 @@ proptest! {
         let rules = MovementRules::default();
         let mut context = MoveContext { level: &level, rules: &rules, nearby: &mut Nearby::default() };
         let mut body = Body::at(Vec3::UP * 4.1);
-        prop_assume!(context.wall(body.feet, STANDING_HEIGHT_M).is_none());
+        prop_assume!(context.wall(body.feet, body.height()).is_none());
         let mut command = Command::default();
         for _ in 0..1500 {
             if draws.chance(0.1) {

@@ -4,21 +4,45 @@ use super::bits::{BitReader, BitWriter};
 use crate::command::{Buttons, Command, Look, Press};
 use crate::time::ViewTime;
 
-/// Each method of a writer writes `value` and returns it. A reader ignores `value`, and returns what it reads.
-pub trait Coder {
+/// Codes fields of fixed widths. A writer writes `value` and returns it. A reader ignores it, and returns what it reads.
+pub trait FixedCoder {
     /// The low `width` bits.
     fn raw(&mut self, value: u32, width: u32) -> u32;
 
+    /// One bit.
+    #[inline]
+    fn flag(&mut self, set: bool) -> bool {
+        self.raw(set.into(), 1) == 1
+    }
+
+    /// The least of four rising `widths` that holds `value`, in two bits.
+    #[inline]
+    fn width_class(&mut self, value: u32, widths: [u32; 4]) -> u32 {
+        let class = widths[..3].iter().filter(|&&width| width < width_of(value)).count();
+        widths[self.raw(class as u32, 2) as usize]
+    }
+
+    /// A number, after its [`Self::width_class`].
+    #[inline]
+    fn in_class(&mut self, value: u32, widths: [u32; 4]) -> u32 {
+        let width = self.width_class(value, widths);
+        self.raw(value, width)
+    }
+}
+
+/// How many bits `value` takes.
+#[inline]
+pub fn width_of(value: u32) -> u32 {
+    u32::BITS - value.leading_zeros()
+}
+
+/// Also codes numbers of any size.
+pub trait Coder: FixedCoder {
     /// A number that is mostly small, and at most `most`.
     fn count(&mut self, value: u32, most: u32) -> u32;
 
     /// A number that is mostly within about `low_bits` bits of zero.
     fn signed(&mut self, value: i32, low_bits: u32) -> i32;
-
-    /// One bit.
-    fn flag(&mut self, set: bool) -> bool {
-        self.raw(set.into(), 1) == 1
-    }
 
     /// A number, as its difference from `predicted`.
     fn near(&mut self, value: i32, predicted: i32, low_bits: u32) -> i32 {
@@ -26,13 +50,15 @@ pub trait Coder {
     }
 }
 
-impl Coder for BitWriter {
+impl FixedCoder for BitWriter {
     #[inline]
     fn raw(&mut self, value: u32, width: u32) -> u32 {
         self.put(value, width);
         value
     }
+}
 
+impl Coder for BitWriter {
     #[inline]
     fn count(&mut self, value: u32, _most: u32) -> u32 {
         Self::count(self, value);
@@ -46,12 +72,14 @@ impl Coder for BitWriter {
     }
 }
 
-impl Coder for BitReader<'_> {
+impl FixedCoder for BitReader<'_> {
     #[inline]
     fn raw(&mut self, _value: u32, width: u32) -> u32 {
         self.take(width)
     }
+}
 
+impl Coder for BitReader<'_> {
     #[inline]
     fn count(&mut self, _value: u32, most: u32) -> u32 {
         Self::count(self, most)

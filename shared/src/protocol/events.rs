@@ -6,16 +6,18 @@ use crate::adjustment::Adjustment;
 use crate::command::Look;
 use crate::content::WeaponId;
 use crate::ids::{BodyPart, PlayerId};
+use crate::level::LevelChange;
 use crate::math::Vec3;
 use crate::pose::{dequantise, quantise};
 use crate::spread::ShotSeed;
 
 /// The longest that a reliable event or an unreliable event gets, in bits.
-pub const MAX_BITS: usize = 256;
-const MAX_ADJUSTMENT_BYTES: u32 = 16;
+pub const MAX_BITS: usize = 416;
+/// Of an adjustment or a change to the level.
+const MAX_VALUE_BYTES: u32 = 36;
 
 /// Something that a client must learn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ReliableEvent {
     /// The server fired one of the client's shots.
     Fired(Verdict),
@@ -45,11 +47,15 @@ pub enum ReliableEvent {
         victim: PlayerId,
         /// By whose hand and weapon. Nobody's, if the victim left the level.
         by: Option<(PlayerId, WeaponId)>,
+        /// Where the killing shot hit.
+        part: Option<BodyPart>,
     },
     /// Somebody's life ended without a death: it left the match, or everybody starts afresh.
     LifeEnded(PlayerId),
-    /// The mode has changed the client's weapons or restraints.
+    /// The server has changed the client's predicted state.
     Adjusted(Adjustment),
+    /// A mover was cued, or smoke began or was cleared.
+    LevelChanged(LevelChange),
 }
 
 /// The server's word on one shot.
@@ -59,7 +65,7 @@ pub struct Verdict {
     pub spread: ShotSeed,
     /// The first pellet's victim, among the pellets whose rays hit.
     pub victim: Option<(PlayerId, BodyPart)>,
-    /// Whether that pellet passed thin cover first.
+    /// Whether that pellet passed thin cover or smoke first.
     pub through_cover: bool,
     /// Whether the server moved the view time.
     pub clamped: bool,
@@ -99,6 +105,15 @@ pub enum UnreliableEvent {
     },
     /// Something exploded here.
     Blast(Vec3),
+    /// Another player's running foot came down within earshot.
+    Footstep {
+        /// Whose, if that player is in the snapshot.
+        player: Option<PlayerId>,
+        /// The direction, as a [`bearing`].
+        bearing: u8,
+        /// Whether it sounds near.
+        near: bool,
+    },
 }
 
 /// The direction of `offset` in 16ths of a turn to the left of −Z: about as well as a player can hear it.
@@ -139,13 +154,16 @@ impl ReliableEvent {
                     bits.signed(part.into(), 3);
                 }
             }
-            Self::Killed { victim, by } => {
+            Self::Killed { victim, by, part } => {
                 bits.put(3, 3);
                 bits.put(victim.0.into(), 7);
                 bits.flag(by.is_some());
                 if let Some((killer, weapon)) = by {
                     bits.put(killer.0.into(), 7);
                     bits.count(weapon.0.into());
+                }
+                if bits.flag(part.is_some()) {
+                    bits.put(part.map_or(0, |part| part as u32), 2);
                 }
             }
             Self::LifeEnded(player) => {
@@ -154,11 +172,11 @@ impl ReliableEvent {
             }
             Self::Adjusted(adjustment) => {
                 bits.put(5, 3);
-                let bytes = stream::encode(&adjustment);
-                bits.count(bytes.len() as u32);
-                for byte in bytes {
-                    bits.put(byte.into(), 8);
-                }
+                write_value(bits, &adjustment);
+            }
+            Self::LevelChanged(change) => {
+                bits.put(6, 3);
+                write_value(bits, &change);
             }
         }
     }
@@ -185,12 +203,11 @@ impl ReliableEvent {
             3 => Self::Killed {
                 victim: read_player(bits),
                 by: bits.flag().then(|| (read_player(bits), read_weapon(bits))),
+                part: bits.flag().then(|| BodyPart::ALL[bits.take(2) as usize]),
             },
             4 => Self::LifeEnded(read_player(bits)),
-            5 => {
-                let bytes: Vec<u8> = (0..bits.count(MAX_ADJUSTMENT_BYTES)).map(|_| bits.take(8) as u8).collect();
-                Self::Adjusted(stream::decode(&bytes).ok()?)
-            }
+            5 => Self::Adjusted(read_value(bits)?),
+            6 => Self::LevelChanged(read_value(bits)?),
             _ => return None,
         })
     }
@@ -200,7 +217,7 @@ impl UnreliableEvent {
     pub(super) fn write(&self, bits: &mut BitWriter) {
         match *self {
             Self::Shot { shooter, weapon, aim } => {
-                bits.put(0, 2);
+                bits.put(0, 3);
                 bits.put(shooter.0.into(), 7);
                 bits.count(weapon.0.into());
                 // A tracer needs no more than a tenth of a degree.
@@ -209,27 +226,35 @@ impl UnreliableEvent {
                 }
             }
             Self::Gunfire { bearing, near } => {
-                bits.put(1, 2);
+                bits.put(1, 3);
                 bits.put(bearing.into(), 4);
                 bits.flag(near);
             }
             Self::Missile { id, weapon, position, velocity } => {
-                bits.put(2, 2);
+                bits.put(2, 3);
                 bits.put(id.into(), 8);
                 bits.count(weapon.0.into());
                 write_point(bits, position);
                 write_point(bits, velocity);
             }
             Self::Blast(position) => {
-                bits.put(3, 2);
+                bits.put(3, 3);
                 write_point(bits, position);
+            }
+            Self::Footstep { player, bearing, near } => {
+                bits.put(4, 3);
+                if bits.flag(player.is_some()) {
+                    bits.put(player.unwrap_or_default().0.into(), 7);
+                }
+                bits.put(bearing.into(), 4);
+                bits.flag(near);
             }
         }
     }
 
     pub(super) fn read(bits: &mut BitReader) -> Self {
         let angle = |bits: &mut BitReader| (bits.take(12) << 4) as i16;
-        match bits.take(2) {
+        match bits.take(3) {
             0 => Self::Shot {
                 shooter: read_player(bits),
                 weapon: read_weapon(bits),
@@ -242,9 +267,27 @@ impl UnreliableEvent {
                 position: read_point(bits),
                 velocity: read_point(bits),
             },
-            _ => Self::Blast(read_point(bits)),
+            3 => Self::Blast(read_point(bits)),
+            _ => Self::Footstep {
+                player: bits.flag().then(|| read_player(bits)),
+                bearing: bits.take(4) as u8,
+                near: bits.flag(),
+            },
         }
     }
+}
+
+fn write_value(bits: &mut BitWriter, value: &impl serde::Serialize) {
+    let bytes = stream::encode(value);
+    bits.count(bytes.len() as u32);
+    for byte in bytes {
+        bits.put(byte.into(), 8);
+    }
+}
+
+fn read_value<T: serde::de::DeserializeOwned>(bits: &mut BitReader) -> Option<T> {
+    let bytes: Vec<u8> = (0..bits.count(MAX_VALUE_BYTES)).map(|_| bits.take(8) as u8).collect();
+    stream::decode(&bytes).ok()
 }
 
 fn write_victim(bits: &mut BitWriter, (player, part): (PlayerId, BodyPart)) {

@@ -1,5 +1,7 @@
 //! The messages on the stream: joining, content, scores and the game mode.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::identity::{IdentityProof, UNBOUND};
@@ -9,6 +11,7 @@ use crate::content::WeaponId;
 use crate::ids::{Device, PlayerId, Team};
 use crate::level::LevelHash;
 use crate::phase::Standing;
+use crate::rig::Rig;
 use crate::rng::Seed;
 use crate::time::Tick;
 
@@ -238,6 +241,8 @@ pub struct Welcome {
     pub rules: String,
     /// The weapons, as TOML.
     pub weapons: Vec<String>,
+    /// The character, if there is one.
+    pub character: Option<Arc<Rig>>,
     /// The level's hash.
     pub level_hash: LevelHash,
     /// The level's length on the wire.

@@ -4,6 +4,7 @@ pub mod bits;
 pub mod close;
 pub mod coder;
 pub mod commands;
+pub mod detail_code;
 pub mod events;
 pub mod identity;
 pub mod messages;

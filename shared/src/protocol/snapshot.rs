@@ -5,18 +5,18 @@
 use super::bits::{BitReader, BitWriter};
 use super::commands::ClockEpoch;
 use super::events::{self, ReliableEvent, UnreliableEvent};
-use super::pose_code::PoseCode;
+use super::pose_code::{BaselineAge, PoseCode};
 use super::{MAX_DATAGRAM_BYTES, Malformed, stream};
 use crate::ids::{MAX_PLAYERS, PlayerId, PlayerSet};
 use crate::player::PlayerState;
-use crate::pose::{Pose, Poses};
-use crate::time::Tick;
+use crate::pose::Poses;
+use crate::time::{Tick, TickRate};
 
 /// The oldest baseline, in ticks. A client keeps its snapshots longer than this.
 pub const MAX_BASELINE_AGE: u64 = 100;
-const MAX_STATE_BYTES: u32 = 432;
+const MAX_STATE_BYTES: u32 = 560;
 /// Reliable events stop here, to leave room for the players.
-const RELIABLE_EVENTS_END_BITS: usize = 600 * 8;
+const RELIABLE_EVENTS_END_BITS: usize = 700 * 8;
 const MAX_BITS: usize = MAX_DATAGRAM_BYTES * 8;
 
 /// The first part of a snapshot.
@@ -222,6 +222,7 @@ impl Snapshot {
         &mut self,
         bytes: &[u8],
         near: Tick,
+        rate: TickRate,
         held: impl FnOnce(Tick) -> Option<&'a Poses>,
     ) -> Result<(), Malformed> {
         let mut reader = BitReader::new(bytes);
@@ -241,7 +242,10 @@ impl Snapshot {
         let baseline = self.head.baseline.map(|tick| held(tick).ok_or(Malformed)).transpose()?.unwrap_or(&nobody);
         self.poses.clear();
         for player in PlayerSet(baseline.players().0 ^ read_changes(bits).0).iter() {
-            self.poses.set(player, PoseCode::read(bits, baseline.get(player).unwrap_or(&Pose::default())));
+            let base = baseline.whole(player);
+            let ticks = base.and(self.head.baseline).map_or(0, |tick| self.head.tick.since(tick) as u32);
+            let pose = PoseCode::read(bits, &base.copied().unwrap_or_default(), BaselineAge { ticks, rate });
+            self.poses.set_whole(player, pose);
         }
         self.unreliable_events.clear();
         while bits.flag() {
@@ -283,11 +287,16 @@ mod tests {
 
     use super::*;
     use crate::adjustment::Adjustment;
+    use crate::animation::{Clip, Playback};
     use crate::content::WeaponId;
     use crate::ids::{BodyPart, Team};
+    use crate::level::{Cloud, LevelChange};
     use crate::math::Vec3;
+    use crate::pose::Pose;
+    use crate::pose_detail::{Activity, PoseDetail};
     use crate::protocol::events::Verdict;
     use crate::spread::ShotSeed;
+    use crate::stature::Stature;
 
     const NOW: Tick = Tick(65_540);
 
@@ -299,10 +308,20 @@ mod tests {
     }
 
     prop_compose! {
-        fn poses()(by_slot in prop::collection::btree_map(0u8..128, pose(), 0..128)) -> Poses {
+        fn detail()(velocity in prop::array::uniform3(-500i16..=500), lean_cm: i8, [a, b, c, d]: [u8; 4]) -> PoseDetail {
+            let clip = |byte: u8| Clip::ALL[usize::from(byte) % Clip::ALL.len()];
+            let playback = Playback { clip: clip(a), phase: b / 2, previous: clip(c), previous_phase: d / 2, blend: a % 8 };
+            let stature = Stature { standing_cm: 300 - u16::from(c % 2), crouched_cm: 90 };
+            let activity = Activity(b % 32);
+            PoseDetail { velocity, weapon: WeaponId(d), activity, lean_cm, stature, playback: (a > 40).then_some(playback) }
+        }
+    }
+
+    prop_compose! {
+        fn poses()(by_slot in prop::collection::btree_map(0u8..128, (pose(), detail()), 0..128)) -> Poses {
             let mut poses = Poses::default();
             for (slot, pose) in by_slot {
-                poses.set(PlayerId(slot), pose);
+                poses.set_whole(PlayerId(slot), pose);
             }
             poses
         }
@@ -322,7 +341,8 @@ mod tests {
             ReliableEvent::Fired(verdict),
             ReliableEvent::Dealt { shot: 200, victim: player, part, damage: u16::MAX },
             ReliableEvent::Hurt { bearing: 15, damage: 3, push: [-128, 127] },
-            ReliableEvent::Killed { victim: player, by: Some((PlayerId(1), WeaponId(255))) },
+            ReliableEvent::Killed { victim: player, by: Some((PlayerId(1), WeaponId(255))), part: Some(part) },
+            ReliableEvent::LevelChanged(LevelChange::Smoke(Cloud::new(Vec3::UP, 4.5, Tick::MAX, Tick::MAX))),
             ReliableEvent::LifeEnded(player),
             ReliableEvent::Adjusted(Adjustment::Ammo(WeaponId(255), u16::MAX, Some(u32::MAX))),
         ];
@@ -339,26 +359,27 @@ mod tests {
             writer.head(&head);
             let told = writer.reliable_events(65_535, news[..reliable_events].iter());
             let sent = writer.poses(now.players(), base.players(), |player, _| {
-                PoseCode::new(base.get(player).unwrap_or(&Pose::default()), now.get(player).unwrap())
+                let age = BaselineAge { ticks: if base.get(player).is_some() { 9 } else { 0 }, rate: TickRate::default() };
+                PoseCode::new(&base.whole(player).copied().unwrap_or_default(), now.whole(player).unwrap(), age)
             });
             let event = UnreliableEvent::Missile { id: 1, weapon: WeaponId(9), position: Vec3::splat(-7000.5), velocity: Vec3::UP };
             let bytes = writer.finish(std::iter::repeat_n(event, 99));
             prop_assert!(bytes.len() <= MAX_DATAGRAM_BYTES);
 
             let mut read = Snapshot::default();
-            prop_assert_eq!(read.read(bytes, NOW - 10, |_| Some(&base)), Ok(()));
+            prop_assert_eq!(read.read(bytes, NOW - 10, TickRate::default(), |_| Some(&base)), Ok(()));
             prop_assert_eq!(read.head, head);
-            prop_assert!(told >= reliable_events.min(50) && read.reliable_events == news[..told]);
+            prop_assert!(told >= reliable_events.min(40) && read.reliable_events == news[..told]);
             prop_assert_eq!(read.more_events_wait, told < reliable_events);
-            prop_assert!(sent.count() >= now.players().count().min(30));
-            prop_assert!(read.poses.iter().eq(now.iter().filter(|(player, _)| sent.contains(*player))));
+            prop_assert!(sent.count() >= now.players().count().min(12));
+            prop_assert!(read.poses.players() == sent && sent.iter().all(|it| read.poses.whole(it) == now.whole(it)));
             prop_assert!(read.unreliable_events.iter().all(|read| *read == event));
         }
 
         #[test]
         fn any_bytes_give_a_bounded_snapshot_or_an_error(bytes: Vec<u8>, base in poses()) {
             let mut read = Snapshot::default();
-            _ = read.read(&bytes, NOW, |_| Some(&base));
+            _ = read.read(&bytes, NOW, TickRate::default(), |_| Some(&base));
             prop_assert!(read.reliable_events.len() + read.unreliable_events.len() <= bytes.len() * 8);
         }
     }

@@ -95,3 +95,15 @@ pub(crate) struct Offsets {
     /// The part of `shot` that no practice could foresee.
     pub random: Angles,
 }
+
+impl Offsets {
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            view: self.view + other.view,
+            roll_deg: self.roll_deg + other.roll_deg,
+            gun: self.gun + other.gun,
+            shot: self.shot + other.shot,
+            random: self.random + other.random,
+        }
+    }
+}

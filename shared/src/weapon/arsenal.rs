@@ -6,7 +6,7 @@ macro_rules! embed {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../weapons/", $name, ".toml")))),+] };
 }
 
-const FILES: [(&str, &str); 11] = embed!(
+const FILES: [(&str, &str); 14] = embed!(
     "rifle",
     "marksman",
     "carbine",
@@ -17,7 +17,10 @@ const FILES: [(&str, &str); 11] = embed!(
     "shotgun",
     "spiral",
     "launcher",
-    "grenade"
+    "grenade",
+    "knife",
+    "smoke",
+    "flash"
 );
 
 /// The built-in weapons, beginning with `rifle` and `marksman`.

@@ -6,7 +6,8 @@ pub mod spec;
 use serde::Deserialize;
 
 pub use self::arsenal::{builtin, builtin_text};
-pub use self::spec::{Cover, FireMode, Spec};
+use self::spec::Ammo;
+pub use self::spec::{Cover, FireMode, Melee, Spec};
 use crate::ballistics::Projectile;
 use crate::ids::BodyPart;
 use crate::math::lerp;
@@ -39,6 +40,7 @@ pub struct Weapon {
     spec: Spec,
     shot_interval_us: u32,
     reset_us: u32,
+    zero_slope: f32,
 }
 
 /// A checked time in whole microseconds, which is how every weapon timer counts.
@@ -52,7 +54,11 @@ impl Weapon {
     /// # Errors
     /// Names the first key whose value is impossible.
     #[doc(hidden)]
-    pub fn new(spec: Spec) -> Result<Self, Fault> {
+    pub fn new(mut spec: Spec) -> Result<Self, Fault> {
+        if spec.melee.is_some() {
+            // A swing uses no round, so one is all that it ever has.
+            spec.ammo = Ammo { magazine: 1, ..Ammo::default() };
+        }
         spec.check()?;
         let fire = &spec.fire;
         let shot_interval_us = match fire.mode {
@@ -62,7 +68,8 @@ impl Weapon {
             }
         };
         let reset_us = fire.reset_s.map_or(USUAL_RESET_US.max(shot_interval_us / 2 * 3), micros);
-        Ok(Self { spec, shot_interval_us, reset_us })
+        let zero_slope = spec.projectile.and_then(|projectile| projectile.zero_slope()).unwrap_or(0.0);
+        Ok(Self { spec, shot_interval_us, reset_us, zero_slope })
     }
 
     /// Reads a weapon from self-contained text.
@@ -160,10 +167,33 @@ impl Weapon {
             }
     }
 
-    /// How far the ray of a hitscan or a hybrid weapon reaches.
+    /// How far the ray of a hitscan, a hybrid or a melee weapon reaches.
     pub fn ray_range_m(&self) -> Option<f32> {
         let implied = self.spec.projectile.is_none().then_some(DEFAULT_RAY_RANGE_M);
-        self.spec.ray.map(|ray| ray.range_m).or(implied)
+        self.spec.melee.map(|melee| melee.range_m).or(self.spec.ray.map(|ray| ray.range_m)).or(implied)
+    }
+
+    /// Whether it is swung, and uses no ammunition.
+    pub fn is_melee(&self) -> bool {
+        self.spec.melee.is_some()
+    }
+
+    /// Whether it only gives smoke or a flash.
+    #[doc(hidden)]
+    pub fn is_utility(&self) -> bool {
+        self.projectile().is_some_and(|projectile| projectile.bursts() && projectile.blast.is_none())
+    }
+
+    /// Whether a player can fight with it alone.
+    #[doc(hidden)]
+    pub fn is_main_weapon(&self) -> bool {
+        !self.is_melee() && !self.is_utility()
+    }
+
+    /// How far its bore rises towards the line of sight in each metre.
+    #[doc(hidden)]
+    pub fn zero_slope(&self) -> f32 {
+        self.zero_slope
     }
 
     /// The projectile of a ballistic or a hybrid weapon.

@@ -23,7 +23,8 @@ pub struct Spec {
     pub name: String,
     /// The trigger and the action.
     pub fire: Fire,
-    /// Ammunition and reloading.
+    /// Ammunition and reloading. A melee weapon needs none.
+    #[serde(default)]
     pub ammo: Ammo,
     /// What a hit does.
     pub damage: Damage,
@@ -32,6 +33,8 @@ pub struct Spec {
     pub handling: Handling,
     /// The ray, for a hitscan or a hybrid weapon. A weapon with no projectile has one in any case.
     pub ray: Option<Ray>,
+    /// The swing, for a melee weapon.
+    pub melee: Option<Melee>,
     /// The projectile, for a ballistic or a hybrid weapon.
     pub projectile: Option<Projectile>,
     /// Passing through thin cover.
@@ -61,6 +64,10 @@ fn format_version() -> u32 {
 
 fn one() -> f32 {
     1.0
+}
+
+fn is_true(value: &bool) -> bool {
+    *value
 }
 
 /// What a pull of the trigger does.
@@ -119,10 +126,13 @@ pub struct Fire {
     pub pellets: u8,
     /// The pause after which the next shot is a first shot again, for curves, the spiral and spread.
     pub reset_s: Option<f32>,
+    /// For a grenade: whether a press starts its fuse, and letting go throws it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cook: bool,
 }
 
 /// Ammunition and reloading.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ammo {
     /// The rounds that it holds.
@@ -183,6 +193,9 @@ pub struct Damage {
 pub struct Handling {
     /// From switching to it until it can fire.
     pub raise_s: f32,
+    /// Whether it has sights at all.
+    #[serde(skip_serializing_if = "is_true")]
+    pub ads: bool,
     /// From the hip to the sights.
     pub ads_in_s: f32,
     /// From the sights to the hip.
@@ -197,7 +210,15 @@ pub struct Handling {
 
 impl Default for Handling {
     fn default() -> Self {
-        Self { raise_s: 0.4, ads_in_s: 0.2, ads_out_s: 0.2, move_scale: 1.0, ads_move_scale: 1.0, flinch_scale: 1.0 }
+        Self {
+            raise_s: 0.4,
+            ads: true,
+            ads_in_s: 0.2,
+            ads_out_s: 0.2,
+            move_scale: 1.0,
+            ads_move_scale: 1.0,
+            flinch_scale: 1.0,
+        }
     }
 }
 
@@ -207,6 +228,20 @@ impl Default for Handling {
 pub struct Ray {
     /// How far it reaches.
     pub range_m: f32,
+}
+
+/// A swing: a fan of short rays, of which the one nearest to the aim that meets a player counts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Melee {
+    /// How far it reaches from the eye.
+    pub range_m: f32,
+    /// The fan's whole width.
+    #[serde(default)]
+    pub arc_deg: f32,
+    /// The factor on the damage to a player who faces away.
+    #[serde(default = "one")]
+    pub backstab: f32,
 }
 
 /// How a bullet passes through thin cover.
@@ -236,6 +271,7 @@ impl Spec {
             damage,
             handling: Handling::default(),
             ray: None,
+            melee: None,
             projectile: None,
             cover: Cover::default(),
             spread: Spread::default(),
@@ -255,7 +291,18 @@ impl Spec {
         check.require("name", !self.name.chars().any(char::is_control), "must have no control characters")?;
         check.within("format", self.format, 1, FORMAT_VERSION)?;
         self.fire.check(&check.table("fire"))?;
+        let is_grenade = self.fire.mode == FireMode::Semi && self.projectile.is_some_and(|it| it.bounce.is_some());
+        let needs_grenade = "needs mode = \"semi\" and a projectile with `bounce`";
+        check.table("fire").require("cook", !self.fire.cook || is_grenade, needs_grenade)?;
+        check.require("ammo", self.ammo != Ammo::default(), "is missing: it needs `magazine` and `reload_s`")?;
         self.ammo.check(&check.table("ammo"))?;
+        if let Some(melee) = &self.melee {
+            let is_alone = self.ray.is_none() && self.projectile.is_none() && self.fire.pellets == 1;
+            check.require("melee", is_alone, "cannot go with `ray`, `projectile` or `pellets`")?;
+            check.table("melee").within("range_m", melee.range_m, 0.1, 5.0)?;
+            check.table("melee").within("arc_deg", melee.arc_deg, 0.0, 180.0)?;
+            check.table("melee").within("backstab", melee.backstab, 1.0, 1000.0)?;
+        }
         self.damage.check(&check.table("damage"))?;
         self.handling.check(&check.table("handling"))?;
         if let Some(ray) = &self.ray {
@@ -278,16 +325,17 @@ impl Spec {
     }
 
     fn check_recoil(&self, check: &Check) -> Checked {
-        const ONE_MODEL: &str = "is a second recoil model: a weapon has one of `kick`, `curves` and `spiral`";
+        const ONE_MODEL: &str = "is a second recoil model: a weapon has one of view kick, `curves` and `spiral`";
+        let has_view_kick = self.kick.is_some_and(|kick| kick.hip.view.is_some() || kick.ads.view.is_some());
         if let Some(kick) = &self.kick {
             kick.check(&check.table("kick"))?;
         }
         if let Some(curves) = &self.curves {
-            check.require("curves", self.kick.is_none(), ONE_MODEL)?;
+            check.require("curves", !has_view_kick, ONE_MODEL)?;
             curves.check(&check.table("curves"))?;
         }
         if let Some(spiral) = &self.spiral {
-            check.require("spiral", self.kick.is_none() && self.curves.is_none(), ONE_MODEL)?;
+            check.require("spiral", !has_view_kick && self.curves.is_none(), ONE_MODEL)?;
             spiral.check(&check.table("spiral"))?;
         }
         self.visual_recoil.check(&check.table("visual_recoil"))
@@ -308,6 +356,7 @@ impl Fire {
             burst_pause_s: 0.0,
             pellets: 1,
             reset_s: None,
+            cook: false,
         }
     }
 

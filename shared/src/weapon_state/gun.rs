@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::math::Limit;
 use crate::weapon::{Weapon, micros};
 
 /// The state of the gun in one slot.
@@ -63,6 +64,23 @@ impl GunState {
                 Task::new(TaskKind::ChangeMagazine, empty_s.unwrap_or(ammo.reload_s))
             }
         })
+    }
+
+    /// How far the reload that `task` belongs to has come, if it belongs to one.
+    pub fn reload_share(&self, weapon: &Weapon, task: Task) -> Option<f32> {
+        let ammo = &weapon.spec().ammo;
+        let done_of = |whole_s: f32| (1.0 - task.left_us as f32 / 1e6 / whole_s).at_least(0.0).at_most(1.0);
+        match task.kind {
+            TaskKind::Raise => None,
+            TaskKind::ChangeMagazine => {
+                Some(done_of(ammo.reload_empty_s.filter(|_| self.rounds == 0).unwrap_or(ammo.reload_s)))
+            }
+            TaskKind::LoadShell | TaskKind::LoadLastShell => {
+                let rounds_after = f32::from(self.rounds) + f32::from(self.loadable(weapon).max(1));
+                Some((f32::from(self.rounds) + done_of(ammo.reload_s)) / rounds_after)
+            }
+            TaskKind::CloseAction => Some(1.0),
+        }
     }
 
     /// Completes a task, and returns the one that follows from it.

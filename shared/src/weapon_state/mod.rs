@@ -21,7 +21,7 @@ use crate::ids::PlayerId;
 use crate::math::{Angles, Limit};
 use crate::recoil::{NEGLIGIBLE_DEG, RecoilContext};
 use crate::rng::Seed;
-use crate::weapon::{MAX_FLINCH_DEG, MAX_SLOTS, Weapon};
+use crate::weapon::{MAX_FLINCH_DEG, MAX_SLOTS, Weapon, micros};
 
 /// The most shots in one step.
 pub const MAX_SHOTS_PER_STEP: usize = 8;
@@ -93,6 +93,8 @@ pub struct ShotFired {
     pub cone_deg: f32,
     /// How far this shot's own kick will have gone, 30 ms later, beyond what other draws would give.
     pub random_kick: Angles,
+    /// How long a grenade's fuse has burnt in the hand.
+    pub cooked_us: u32,
 }
 
 impl ShotFired {
@@ -141,6 +143,8 @@ pub struct WeaponState {
     guns: [GunState; MAX_SLOTS],
     task: Option<Task>,
     trigger: TriggerState,
+    /// How long the fuse of the grenade in hand has burnt.
+    cooked_us: Option<u32>,
     ads_share: f32,
     bloom: f32,
     stride_share: f32,
@@ -158,6 +162,7 @@ pub struct WeaponState {
 enum StepEvent {
     Press,
     TaskDone,
+    PullPin,
     Fire,
 }
 
@@ -173,6 +178,7 @@ impl WeaponState {
             }),
             task: None,
             trigger: TriggerState::default(),
+            cooked_us: None,
             ads_share: 0.0,
             bloom: 0.0,
             stride_share: 0.0,
@@ -198,7 +204,7 @@ impl WeaponState {
         let mut press_us = input.pressed_at_us.or(unseen_press).map(|at_us| at_us.min(duration_us.saturating_sub(1)));
         // The moment of a release is not known, so it counts from the start of its step.
         self.trigger.held = input.trigger_held && press_us.is_none();
-        self.reload_if(weapon, input.reload && !self.trigger.in_burst());
+        self.reload_if(weapon, input.reload && !self.trigger.in_burst() && !self.is_cooking());
 
         let mut now_us = 0;
         let mut shots = 0;
@@ -213,6 +219,7 @@ impl WeaponState {
                     self.press(input.trigger_held);
                 }
                 StepEvent::TaskDone => self.task = self.task.and_then(|task| self.gun_mut().finish(weapon, task.kind)),
+                StepEvent::PullPin => self.cooked_us = Some(0),
                 StepEvent::Fire => {
                     shots += 1;
                     on_shot(self.fire(context, weapon, now_us));
@@ -254,6 +261,21 @@ impl WeaponState {
         self.task.is_some_and(|task| task.kind != TaskKind::Raise)
     }
 
+    /// How far a reload has come, from 0 to 1. Shell by shell, it is that of the whole magazine.
+    pub fn reload_share(&self, weapon: &Weapon) -> Option<f32> {
+        self.gun().reload_share(weapon, self.task?)
+    }
+
+    /// Whether the fuse of a grenade in hand is burning.
+    pub fn is_cooking(&self) -> bool {
+        self.cooked_us.is_some()
+    }
+
+    /// How much of that fuse has burnt, from 0 to 1.
+    pub fn fuse_share(&self, weapon: &Weapon) -> Option<f32> {
+        Some((self.cooked_us? as f32 / 1e6 / weapon.projectile()?.lifetime_s).at_most(1.0))
+    }
+
     /// Why a press in the last step has not fired, given that it has not.
     pub fn hindrance(&self) -> Hindrance {
         match self.task {
@@ -292,9 +314,9 @@ impl WeaponState {
         &mut self.guns[usize::from(self.slot) % MAX_SLOTS]
     }
 
-    /// Raises another weapon, dropping any reload under way.
+    /// Raises another weapon, dropping any reload under way. A live grenade has to be thrown first.
     fn switch(&mut self, context: &WeaponContext, slot: u8) {
-        if let Some(weapon) = context.weapon(slot).filter(|_| slot != self.slot) {
+        if let Some(weapon) = context.weapon(slot).filter(|_| slot != self.slot && !self.is_cooking()) {
             self.slot = slot;
             self.task = Some(Task::new(TaskKind::Raise, weapon.spec().handling.raise_s));
             self.trigger.interrupt();
@@ -312,10 +334,14 @@ impl WeaponState {
 
     fn next_event(&self, weapon: &Weapon, press_in_us: Option<u32>, may_fire: bool) -> Option<(u32, StepEvent)> {
         let GunState { rounds, cycling_us, .. } = *self.gun();
-        let own = match self.task {
-            Some(task) => Some((task.left_us, StepEvent::TaskDone)),
-            None => (may_fire && rounds > 0 && self.trigger.wants_shot_in(weapon, cycling_us))
-                .then_some((cycling_us, StepEvent::Fire)),
+        let fuse_us = || weapon.projectile().map_or(0, |projectile| micros(projectile.lifetime_s));
+        let own = match (self.task, self.cooked_us) {
+            (Some(task), _) => Some((task.left_us, StepEvent::TaskDone)),
+            _ if !may_fire || rounds == 0 => None,
+            (_, Some(cooked_us)) if self.trigger.held => Some((fuse_us().saturating_sub(cooked_us), StepEvent::Fire)),
+            (_, Some(_)) => Some((0, StepEvent::Fire)),
+            _ if !self.trigger.wants_shot_in(weapon, cycling_us) => None,
+            _ => Some((cycling_us, if weapon.spec().fire.cook { StepEvent::PullPin } else { StepEvent::Fire })),
         };
         own.into_iter().chain(press_in_us.map(|wait_us| (wait_us, StepEvent::Press))).min()
     }
@@ -347,12 +373,13 @@ impl WeaponState {
         self.recoil.fire(weapon, &shot);
         self.bloom = (self.bloom + weapon.spec().spread.bloom.per_shot).at_most(1.0);
         self.shots_fired = number.wrapping_add(1);
-        self.gun_mut().rounds -= 1;
+        self.gun_mut().rounds -= u16::from(!weapon.is_melee());
         if self.rounds() == 0 {
             self.trigger.interrupt();
         }
         self.gun_mut().cycling_us = weapon.wait_after_shot_us(!self.trigger.in_burst());
-        ShotFired { slot: self.slot, at_us, number, pattern, random, flinch, cone_deg, random_kick }
+        let cooked_us = self.cooked_us.take().unwrap_or(0);
+        ShotFired { slot: self.slot, at_us, number, pattern, random, flinch, cone_deg, random_kick, cooked_us }
     }
 
     /// Advances by a time in which no event falls.
@@ -362,6 +389,7 @@ impl WeaponState {
         }
         self.clock_us = self.clock_us.wrapping_add(dt_us.into());
         self.trigger.advance(dt_us);
+        self.cooked_us = self.cooked_us.map(|cooked_us| cooked_us.saturating_add(dt_us));
         for gun in &mut self.guns {
             gun.cycling_us = gun.cycling_us.saturating_sub(dt_us);
         }
@@ -373,7 +401,7 @@ impl WeaponState {
         let spec = weapon.spec();
         let dt_s = dt_us as f32 / 1e6;
         // A time of zero, of either sign, makes the change instant.
-        self.ads_share = if input.aim_down_sights {
+        self.ads_share = if input.aim_down_sights && spec.handling.ads {
             (self.ads_share + dt_s / spec.handling.ads_in_s.abs()).at_most(1.0)
         } else {
             (self.ads_share - dt_s / spec.handling.ads_out_s.abs()).at_least(0.0)

@@ -26,6 +26,7 @@ impl WeaponState {
         if in_hand != was_in_hand {
             self.task = Some(Task::new(TaskKind::Raise, weapon.spec().handling.raise_s));
             self.trigger.interrupt();
+            self.cooked_us = None;
             self.ads_share = 0.0;
             self.bloom = 0.0;
         }
@@ -42,6 +43,9 @@ impl WeaponState {
         if let Some(slot) = kit.slot_of(weapon) {
             self.guns[slot].rounds = rounds.min(kit.weapons()[slot].magazine());
             self.guns[slot].reserve = reserve;
+        }
+        if self.rounds() == 0 {
+            self.cooked_us = None;
         }
     }
 }

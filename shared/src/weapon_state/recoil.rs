@@ -1,4 +1,4 @@
-//! One player's recoil, whichever model its weapon has.
+//! One player's recoil, whichever models its weapon has.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +10,11 @@ use crate::weapon::Weapon;
 /// That is gradual, so that the look never jumps, and a client that ignores it sees a soft recovery.
 const HANDOVER_PER_S: f32 = 6.0;
 
+/// The state of the model that gives a pattern, which kick can come on top of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 enum ModelState {
     #[default]
     Rest,
-    Kick(KickState),
     Curves(CurvesState),
     Spiral(SpiralState),
 }
@@ -23,6 +23,7 @@ enum ModelState {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RecoilState {
     model: ModelState,
+    kick: Option<KickState>,
     /// The shots since the last reset.
     sequence: u32,
     since_shot_us: u32,
@@ -34,6 +35,7 @@ pub(crate) struct RecoilState {
 impl RecoilState {
     pub const REST: Self = Self {
         model: ModelState::Rest,
+        kick: None,
         sequence: 0,
         since_shot_us: u32::MAX,
         settled: Angles::ZERO,
@@ -56,12 +58,12 @@ impl RecoilState {
             self.sequence = 0;
         }
         let spec = weapon.spec();
-        let at_rest = match (&mut self.model, &spec.kick, &spec.curves, &spec.spiral) {
-            (ModelState::Kick(state), Some(kick), ..) => {
-                state.advance(kick, dt_us);
-                state.is_at_rest()
-            }
-            (ModelState::Curves(state), _, Some(curves), _) => {
+        self.kick = self.kick.zip(spec.kick.as_ref()).and_then(|(mut state, kick)| {
+            state.advance(kick, dt_us);
+            (!state.is_at_rest()).then_some(state)
+        });
+        let at_rest = match (&mut self.model, &spec.curves, &spec.spiral) {
+            (ModelState::Curves(state), Some(curves), _) => {
                 state.advance(curves, dt_us as f32 / 1e6);
                 if since_reset_us.is_some() {
                     self.settled += state.end_sequence();
@@ -97,16 +99,18 @@ impl RecoilState {
     pub fn leave(&mut self, weapon: &Weapon) {
         self.settled = self.offsets(weapon, 0.0).view;
         self.model = ModelState::Rest;
+        self.kick = None;
         self.sequence = 0;
     }
 
     pub fn fire(&mut self, weapon: &Weapon, shot: &RecoilContext) {
         let spec = weapon.spec();
-        self.model = if let Some(kick) = &spec.kick {
-            let mut state = if let ModelState::Kick(state) = self.model { state } else { KickState::default() };
+        self.kick = spec.kick.as_ref().map(|kick| {
+            let mut state = self.kick.unwrap_or_default();
             state.fire(kick, shot);
-            ModelState::Kick(state)
-        } else if let Some(curves) = &spec.curves {
+            state
+        });
+        self.model = if let Some(curves) = &spec.curves {
             let mut state = if let ModelState::Curves(state) = self.model { state } else { CurvesState::default() };
             state.fire(curves, shot, self.sequence);
             ModelState::Curves(state)
@@ -136,12 +140,13 @@ impl RecoilState {
 
     pub fn offsets(&self, weapon: &Weapon, ads_share: f32) -> Offsets {
         let spec = weapon.spec();
-        let own = match (&self.model, &spec.kick, &spec.curves, &spec.spiral) {
-            (ModelState::Kick(state), Some(kick), ..) => state.offsets(kick, ads_share),
-            (ModelState::Curves(state), _, Some(curves), _) => state.offsets(curves),
-            (ModelState::Spiral(state), .., Some(_)) => state.offsets(),
-            _ => Offsets::default(),
+        let pattern = match (&self.model, &spec.curves, &spec.spiral) {
+            (ModelState::Curves(state), Some(curves), _) => Some(state.offsets(curves)),
+            (ModelState::Spiral(state), _, Some(_)) => Some(state.offsets()),
+            _ => None,
         };
+        let kick = self.kick.zip(spec.kick.as_ref()).map(|(state, kick)| state.offsets(kick, ads_share));
+        let own = pattern.into_iter().chain(kick).reduce(Offsets::plus).unwrap_or_default();
         Offsets { view: own.view + self.settled, shot: own.shot + self.settled, ..own }
     }
 

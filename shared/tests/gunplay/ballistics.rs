@@ -51,6 +51,6 @@ fn a_bounce_mirrors_the_velocity_and_keeps_a_share() {
 
 #[test]
 fn a_blast_falls_off_to_its_edge_and_ends_there() {
-    let blast = Blast { radius_m: 4.0, inner_damage: 100.0, outer_damage: 20.0 };
+    let blast = Blast { radius_m: 4.0, inner_damage: 100.0, outer_damage: 20.0, push_mps: 0.0 };
     assert_eq!([0.0, 2.0, 4.0, 4.01].map(|distance_m| blast.damage_at(distance_m)), [100.0, 60.0, 20.0, 0.0]);
 }

@@ -68,7 +68,10 @@ fn a_bad_value_gets_its_line_and_its_cause() {
         ("[curves]\npitch_deg = ['up']", "a curve holds numbers"),
         ("[curves]\npitch_deg = [[1, 0,5]]", "a curve holds numbers"),
         ("[curves]\ncsv = 'spray.csv'", "must be self-contained"),
-        ("[kick]\n[curves]", "a second recoil model"),
+        (
+            "[kick.hip]\nview = { yaw_dps = [0, 0], pitch_dps = [0, 0], centre_dps2 = 1400 }\n[curves]",
+            "a second recoil model",
+        ),
         ("[spiral]\nstart_deg = 1\ngrowth_deg = 1\ndirections = []", "must have 1 to 256 entries"),
         ("[projectile]\nspeed_mps = 9\nlifetime_s = 31", "`projectile.lifetime_s` is 31"),
     ] {

@@ -119,3 +119,28 @@ fn the_sights_rise_and_fall_in_their_times_and_slow_the_carrier() {
     shooter.wait_ms(10);
     assert_eq!(shooter.weapon_state.ads_share(), 0.0);
 }
+
+#[test]
+fn switching_away_and_back_does_not_reset_the_recoil() {
+    let rifle = || weapon(0.1, "reset_s = 1\n[handling]\nraise_s = 0.02\n[curves]\npitch_deg = [1, 1, 1, 1, 1, 1]");
+    let mut shooter = Shooter::new([rifle(), rifle()]);
+    shooter.spray(4, TICK_US);
+    for slot in [1, 0] {
+        shooter.input.slot = slot;
+        shooter.wait_ms(30);
+    }
+    let mut unswitched = Shooter::new([rifle()]);
+    unswitched.spray(4, TICK_US);
+    unswitched.wait_ms(60);
+    let [next, usual] = [shooter, unswitched].map(|mut it| it.spray(1, TICK_US)[0].offset());
+    assert!(next == usual && next.pitch > 3.0, "{next:?} and {usual:?}");
+}
+
+#[test]
+fn gun_kick_adds_to_curves_and_a_weapon_without_sights_cannot_aim() {
+    let curves = "[curves]\npitch_deg = [1, 1, 1]\n";
+    let kick = "[kick.ads.gun]\nyaw_dps = [20, 20]\npitch_dps = [0, 0]\naccel_dps2 = 1";
+    let third = Shooter::aiming(weapon(0.1, &format!("{curves}{kick}"))).spray(3, TICK_US)[2].offset();
+    assert!((third.pitch - 2.0).abs() < 1e-3 && third.yaw > 1.0, "{third:?}");
+    assert_eq!(Shooter::aiming(weapon(0.1, "[handling]\nads = false")).weapon_state.ads_share(), 0.0);
+}

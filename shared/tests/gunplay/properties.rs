@@ -14,6 +14,12 @@ fn arsenal() -> Vec<Weapon> {
     builtin().into_iter().chain(fastest).collect()
 }
 
+/// A smoke or a flash runs out after a few throws.
+fn at_most_all(weapon: &Weapon, shots: usize) -> usize {
+    let reserve = weapon.spec().ammo.reserve;
+    reserve.map_or(shots, |reserve| shots.min(usize::from(weapon.magazine()) + reserve as usize))
+}
+
 fn inputs() -> impl Strategy<Value = Vec<WeaponInput>> {
     let keys = (proptest::option::of(0..60_000_u32), any::<[bool; 4]>(), proptest::bool::weighted(0.02));
     let input = (7812..=50_000_u32, keys, 0.0..8.0_f32, -5.0..5.0_f32).prop_map(
@@ -54,7 +60,7 @@ fn every_weapon_fires_the_same_at_20_64_and_128_hz() {
         let spray = |step_us| {
             let mut shooter = Shooter::aiming(weapon.clone());
             shooter.input.speed_mps = 4.0;
-            shooter.spray(usize::from(weapon.magazine()).max(10), step_us)
+            shooter.spray(at_most_all(&weapon, usize::from(weapon.magazine()).max(10)), step_us)
         };
         let fine = spray(7812);
         for (fine, coarse) in [15_625, 50_000].into_iter().flat_map(|step_us| fine.iter().zip(spray(step_us))) {
@@ -97,8 +103,9 @@ proptest! {
         damage in proptest::collection::vec((any::<Index>(), prop_oneof![Just(0xFF_u8), Just(0x7F), any::<u8>()]), 1..8),
         inputs in inputs(),
     ) {
+        let shots = at_most_all(&weapon, 3);
         let mut shooter = Shooter::aiming(weapon);
-        shooter.spray(3, TICK_US);
+        shooter.spray(shots, TICK_US);
         let mut bytes = encode(&shooter.weapon_state);
         for (index, byte) in damage {
             let before = std::mem::replace(index.get_mut(&mut bytes), byte);
@@ -129,7 +136,8 @@ proptest! {
         match Weapon::from_toml(&changed) {
             Ok(weapon) => {
                 prop_assert_eq!(&Weapon::from_toml(&weapon.to_toml()).unwrap(), &weapon);
-                let shots = Shooter::aiming(weapon).spray(3, 50_000);
+                let count = at_most_all(&weapon, 3);
+                let shots = Shooter::aiming(weapon).spray(count, 50_000);
                 prop_assert!(shots.iter().all(|shot| (shot.offset().size() + shot.cone_deg).is_finite()));
             }
             Err(error) => prop_assert!(error.line.is_some(), "{error}"),

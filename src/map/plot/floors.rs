@@ -44,7 +44,7 @@ pub struct FloorPlans<'a> {
 
 impl<'a> FloorPlans<'a> {
     pub fn new(level: &'a Level) -> Self {
-        let nav = NavMesh::build(level, MovementRules::default().step_m);
+        let nav = NavMesh::build(level, &MovementRules::default());
         let mut islands = Vec::new();
         for place in level.spawns().iter().filter_map(|spawn| nav.locate(spawn.feet)) {
             if !islands.iter().any(|&island| nav.connects(island, place)) {

@@ -21,7 +21,7 @@ const CAPTION_PX: u32 = 30;
 const AXIS_PX: u32 = 52;
 const GAP_PX: u32 = 16;
 /// The legend needs this much.
-const LEAST_WIDTH_PX: u32 = 1060;
+const LEAST_WIDTH_PX: u32 = 1260;
 
 const INK: RGBColor = RGBColor(35, 35, 35);
 const WALKABLE_LOW: RGBColor = RGBColor(120, 184, 140);
@@ -34,6 +34,7 @@ const YELLOW_SPAWN: RGBColor = RGBColor(215, 185, 0);
 const BLUE_SPAWN: RGBColor = RGBColor(31, 100, 220);
 const ANY_SPAWN: RGBColor = RGBColor(255, 200, 0);
 const PLACE: RGBColor = RGBColor(142, 36, 170);
+const FIXTURE: RGBColor = RGBColor(226, 100, 0);
 
 type Canvas<'a> = DrawingArea<BitMapBackend<'a>, Shift>;
 type Plan<'a> = DrawingArea<BitMapBackend<'a>, Cartesian2d<RangedCoordf32, RangedCoordf32>>;
@@ -126,6 +127,7 @@ impl<'a> Sheet<'a> {
             ("red's", RED_SPAWN),
             ("blue's", BLUE_SPAWN),
             ("zone, marker", PLACE),
+            ("mover, ladder, pad", FIXTURE),
         ] {
             let style = text_style(16, INK);
             canvas.draw(&Rectangle::new([(x, 45), (x + 14, 59)], colour.filled()))?;
@@ -159,6 +161,7 @@ impl<'a> Sheet<'a> {
             .y_desc("z (m)")
             .draw()?;
         self.draw_ground(&chart.plotting_area().strip_coord_spec(), floor, &heights)?;
+        self.draw_fixtures(chart.plotting_area(), index)?;
         self.draw_places(chart.plotting_area(), index)
     }
 
@@ -194,18 +197,33 @@ impl<'a> Sheet<'a> {
         self.floors.partition_point(|floor| floor.end <= y).min(self.floors.len() - 1)
     }
 
+    /// Whether a box reaches into a floor by more than it takes to stand on the one below.
+    fn reaches_floor(&self, (min, max): (Vec3, Vec3), floor: usize) -> bool {
+        let lowest = self.floor_at(min.y);
+        (lowest..=self.floor_at(max.y - 1.0).max(lowest)).contains(&floor)
+    }
+
+    fn draw_fixtures(&self, plan: &Plan, floor: usize) -> Result<()> {
+        let level = &self.loaded.level;
+        // A platform lies just below its floor, and belongs to it.
+        let raised = |(min, max): (Vec3, Vec3)| (min + Vec3::UP * 0.5, max + Vec3::UP * 1.5);
+        for mover in level.movers().iter().filter(|mover| self.reaches_floor(raised(mover.swept_bounds()), floor)) {
+            draw_box(plan, mover.shape().bounds(), mover.name(), FIXTURE)?;
+        }
+        for ladder in level.ladders().iter().filter(|it| self.reaches_floor(raised((it.min, it.max)), floor)) {
+            draw_box(plan, (ladder.min, ladder.max), "ladder", FIXTURE)?;
+        }
+        for pad in level.pads().iter().filter(|pad| self.reaches_floor(raised((pad.min, pad.min)), floor)) {
+            draw_box(plan, (pad.min, pad.max), "pad", FIXTURE)?;
+            let middle = (pad.min + pad.max) * 0.5;
+            plan.draw(&PathElement::new([(middle.x, middle.z), (pad.to.x, pad.to.z)], FIXTURE.stroke_width(2)))?;
+        }
+        Ok(())
+    }
+
     fn draw_places(&self, plan: &Plan, floor: usize) -> Result<()> {
-        for zone in self.loaded.level.zones() {
-            if (self.floor_at(zone.min.y)..=self.floor_at(zone.max.y - 1.0).max(self.floor_at(zone.min.y)))
-                .contains(&floor)
-            {
-                let corners = [(zone.min.x, zone.min.z), (zone.max.x, zone.max.z)];
-                plan.draw(&Rectangle::new(corners, PLACE.mix(0.15).filled()))?;
-                plan.draw(&Rectangle::new(corners, PLACE.stroke_width(2)))?;
-                plan.draw(
-                    &(EmptyElement::at(corners[0]) + Text::new(zone.name.clone(), (5, 5), text_style(16, PLACE))),
-                )?;
-            }
+        for zone in self.loaded.level.zones().iter().filter(|zone| self.reaches_floor((zone.min, zone.max), floor)) {
+            draw_box(plan, (zone.min, zone.max), &zone.name, PLACE)?;
         }
         for marker in self.loaded.level.markers().iter().filter(|marker| self.floor_at(marker.at.y) == floor) {
             let symbol = EmptyElement::at((marker.at.x, marker.at.z)) + TriangleMarker::new((0, 0), 7, PLACE.filled());
@@ -229,6 +247,13 @@ impl<'a> Sheet<'a> {
         }
         Ok(())
     }
+}
+
+fn draw_box(plan: &Plan, (min, max): (Vec3, Vec3), name: &str, colour: RGBColor) -> Result<()> {
+    let corners = [(min.x, min.z), (max.x, max.z)];
+    plan.draw(&Rectangle::new(corners, colour.mix(0.15).filled()))?;
+    plan.draw(&Rectangle::new(corners, colour.stroke_width(2)))?;
+    Ok(plan.draw(&(EmptyElement::at(corners[0]) + Text::new(name.to_owned(), (5, 5), text_style(16, colour))))?)
 }
 
 /// A box around where the match is played, so that a sky box does not shrink it to a dot.

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use boresight_replay::{
     Applied, Event, Header, Link, Moment, PlayerId, Poses, Reader, Refusal, Tick, View, ViewTime, WeaponId,
 };
+use boresight_shared::level::{LevelHistory, LevelView};
 use boresight_shared::rules::Rules;
 use boresight_shared::weapon::Weapon;
 
@@ -27,6 +28,8 @@ pub struct ExcerptTick {
     pub poses: Poses,
     pub events: Vec<Event>,
     pub roster: Rc<Roster>,
+    /// The movers and the smoke, as far back as a shot of this tick can be rewound.
+    pub level: Rc<LevelHistory>,
 }
 
 impl ExcerptTick {
@@ -71,6 +74,7 @@ impl Excerpt {
         };
         let kept_s = excerpt.span_s.start() - LEAD_S..=excerpt.span_s.end() + TAIL_S;
         let mut roster = Rc::new(Roster::default());
+        let mut level = Rc::new(LevelHistory::new(excerpt.header.level.clone(), excerpt.header.tick_rate));
         let mut slot = None;
         for frame in reader {
             for event in &frame.events {
@@ -84,6 +88,7 @@ impl Excerpt {
                     }
                     Event::Left(player) => _ = slot.take_if(|slot| slot == player),
                     Event::WeaponChanged(id, text) => _ = excerpt.weapons.insert((id.0, frame.tick), text.clone()),
+                    Event::LevelChanged(change) => Rc::make_mut(&mut level).apply(frame.tick, *change),
                     _ => {}
                 }
             }
@@ -101,6 +106,7 @@ impl Excerpt {
                     poses: frame.poses,
                     events: frame.events,
                     roster: roster.clone(),
+                    level: level.clone(),
                 };
                 excerpt.ticks.insert(frame.tick, record);
             }
@@ -116,6 +122,12 @@ impl Excerpt {
     pub fn view(&self, time: ViewTime) -> Option<View<'_>> {
         let poses = |tick| self.ticks.get(&tick).map(|record| &record.poses);
         Some(View { from: poses(time.from)?, to: poses(time.to)?, share: time.share() })
+    }
+
+    /// The level at a moment, with its movers and its smoke if that tick was kept.
+    pub fn level(&self, moment: Moment) -> LevelView<'_> {
+        let next = self.ticks.range(moment.last_tick() + 1..).next().map(|(_, record)| record);
+        next.or(self.ticks.values().next_back()).map_or((&*self.header.level).into(), |record| record.level.at(moment))
     }
 
     /// A weapon as it was in `tick`, unless this release cannot read it.

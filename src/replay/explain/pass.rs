@@ -2,7 +2,7 @@
 
 use boresight_replay::{Angles, BodyPart, Hitbox, PlayerId, ShownPose, Team, Tick, Vec3, ViewTime};
 use boresight_shared::ballistics::{Flight, Projectile};
-use boresight_shared::level::Surface;
+use boresight_shared::level::{MoverId, Surface};
 use boresight_shared::math::Limit;
 use boresight_shared::time::MOMENTS_PER_TICK;
 
@@ -45,12 +45,14 @@ pub struct ClosestApproach {
     pub distance_m: f32,
     /// Where a projectile first met a face that stopped it, if that was on the way.
     pub wall_m: Option<f32>,
+    /// The mover that had that face.
+    pub mover: Option<MoverId>,
 }
 
 impl ShotPath<'_> {
     /// The pass by the player whom the shot was most likely meant for.
     pub fn nearest(&self, direction: Vec3) -> Option<ClosestApproach> {
-        let level = &self.excerpt.header.level;
+        let level = self.excerpt.level(self.view.moment());
         let off_deg = |pass: &ClosestApproach| (pass.clearance_m / pass.distance_m.at_least(0.1)).to_degrees();
         let rank = |pass: &ClosestApproach| {
             let in_sight =
@@ -76,10 +78,10 @@ impl ShotPath<'_> {
     fn flown_past(&self, player: PlayerId, direction: Vec3, kind: &Projectile) -> Option<ClosestApproach> {
         let Excerpt { header, rules, .. } = self.excerpt;
         let wind_mps = rules.as_ref().map_or(Vec3::ZERO, |rules| rules.wind_mps.into());
-        let mut flight = Flight::launch(kind, self.origin, direction);
+        let mut flight = Flight::from_sights(kind, kind.zero_slope()?, self.origin, direction);
         let mut time = self.view;
         let mut flown_m = 0.0;
-        let mut wall_m = None;
+        let mut stop = None;
         for _ in 0..header.tick_rate.ticks_in(kind.lifetime_s) {
             let tick = time.moment().last_tick() + 1;
             let start = flight.position;
@@ -90,17 +92,14 @@ impl ShotPath<'_> {
             let later = self.excerpt.view(ViewTime::at(tick))?.get(player).filter(|later| later.life == pose.life)?;
             let relative = way - (later.feet - pose.feet);
             let is_solid = |surface: Surface| surface.meets_bullets() && !surface.is_thin();
-            let wall = header.level.ray(start, way.normalized(), way.length(), is_solid);
-            wall_m = wall_m.or(wall.map(|wall| flown_m + wall.distance_m));
+            let wall = self.excerpt.level(time.moment()).ray(start, way.normalized(), way.length(), is_solid);
+            stop = stop.or(wall.map(|wall| (flown_m + wall.distance_m, wall.mover)));
             if (pose.chest() - start).dot(relative.normalized()) <= relative.length() {
                 let before = start - relative.normalized() * BODY_REACH_M;
                 let pass = self.beside(player, pose, tick, before, relative.normalized())?;
                 let distance_m = flown_m + pass.distance_m - BODY_REACH_M;
-                return Some(ClosestApproach {
-                    distance_m,
-                    wall_m: wall_m.filter(|&wall_m| wall_m < distance_m),
-                    ..pass
-                });
+                let (wall_m, mover) = stop.filter(|&(wall_m, _)| wall_m < distance_m).unzip();
+                return Some(ClosestApproach { distance_m, wall_m, mover: mover.flatten(), ..pass });
             }
             flown_m += way.length();
             time = ViewTime::at(tick);
@@ -136,6 +135,7 @@ impl ShotPath<'_> {
             offset_m: [offset.dot(right), offset.dot(right.cross(direction))],
             distance_m: first.map_or(distance_m, |(at_m, _)| at_m),
             wall_m: None,
+            mover: None,
         })
     }
 }

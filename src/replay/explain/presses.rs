@@ -70,6 +70,12 @@ pub enum IncidentKind {
     Killed {
         by: Option<String>,
     },
+    Crushed {
+        mover: String,
+    },
+    Flashed {
+        duration_s: f64,
+    },
     Spawned,
     Joined,
     Left,
@@ -152,7 +158,7 @@ fn find(excerpt: &Excerpt) -> BTreeMap<Moment, RecordedPress> {
 
 fn describe(excerpt: &Excerpt, moment: Moment, press: &RecordedPress, shots: Vec<ExplainedShot>) -> ExplainedPress {
     let record = excerpt.ticks.get(&press.tick);
-    let own_pose = record.and_then(|record| excerpt.ticks.get(&(press.tick - 1))?.poses.get(record.slot?));
+    let own_pose = record.and_then(|record| excerpt.ticks.get(&(press.tick - 1))?.poses.shown(record.slot?));
     let hindered = |record: &ExcerptTick| {
         record.events.iter().find_map(|event| match *event {
             Event::Hindered(player, hindrance) if Some(player) == record.slot => Some(Hindrance::name(hindrance)),
@@ -165,7 +171,7 @@ fn describe(excerpt: &Excerpt, moment: Moment, press: &RecordedPress, shots: Vec
     let was_dead = own_pose.is_none() && record.is_some_and(|record| !has_fired(record));
     let pointed = || {
         let sent = press.sent.filter(|_| press.status != Status::Applied)?;
-        let pose = own_pose?.shown();
+        let pose = own_pose?;
         let record = record?;
         let shooter = record.slot?;
         let origin = pose.eye();
@@ -214,6 +220,13 @@ pub fn incidents(excerpt: &Excerpt) -> Vec<Incident> {
         let kinds = record.events.iter().filter_map(|event| match event {
             Event::Kill(kill) if Some(kill.victim) == record.slot => {
                 Some(IncidentKind::Killed { by: kill.by.map(|by| record.roster.name(by.0)) })
+            }
+            Event::Crushed(player, mover, _) if Some(*player) == record.slot => {
+                let mover = excerpt.header.level.movers().get(usize::from(mover.0))?;
+                Some(IncidentKind::Crushed { mover: mover.name().to_owned() })
+            }
+            Event::Flashed(player, duration) if Some(*player) == record.slot => {
+                Some(IncidentKind::Flashed { duration_s: rounded(duration.as_secs_f64()) })
             }
             Event::Spawned(player) if Some(*player) == record.slot => Some(IncidentKind::Spawned),
             Event::Joined(entrant) if Some(entrant.player) == record.slot => Some(IncidentKind::Joined),

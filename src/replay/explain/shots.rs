@@ -8,6 +8,9 @@ use super::excerpt::{Excerpt, ExcerptTick};
 use super::pass::{ClosestApproach, ShotPath};
 use super::{Time, rounded};
 
+/// A mover's face this near to where a ray ended is what stopped it.
+const SAME_FACE_M: f32 = 0.005;
+
 /// A shot that the server fired.
 #[derive(Debug, Serialize)]
 pub struct ExplainedShot {
@@ -32,6 +35,10 @@ pub struct ExplainedShot {
     pub cone_deg: f64,
     /// Where the level stopped that pellet.
     pub wall_m: Option<f64>,
+    /// The mover that stopped it there.
+    pub mover: Option<String>,
+    /// Whether smoke hid the target from the shooter.
+    pub through_smoke: bool,
     /// Its pass by the victim, or else by the likeliest target.
     pub nearest: Option<NearestHitbox>,
 }
@@ -155,6 +162,14 @@ pub fn explain(excerpt: &Excerpt, tick: Tick, shot: &Shot, pressed: Option<(Mome
     });
     let is_ray_stopped = pellet.victim.is_none() && pellet.distance_m < path.ray_range_m;
     let wall_m = is_ray_stopped.then_some(pellet.distance_m).or(pass.and_then(|pass| pass.wall_m));
+    let level = excerpt.level(shot.view.moment());
+    let mover = match wall_m {
+        Some(wall_m) if is_ray_stopped => {
+            let before = shot.origin + pellet.direction * (wall_m - SAME_FACE_M);
+            level.mover_ray(before, pellet.direction, 2.0 * SAME_FACE_M, |_| true).and_then(|hit| hit.mover)
+        }
+        _ => pass.and_then(|pass| pass.mover),
+    };
     let outcome = match pass {
         _ if victim.is_some() => ShotResult::Hit,
         Some(pass) => why_missed(&path, &pass, wall_m, &variants, tick),
@@ -178,6 +193,8 @@ pub fn explain(excerpt: &Excerpt, tick: Tick, shot: &Shot, pressed: Option<(Mome
         spread_deg: pair(shot.aim().turn_to(Angles::towards(pellet.direction))),
         cone_deg: rounded(shot.cone_deg),
         wall_m: wall_m.map(rounded),
+        mover: mover.and_then(|id| level.mover(id)).map(|shown| shown.mover.name().to_owned()),
+        through_smoke: pass.is_some_and(|pass| level.is_smoke_between(shot.origin, pass.pose.chest())),
         nearest: pass.map(|pass| NearestHitbox {
             without_spread_m: variants.without_spread_m.map(rounded),
             look_alone_m: variants.look_alone_m.map(rounded),

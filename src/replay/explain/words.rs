@@ -82,6 +82,7 @@ impl Display for ExplainedPress {
 impl Display for ExplainedShot {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let wall_m = self.wall_m.unwrap_or(0.0);
+        let obstacle = self.mover.as_ref().map_or("the level".to_owned(), |name| format!("the mover {name:?}"));
         let verdict = match self.outcome {
             ShotResult::Hit => "hit",
             ShotResult::ViewMoved => "MISS: on target as shown, but the server judged it against other poses",
@@ -89,7 +90,7 @@ impl Display for ExplainedShot {
             ShotResult::Recoil => "MISS: the look was on target, and recoil took the gun off",
             ShotResult::Flight => "MISS: the gun pointed at the target, and the projectile's flight did not meet it",
             ShotResult::Aim => "MISS: aimed beside the target",
-            ShotResult::Blocked => &format!("MISS: on target, but the level stopped it after {wall_m:.1} m"),
+            ShotResult::Blocked => &format!("MISS: on target, but {obstacle} stopped it after {wall_m:.1} m"),
             ShotResult::OutOfRange => "MISS: on target, but beyond the weapon's range",
             ShotResult::TeamMate => "MISS: it went through a team-mate, who cannot be hurt",
             ShotResult::TargetGone => "MISS: on target, but the target had died or left by then",
@@ -118,8 +119,11 @@ impl Display for ExplainedShot {
         let is_behind_wall =
             self.outcome != ShotResult::Blocked && self.wall_m.is_some_and(|wall_m| wall_m < near.distance_m);
         let wall =
-            if is_behind_wall { format!(", had the level not stopped it after {wall_m:.1} m") } else { String::new() };
+            if is_behind_wall { format!(", had {obstacle} not stopped it after {wall_m:.1} m") } else { String::new() };
         writeln!(out, "{INDENT}passed   {near}{wall}")?;
+        if self.through_smoke {
+            writeln!(out, "{INDENT}smoke    hid {} from the shooter", near.player)?;
+        }
         let variants = [
             ("as shown", near.as_shown_m),
             ("without spread", near.without_spread_m),
@@ -158,7 +162,9 @@ impl Display for Incident {
                 writeln!(out, "no command came in time for {ms:.0} ms, so nothing was fired")
             }
             IncidentKind::Killed { by: Some(killer) } => writeln!(out, "killed by {killer}"),
-            IncidentKind::Killed { by: None } => writeln!(out, "fell out of the level"),
+            IncidentKind::Killed { by: None } => writeln!(out, "died, with no killer"),
+            IncidentKind::Crushed { mover } => writeln!(out, "crushed by the mover {mover:?}"),
+            IncidentKind::Flashed { duration_s } => writeln!(out, "blinded by a flash for {duration_s:.1} s"),
             IncidentKind::Spawned => writeln!(out, "spawned"),
             IncidentKind::Joined => writeln!(out, "joined"),
             IncidentKind::Left => writeln!(out, "left"),

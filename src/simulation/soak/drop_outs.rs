@@ -147,7 +147,10 @@ mod tests {
         let back_at =
             |tick| vec![leave.clone(), (13, Event::Joined(Entrant::default())), (tick, Event::Spawned(player))];
 
-        assert_eq!(violation(vec![wound.clone(), (12, Event::Kill(Kill::new(player, None))), leave.clone()]), None);
+        assert_eq!(
+            violation(vec![wound.clone(), (12, Event::Kill(Kill::new(player, None, None))), leave.clone()]),
+            None
+        );
         assert!(matches!(violation(vec![wound, leave.clone()]), Some(Violation::EscapedDeath { .. })));
         assert_eq!(violation(back_at(500)), None);
         assert!(matches!(violation(back_at(14)), Some(Violation::SpawnedEarly { .. })));

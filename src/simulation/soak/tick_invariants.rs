@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use boresight_replay::{Event, Frame, Moment, PlayerSet, Poses, Reason, Shot};
+use boresight_replay::{Event, Frame, Moment, PlayerSet, Poses, Reason, Shot, Vec3};
 use boresight_server::content::Content;
 use boresight_shared::ids::MAX_PLAYERS;
+use boresight_shared::level::Mover;
 use boresight_shared::math::Limit;
+use boresight_shared::movement;
 
 use super::violation::Violation;
 
@@ -18,6 +20,7 @@ const ONLY_DISHONEST: [Reason; 4] = [Reason::Malformed, Reason::BadField, Reason
 #[derive(Debug)]
 pub struct TickInvariants {
     content: Arc<Content>,
+    top_mps: f32,
     last_poses: Poses,
     /// Whether the next tick brings all the packets that piled up during a suspension.
     expects_backlog: bool,
@@ -28,6 +31,7 @@ pub struct TickInvariants {
 impl TickInvariants {
     pub fn new(content: Arc<Content>) -> Self {
         Self {
+            top_mps: top_mps(&content),
             content,
             last_poses: Poses::default(),
             expects_backlog: false,
@@ -88,17 +92,38 @@ impl TickInvariants {
 
     fn check_strides(&mut self, poses: &Poses) -> Result<(), Violation> {
         let rules = self.content.rules();
-        let top_mps = rules.movement.run_mps.at_least(rules.movement.walk_mps).at_least(rules.movement.crouch_mps);
+        let hips = Vec3::UP * rules.movement.step_m.midpoint(rules.movement.crouched_height_m);
         for (player, pose) in poses.iter() {
             let Some(last) = self.last_poses.get(player).filter(|last| last.life == pose.life) else { continue };
-            let stride_m = (pose.shown().feet - last.shown().feet).flat().length();
-            if stride_m > 1.5 * top_mps * rules.tick_rate.tick_s() + STRIDE_ALLOWANCE_M {
+            let from = last.shown().feet;
+            let stride = pose.shown().feet - from;
+            let stride_m = stride.flat().length();
+            if stride_m > 1.5 * self.top_mps * rules.tick_rate.tick_s() + STRIDE_ALLOWANCE_M {
                 return Err(Violation::MovedTooFar { slot: player.0, stride_m });
+            }
+            if stride_m > 0.0
+                && self.content.level().ray(from + hips, stride.normalized(), stride.length(), |_| true).is_some()
+            {
+                return Err(Violation::PassedWall { slot: player.0 });
             }
         }
         self.last_poses.copy_from(poses);
         Ok(())
     }
+}
+
+/// How fast a body can get over the ground: on foot or off a pad, with a mover's and a blast's speed on top.
+fn top_mps(content: &Content) -> f32 {
+    let rules = &content.rules().movement;
+    let level = content.level();
+    let throws = level
+        .pads()
+        .iter()
+        .flat_map(|pad| [pad.min, pad.max].map(|feet| pad.launch_velocity(feet, rules.gravity_mps2)));
+    let own_mps = throws.map(|throw| throw.flat().length()).fold(movement::top_mps(rules), f32::at_least);
+    let mover_mps = level.movers().iter().map(Mover::top_mps).fold(0.0, f32::at_least);
+    let pushes_mps = content.weapons().filter_map(|(_, weapon)| Some(weapon.projectile()?.blast?.push_mps));
+    own_mps + mover_mps + pushes_mps.sum::<f32>()
 }
 
 #[cfg(test)]
@@ -145,5 +170,22 @@ mod tests {
             check(&|frame| frame.poses.set(PlayerId(0), Pose { feet: [20, 0, 0], ..Pose::default() }))
                 .contains("moved")
         );
+    }
+
+    #[test]
+    fn a_step_through_a_wall_is_found() {
+        let content = Arc::new(Sources::default().load(|_| ()).unwrap());
+        let feet = content.level().spawns()[0].feet;
+        let east = Vec3::new(1.0, 0.0, 0.0);
+        let wall_m = content.level().ray(feet + Vec3::UP * 0.9, east, 200.0, |_| true).unwrap().distance_m;
+        let mut invariants = TickInvariants::new(content);
+        let found = [-0.02, 0.02].map(|past_m| {
+            let mut frame = Frame::default();
+            frame
+                .poses
+                .set(PlayerId(0), Pose::of(feet + east * (wall_m + past_m), 0.0, Default::default(), 1.0, 0, None));
+            invariants.check(&frame, PlayerSet(1)).err()
+        });
+        assert_eq!(found, [None, Some(Violation::PassedWall { slot: 0 })]);
     }
 }

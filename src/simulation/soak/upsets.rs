@@ -95,7 +95,9 @@ impl Soak<'_> {
         self.newcomers += 1;
         let content = self.venue.content();
         let mut spec = Spec::numbered(self.newcomers, &self.seed);
-        let weapon = content.weapon(WeaponId(self.draws.below(12) as u8)).map(|weapon| weapon.name().to_owned());
+        let weapon = content
+            .weapon(WeaponId(self.draws.below(content.weapons().count() + 1) as u8))
+            .map(|weapon| weapon.name().to_owned());
         spec.weapon = weapon.filter(|name| deal_loadout(content, Some(name), 0).is_ok());
         spec.light = self.draws.chance(0.5);
         spec.cheat = self.draws.chance(0.25).then(|| Cheat::new(Kind::ALL[self.draws.below(Kind::ALL.len())]));

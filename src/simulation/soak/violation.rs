@@ -20,6 +20,8 @@ pub enum Violation {
     FiredTooSoon { slot: u8, weapon: String, waited_us: i64 },
     #[error("slot {slot} moved {stride_m} m in one tick")]
     MovedTooFar { slot: u8, stride_m: f32 },
+    #[error("slot {slot} went through a wall")]
+    PassedWall { slot: u8 },
     #[error("{name} left wounded, and did not die")]
     EscapedDeath { name: String },
     #[error("{name} spawned early by leaving and coming back")]

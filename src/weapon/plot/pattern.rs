@@ -8,7 +8,7 @@ use plotters::prelude::*;
 use plotters::style::colors::colormaps::ViridisRGB;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{Drawn, Figure, GRID, INK, TITLE_HEIGHT_PX, below_title, text_style, tick_label};
+use crate::figure::{Drawn, Figure, GRID, INK, TITLE_HEIGHT_PX, below_title, text_style, tick_label};
 use crate::weapon::groups::ShotSummary;
 
 /// No shot has this colour, so it shows on a cloud of any.

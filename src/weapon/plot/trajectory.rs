@@ -4,7 +4,7 @@ use boresight_shared::math::Limit;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::{Drawn, Figure, GRID, below_title, text_style, tick_label};
+use crate::figure::{Drawn, Figure, GRID, below_title, text_style, tick_label};
 use crate::weapon::flight_path::Passing;
 
 const LINE: RGBColor = RGBColor(33, 102, 172);

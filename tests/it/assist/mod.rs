@@ -103,6 +103,10 @@ fn the_command_shows_what_a_setting_is_worth() {
     assert!(number(&strong["difference"]["hit_rate"]["low"]) > 0.0, "{strong}");
     assert!(number(&strong["with"]["time_to_kill_s"]["mean"]) < number(&strong["without"]["time_to_kill_s"]["mean"]));
     assert!(number(&strong["with"]["kill_share"]["mean"]) > 0.5, "{strong}");
+    let few = json_in(".".as_ref(), "assist --matches 2 --duration 10s --tick-rate 32 --json");
+    for share in ["without", "with", "mouse"].map(|side| &few[side]["kill_share"]) {
+        assert!(number(&share["low"]) >= 0.0 && number(&share["high"]) <= 1.0, "{few}");
+    }
     // A ray needs no lead.
     let idle = &worth("prediction")["difference"]["hit_rate"];
     assert!(number(&idle["low"]) <= 0.0 && number(&idle["high"]) >= 0.0, "{idle}");

@@ -7,9 +7,12 @@ use boresight_client::{Angles, Body, BodyPart, Buttons, Device, PlayerId, Vec3};
 use boresight_server::content::{Content, LevelBuilder, Rules, Surface};
 use boresight_shared::command::{Command, Look};
 use boresight_shared::content::WeaponId;
-use boresight_shared::player::{Actor, AimedShot, PlayerState};
-use boresight_shared::pose::{Pose, Poses, View};
+use boresight_shared::history::History;
+use boresight_shared::level::LevelHistory;
+use boresight_shared::player::{Actor, PlayerState, Scenery};
+use boresight_shared::pose::{Pose, Poses};
 use boresight_shared::rng::Seed;
+use boresight_shared::shot::AimedShot;
 use boresight_shared::time::{Tick, ViewTime};
 
 use crate::stage::{LASER, gun};
@@ -40,6 +43,8 @@ pub struct Range {
     pub state: PlayerState,
     pub tick: Tick,
     poses: Poses,
+    history: History,
+    level: LevelHistory,
 }
 
 impl Range {
@@ -59,17 +64,31 @@ impl Range {
         let content = Content::new(rules, vec![gun(weapon)], Arc::new(level.build().unwrap())).unwrap();
         let actor = Actor::new(PlayerId(0), content.kit(&[WeaponId(0)]).unwrap(), Seed::from_number(1))
             .playing(None, Device::Controller);
-        let state = PlayerState::spawned(&actor.kit, Vec3::ZERO, Tick(0), &Command::default(), 0);
+        let state = PlayerState::spawned(&actor.kit, Body::at(Vec3::ZERO), Tick(0), &Command::default(), 0);
         let look = Angles::new(0.0, PITCH);
         let tuning = Tuning::default();
         let poses = Poses::default();
-        Self { enemies: enemies.to_vec(), look, forward: 0, tuning, content, actor, state, tick: Tick(0), poses }
+        let history = History::with_capacity(8);
+        let level = LevelHistory::new(content.level().clone(), content.rules().tick_rate);
+        Self {
+            history,
+            level,
+            enemies: enemies.to_vec(),
+            look,
+            forward: 0,
+            tuning,
+            content,
+            actor,
+            state,
+            tick: Tick(0),
+            poses,
+        }
     }
 
     pub fn step(&mut self, buttons: Buttons) -> Option<AimedShot> {
         for (slot, enemy) in (1..).zip(&mut self.enemies) {
             enemy.feet += enemy.velocity * (1.0 / 128.0);
-            self.poses.set(PlayerId(slot), Pose::of(&Body::at(enemy.feet), Look::default(), enemy.health, 0, None));
+            self.poses.set(PlayerId(slot), Pose::of(enemy.feet, 0.0, Look::default(), enemy.health, 0, None));
         }
         let look = self.look.into();
         let view = ViewTime::at(self.tick);
@@ -77,17 +96,11 @@ impl Range {
         let assist = self.tuning;
         let command = Command { buttons, look, view, forward, assist, ..Command::default() };
         let handed_before = self.state.handed_over();
-        let shown = View { from: &self.poses, to: &self.poses, share: 0.0 };
+        self.history.record(self.tick, &self.poses);
         let mut shot = None;
         self.tick = self.tick + 1;
-        self.actor.step(
-            &self.content,
-            &mut self.state,
-            (self.tick, &command),
-            [].into_iter(),
-            |_| Some(shown),
-            |fired| shot = Some(fired),
-        );
+        let scenery = Scenery { content: &self.content, poses: &self.history, level: &self.level };
+        self.actor.step(scenery, &mut self.state, self.tick, &command, [].into_iter(), |fired| shot = Some(fired));
         self.look += self.state.handed_over() - handed_before;
         shot
     }
@@ -134,8 +147,8 @@ impl Range {
     }
 
     pub fn aids(&self) -> Aids {
-        let shown = (self.state.view, Some(View { from: &self.poses, to: &self.poses, share: 0.0 }));
-        let scene = self.actor.assist_context(&self.content, self.tuning, self.state.body.eye(), shown);
+        let scenery = Scenery { content: &self.content, poses: &self.history, level: &self.level };
+        let scene = self.actor.assist_context(scenery, self.tuning, self.state.body.eye(), self.state.view, false);
         self.state.assist.map(|assist| assist.aids(&scene)).unwrap_or_default()
     }
 }

@@ -52,8 +52,8 @@ fn assert_deadly(weapon: &Weapon) {
 }
 
 #[test]
-fn full_and_light_bots_kill_with_every_built_in_weapon() {
-    for each in &weapon::builtin() {
+fn full_and_light_bots_kill_with_every_built_in_weapon_that_hurts() {
+    for each in weapon::builtin().iter().filter(|weapon| !weapon.is_utility()) {
         assert_deadly(each);
     }
 }

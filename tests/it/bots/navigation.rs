@@ -12,7 +12,9 @@ use proptest::prelude::*;
 use super::survey::{bots, survey};
 use crate::large_levels::{HUT_M, ground, terrain, tower};
 
-const STEP_M: f32 = 0.55;
+fn mesh_of(level: &Level) -> NavMesh {
+    NavMesh::build(level, &Default::default())
+}
 
 /// An upper floor over the ground floor, with stairs of half-metre steps at the far end, or without.
 fn house(has_stairs: bool) -> NavMesh {
@@ -24,7 +26,7 @@ fn house(has_stairs: bool) -> NavMesh {
     for step in (0..5u8).filter(|_| has_stairs).map(f32::from) {
         level.block(Vec3::new(10.0 + step, 0.0, 0.0), Vec3::new(11.0 + step, 2.5 - 0.5 * step, 3.0), Surface::Solid);
     }
-    NavMesh::build(&level.build().unwrap(), STEP_M)
+    mesh_of(&level.build().unwrap())
 }
 
 #[test]
@@ -38,7 +40,7 @@ fn the_way_to_the_floor_above_takes_the_stairs() {
         );
         mesh.route(below, above)
     };
-    assert!(route(house(true)).unwrap().iter().any(|corner| corner.x > 13.0 && corner.z < 4.0));
+    assert!(route(house(true)).unwrap().corners.iter().any(|corner| corner.x > 13.0 && corner.z < 4.0));
     assert_eq!(route(house(false)), None);
 }
 
@@ -50,7 +52,7 @@ fn vast_and_floorless_levels_are_meshed_within_bounds() {
         for &feet in spawns {
             _ = level.spawn(feet, None);
         }
-        NavMesh::build(&level.build().unwrap(), STEP_M)
+        mesh_of(&level.build().unwrap())
     };
     let ends = [Vec3::new(-7000.0, 0.0, -50.0), Vec3::new(7000.0, 0.0, 50.0)];
     let plain = mesh(Vec3::new(-7900.0, -1.0, -7900.0), Vec3::new(7900.0, 0.0, 7900.0), &ends);
@@ -61,21 +63,21 @@ fn vast_and_floorless_levels_are_meshed_within_bounds() {
 #[test]
 fn routes_lead_from_hut_to_hut_through_their_doors_across_four_kilometres() {
     let level = terrain(4000.0, 200, 25);
-    let mesh = NavMesh::build(&level, STEP_M);
+    let mesh = mesh_of(&level);
     let huts: Vec<_> = level.spawns().iter().map(|spawn| mesh.locate(spawn.feet).unwrap()).collect();
     for &hut in &huts[1..] {
         let route = mesh.route(huts[0], hut).unwrap();
         let door = ground(hut.point.x + HUT_M, hut.point.z);
-        assert!(route.iter().any(|corner| (*corner - door).flat().length() < 1.5), "{door:?}");
+        assert!(route.corners.iter().any(|corner| (*corner - door).flat().length() < 1.5), "{door:?}");
     }
 }
 
 #[test]
 fn a_route_climbs_forty_storeys() {
     let level = tower(40);
-    let mesh = NavMesh::build(&level, STEP_M);
+    let mesh = mesh_of(&level);
     let [bottom, top] = [0, 79].map(|spawn| mesh.locate(level.spawns()[spawn].feet).unwrap());
-    assert!(mesh.route(bottom, top).unwrap().len() > 2 * 39);
+    assert!(mesh.route(bottom, top).unwrap().corners.len() > 2 * 39);
 }
 
 #[test]
@@ -99,7 +101,7 @@ fn assert_meshed(name: &str) {
     let content = super::survey::level(name);
     let level = content.level();
     let rules = &content.rules().movement;
-    let mesh = NavMesh::build(level, rules.step_m);
+    let mesh = NavMesh::build(level, rules);
     let spawn = level.spawns()[0].feet;
     let has_spawn = |region: &Region| region.places.iter().any(|place| place.distance(spawn) < 0.5);
     let places = Region::survey(level, rules).into_iter().find(has_spawn).unwrap().places;
@@ -123,7 +125,7 @@ fn real_levels_are_meshed_whole() {
     }
 }
 
-static ARENA: LazyLock<(Level, NavMesh)> = LazyLock::new(|| (arena(), NavMesh::build(&arena(), STEP_M)));
+static ARENA: LazyLock<(Level, NavMesh)> = LazyLock::new(|| (arena(), mesh_of(&arena())));
 
 proptest! {
     #[test]
@@ -132,7 +134,7 @@ proptest! {
         let spots = mesh.spots_around(mesh.locate(level.spawns()[0].feet).unwrap());
         let [from, to] = ends.map(|end| *end.get(spots));
         let mut at = from.point;
-        for corner in mesh.route(from, to).unwrap() {
+        for corner in mesh.route(from, to).unwrap().corners {
             // A leg can run up a ramp and on along its top, so it is tested at head height above the higher end.
             let y = at.y.at_least(corner.y) + 1.5;
             prop_assert!(level.in_sight(Vec3 { y, ..at }, Vec3 { y, ..corner }), "{at:?} to {corner:?}");

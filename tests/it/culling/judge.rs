@@ -5,9 +5,9 @@ use std::fmt;
 use std::time::Duration;
 
 use boresight::simulation::Simulation;
-use boresight_client::{Conditions, Content, PlayerId, ShownPose, Vec3};
+use boresight_client::{Conditions, Content, LevelView, PlayerId, ShownPose, Vec3};
 use boresight_client_sim::bot::{Bot, Spec};
-use boresight_replay::{Event, Tick};
+use boresight_replay::{Event, Tick, View};
 use boresight_server::host::Venue;
 use boresight_shared::rng::Seed;
 
@@ -17,8 +17,8 @@ const HALF_A_SECOND: usize = 64;
 const SPAWN_TICKS: i64 = 24;
 
 /// Whether a ray reaches an end of one of the pose's hitboxes.
-fn is_visible(content: &Content, eye: Vec3, pose: &ShownPose) -> bool {
-    content.skeleton().hitboxes(pose).flat_map(|hitbox| hitbox.ends).any(|point| content.level().in_sight(eye, point))
+fn is_visible(content: &Content, level: LevelView, eye: Vec3, pose: &ShownPose) -> bool {
+    content.skeleton().hitboxes(pose).flat_map(|hitbox| hitbox.ends).any(|point| level.in_sight(eye, point))
 }
 
 #[derive(Debug, Default)]
@@ -71,7 +71,7 @@ impl Tally {
             let is_new = |player| self.spawned_at.get(&player).is_none_or(|at| time.from.since(*at) < SPAWN_TICKS);
             let everybody = world.history().view(time).into_iter().flat_map(|view| view.iter());
             for (enemy, pose) in everybody.filter(|&(enemy, _)| enemy != viewer && !is_new(enemy) && !is_new(viewer)) {
-                if is_visible(world.content(), camera.eye, &pose) {
+                if is_visible(world.content(), world.level().at(time.moment()), camera.eye, &pose) {
                     self.visible += 1;
                     self.missing += u64::from(bot.client.pose_of(enemy).is_none());
                 }
@@ -88,12 +88,14 @@ impl Tally {
                 self.sent_while_hidden.retain(|pair, _| pair.0 != *player && pair.1 != *player);
             }
         }
+        let level = simulation.host.world().level().at(frame.tick.end());
+        let poses = View { from: &frame.poses, to: &frame.poses, share: 0.0 };
         for link in &frame.links {
-            let Some(eye) = frame.poses.get(link.player).map(|pose| pose.shown().eye()) else { continue };
-            for (enemy, pose) in frame.poses.iter().filter(|(enemy, _)| *enemy != link.player) {
+            let Some(eye) = frame.poses.shown(link.player).map(|pose| pose.eye()) else { continue };
+            for (enemy, pose) in poses.iter().filter(|(enemy, _)| *enemy != link.player) {
                 let sent = self.sent_while_hidden.entry((link.player, enemy)).or_default();
                 sent.push(link.sent.contains(enemy));
-                if is_visible(content, eye, &pose.shown()) {
+                if is_visible(content, level, eye, &pose) {
                     sent.clear();
                 } else if let Some(at) = sent.len().checked_sub(HALF_A_SECOND + 1) {
                     self.long_hidden += 1;

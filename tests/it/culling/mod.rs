@@ -39,6 +39,13 @@ fn hidden_enemies_are_withheld_and_nobody_pops_in() {
 }
 
 #[test]
+fn nobody_pops_in_among_doors_lifts_pads_and_smoke_with_sprint_and_lean() {
+    let tally = judged(crate::moving::depot_with("human"), 16, 60);
+    // Less is withheld here: sprint and lean widen every reach, and looping movers hide nobody.
+    assert!(tally.withheld_share() >= 0.5 && tally.missing_share() <= 1e-4, "{tally}");
+}
+
+#[test]
 fn so_it_is_on_a_terrain() {
     assert_culled(on(terrain(400.0, 100, 60), true), 10, 10);
 }

@@ -1,5 +1,6 @@
 //! `boresight map`, on small files and against the tables of real levels.
 
+mod fixtures;
 mod level_file;
 mod meshes;
 mod spawns;

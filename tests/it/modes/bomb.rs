@@ -85,6 +85,22 @@ fn money_buys_in_freeze_time_only_and_survivors_keep_their_weapons() {
 }
 
 #[test]
+fn gear_fills_two_slots_survives_a_new_gun_and_frees_its_slot_when_thrown() {
+    let mut scene = started("round_s = 9");
+    scene.call("rich p0");
+    for ware in ["smoke", "knife", "flash", "rifle"] {
+        say(&mut scene, 0, &format!("buy {ware}"));
+    }
+    assert_eq!(weapons(&mut scene, 0), ["rifle", "pistol", "smoke", "knife"]);
+    wait_for(&mut scene, "round");
+    scene.input(0).slot = 2;
+    scene.play(1500);
+    scene.hold(0, Buttons::FIRE, 100);
+    wait_for(&mut scene, "freeze");
+    assert_eq!(weapons(&mut scene, 0), ["rifle", "pistol", "knife"]);
+}
+
+#[test]
 fn a_bomb_is_planted_only_on_a_site_and_explodes_unless_it_is_defused() {
     let mut scene = started("fuse_s = 12");
     for is_defused in [true, false] {

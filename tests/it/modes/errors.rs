@@ -130,14 +130,14 @@ fn defined_members() -> Vec<(&'static str, Vec<&'static str>)> {
 
 const OBJECTS: &str = "local entity = game:create({ kind = 'a', position = vector.zero })
     local objects = { Game = game, Player = player, Entity = entity, Team = game:team('red'), Zone = game:zone('pad'),
-                      Goal = game:goal(entity), Timer = game:after(9, print) }";
+                      Goal = game:goal(entity), Timer = game:after(9, print), Mover = game:mover('hatch') }";
 
 #[test]
 fn all_that_the_definitions_declare_exists_and_is_in_the_manual() {
     let manual = include_str!("../../../docs/modes.md");
     let words: BTreeSet<_> = manual.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
     let classes = defined_members();
-    assert_eq!(classes.len(), 7);
+    assert_eq!(classes.len(), 8);
     for (class, members) in classes {
         let reads: String = members.iter().map(|member| format!("local _ = objects.{class}.{member}\n")).collect();
         assert_eq!(error_of(&format!("game:on('joined', function(player) {OBJECTS}\n{reads} end)")), "no error");

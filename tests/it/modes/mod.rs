@@ -11,6 +11,7 @@ mod shipped;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::stage::hatch;
 use boresight::simulation::Simulation;
 use boresight_client::{Angles, Buttons, Client, Event, Input, Profile, Vec3};
 use boresight_client_sim::bot::Pilot;
@@ -18,6 +19,7 @@ use boresight_replay::{Effect, Frame, Header, Reader, Recorder};
 use boresight_server::content::{Content, Level, LevelBuilder, Marker, Rules, Surface, Zone};
 use boresight_server::host::Venue;
 use boresight_server::{Verification, VerifyMethod, verify};
+use boresight_shared::level::{FixtureData, MoverData, MoverStart, Travel};
 use serde_json::Value;
 
 use crate::stage::bad_link;
@@ -40,7 +42,7 @@ impl Pilot for Puppet {
     }
 }
 
-/// A floor of 60 m with a wall across x = 15, a zone `pad` ahead of the origin, and a marker `post`.
+/// A floor of 60 m with a wall across x = 15, a zone `pad` ahead of the origin, a marker `post` and a far `hatch`.
 fn floor() -> Level {
     let mut level = LevelBuilder::new("floor");
     level.block(Vec3::new(-30.0, -1.0, -30.0), Vec3::new(30.0, 0.0, 30.0), Surface::Solid);
@@ -49,7 +51,12 @@ fn floor() -> Level {
         level.spawn(Vec3::new(x, 0.0, 0.0), None);
     }
     let pad = Zone::new("pad", Vec3::new(-1.0, 0.0, -5.0), Vec3::new(1.0, 2.0, -3.0));
-    level.build().unwrap().with_places(vec![pad], vec![Marker::new("post", Vec3::new(0.0, 0.0, -10.0))])
+    let hatch = MoverData {
+        start: MoverStart::Mode,
+        ..hatch([[-29.0, 0.0, -29.0], [-28.0, 1.0, -28.0]], Travel::Slide(Vec3::UP))
+    };
+    let level = level.build().unwrap().with_fixtures(FixtureData { movers: vec![hatch], ..FixtureData::default() });
+    level.unwrap().with_places(vec![pad], vec![Marker::new("post", Vec3::new(0.0, 0.0, -10.0))])
 }
 
 fn venue(script: &str, rules: &str) -> Venue {

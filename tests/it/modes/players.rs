@@ -76,6 +76,28 @@ fn every_shot_agrees_while_weapons_change_under_a_held_trigger() {
 }
 
 #[test]
+fn dropping_a_gun_and_picking_it_up_brings_no_shot_sooner() {
+    let shots = |swaps: bool| {
+        let script = r#"game:on("damage", function() return 0 end)
+            function call.arm() p[0]:equip({ "marksman" }) end
+            function call.drop() p[0]:equip({ "pistol" }) game:after(0.03, call.arm) end"#;
+        let mut scene = Scene::new(script, 1);
+        scene.call("arm");
+        scene.play(1000);
+        for _ in 0..40 {
+            let before = scene.client(0).stats().shots_fired;
+            scene.hold(0, Buttons::FIRE, 40);
+            scene.play(160);
+            if swaps && scene.client(0).stats().shots_fired > before {
+                scene.simulation.host.send_admin_message("drop");
+            }
+        }
+        scene.client(0).stats().shots_fired
+    };
+    assert!((2..=shots(false)).contains(&shots(true)));
+}
+
+#[test]
 fn the_script_decides_each_wound_and_hears_of_the_death() {
     let mut scene = Scene::new(
         r#"game:on("damage", function(hit) return 30 end)

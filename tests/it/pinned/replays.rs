@@ -12,6 +12,7 @@ use boresight_server::game::Match;
 use boresight_server::host::Venue;
 use boresight_server::world::MatchSeeds;
 use boresight_server::{VerifyMethod, verify};
+use boresight_shared::level::LevelChange;
 use boresight_shared::protocol::SIMULATION_REVISION;
 use boresight_shared::rng::Seed;
 
@@ -150,6 +151,22 @@ fn a_scripted_mode() {
     assert!(events.iter().any(|event| matches!(event, Event::Effect(applied) if is_plant(&applied.effect))));
 }
 
+/// It also pins how fixtures, a character and the details of poses are stored.
+#[test]
+fn a_world_that_moves() {
+    let events = resimulated("depot", || {
+        let simulation = Simulation::new(&Venue::new(crate::moving::depot_at("human", 32)), 1);
+        let recorder = Recorder::new(Vec::new(), simulation.host.header()).unwrap();
+        let mut recording = Recording { simulation, recorder };
+        for (number, loadout) in (1..=6).zip(["raider", "breacher"].into_iter().cycle()) {
+            recording.add(number, loadout, Device::Mouse, bad_link(80, 0, 0.0));
+        }
+        recording.play_out(40)
+    });
+    assert!(events.iter().any(|event| matches!(event, Event::LevelChanged(LevelChange::Mover(_)))));
+    assert!(events.iter().any(|event| matches!(event, Event::LevelChanged(LevelChange::Smoke(_)))));
+}
+
 /// The replays of earlier revisions, which cannot be re-simulated.
 #[test]
 fn the_rays_of_every_earlier_revision_still_hit_what_they_hit() {
@@ -184,7 +201,11 @@ fn revision_1_plays_alike_where_nothing_was_changed() {
             }
             let received = recorded.commands.iter().filter(|applied| !applied.guessed);
             let played = game.step(&received.map(|applied| (applied.player, applied.command)).collect::<Vec<_>>());
-            assert!(played.events == recorded.events && played.poses == recorded.poses, "{name}: {:?}", played.tick);
+            assert!(
+                played.events == recorded.events && played.poses.iter().eq(recorded.poses.iter()),
+                "{name}: {:?}",
+                played.tick
+            );
         }
     }
 }

@@ -1,34 +1,22 @@
 //! glTF and GLB: the meshes of the default scene, placed by their nodes. Textures are never opened.
 
-mod accessor;
-mod buffers;
-mod error;
 mod primitive;
-mod schema;
 
 use std::path::Path;
 use std::rc::Rc;
 
-use self::accessor::GltfData;
-pub use self::error::GltfError;
-use self::error::{MAX_NODES, item};
 use self::primitive::{MeshPose, PosedPrimitive};
-use self::schema::{GltfMesh, GltfNode, GltfRoot, GltfScene, InstanceAttributes, placement_of_parts};
 use super::extras::Extras;
-use super::geometry::Placement;
-use super::model::{self, Model, Name, Object, Piece};
+use super::model::{self, Model, Name, Object, Piece, TooManyTriangles};
 use super::warning::LevelWarning;
+use crate::geometry::Placement;
+use crate::gltf_file::schema::{GltfMesh, GltfNode, GltfRoot, GltfScene, InstanceAttributes, placement_of_parts};
+use crate::gltf_file::{GltfData, GltfError, GltfFile, MAX_NODES, item};
 use crate::table::excerpt;
 
-pub const GLB_MAGIC: &[u8] = b"glTF";
 /// A step is a primitive placed, or a shape key applied to a triangle. A small file can ask for billions.
 const MAX_STEPS: usize = 20_000_000;
 
-const COMPRESSIONS: [(&str, &str); 3] = [
-    ("KHR_draco_mesh_compression", "Draco"),
-    ("EXT_meshopt_compression", "meshopt"),
-    ("KHR_meshopt_compression", "meshopt"),
-];
 /// How the names begin of extensions that are read, or that leave the geometry at rest alone.
 const HARMLESS_EXTENSIONS: [&str; 9] = [
     "EXT_mesh_gpu_instancing",
@@ -43,22 +31,17 @@ const HARMLESS_EXTENSIONS: [&str; 9] = [
 ];
 
 pub fn read(bytes: &[u8], path: &Path) -> Result<Model, GltfError> {
-    let glb = bytes.starts_with(GLB_MAGIC).then(|| open_glb(bytes)).transpose()?;
-    let json = glb.as_ref().map_or(bytes, |glb| &glb.json);
-    let root: GltfRoot = serde_json::from_str(crate::text::decode(json).trim_end_matches('\0'))?;
+    let file = GltfFile::open(bytes)?;
+    let root = &file.root;
     let mut model = Model::default();
-    model.warnings = check_extensions(&root)?;
-    let uris = root.buffers.iter().map(|buffer| buffer.uri.as_deref());
-    model.has_buffer_files = uris.clone().flatten().any(|uri| !buffers::is_embedded(uri));
-    let buffers = buffers::load(uris, glb.as_ref().and_then(|glb| glb.bin.as_deref()), path)?;
+    model.warnings = unknown_extensions(root);
+    model.has_buffer_files = file.has_buffer_files();
+    let data = file.data(path)?;
 
-    let scene = match root.scene {
-        Some(index) => item(&root.scenes, "scene", index)?,
-        None => root.scenes.iter().find(|scene| !scene.nodes.is_empty()).ok_or(GltfError::NoScene)?,
-    };
+    let scene = root.main_scene()?;
     model.extras = Extras::read(&scene.extras, "the scene", &mut model.warnings);
-    let visits = walk(&root, scene)?;
-    let mut reader = NodeReader::new(GltfData { root: &root, buffers }, &visits, model);
+    let visits = walk(root, scene)?;
+    let mut reader = NodeReader::new(data, &visits, model);
     for visit in &visits {
         reader.add_node(visit).map_err(|cause| GltfError::InNode {
             index: visit.node,
@@ -69,26 +52,10 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<Model, GltfError> {
     Ok(reader.model)
 }
 
-fn open_glb(bytes: &[u8]) -> Result<gltf::Glb<'_>, GltfError> {
-    // The library trusts the length in the header.
-    let stated = bytes.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |length| u32::from_le_bytes(*length));
-    if stated < 20 || stated as usize > bytes.len() {
-        return Err(GltfError::CutShort);
-    }
-    Ok(gltf::Glb::from_slice(bytes)?)
-}
-
-fn check_extensions(root: &GltfRoot) -> Result<Vec<LevelWarning>, GltfError> {
-    let mut warnings = Vec::new();
-    for required in &root.extensions_required {
-        if let Some(&(extension, method)) = COMPRESSIONS.iter().find(|(extension, _)| required == extension) {
-            return Err(GltfError::Compressed { method, extension });
-        }
-        if !HARMLESS_EXTENSIONS.iter().any(|start| required.starts_with(start)) {
-            warnings.push(LevelWarning::UnknownExtension(model::name(required).to_string()));
-        }
-    }
-    Ok(warnings)
+fn unknown_extensions(root: &GltfRoot) -> Vec<LevelWarning> {
+    let unknown =
+        root.extensions_required.iter().filter(|it| !HARMLESS_EXTENSIONS.iter().any(|start| it.starts_with(start)));
+    unknown.map(|extension| LevelWarning::UnknownExtension(model::name(extension).to_string())).collect()
 }
 
 /// A node in its place in the scene.
@@ -225,7 +192,9 @@ impl<'a> NodeReader<'a> {
                 return Err(GltfError::TooMuchWork);
             }
             let Some(posed) = posed.filter(|posed| posed.count_triangles() > 0) else { continue };
-            self.model.count_triangles(posed.count_triangles())?;
+            self.model
+                .count_triangles(posed.count_triangles())
+                .map_err(|TooManyTriangles| GltfError::TooManyTriangles)?;
             let mut piece = Piece { triangles: posed.triangles()?, ..Piece::default() };
             if let Some(material) = primitive.material {
                 let label = item(&self.material_labels, "material", material)?;

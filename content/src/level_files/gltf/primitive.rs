@@ -2,14 +2,9 @@
 
 use boresight_shared::math::Vec3;
 
-use super::accessor::{Accessor, GltfData};
-use super::error::{GltfError, item};
-use super::schema::{GltfPrimitive, GltfSkin, placement_of_matrix};
-use crate::level_files::geometry::Placement;
-
-const TRIANGLES: u32 = 4;
-const TRIANGLE_STRIP: u32 = 5;
-const TRIANGLE_FAN: u32 = 6;
+use crate::geometry::Placement;
+use crate::gltf_file::schema::{GltfPrimitive, GltfSkin, placement_of_matrix};
+use crate::gltf_file::{Accessor, GltfData, GltfError, item, triangle_corners, triangle_count};
 
 /// How a node shows its mesh.
 pub struct MeshPose<'a> {
@@ -22,7 +17,7 @@ pub struct MeshPose<'a> {
 
 pub struct PosedPrimitive<'a> {
     pose: &'a MeshPose<'a>,
-    mode: u32,
+    primitive: &'a GltfPrimitive,
     positions: Accessor<'a, 3>,
     indices: Option<Accessor<'a, 1>>,
     /// The offsets of each shape key that is in force, and its weight.
@@ -34,7 +29,11 @@ pub struct PosedPrimitive<'a> {
 
 impl<'a> PosedPrimitive<'a> {
     /// `None` if it has no positions.
-    pub fn new(data: &'a GltfData, primitive: &GltfPrimitive, pose: &'a MeshPose) -> Result<Option<Self>, GltfError> {
+    pub fn new(
+        data: &'a GltfData,
+        primitive: &'a GltfPrimitive,
+        pose: &'a MeshPose,
+    ) -> Result<Option<Self>, GltfError> {
         let attributes = &primitive.attributes;
         let Some(positions) = data.optional_accessor(attributes.position)? else { return Ok(None) };
         let mut shapes = Vec::new();
@@ -44,14 +43,12 @@ impl<'a> PosedPrimitive<'a> {
             }
         }
         let mut influences = Vec::new();
-        for set in [attributes.joints_0.zip(attributes.weights_0), attributes.joints_1.zip(attributes.weights_1)] {
-            if let Some((joints, weights)) = set.filter(|_| pose.skin.is_some()) {
-                influences.push((data.accessor(joints)?, data.accessor(weights)?));
-            }
+        for (joints, weights) in attributes.influence_sets().filter(|_| pose.skin.is_some()) {
+            influences.push((data.accessor(joints)?, data.accessor(weights)?));
         }
         Ok(Some(Self {
             pose,
-            mode: primitive.mode.unwrap_or(TRIANGLES),
+            primitive,
             positions,
             indices: data.optional_accessor(primitive.indices)?,
             shapes,
@@ -62,11 +59,7 @@ impl<'a> PosedPrimitive<'a> {
 
     pub fn count_triangles(&self) -> usize {
         let corners = self.indices.as_ref().map_or(self.positions.count, |indices| indices.count);
-        match self.mode {
-            TRIANGLES => corners / 3,
-            TRIANGLE_STRIP | TRIANGLE_FAN => corners.saturating_sub(2),
-            _ => 0,
-        }
+        triangle_count(self.primitive, corners)
     }
 
     pub fn count_shapes(&self) -> usize {
@@ -76,11 +69,7 @@ impl<'a> PosedPrimitive<'a> {
     pub fn triangles(&self) -> Result<Vec<[Vec3; 3]>, GltfError> {
         let mirrors = self.influences.is_empty() && self.pose.placement.mirrors();
         let triangle = |index: usize| {
-            let [a, b, c] = match self.mode {
-                TRIANGLE_STRIP => [index, index + 1 + index % 2, index + 2 - index % 2],
-                TRIANGLE_FAN => [0, index + 1, index + 2],
-                _ => [3 * index, 3 * index + 1, 3 * index + 2],
-            };
+            let [a, b, c] = triangle_corners(self.primitive, index);
             let [a, b, c] = [self.corner(a)?, self.corner(b)?, self.corner(c)?];
             Ok(if mirrors { [a, c, b] } else { [a, b, c] })
         };

@@ -10,7 +10,7 @@ use boresight_shared::level::{Level, RayHit, Spawn};
 use boresight_shared::math::{Angles, Vec3};
 use boresight_shared::rules::MovementRules;
 
-use crate::level_files::geometry::Bounds;
+use crate::geometry::Bounds;
 
 const REGIONS_COMPARED: usize = 32;
 const PLACES_SAMPLED: usize = 400;

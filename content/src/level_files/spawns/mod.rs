@@ -3,7 +3,7 @@
 mod found;
 mod sealed;
 
-use boresight_shared::level::{Level, MAX_SPAWNS, Spawn};
+use boresight_shared::level::{Level, MAX_SPAWNS, Mover, Spawn, boxes_meet};
 use boresight_shared::math::{Vec3, wrap_deg};
 use boresight_shared::movement::{MoveContext, Nearby};
 use boresight_shared::rules::MovementRules;
@@ -47,6 +47,18 @@ pub fn settle(
         }
     }
     Ok(spawns)
+}
+
+/// Those of the `found` spawn points that no mover passes and no pad throws from, unless that leaves none.
+pub fn clear_of_fixtures(found: Vec<Spawn>, level: &Level, rules: &MovementRules) -> Vec<Spawn> {
+    let is_clear = |spawn: &Spawn| {
+        let girth = Vec3::new(rules.radius_m, 0.0, rules.radius_m);
+        let body = (spawn.feet - girth, spawn.feet + girth + Vec3::UP * rules.height_m);
+        let mut taken =
+            level.movers().iter().map(Mover::swept_bounds).chain(level.pads().iter().map(|pad| (pad.min, pad.max)));
+        !taken.any(|taken| boxes_meet(taken, body))
+    };
+    if found.iter().any(is_clear) { found.into_iter().filter(is_clear).collect() } else { found }
 }
 
 fn floor_under(at: Vec3, mover: &mut MoveContext) -> Result<Vec3, PlaceFault> {

@@ -16,10 +16,11 @@ use std::sync::Arc;
 use boresight_shared::content::Content;
 use boresight_shared::game::{EntityHistory, EntityId};
 use boresight_shared::ids::{MAX_PLAYERS, MAX_TEAMS, PlayerId, PlayerSet, Team};
+use boresight_shared::level::LevelHistory;
 use boresight_shared::math::Vec3;
 use boresight_shared::time::Tick;
 
-use self::occlusion::{BodyHull, EntitySight, Occlusion, Terrain};
+use self::occlusion::{BodyHull, EntitySight, Occluders, Occlusion, ShutDoors, Terrain};
 pub use self::pvs::Pvs;
 use self::pvs::{Lookup, Scratch};
 use self::safety_rays::SafetyRays;
@@ -33,13 +34,14 @@ pub struct LevelVisibility {
     /// `None` if the level is too large, too tall or too open for a table.
     pub pvs: Option<Pvs>,
     terrain: Option<Terrain>,
+    doors: Option<ShutDoors>,
 }
 
 impl LevelVisibility {
     pub fn new(content: &Content) -> Self {
         let pvs = Pvs::new(content);
         let terrain = pvs.is_none().then(|| Terrain::new(content.level())).flatten();
-        Self { pvs, terrain }
+        Self { pvs, terrain, doors: ShutDoors::new(content.level()) }
     }
 }
 
@@ -135,7 +137,13 @@ impl Visibility {
     }
 
     /// Takes in the players as they are after `tick`.
-    pub fn update<'a>(&mut self, content: &Content, tick: Tick, subjects: impl Iterator<Item = Subject<'a>>) {
+    pub fn update<'a>(
+        &mut self,
+        content: &Content,
+        level: &LevelHistory,
+        tick: Tick,
+        subjects: impl Iterator<Item = Subject<'a>>,
+    ) {
         let mut census = Census::default();
         for subject in subjects {
             self.follow(content, tick, &subject, &mut census);
@@ -152,12 +160,12 @@ impl Visibility {
             let mut enemies = PlayerSet(census.living.0 & !mates.0);
             enemies.remove(player);
             self.look_up(player, enemies, census.refreshed);
-            self.test_occlusion(content, tick, player, enemies, census.spawned);
+            self.test_occlusion(level, tick, player, enemies, census.spawned);
             if let Some(eye) = self.eyes[player.index()]
                 && (tick.0 + u64::from(player.0)).is_multiple_of(TICKS_PER_SAFETY_RAY)
             {
                 let viewer = &mut self.viewers[player.index()];
-                viewer.safety_rays.cast(content.level(), eye, viewer.withheld(), &self.eyes);
+                viewer.safety_rays.cast(level.at(tick.end()), eye, viewer.withheld(), &self.eyes);
             }
         }
     }
@@ -206,9 +214,9 @@ impl Visibility {
         if subject.has_just_spawned {
             census.spawned.insert(player);
         }
-        self.hulls[player.index()] = Some(viewer.occlusion.body_hull(content.rules(), body));
+        self.hulls[player.index()] = Some(viewer.occlusion.body_hull(content, subject, body));
         if let Some(pvs) = &level.pvs
-            && viewer.lookup.refresh(pvs, content.rules(), tick, subject, &mut self.scratch)
+            && viewer.lookup.refresh(pvs, content, tick, subject, &mut self.scratch)
         {
             census.refreshed.insert(player);
         }
@@ -226,20 +234,21 @@ impl Visibility {
 
     fn test_occlusion(
         &mut self,
-        content: &Content,
+        level: &LevelHistory,
         tick: Tick,
         player: PlayerId,
         enemies: PlayerSet,
         spawned: PlayerSet,
     ) {
-        let terrain = self.level.as_ref().and_then(|level| level.terrain.as_ref());
+        let Some(LevelVisibility { terrain, doors, .. }) = self.level.as_deref() else { return };
+        let occluders = Occluders { level, terrain: terrain.as_ref(), doors: doors.as_ref() };
         let Viewer { occlusion, outside_pvs, .. } = &mut self.viewers[player.index()];
         for other in spawned.iter() {
             occlusion.forget(other);
         }
         for enemy in occlusion.untested(PlayerSet(enemies.0 & !outside_pvs.0)) {
             if let Some(hull) = &self.hulls[enemy.index()] {
-                occlusion.test(content, terrain, tick, enemy, hull);
+                occlusion.test(occluders, tick, enemy, hull);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Exact rays to the withheld enemies, one at a time. They find gaps too fine for the other tests, as in a fence.
 
 use boresight_shared::ids::{PlayerId, PlayerSet};
-use boresight_shared::level::Level;
+use boresight_shared::level::LevelView;
 use boresight_shared::math::Vec3;
 
 /// How far below the eye the rays aim: at the head, and at the waist.
@@ -22,7 +22,7 @@ impl SafetyRays {
     }
 
     /// Casts one ray, to the next of the `withheld` players. `heads` is by slot.
-    pub fn cast(&mut self, level: &Level, eye: Vec3, withheld: PlayerSet, heads: &[Option<Vec3>]) {
+    pub fn cast(&mut self, level: LevelView, eye: Vec3, withheld: PlayerSet, heads: &[Option<Vec3>]) {
         for reached in &mut self.reached {
             reached.0 &= withheld.0;
         }

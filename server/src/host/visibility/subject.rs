@@ -1,9 +1,9 @@
 //! A player as culling has to know it, and what both of its stages assume of players.
 
+use boresight_shared::content::Content;
 use boresight_shared::ids::{PlayerId, Team};
-use boresight_shared::math::Limit;
-use boresight_shared::movement::{Body, RADIUS_M};
-use boresight_shared::rules::Rules;
+use boresight_shared::math::{Limit, Vec3};
+use boresight_shared::movement::{Body, Reach};
 use boresight_shared::time::{MOMENTS_PER_TICK, Tick, TickRate};
 
 /// A client that claims a slower link is shown no more than one with this delay.
@@ -16,6 +16,8 @@ pub struct Subject<'a> {
     pub team: Option<Team>,
     /// `None` while it is dead.
     pub body: Option<&'a Body>,
+    /// The velocity that blasts are about to add.
+    pub push: Vec3,
     pub has_just_spawned: bool,
     /// How far its predicted eye runs ahead of its view time, in 256ths of a tick.
     pub delay: i64,
@@ -28,16 +30,23 @@ impl Subject<'_> {
         (period - 1) as f32 * rate.tick_s() + delay_s.at_most(MAX_DELAY_S)
     }
 
+    /// Where `body`, which is its own, can get within `seconds`.
+    pub fn reach(&self, content: &Content, body: &Body, seconds: f32) -> Reach {
+        let rules = content.rules();
+        let mut reach = Reach::in_level(content.level(), body, &rules.movement, rules.tick_rate.tick_s(), seconds);
+        reach.least += self.push.min(Vec3::ZERO) * seconds;
+        reach.most += self.push.max(Vec3::ZERO) * seconds;
+        reach.is_on_foot &= self.push == Vec3::ZERO;
+        reach
+    }
+
     /// Its next turn after `tick`, for work that is done once in `period` ticks. Slots take turns, to spread the cost.
     pub fn next_turn(&self, tick: Tick, period: u64) -> Tick {
         tick + (period - (tick.0 + u64::from(self.player.0)) % period)
     }
 }
 
-/// How far any hitbox reaches from a body's axis.
-pub fn body_radius_m(rules: &Rules) -> f32 {
-    let sizes = &rules.hitboxes;
-    let limbs_m = 0.24 + sizes.arm_radius_m.at_least(sizes.leg_radius_m);
-    let trunk_m = 0.1 + sizes.torso_radius_m.at_least(sizes.head_radius_m);
-    RADIUS_M.at_least(limbs_m).at_least(trunk_m)
+/// How far any hitbox reaches from a body's axis, unless it leans.
+pub fn body_radius_m(content: &Content) -> f32 {
+    content.rules().movement.radius_m.at_least(content.skeleton().girth_m())
 }

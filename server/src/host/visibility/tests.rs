@@ -39,6 +39,7 @@ fn maze(side_m: f32) -> Place {
 fn is_sent((content, level): &Place, feet: [Vec3; 2]) -> bool {
     let mut visibility = Visibility::new(Some(level.clone()));
     let bodies = feet.map(Body::at);
+    let history = LevelHistory::new(content.level().clone(), content.rules().tick_rate);
     for tick in 0..8 {
         let subject = |(slot, body)| Subject {
             player: PlayerId(slot),
@@ -46,8 +47,9 @@ fn is_sent((content, level): &Place, feet: [Vec3; 2]) -> bool {
             body: Some(body),
             has_just_spawned: tick == 0,
             delay: 0,
+            push: Vec3::ZERO,
         };
-        visibility.update(content, Tick(tick), (0..).zip(&bodies).map(subject));
+        visibility.update(content, &history, Tick(tick), (0..).zip(&bodies).map(subject));
     }
     visibility.of(PlayerId(0)).0.contains(PlayerId(1))
 }
@@ -100,7 +102,8 @@ fn a_ridge_of_fine_triangles_hides_a_player_and_a_bridge_does_not() {
     for (mut level, is_visible) in [(hills, false), (bridge, true)] {
         level.spawn(ground(2.0, 10.0), None);
         let (content, _) = place(level);
-        let terrain_only = LevelVisibility { pvs: None, terrain: Some(Terrain::new(content.level()).unwrap()) };
+        let terrain_only =
+            LevelVisibility { pvs: None, doors: None, terrain: Some(Terrain::new(content.level()).unwrap()) };
         assert_eq!(is_sent(&(content, Arc::new(terrain_only)), [ground(2.0, 10.0), ground(98.0, 10.0)]), is_visible);
     }
 }

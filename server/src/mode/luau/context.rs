@@ -41,6 +41,7 @@ pub struct Handles {
     pub data_tables: VecDeque<(String, Table)>,
     pub entities: BTreeMap<EntityId, AnyUserData>,
     pub teams: BTreeMap<Team, AnyUserData>,
+    pub movers: BTreeMap<u8, AnyUserData>,
     pub zones: BTreeMap<usize, AnyUserData>,
 }
 

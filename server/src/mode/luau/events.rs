@@ -1,6 +1,7 @@
 //! Calls a script's handlers, with each event's arguments.
 
 use boresight_shared::game::Effect;
+use boresight_shared::ids::BodyPart;
 use mlua::{Error, IntoLuaMulti, Lua, MultiValue, Value};
 
 use super::context::{apply, state};
@@ -125,7 +126,11 @@ fn arguments_of(lua: &Lua, event: &GameEvent) -> mlua::Result<Option<MultiValue>
         GameEvent::Killed(kill) => {
             let (killer, weapon) = kill.by.unzip();
             let killer = optional_player(lua, killer)?;
-            pack(lua, player(lua, kill.victim)?.map(|victim| (victim, killer, weapon.map(Weapon))))
+            pack(
+                lua,
+                player(lua, kill.victim)?
+                    .map(|victim| (victim, killer, weapon.map(Weapon), kill.part.map(BodyPart::name))),
+            )
         }
         GameEvent::EnteredZone(id, index) | GameEvent::ExitedZone(id, index) => {
             pack(lua, player(lua, id)?.zip(Some(zone(lua, index)?)))

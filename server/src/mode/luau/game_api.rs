@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use boresight_shared::game::{Audience, Effect, Owner, tidy_text};
 use boresight_shared::ids::{MAX_TEAMS, Team};
-use boresight_shared::level::Level;
+use boresight_shared::level::{Level, Mover};
 use boresight_shared::phase::Side;
 use mlua::{
     AnyUserData, Error, Function, Lua, MetaMethod, Result, Table, UserData, UserDataFields, UserDataMethods, Value,
@@ -180,7 +180,7 @@ fn add_flow_methods(methods: &mut impl UserDataMethods<GameHandle>) {
     });
 }
 
-/// Zones, markers, entities, goals and rays.
+/// Zones, markers, movers, entities, goals and rays.
 fn add_level_methods(methods: &mut impl UserDataMethods<GameHandle>) {
     methods.add_method("zone", |lua, _, Text(name)| {
         let level = level(lua)?;
@@ -190,6 +190,10 @@ fn add_level_methods(methods: &mut impl UserDataMethods<GameHandle>) {
         let level = level(lua)?;
         let index = find_place(&level, "marker", &name, level.markers().iter().map(|marker| marker.name.as_str()))?;
         Ok(Point(level.markers()[index].at))
+    });
+    methods.add_method("mover", |lua, _, Text(name)| {
+        let level = level(lua)?;
+        handles::mover(lua, find_place(&level, "mover", &name, level.movers().iter().map(Mover::name))? as u8)
     });
     methods.add_method("zones", |lua, _, prefix: Option<Text>| {
         let level = level(lua)?;

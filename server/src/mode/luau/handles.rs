@@ -1,4 +1,4 @@
-//! The objects that stand for players, entities, teams and zones in a script.
+//! The objects that stand for players, entities, teams, zones and movers in a script.
 //!
 //! Each thing has one object, so that a script can compare two and use one as a key.
 
@@ -54,6 +54,10 @@ pub struct TeamHandle(pub Team);
 #[derive(Clone, Copy, Debug)]
 pub struct ZoneHandle(pub usize);
 
+/// A mover, by its place in the level's list.
+#[derive(Clone, Copy, Debug)]
+pub struct MoverHandle(pub u8);
+
 /// The object of the player in a slot, if there is one.
 pub fn player(lua: &Lua, slot: PlayerId) -> Result<Option<AnyUserData>> {
     let Some(serial) = with_game(lua, |game| game.player(slot).map(|player| player.entrant().serial))? else {
@@ -93,6 +97,10 @@ pub fn team(lua: &Lua, team: Team) -> Result<AnyUserData> {
 
 pub fn zone(lua: &Lua, index: usize) -> Result<AnyUserData> {
     cached(lua, |handles| &mut handles.zones, index, ZoneHandle(index))
+}
+
+pub fn mover(lua: &Lua, index: u8) -> Result<AnyUserData> {
+    cached(lua, |handles| &mut handles.movers, index, MoverHandle(index))
 }
 
 fn cached<K: Ord>(

@@ -8,6 +8,7 @@ mod events;
 mod game_api;
 mod handles;
 mod json;
+mod mover_api;
 mod player_api;
 mod sandbox;
 mod small_apis;

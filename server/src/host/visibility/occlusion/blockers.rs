@@ -33,6 +33,11 @@ impl Blockers {
         self.count > 0 && self.choose(level, shaft, known)
     }
 
+    /// Their places in the level's list.
+    pub fn triangles(&self) -> &[u32] {
+        &self.triangles[..self.count.into()]
+    }
+
     /// Looks for new ones where the line of sight from `eye` to `head` is stopped. Returns whether there are any.
     pub fn search(&mut self, level: &Level, shaft: &Shaft, eye: Vec3, head: Vec3) -> bool {
         let ahead = (head - eye).normalized();

@@ -66,7 +66,9 @@ impl EntitySight {
             let mut blockers = known.map(|pair| pair.blockers).unwrap_or_default();
             let is_hidden = subject.body.zip(hull_of(entity, tick, period)).is_none_or(|(body, hull)| {
                 let lookahead_s = subject.lookahead_s(rate, period);
-                let eye_hull = eye_hull.get_or_insert_with(|| EyeHull::new(level, content.rules(), body, lookahead_s));
+                let eye_hull = eye_hull.get_or_insert_with(|| {
+                    EyeHull::new(level, body, &subject.reach(content, body, lookahead_s), lookahead_s)
+                });
                 let shaft = eye_hull.shaft_to(level, &hull);
                 if blockers.stop(level, &shaft) || terrain.is_some_and(|terrain| terrain.stops(&shaft, None).is_some())
                 {

@@ -1,8 +1,9 @@
 //! The two ends of a shaft: upright shapes around where an eye can get, and where a body can.
 
+use boresight_shared::content::Content;
 use boresight_shared::level::Level;
 use boresight_shared::math::{Limit, Vec3};
-use boresight_shared::movement::{Body, CROUCH_S, CROUCHED_HEIGHT_M, Reach, STANDING_HEIGHT_M};
+use boresight_shared::movement::{Body, CROUCH_S, Reach};
 use boresight_shared::rules::Rules;
 
 use super::super::subject::body_radius_m;
@@ -43,22 +44,30 @@ pub struct EyeHull {
 }
 
 impl EyeHull {
-    pub fn new(level: &Level, rules: &Rules, body: &Body, seconds: f32) -> Self {
-        let reach = Reach::of(body, &rules.movement, rules.tick_rate.tick_s(), seconds);
-        let oval = Oval::within(&reach, 0.0);
-        let eye = body.eye();
+    /// `reach` is that of the next `seconds`.
+    pub fn new(level: &Level, body: &Body, reach: &Reach, seconds: f32) -> Self {
+        let oval = Oval::within(reach, 0.0);
+        let eye = body.upright_eye();
         let ring = SPOKES.map(|[x, z]| {
             let offset = oval.rim(x, z);
             let direction = offset.normalized();
-            eye + direction * room_m(level, eye, direction, offset.length())
+            // A lift or a pad can take the eye over the walls that stand around it now.
+            eye + if reach.is_on_foot { direction * room_m(level, eye, direction, offset.length()) } else { offset }
         });
         Self {
             eye,
             ring,
             headroom_m: Default::default(),
-            rise_m: reach.most.y + stance_change_m(STANDING_HEIGHT_M - body.height(), seconds),
-            drop_m: stance_change_m(body.height() - CROUCHED_HEIGHT_M, seconds) - reach.least.y,
+            rise_m: reach.most.y + stance_change_m(body, 0.0, seconds),
+            drop_m: stance_change_m(body, 1.0, seconds) - reach.least.y,
         }
+    }
+
+    /// A ball that holds it.
+    pub fn ball(&self) -> (Vec3, f32) {
+        let radius_m = self.ring.iter().map(|point| point.distance(self.eye)).fold(0.0, f32::at_least);
+        let half_height_m = self.rise_m.midpoint(self.drop_m);
+        (self.eye + Vec3::UP * (self.rise_m - half_height_m), Vec3::new(radius_m, half_height_m, 0.0).length())
     }
 
     /// The shaft to `target`, whose edges are the lines of sight that pass furthest to each side.
@@ -107,16 +116,23 @@ pub struct BodyHull {
 }
 
 impl BodyHull {
-    /// `descent_m` is what [`descent_m`] gave.
-    pub fn new(rules: &Rules, body: &Body, descent_m: f32, seconds: f32) -> Self {
-        let reach = Reach::of(body, &rules.movement, rules.tick_rate.tick_s(), seconds);
+    /// `reach` is that of the next `seconds`, and `descent_m` is what [`descent_m`] gave.
+    pub fn new(content: &Content, body: &Body, reach: &Reach, descent_m: f32, seconds: f32) -> Self {
+        let above_head_m = (content.skeleton().top_m() - body.stature.height_m(0.0)).at_least(0.0);
         Self {
-            head: body.eye(),
+            head: body.upright_eye(),
             feet: body.feet,
-            oval: Oval::within(&reach, body_radius_m(rules)),
-            low_m: if body.grounded { SOLE_M - descent_m } else { reach.least.y },
-            high_m: body.height() + reach.most.y + stance_change_m(STANDING_HEIGHT_M - body.height(), seconds),
+            oval: Oval::within(reach, body_radius_m(content)),
+            low_m: if body.grounded && reach.is_on_foot { SOLE_M - descent_m } else { reach.least.y },
+            high_m: body.height() + above_head_m + reach.most.y + stance_change_m(body, 0.0, seconds),
         }
+    }
+
+    /// A ball that holds it.
+    pub fn ball(&self) -> (Vec3, f32) {
+        let radius_m = self.oval.radii.x.at_least(self.oval.radii.z);
+        let centre = self.feet + self.oval.centre + Vec3::UP * self.low_m.midpoint(self.high_m);
+        (centre, Vec3::new(radius_m, (self.high_m - self.low_m) / 2.0, 0.0).length())
     }
 
     /// Around a sphere that rests on `base`, and can move this far.
@@ -173,7 +189,8 @@ fn room_m(level: &Level, from: Vec3, direction: Vec3, wanted_m: f32) -> f32 {
     hit.map_or(wanted_m, |hit| (hit.distance_m - STANDOFF_M).at_least(0.0))
 }
 
-/// How much of `left_m` crouching or standing up covers in the time.
-fn stance_change_m(left_m: f32, seconds: f32) -> f32 {
-    left_m.at_most((STANDING_HEIGHT_M - CROUCHED_HEIGHT_M) * seconds / CROUCH_S)
+/// How far the head rises or sinks in the time, on its way to this `crouch`.
+fn stance_change_m(body: &Body, crouch: f32, seconds: f32) -> f32 {
+    let height_m = |crouch| body.stature.height_m(crouch);
+    (height_m(crouch) - body.height()).abs().at_most((height_m(0.0) - height_m(1.0)) * seconds / CROUCH_S)
 }

@@ -1,23 +1,25 @@
-//! Occlusion tests, which need no bake: an enemy is hidden if a hill or a few triangles stop its whole shaft.
+//! Occlusion tests, which need no bake: an enemy is hidden if a hill, smoke or a few triangles stop its whole shaft.
 //!
 //! Several times a second, a *pass* tests the enemies of one viewer. Its answers hold until the next pass.
 
 mod blockers;
 mod entities;
 mod hull;
+mod passing;
 mod shaft;
 mod terrain;
 
 use boresight_shared::content::Content;
 use boresight_shared::ids::{PlayerId, PlayerSet};
-use boresight_shared::movement::Body;
-use boresight_shared::rules::Rules;
-use boresight_shared::time::Tick;
+use boresight_shared::level::{LevelHistory, Surface};
+use boresight_shared::movement::{Body, Reach};
+use boresight_shared::time::{Tick, TickRate};
 
 use self::blockers::Blockers;
 pub use self::entities::EntitySight;
 pub use self::hull::BodyHull;
 use self::hull::EyeHull;
+pub use self::passing::ShutDoors;
 pub use self::terrain::Terrain;
 use super::subject::Subject;
 
@@ -27,6 +29,14 @@ const RETRY_S: f32 = 0.1;
 /// Searches are most of the cost, so a match's viewers share this many for each pass. Other enemies are sent untested.
 const SEARCHES_PER_MATCH: u32 = 192;
 const MIN_SEARCHES: u32 = 3;
+
+/// All that can hide one player from another.
+#[derive(Clone, Copy, Debug)]
+pub struct Occluders<'a> {
+    pub level: &'a LevelHistory,
+    pub terrain: Option<&'a Terrain>,
+    pub doors: Option<&'a ShutDoors>,
+}
 
 /// What one viewer's passes have found.
 #[derive(Debug, Default)]
@@ -41,6 +51,7 @@ pub struct Occlusion {
     last_searched: u8,
     /// Its body as this pass began, and how far ahead its eye may be.
     body: Body,
+    reach: Option<Reach>,
     lookahead_s: f32,
     descent_m: f32,
     /// Made when the pass first needs it.
@@ -53,6 +64,8 @@ pub struct Occlusion {
 struct Pair {
     retry_at: Tick,
     blockers: Blockers,
+    /// Those in the level with its doors shut.
+    door_blockers: Blockers,
     /// Where a hill last stopped the shaft.
     hill: Option<f32>,
 }
@@ -72,6 +85,7 @@ impl Occlusion {
         if let Some(body) = subject.body {
             self.body = *body;
             self.lookahead_s = subject.lookahead_s(rate, period);
+            self.reach = Some(subject.reach(content, body, self.lookahead_s));
             // Another player's pass can begin at the end of this one.
             self.descent_m =
                 hull::descent_m(content.level(), content.rules(), body, 2.0 * period as f32 * rate.tick_s());
@@ -85,10 +99,10 @@ impl Occlusion {
     }
 
     /// Where its own body can get during another player's pass that begins now.
-    pub fn body_hull(&self, rules: &Rules, body: &Body) -> BodyHull {
-        // One tick more, since a snapshot stays on screen into the next tick.
-        let ticks = rules.tick_rate.ticks_in(PASS_PERIOD_S).max(1) + 1;
-        BodyHull::new(rules, body, self.descent_m, ticks as f32 * rules.tick_rate.tick_s())
+    pub fn body_hull(&self, content: &Content, subject: &Subject, body: &Body) -> BodyHull {
+        let rate = content.rules().tick_rate;
+        let seconds = shown_ticks(rate) as f32 * rate.tick_s();
+        BodyHull::new(content, body, &subject.reach(content, body, seconds), self.descent_m, seconds)
     }
 
     /// Drops what is known of an enemy who has just spawned.
@@ -109,31 +123,48 @@ impl Occlusion {
     }
 
     /// Adds `enemy` to the hidden ones, if it is.
-    pub fn test(&mut self, content: &Content, terrain: Option<&Terrain>, tick: Tick, enemy: PlayerId, hull: &BodyHull) {
+    pub fn test(&mut self, occluders: Occluders, tick: Tick, enemy: PlayerId, hull: &BodyHull) {
         self.tested.insert(enemy);
         self.pairs.resize(self.pairs.len().max(enemy.index() + 1), Pair::default());
         let pair = &mut self.pairs[enemy.index()];
-        if tick < pair.retry_at {
-            return;
-        }
-        let level = content.level();
-        let eye_hull =
-            self.eye_hull.get_or_insert_with(|| EyeHull::new(level, content.rules(), &self.body, self.lookahead_s));
+        let Some(reach) = self.reach.as_ref().filter(|_| tick >= pair.retry_at) else { return };
+        let history = occluders.level;
+        let level = history.level();
+        let eye_hull = self.eye_hull.get_or_insert_with(|| EyeHull::new(level, &self.body, reach, self.lookahead_s));
         let shaft = eye_hull.shaft_to(level, hull);
         if pair.blockers.stop(level, &shaft) {
             return self.hidden.insert(enemy);
         }
-        pair.hill = terrain.and_then(|terrain| terrain.stops(&shaft, pair.hill));
-        if pair.hill.is_some() {
+        pair.hill = occluders.terrain.and_then(|terrain| terrain.stops(&shaft, pair.hill));
+        let span = [tick, tick + shown_ticks(history.rate())];
+        let is_in_smoke =
+            || !history.clouds().is_empty() && passing::is_smoke_between(history, span, eye_hull.ball(), hull.ball());
+        let mut is_behind_door = |doors: &ShutDoors| {
+            pair.door_blockers.stop(&doors.level, &shaft) && doors.stay_shut(&pair.door_blockers, history, span)
+        };
+        if pair.hill.is_some() || is_in_smoke() || occluders.doors.is_some_and(&mut is_behind_door) {
             return self.hidden.insert(enemy);
         }
+
         let Some(searches_left) = self.searches_left.checked_sub(1) else { return };
         self.searches_left = searches_left;
         self.last_searched = enemy.0;
-        if pair.blockers.search(level, &shaft, eye_hull.eye, hull.head) {
+        let [eye, head] = [eye_hull.eye, hull.head];
+        let finds_door = |doors: &ShutDoors| {
+            let ahead = (head - eye).normalized();
+            history.at(tick.end()).mover_ray(eye, ahead, eye.distance(head), Surface::stops_sight).is_some()
+                && pair.door_blockers.search(&doors.level, &shaft, eye, head)
+                && doors.stay_shut(&pair.door_blockers, history, span)
+        };
+        if pair.blockers.search(level, &shaft, eye, head) || occluders.doors.is_some_and(finds_door) {
             self.hidden.insert(enemy);
         } else {
-            pair.retry_at = tick + content.rules().tick_rate.ticks_in(RETRY_S);
+            pair.retry_at = tick + history.rate().ticks_in(RETRY_S);
         }
     }
+}
+
+/// How long a pass's answer is on screen: one tick more than the pass, since a snapshot is shown into the next tick.
+fn shown_ticks(rate: TickRate) -> u64 {
+    rate.ticks_in(PASS_PERIOD_S).max(1) + 1
 }

@@ -7,7 +7,6 @@
 use std::collections::VecDeque;
 
 use boresight_shared::math::{Limit, Vec3};
-use boresight_shared::movement::{CROUCHED_HEIGHT_M, EYE_DROP_M, STANDING_HEIGHT_M};
 use boresight_shared::rules::MovementRules;
 
 use super::row::Row;
@@ -196,8 +195,8 @@ impl<'a> Flood<'a> {
         let voxels = |metres: f32| (metres / grid.spacing_m()) as i32;
         Self {
             grid,
-            span_height: (voxels(STANDING_HEIGHT_M + rules.jump_m) + 1).min(TALLEST_SPAN),
-            least_eye: voxels(CROUCHED_HEIGHT_M - EYE_DROP_M),
+            span_height: (voxels(rules.height_m + rules.jump_m) + 1).min(TALLEST_SPAN),
+            least_eye: voxels(rules.stature().eye_m(1.0)),
             climb: voxels(rules.jump_m + rules.step_m),
             leap: voxels(LEAP_M) as u8,
             spans: Vec::new(),

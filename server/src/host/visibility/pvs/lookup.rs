@@ -2,9 +2,9 @@
 //!
 //! Many times a second, a *refresh* finds both sets anew.
 
+use boresight_shared::content::Content;
 use boresight_shared::math::Vec3;
 use boresight_shared::movement::{Body, Reach};
-use boresight_shared::rules::Rules;
 use boresight_shared::time::Tick;
 
 use super::super::subject::{Subject, body_radius_m};
@@ -16,6 +16,9 @@ const REFRESH_PERIOD_S: f32 = 1.0 / 12.0;
 const LOOKAHEAD_MARGIN_S: f32 = 0.02;
 /// The visible cells are rebuilt from nothing after this many refreshes, to drop those that the eye has left behind.
 const REFRESHES_PER_REBUILD: u8 = 3;
+/// A body is flooded from this share of its standing height, down to this far above its feet.
+const WAIST_SHARE: f32 = 0.528;
+const SHIN_M: f32 = 0.35;
 
 #[derive(Debug, Default)]
 pub struct Lookup {
@@ -38,19 +41,27 @@ pub struct Scratch {
 
 impl Lookup {
     /// Finds the player's body cells and visible cells if that is due, and says whether it was.
-    pub fn refresh(&mut self, pvs: &Pvs, rules: &Rules, tick: Tick, subject: &Subject, scratch: &mut Scratch) -> bool {
+    pub fn refresh(
+        &mut self,
+        pvs: &Pvs,
+        content: &Content,
+        tick: Tick,
+        subject: &Subject,
+        scratch: &mut Scratch,
+    ) -> bool {
         let is_due = subject.has_just_spawned || tick >= self.next_refresh;
         let Some(body) = subject.body.filter(|_| is_due) else { return false };
+        let rules = content.rules();
         let tick_s = rules.tick_rate.tick_s();
         let period = rules.tick_rate.ticks_in(REFRESH_PERIOD_S).max(1);
         self.next_refresh = subject.next_turn(tick, period);
 
         // One tick more, since a snapshot stays on screen into the next tick, or further if the next one is lost.
-        scratch.flood_body(pvs, rules, body, (period + 1) as f32 * tick_s);
+        scratch.flood_body(pvs, content, body, &subject.reach(content, body, (period + 1) as f32 * tick_s));
         scratch.volume.find_cells(&pvs.cells, |span| span.low, &mut self.body_cells);
 
         let lookahead_s = subject.lookahead_s(rules.tick_rate, period) + LOOKAHEAD_MARGIN_S;
-        scratch.flood_eye(pvs, rules, body, lookahead_s);
+        scratch.flood_eye(pvs, body, &subject.reach(content, body, lookahead_s));
         scratch.volume.find_cells(&pvs.cells, |span| span.lowest_eye, &mut scratch.eye_cells);
         self.add_visible_cells(pvs, &scratch.eye_cells, subject.has_just_spawned);
         true
@@ -91,22 +102,24 @@ impl Lookup {
 }
 
 impl Scratch {
-    /// Sets the volume to where the eye can get within `seconds`.
-    fn flood_eye(&mut self, pvs: &Pvs, rules: &Rules, body: &Body, seconds: f32) {
-        let reach = Reach::of(body, &rules.movement, rules.tick_rate.tick_s(), seconds);
+    /// Sets the volume to where the eye can get.
+    fn flood_eye(&mut self, pvs: &Pvs, body: &Body, reach: &Reach) {
         // Under a low ceiling, the voxel nearest to the eye itself may lie above that ceiling.
-        let start = body.eye() - Vec3::UP * 0.1;
-        self.volume.flood(&pvs.grid, start, start + reach.least, body.eye() + reach.most);
+        let start = body.upright_eye() - Vec3::UP * 0.1;
+        self.flood(pvs, reach, start, [start + reach.least, body.upright_eye() + reach.most]);
     }
 
-    /// Sets the volume to where any hitbox can get within `seconds`.
-    fn flood_body(&mut self, pvs: &Pvs, rules: &Rules, body: &Body, seconds: f32) {
-        let reach = Reach::of(body, &rules.movement, rules.tick_rate.tick_s(), seconds);
-        let radius_m = body_radius_m(rules);
+    /// Sets the volume to where any hitbox can get.
+    fn flood_body(&mut self, pvs: &Pvs, content: &Content, body: &Body, reach: &Reach) {
+        let radius_m = body_radius_m(content);
         let girth = Vec3::new(radius_m, 0.0, radius_m);
-        let waist = body.feet + Vec3::UP * 0.95;
-        let least = waist + reach.least - girth - Vec3::UP * 0.6;
-        let most = body.eye() + reach.most + girth;
-        self.volume.flood(&pvs.grid, waist, least, most);
+        let waist = body.feet + Vec3::UP * (WAIST_SHARE * body.stature.height_m(0.0));
+        let least = body.feet + reach.least - girth + Vec3::UP * SHIN_M;
+        self.flood(pvs, reach, waist, [least, body.upright_eye() + reach.most + girth]);
+    }
+
+    /// The table has cells only where feet take a player, so it says nothing of one who may be carried or thrown.
+    fn flood(&mut self, pvs: &Pvs, reach: &Reach, start: Vec3, [least, most]: [Vec3; 2]) {
+        if reach.is_on_foot { self.volume.flood(&pvs.grid, start, least, most) } else { self.volume.clear() }
     }
 }

@@ -59,7 +59,13 @@ impl Pvs {
             grid,
             rows: vec![OnceLock::new(); cells.count()],
             cells,
-            key: xxh3_128(&stream::encode(&(BAKE_VERSION, level.hash(), movement.jump_m, movement.step_m))),
+            key: xxh3_128(&stream::encode(&(
+                BAKE_VERSION,
+                level.hash(),
+                movement.jump_m,
+                movement.step_m,
+                movement.stature(),
+            ))),
             is_bake_begun: AtomicBool::new(false),
             claimed_rows: AtomicUsize::new(0),
         };

@@ -61,6 +61,11 @@ impl ReachVolume {
         self.spread();
     }
 
+    /// Empties it, so that it finds no cells.
+    pub fn clear(&mut self) {
+        self.columns.clear();
+    }
+
     /// Sets `found` to the cells that the volume touches. Only the part of each span from `lowest` up counts.
     ///
     /// `found` stays empty if the volume starts outside every cell: the PVS knows nothing about such a place.

@@ -3,7 +3,6 @@
 use boresight_shared::level::MAX_TRIANGLES;
 
 use super::buffers::BufferError;
-use crate::level_files::model::TooManyTriangles;
 
 /// Instances count too. This also ends the walk through nodes that are their own ancestors.
 pub const MAX_NODES: usize = 1_000_000;
@@ -26,8 +25,8 @@ pub enum GltfError {
     NoScene,
     #[error("has more than {MAX_NODES} nodes, or a node that contains itself")]
     TooManyNodes,
-    #[error(transparent)]
-    TooManyTriangles(#[from] TooManyTriangles),
+    #[error("has more than the limit of {MAX_TRIANGLES} triangles")]
+    TooManyTriangles,
     #[error("places too many meshes and shape keys: join the meshes, and apply the shape keys")]
     TooMuchWork,
     #[error("accessor {0} reaches past its buffer, or past {MAX_TRIANGLES} triangles")]

@@ -1,9 +1,10 @@
-//! The part of glTF's JSON that collision needs. The rest is never parsed, so no fault in it can refuse a level.
+//! The part of glTF's JSON that meshes need. The rest is never parsed, so no fault in it can refuse a level.
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::level_files::geometry::Placement;
+use super::error::{GltfError, item};
+use crate::geometry::Placement;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -35,10 +36,10 @@ pub struct GltfNode {
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
     pub weights: Option<Vec<f32>>,
-    matrix: Option<[f32; 16]>,
-    translation: Option<[f32; 3]>,
-    rotation: Option<[f32; 4]>,
-    scale: Option<[f32; 3]>,
+    pub matrix: Option<[f32; 16]>,
+    pub translation: Option<[f32; 3]>,
+    pub rotation: Option<[f32; 4]>,
+    pub scale: Option<[f32; 3]>,
     pub extensions: Option<NodeExtensions>,
     pub extras: Value,
 }
@@ -144,6 +145,23 @@ pub struct GltfBufferView {
 #[derive(Deserialize)]
 pub struct GltfBuffer {
     pub uri: Option<String>,
+}
+
+impl GltfRoot {
+    /// The scene that a viewer shows.
+    pub fn main_scene(&self) -> Result<&GltfScene, GltfError> {
+        match self.scene {
+            Some(index) => item(&self.scenes, "scene", index),
+            None => self.scenes.iter().find(|scene| !scene.nodes.is_empty()).ok_or(GltfError::NoScene),
+        }
+    }
+}
+
+impl VertexAttributes {
+    /// The accessors of each set of four joints and their weights.
+    pub fn influence_sets(&self) -> impl Iterator<Item = (usize, usize)> {
+        [self.joints_0.zip(self.weights_0), self.joints_1.zip(self.weights_1)].into_iter().flatten()
+    }
 }
 
 impl GltfNode {
