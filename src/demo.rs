@@ -29,7 +29,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let venue = arguments.content.venue(|_| ())?;
     arguments.bots.fit_one_match(&venue)?;
     let level = venue.content().level().name().to_owned();
-    boresight::bake::start(vec![venue.clone()], std::time::Duration::from_secs(5));
+    boresight_server::bake::start(vec![venue.clone()], std::time::Duration::from_secs(5));
     let mut config = Config::new(venue);
     config.listen.set_port(0);
     config.max_players = arguments.bots.bots as usize;

@@ -1,10 +1,11 @@
 //! The groups of flags that several commands share: the match, the bots and the link.
 
-use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::ensure;
+pub use boresight_client::Addresses;
 use boresight_client::{Conditions, Device, Outage};
 use boresight_client_sim::bot::Spec;
 use boresight_client_sim::cheat::Cheat;
@@ -196,36 +197,9 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     if duration <= LONGEST_DURATION { Ok(duration) } else { Err("that is longer than ten years".into()) }
 }
 
-/// The addresses that a name has, in the order in which to try them.
-#[derive(Clone, Debug)]
-pub struct Addresses {
-    pub first: SocketAddr,
-    pub others: Vec<SocketAddr>,
-}
-
-impl Addresses {
-    /// From an address with or without its port, or a host name.
-    pub fn resolve(text: &str, usual_port: u16) -> Result<Self, String> {
-        if let Ok(ip) = text.trim_matches(['[', ']']).parse::<IpAddr>() {
-            return Ok(Self { first: (ip, usual_port).into(), others: Vec::new() });
-        }
-        let found = if text.contains(':') { text.to_socket_addrs() } else { (text, usual_port).to_socket_addrs() };
-        let mut found: Vec<_> = found.map_err(|error| error.to_string())?.collect();
-        // Servers listen on IPv4 unless told otherwise, and `localhost` often lists IPv6 first.
-        found.sort_by_key(SocketAddr::is_ipv6);
-        found.dedup();
-        let (&first, others) = found.split_first().ok_or("that name has no address")?;
-        Ok(Self { first, others: others.to_vec() })
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = SocketAddr> + '_ {
-        std::iter::once(self.first).chain(self.others.iter().copied())
-    }
-}
-
 /// The addresses of a game server.
 pub fn addresses(text: &str) -> Result<Addresses, String> {
-    Addresses::resolve(text, DEFAULT_PORT)
+    Addresses::resolve(text, DEFAULT_PORT).map_err(|error| error.to_string())
 }
 
 /// The one address to listen on.

@@ -3,8 +3,6 @@
 //! This is plumbing for the command and its tests. Games use `boresight-client` and `boresight-server`.
 
 #[doc(hidden)]
-pub mod bake;
-#[doc(hidden)]
 pub mod flags;
 #[doc(hidden)]
 pub mod simulation;

@@ -1,7 +1,7 @@
 //! The Boresight client: clock, prediction and interpolation.
 //!
 //! A [`Client`] owns no socket, clock or thread: bytes and time go in, and bytes and things to draw come out. With
-//! the `quic` feature, a `Connection` carries its bytes to a server.
+//! the `quic` feature, a `Connection` carries its bytes to a server, and a `Session` does that on a thread.
 //!
 //! Each frame, a game receives, calls [`Client::edit_input`], sends, and draws [`Client::camera`] and
 //! [`Client::players`]. A shot fired in that frame is judged against exactly those poses.
@@ -70,6 +70,11 @@ pub use self::event::{Agreement, Event, FiredShot, JudgedShot};
 pub use self::game::{Camera, Input};
 pub use self::game_state::GameState;
 pub use self::levels::LevelCache;
+#[cfg(feature = "quic")]
+pub use self::quic::session::Session;
+#[cfg(feature = "quic")]
+#[doc(hidden)]
+pub use self::quic::{Addresses, PUMP_PERIOD, PumpThread};
 #[cfg(feature = "quic")]
 pub use self::quic::{Authority, Connection, Options, Trust};
 pub use self::stats::{Delays, Stats};

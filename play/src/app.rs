@@ -254,6 +254,11 @@ impl EventHandler for App {
         self.set(Control::Key(key), false);
     }
 
+    /// On macOS, Cmd-Q ends the process without a return to `main`.
+    fn quit_requested_event(&mut self) {
+        self.session.close();
+    }
+
     /// This also comes when another window takes the focus.
     fn window_minimized_event(&mut self) {
         self.take_mouse(false);

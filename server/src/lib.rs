@@ -14,6 +14,9 @@
 #[cfg(feature = "net")]
 #[doc(hidden)]
 pub mod admin;
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub mod bake;
 pub mod content;
 #[doc(hidden)]
 pub mod game;

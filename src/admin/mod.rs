@@ -196,7 +196,7 @@ fn sign(settings: &Settings, arguments: &TokenArguments) -> anyhow::Result<ExitC
 
 /// Like the game's addresses, but one without a port gets the admin API's usual one.
 fn addresses(text: &str) -> Result<flags::Addresses, String> {
-    flags::Addresses::resolve(text, boresight_server::net::DEFAULT_PORT + 1)
+    flags::Addresses::resolve(text, boresight_server::net::DEFAULT_PORT + 1).map_err(|error| error.to_string())
 }
 
 /// The one address for the admin API to listen on.

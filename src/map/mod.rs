@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::bail;
-use boresight::bake::{self, Outcome};
 use boresight_content::{Cache, ContentError, LoadedLevel, RayQuery, read_level, read_rays};
+use boresight_server::bake::{self, Outcome};
 use boresight_server::content::{Level, Rules, Sources, Surface};
 use boresight_server::host::Venue;
 

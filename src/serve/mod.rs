@@ -10,9 +10,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use boresight::bake;
 use boresight_client_sim::human::Skill;
 use boresight_server::admin::{Admin, Agones, AgonesOptions, Reloaded, ResultPoster};
+use boresight_server::bake;
 use boresight_server::content::ContentError;
 use boresight_server::net::{Secret, Server, Stats};
 use boresight_server::settings::{Address, Map, Settings};

@@ -11,11 +11,21 @@ fn simulate(flags: &str) -> Value {
 /// The share of compared shots on which both ends agreed, in a run that is large and fair enough to count.
 #[track_caller]
 pub fn agreement(report: &Value, least_compared: f64) -> f64 {
+    agreement_with_hits(report, least_compared, 0.2)
+}
+
+/// The same, where at least this share of the shots has to hit.
+#[track_caller]
+pub fn agreement_with_hits(report: &Value, least_compared: f64, least_hit_share: f64) -> f64 {
     let [fired, hits, compared, agreed] =
         ["fired", "hits", "compared", "agreed"].map(|key| number(&report["shots"][key]));
     let left_out: f64 = report["shots"]["left_out"].as_object().unwrap().values().map(number).sum();
     println!("{} {}", report["shots"], report["commands"]);
-    assert!(compared >= least_compared && hits >= 0.2 * fired && left_out <= 0.2 * fired, "{}", report["shots"]);
+    assert!(
+        compared >= least_compared && hits >= least_hit_share * fired && left_out <= 0.2 * fired,
+        "{}",
+        report["shots"]
+    );
     agreed / compared
 }
 

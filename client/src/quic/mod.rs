@@ -1,9 +1,12 @@
 //! Carries a client's bytes over QUIC. It never blocks and needs no runtime, so it fits into any game loop.
 
+mod addresses;
 mod channel;
 mod key_file;
 mod options;
+mod pump_thread;
 mod race;
+pub(crate) mod session;
 mod socket;
 mod trust;
 
@@ -12,8 +15,10 @@ use std::time::{Duration, Instant};
 
 use boresight_transport::quic::Closed;
 
+pub use self::addresses::Addresses;
 use self::channel::Channel;
 pub use self::options::Options;
+pub use self::pump_thread::{PUMP_PERIOD, PumpThread};
 use self::race::Race;
 pub use self::trust::{Authority, Trust};
 use crate::{Client, CloseCode, Credential, Error, Profile};
@@ -32,6 +37,7 @@ pub struct Connection {
     /// The attempts at the server's other addresses, until one handshake is done.
     race: Option<Race>,
     opened: Instant,
+    is_rejoining: bool,
     /// What came and went before the last reconnection.
     earlier_bytes_received: u64,
     earlier_bytes_sent: u64,
@@ -57,6 +63,7 @@ impl Connection {
             channel,
             race: Some(race),
             opened,
+            is_rejoining: false,
             earlier_bytes_received: 0,
             earlier_bytes_sent: 0,
         })
@@ -109,6 +116,32 @@ impl Connection {
         });
         read?;
         self.channel.error(instant).map_or(Ok(now), Err)
+    }
+
+    /// Receives, advances the client and sends. If the server is lost, it tries once to reconnect.
+    ///
+    /// A server keeps the slot and the score for a while, and one that has restarted has a new match to join.
+    ///
+    /// # Errors
+    /// Once the connection has ended for good, with the cause.
+    pub fn exchange(&mut self) -> Result<Duration, Error> {
+        let now = match self.receive() {
+            Err(Error::Lost) if !self.is_rejoining => {
+                self.is_rejoining = true;
+                self.reconnect(None)?;
+                self.receive()?
+            }
+            received => received?,
+        };
+        self.client.advance(now);
+        self.send();
+        self.is_rejoining &= self.client.content().is_none();
+        Ok(now)
+    }
+
+    /// Whether [`Connection::exchange`] has lost the server, and is not back in a match yet.
+    pub fn is_rejoining(&self) -> bool {
+        self.is_rejoining
     }
 
     /// Why the server closed the connection, once [`Connection::receive`] has returned [`Error::Closed`].

@@ -9,7 +9,7 @@ use quinn_proto::{ClientConfig, Side};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::pki_types::{CertificateDer, ServerName, TrustAnchor, UnixTime};
 use rustls::{DigitallySignedStruct, RootCertStore, SignatureScheme};
 
 use crate::Error;
@@ -30,13 +30,31 @@ pub enum Trust {
 /// Certificate authorities, and the name that they must vouch for.
 #[derive(Clone, Debug)]
 pub struct Authority {
-    roots: Arc<RootCertStore>,
+    roots: Roots,
     name: String,
+}
+
+#[derive(Clone, Debug)]
+enum Roots {
+    Listed(Arc<RootCertStore>),
+    /// Windows fetches its roots only when a certificate needs them, so they cannot be listed. macOS can distrust one.
+    #[cfg(any(windows, target_os = "macos"))]
+    Platform,
+}
+
+impl Roots {
+    fn listed(&self) -> Option<&[TrustAnchor<'static>]> {
+        match self {
+            Self::Listed(store) => Some(&store.roots),
+            #[cfg(any(windows, target_os = "macos"))]
+            Self::Platform => None,
+        }
+    }
 }
 
 impl PartialEq for Authority {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name && self.roots.roots == other.roots.roots
+        self.name == other.name && self.roots.listed() == other.roots.listed()
     }
 }
 
@@ -68,6 +86,9 @@ impl Trust {
     /// # Errors
     /// If the system trusts none, or the name is neither a host name nor an address.
     pub fn system(server_name: &str) -> Result<Self, Error> {
+        #[cfg(any(windows, target_os = "macos"))]
+        return Self::vouched_for_by(Roots::Platform, server_name);
+        #[cfg(not(any(windows, target_os = "macos")))]
         Self::by_roots(rustls_native_certs::load_native_certs().certs, server_name, "the system's store")
     }
 
@@ -76,12 +97,16 @@ impl Trust {
         name: &str,
         source: &str,
     ) -> Result<Self, Error> {
-        ServerName::try_from(name).map_err(|_| failed(format!("{name:?} is no host name")))?;
         let mut roots = RootCertStore::empty();
         if roots.add_parsable_certificates(certificates).0 == 0 {
             return Err(failed(format!("{source} holds no certificate")));
         }
-        Ok(Self::Authority(Authority { roots: Arc::new(roots), name: name.to_owned() }))
+        Self::vouched_for_by(Roots::Listed(Arc::new(roots)), name)
+    }
+
+    fn vouched_for_by(roots: Roots, name: &str) -> Result<Self, Error> {
+        ServerName::try_from(name).map_err(|_| failed(format!("{name:?} is no host name")))?;
+        Ok(Self::Authority(Authority { roots, name: name.to_owned() }))
     }
 
     pub(super) fn server_name(&self) -> &str {
@@ -96,7 +121,13 @@ impl Trust {
         let builder = builder.with_protocol_versions(&[&rustls::version::TLS13]).map_err(failed)?;
         let by_fingerprint = |expected| Arc::new(ByFingerprint { expected, algorithms });
         let builder = match self {
-            Self::Authority(authority) => builder.with_root_certificates(authority.roots.clone()),
+            Self::Authority(Authority { roots: Roots::Listed(store), .. }) => {
+                builder.with_root_certificates(store.clone())
+            }
+            #[cfg(any(windows, target_os = "macos"))]
+            Self::Authority(Authority { roots: Roots::Platform, .. }) => {
+                rustls_platform_verifier::BuilderVerifierExt::with_platform_verifier(builder).map_err(failed)?
+            }
             Self::Fingerprint(expected) => {
                 builder.dangerous().with_custom_certificate_verifier(by_fingerprint(Some(*expected)))
             }

@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
-use boresight_client::{Client, Conditions, Device, LevelCache, Profile, Weapon};
+use boresight_client::{Client, Conditions, Device, LevelCache, PUMP_PERIOD, Profile, Weapon};
 use boresight_client_sim::bot::{Bot, Pilot, Spec};
 use boresight_client_sim::human::Skill;
 use boresight_server::host::{Host, Setup, Venue};
@@ -17,7 +17,7 @@ use super::local_content::LocalContent;
 use super::recording::Recording;
 use super::script_watch::ScriptWatcher;
 use super::watch::WeaponWatcher;
-use super::{Link, PUMP_PERIOD, random_key, range};
+use super::{Link, random_key, range};
 use crate::arguments::Arguments;
 
 /// After a longer stall, such as a suspend, the match goes on from where it was.
@@ -69,7 +69,7 @@ impl Local {
             replays: local.replays.clone(),
         };
         template.venue.check_mode()?;
-        boresight::bake::start(vec![template.venue.clone()], std::time::Duration::ZERO);
+        boresight_server::bake::start(vec![template.venue.clone()], std::time::Duration::ZERO);
         Ok(Self {
             current: LocalMatch::begin(&template)?,
             script_watch: ScriptWatcher::new(&template.venue),

@@ -9,17 +9,14 @@ mod remote;
 mod script_watch;
 mod watch;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::MutexGuard;
 use std::time::Duration;
 
-use boresight_client::{Client, Input};
+use boresight_client::{Client, Input, PumpThread};
 
 use self::local::Local;
 use self::remote::Remote;
 use crate::arguments::Arguments;
-
-/// A packet's time of arrival is known only this well.
-const PUMP_PERIOD: Duration = Duration::from_millis(1);
 
 /// A client, and whatever carries its bytes.
 pub trait Link: Send {
@@ -44,7 +41,18 @@ struct State {
     end: Option<anyhow::Result<()>>,
 }
 
-pub struct Session(Arc<Mutex<State>>);
+impl State {
+    fn pump(&mut self) {
+        if self.end.is_none() {
+            match self.link.pump() {
+                Ok(now) => self.now = now,
+                Err(error) => self.end = Some(Err(error)),
+            }
+        }
+    }
+}
+
+pub struct Session(PumpThread<State>);
 
 impl Session {
     pub fn start(arguments: &Arguments) -> anyhow::Result<Self> {
@@ -52,14 +60,7 @@ impl Session {
             Some(address) => Box::new(Remote::join(address, arguments)?),
             None => Box::new(Local::start(arguments)?),
         };
-        let state = Arc::new(Mutex::new(State { link, now: Duration::ZERO, end: None }));
-        let pumped = Arc::downgrade(&state);
-        std::thread::Builder::new().name("link".into()).spawn(move || {
-            while pumped.upgrade().is_some_and(|state| Self(state).pumped().end.is_none()) {
-                std::thread::sleep(PUMP_PERIOD);
-            }
-        })?;
-        Ok(Self(state))
+        Ok(Self(PumpThread::start(State { link, now: Duration::ZERO, end: None }, State::pump)?))
     }
 
     /// Works on the link as it is at this moment.
@@ -73,29 +74,26 @@ impl Session {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.lock().end.is_some()
+        self.0.lock().end.is_some()
+    }
+
+    /// Says goodbye and completes the replay. [`Session::finish`] tells how that went.
+    pub fn close(&self) {
+        let mut state = self.0.lock();
+        let finished = state.link.finish();
+        state.end = Some(state.end.take().unwrap_or(Ok(())).and(finished));
     }
 
     /// Ends the session, and says why if it had ended by itself.
     pub fn finish(&self) -> anyhow::Result<()> {
-        let mut state = self.lock();
-        state.end.replace(Ok(())).unwrap_or(Ok(())).and(state.link.finish())
+        self.close();
+        self.0.lock().end.replace(Ok(())).unwrap_or(Ok(()))
     }
 
     fn pumped(&self) -> MutexGuard<'_, State> {
-        let mut state = self.lock();
-        if state.end.is_none() {
-            match state.link.pump() {
-                Ok(now) => state.now = now,
-                Err(error) => state.end = Some(Err(error)),
-            }
-        }
+        let mut state = self.0.lock();
+        state.pump();
         state
-    }
-
-    /// After a panic, what was recorded is still worth finishing.
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use boresight::flags::{self, Addresses};
-use boresight_client::{Client, Connection, Credential, Error, Options, Profile, Trust};
+use boresight_client::{Client, Connection, Credential, Options, PUMP_PERIOD, Profile, Trust};
 
-use super::{Link, PUMP_PERIOD};
+use super::Link;
 use crate::arguments::{Arguments, JoinFlags};
 use crate::interrupt;
 
@@ -14,7 +14,6 @@ const MAX_CA_BYTES: u64 = 4 << 20;
 
 pub struct Remote {
     connection: Connection,
-    is_rejoining: bool,
 }
 
 impl Remote {
@@ -23,38 +22,23 @@ impl Remote {
         let addresses = flags::addresses(address).map_err(|cause| anyhow!("no server at {address:?}: {cause}"))?;
         let server = addresses.first;
         let mut options = Options::default();
-        options.trust = trust(&arguments.join, address, &addresses)?;
+        options.trust = trust(&arguments.join, &addresses)?;
         options.link = arguments.link.conditions();
         options.fallbacks = addresses.others;
         let connection = Connection::open(server, profile(arguments)?, &options)?;
-        let mut remote = Self { connection, is_rejoining: false };
+        let mut remote = Self { connection };
         while remote.client().content().is_none() {
             ensure!(!interrupt::has_come(), "interrupted while joining {server}");
-            remote.exchange()?;
+            remote.connection.exchange()?;
             std::thread::sleep(PUMP_PERIOD);
         }
         Ok(remote)
-    }
-
-    fn exchange(&mut self) -> Result<Duration, Error> {
-        let now = self.connection.receive()?;
-        self.client().advance(now);
-        self.connection.send();
-        self.is_rejoining &= self.client().content().is_none();
-        Ok(now)
     }
 }
 
 impl Link for Remote {
     fn pump(&mut self) -> anyhow::Result<Duration> {
-        match self.exchange() {
-            // A server keeps the slot and the score for a while. One that has restarted has a new match to join.
-            Err(Error::Lost) if !self.is_rejoining => {
-                self.is_rejoining = true;
-                Ok(self.connection.reconnect(None).and_then(|()| self.exchange())?)
-            }
-            result => Ok(result?),
-        }
+        Ok(self.connection.exchange()?)
     }
 
     fn client(&mut self) -> &mut Client {
@@ -62,7 +46,7 @@ impl Link for Remote {
     }
 
     fn problem(&self) -> Option<String> {
-        self.is_rejoining.then(|| "The server has stopped answering. Joining again".into())
+        self.connection.is_rejoining().then(|| "The server has stopped answering. Joining again".into())
     }
 
     fn finish(&mut self) -> anyhow::Result<()> {
@@ -84,21 +68,14 @@ fn profile(Arguments { name, weapon, join, .. }: &Arguments) -> anyhow::Result<P
     Ok(profile)
 }
 
-fn trust(join: &JoinFlags, address: &str, addresses: &Addresses) -> anyhow::Result<Trust> {
-    let name = join.server_name.as_deref().unwrap_or(host_of(address));
-    let is_on_loopback = addresses.iter().all(|address| address.ip().is_loopback());
-    Ok(match (&join.fingerprint, &join.ca) {
-        (Some(fingerprint), _) => Trust::fingerprint(fingerprint)?,
-        (None, Some(path)) => Trust::authority(&boresight_content::read_limited(path, MAX_CA_BYTES)?, name)
-            .with_context(|| path.display().to_string())?,
-        (None, None) if is_on_loopback && join.server_name.is_none() => Trust::Loopback,
-        (None, None) => Trust::system(name)?,
-    })
-}
-
-fn host_of(address: &str) -> &str {
-    let is_port = |(host, _): &(&str, &str)| !host.contains(':') || host.ends_with(']');
-    address.rsplit_once(':').filter(is_port).map_or(address, |(host, _)| host).trim_matches(['[', ']'])
+fn trust(join: &JoinFlags, addresses: &Addresses) -> anyhow::Result<Trust> {
+    let ca = join.ca.as_ref().filter(|_| join.fingerprint.is_none());
+    let ca_pem = ca.map(|path| boresight_content::read_limited(path, MAX_CA_BYTES)).transpose()?;
+    let trust = addresses.trust(join.fingerprint.as_deref(), ca_pem.as_deref(), join.server_name.as_deref());
+    match ca {
+        Some(path) => trust.with_context(|| path.display().to_string()),
+        None => Ok(trust?),
+    }
 }
 
 #[cfg(test)]
@@ -127,7 +104,7 @@ mod tests {
         let relay = UdpSocket::bind("127.0.0.1:0").unwrap();
         relay.set_nonblocking(true).unwrap();
         let connection = Connection::open(relay.local_addr().unwrap(), Profile::new("a", [1; 32]), &Options::default());
-        let mut remote = Remote { connection: connection.unwrap(), is_rejoining: false };
+        let mut remote = Remote { connection: connection.unwrap() };
         let mut client_address = None;
         let mut play_until_in = |server: &Server| {
             let began = Instant::now();
@@ -147,11 +124,5 @@ mod tests {
         server.stop();
         while relay.recv(&mut [0; 2048]).is_ok() {}
         play_until_in(&start(server.address().port()));
-    }
-
-    #[test]
-    fn the_host_is_the_address_without_its_port() {
-        let addresses = ["localhost", "localhost:1", "127.0.0.1:1", "::1", "[::1]", "[::1]:1"];
-        assert_eq!(addresses.map(super::host_of), ["localhost", "localhost", "127.0.0.1", "::1", "::1", "::1"]);
     }
 }

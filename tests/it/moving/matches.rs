@@ -18,7 +18,7 @@ use boresight_shared::rng::Seed;
 
 use super::characters::imported;
 use super::{depot_at, depot_with};
-use crate::agreement::agreement;
+use crate::agreement::{agreement, agreement_with_hits};
 use crate::command::{json, number};
 use crate::stage::link;
 
@@ -43,17 +43,27 @@ fn agreement_is_exact_with_the_built_in_character() {
     );
 }
 
+fn assert_agreement_over_ten_thousand_shots(model: &str, least_hit_share: f64) {
+    let (_dir, character) = imported(model);
+    let agreement = |link| {
+        let report = simulate(&character, &format!("--bots 24 --skill 0.8 --duration 240s --weapon rifle {link}"));
+        agreement_with_hits(&report, 10_000.0, least_hit_share)
+    };
+    assert_eq!(["--rtt 0ms", "--rtt 50ms", "--rtt 150ms"].map(agreement), [1.0; 3]);
+    assert!(agreement("--rtt 100ms --jitter 20ms --loss 5%") >= 0.999);
+}
+
 #[test]
 #[ignore = "needs other people's characters"]
-fn agreement_holds_over_ten_thousand_shots_with_real_characters() {
-    for name in ["mannequiny", "robot"] {
-        let (_dir, character) = imported(name);
-        let agreement = |link| {
-            agreement(&simulate(&character, &format!("--bots 24 --duration 180s --weapon rifle {link}")), 10_000.0)
-        };
-        assert_eq!(["--rtt 0ms", "--rtt 50ms", "--rtt 150ms"].map(agreement), [1.0; 3], "{name}");
-        assert!(agreement("--rtt 100ms --jitter 20ms --loss 5%") >= 0.999, "{name}");
-    }
+fn agreement_holds_with_the_robot() {
+    assert_agreement_over_ten_thousand_shots("robot", 0.2);
+}
+
+#[test]
+#[ignore = "needs other people's characters"]
+fn agreement_holds_with_the_mannequin() {
+    // It is much slimmer than the stiff capsules, so fewer shots hit it.
+    assert_agreement_over_ten_thousand_shots("mannequiny", 0.15);
 }
 
 /// Whether a shot's first ray ends as it did, with the movers and the clips either rewound or as they are now.

@@ -5,6 +5,7 @@
 
 mod packets;
 mod replays;
+mod tape;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -85,7 +85,7 @@ impl EyeHull {
             self.highest_towards(level, sides[2]),
             self.highest_towards(level, sides[3]),
         ];
-        Shaft { eye, body: target.corners(sides) }
+        Shaft { eye, body: target.corners(sides).map(|corner| corner - level_ahead * target.overhang_m) }
     }
 
     fn spoke_towards(&self, side: Vec3) -> usize {
@@ -113,6 +113,8 @@ pub struct BodyHull {
     oval: Oval,
     low_m: f32,
     high_m: f32,
+    /// An animated limb reaches this far, also through a thin door. So the shaft ends that much sooner.
+    overhang_m: f32,
 }
 
 impl BodyHull {
@@ -125,6 +127,7 @@ impl BodyHull {
             oval: Oval::within(reach, body_radius_m(content)),
             low_m: if body.grounded && reach.is_on_foot { SOLE_M - descent_m } else { reach.least.y },
             high_m: body.height() + above_head_m + reach.most.y + stance_change_m(body, 0.0, seconds),
+            overhang_m: content.skeleton().rig().map_or(0.0, |_| content.skeleton().girth_m()),
         }
     }
 
@@ -143,6 +146,7 @@ impl BodyHull {
             oval: Oval { centre: Vec3::ZERO, radii: Vec3::splat(radius_m + travel_m) },
             low_m: SOLE_M - travel_m,
             high_m: 2.0 * radius_m + travel_m,
+            overhang_m: 0.0,
         }
     }
 

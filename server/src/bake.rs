@@ -7,7 +7,8 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use boresight_content::Cache;
-use boresight_server::host::{Pvs, Venue};
+
+use crate::host::{Pvs, Venue};
 
 const PROGRESS_PERIOD: Duration = Duration::from_secs(1);
 
