@@ -19,15 +19,19 @@ use boresight_client_sim::bot::Spec;
 use boresight_client_sim::cheat::{Cheat, Kind};
 use boresight_client_sim::human::Skill;
 use boresight_replay::{Batcher, Event, Reader, Writer};
-use boresight_server::content::Sources;
+use boresight_server::content::{Content, Sources};
 use boresight_server::host::Venue;
 use boresight_shared::rng::{Draws, Seed};
 use clap::Parser;
 
 const PLAYERS: u32 = 10;
 const MATCH: Duration = Duration::from_secs(300);
+/// In two honest matches of five, the server stalls after each of this many stretches.
+const STRETCHES: u32 = 15;
 /// A figure from fewer encounters is mostly chance, and is left out of the ranges.
 const FEWEST_FOR_RANGE: u64 = 30;
+/// Honest matches go through these. An empty name is deathmatch.
+const MODES: [&str; 7] = ["", "team-deathmatch", "bomb", "capture-the-flag", "domination", "gun-game", ""];
 /// Gives the same bots on the same links, for comparing kills.
 const SWITCHED_OFF: Cheat = Cheat { kind: Kind::NoSpread, strength: 0.0 };
 
@@ -171,9 +175,7 @@ fn replay(arguments: &Arguments, folder: &Path, seed: u64, cheat: Option<Cheat>)
     if path.exists() {
         return Ok(path);
     }
-    // Half of the honest matches have culling off too, since only there can someone be accused of a wallhack.
-    let culling = cheat.is_none() && seed.is_multiple_of(2);
-    let venue = Venue::new(Sources::default().load(|rules| rules.netcode.culling = culling)?);
+    let venue = Venue::new(content(seed, cheat.is_none())?);
     let mut simulation = Simulation::new(&venue, seed);
     for (spec, link) in bots(arguments, seed, cheat) {
         simulation.add_bot(spec, link);
@@ -182,10 +184,32 @@ fn replay(arguments: &Arguments, folder: &Path, seed: u64, cheat: Option<Cheat>)
     let mut writer = Writer::new(Vec::new(), &header)?;
     let mut batcher = Batcher::new(header.tick_rate);
     let mut batches = Vec::new();
-    simulation.run(MATCH, |frame| batches.extend(batcher.push(frame)));
+    let mut draws = Seed::from_number(seed).derive(2000).stream();
+    for _ in 0..STRETCHES {
+        simulation.run(MATCH / STRETCHES, |frame| batches.extend(batcher.push(frame)));
+        if cheat.is_none() && seed % 5 < 2 {
+            simulation.stall(Duration::from_secs_f32(draws.between(0.05, 3.0)));
+        }
+    }
     batches.into_iter().chain(batcher.flush()).try_for_each(|batch| writer.write(&batch))?;
     fs::write(&path, writer.finish()?)?;
     Ok(path)
+}
+
+/// Two honest matches in three are on a level with movers, with animated bodies, sprint, lean and smoke.
+fn content(seed: u64, is_honest: bool) -> Result<Content> {
+    let mut sources = Sources::default();
+    if is_honest {
+        let mode = MODES[seed as usize % MODES.len()];
+        sources.mode = (!mode.is_empty()).then(|| mode.into());
+        if !seed.is_multiple_of(3) {
+            sources.map = Some("depot".into());
+            sources.character = Some("human".into());
+            sources.rules = Some(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/moving.toml").into());
+        }
+    }
+    // Half of the honest matches have culling off too, since only there can someone be accused of a wallhack.
+    Ok(sources.load(|rules| rules.netcode.culling = is_honest && seed.is_multiple_of(2))?)
 }
 
 fn check(path: &Path) -> Result<BTreeMap<String, PlayerReport>> {
@@ -219,7 +243,8 @@ fn verdicts(players: &[Played]) -> String {
         *by_check.entry(finding.check.name()).or_insert(0) += 1;
     }
     let counts = counts.map(|verdict| format!("{} {}", with(verdict), verdict.name())).join(", ");
-    format!("of {}: {counts} {by_check:?}", players.len())
+    let unusual = players.iter().filter(|one| one.report.unusual).count();
+    format!("of {}: {counts} ({unusual} unusual) {by_check:?}", players.len())
 }
 
 fn print_ranges(players: &[Played]) {

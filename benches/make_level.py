@@ -26,10 +26,7 @@ def vertex(x: float, y: float, z: float) -> str:
 
 
 def box(one: Point, other: Point, at: Point = (0, 0, 0)) -> Iterator[str]:
-    xs, ys, zs = (
-        sorted((a + offset, b + offset))
-        for a, b, offset in zip(one, other, at, strict=True)
-    )
+    xs, ys, zs = (sorted((a + offset, b + offset)) for a, b, offset in zip(one, other, at, strict=True))
     yield from (vertex(x, y, z) for x in xs for y in ys for z in zs)
     yield BOX_FACES
 
@@ -46,9 +43,7 @@ def terrain(side_m: float, squares: int, huts: int) -> Iterator[str]:
         yield f"f {first} {first + 1} {first + row + 1} {first + row}"
     draws = random.Random(1)
     for _ in range(huts):
-        middle = ground(
-            draws.uniform(-0.47, 0.47) * side_m, draws.uniform(-0.47, 0.47) * side_m
-        )
+        middle = ground(draws.uniform(-0.47, 0.47) * side_m, draws.uniform(-0.47, 0.47) * side_m)
         for one, other in HUT:
             yield from box(one, other, middle)
 
@@ -70,22 +65,16 @@ def tower(storeys: int) -> Iterator[str]:
         yield from box((7, -0.3, 11 * side), (15, 0, 15 * side), floor)
         for step in range(14):
             tread = 0.25 * step - STOREY_M
-            yield from box(
-                (step - 7, tread, 11 * side), (step - 6, tread + 0.25, 15 * side), floor
-            )
+            yield from box((step - 7, tread, 11 * side), (step - 6, tread + 0.25, 15 * side), floor)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     shape = parser.add_mutually_exclusive_group(required=True)
-    shape.add_argument(
-        "--terrain", nargs=3, type=int, metavar=("METRES", "SQUARES", "HUTS")
-    )
+    shape.add_argument("--terrain", nargs=3, type=int, metavar=("METRES", "SQUARES", "HUTS"))
     shape.add_argument("--tower", type=int, metavar="STOREYS")
     arguments = parser.parse_args()
-    for line in (
-        terrain(*arguments.terrain) if arguments.terrain else tower(arguments.tower)
-    ):
+    for line in terrain(*arguments.terrain) if arguments.terrain else tower(arguments.tower):
         print(line)
 
 

@@ -19,6 +19,7 @@ mod simulate;
 mod swarm;
 mod terminal;
 mod weapon;
+mod when;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use boresight_shared::math::Limit;
 use serde::Serialize;
 
 use crate::evidence::Evidence;
-use crate::{Check, Encounter, Examined, Finding, SourceError, Verdict};
+use crate::{Check, Encounter, Examined, Finding, MatchRecord, SourceError, Verdict};
 
 /// The evidence of many files. Its size grows with the players and the files, not with their length.
 #[derive(Debug, Default)]
@@ -14,13 +15,14 @@ pub struct Audit {
     problems: Vec<Problem>,
     players: BTreeMap<String, Known>,
     matches: BTreeMap<[u64; 4], usize>,
+    traces: BTreeMap<String, usize>,
+    end_s: f64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Known {
-    name: String,
-    first_source: usize,
-    files: u32,
+    /// There is at least one.
+    matches: Vec<MatchRecord>,
     evidence: Evidence,
 }
 
@@ -34,6 +36,9 @@ pub struct Report {
     pub sources: Vec<String>,
     /// What was wrong with files.
     pub problems: Vec<Problem>,
+    /// How long the longest file is.
+    #[serde(skip)]
+    pub end_s: f64,
 }
 
 /// The advice on one player.
@@ -48,6 +53,10 @@ pub struct PlayerReport {
     pub name: String,
     /// The gravest advice of any check.
     pub verdict: Verdict,
+    /// If it is flagged: how often an honest player would look as bad.
+    pub false_alarm_rate: Option<f64>,
+    /// Whether it is not flagged, but some figure is beyond all honest play. Its verdict is then `too_little_data`.
+    pub unusual: bool,
     /// The checks that flag the player, gravest first.
     pub findings: Vec<Finding>,
     /// Every check that had something to measure, flagged or not.
@@ -56,13 +65,32 @@ pub struct PlayerReport {
     pub not_checked: Vec<Check>,
     /// How many files hold the player.
     pub files: u32,
+    /// Which, as indices into the report's sources.
+    pub sources: Vec<usize>,
     /// Shots fired.
     pub shots: u64,
     /// Hits counted.
     pub hits: u64,
+    /// How often it was reported.
+    pub reported: u64,
+    /// Its record: one entry for each file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub matches: Vec<MatchRecord>,
     /// The first 200 encounters.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub encounters: Vec<Encounter>,
+}
+
+impl PlayerReport {
+    /// Its verdict's name, or `unusual`.
+    pub fn standing(&self) -> &'static str {
+        if self.unusual { "unusual" } else { self.verdict.name() }
+    }
+
+    /// Unusual play lies between `clear` and `review`.
+    fn gravity(&self) -> (bool, bool, Verdict) {
+        (self.verdict.is_flagged(), self.unusual, self.verdict)
+    }
 }
 
 /// Something wrong with a file.
@@ -90,20 +118,28 @@ impl Audit {
         };
         let first = match examined.fingerprint {
             Some(fingerprint) => *self.matches.entry(fingerprint).or_insert(index),
-            None => self.players.get(source).map_or(index, |known| known.first_source),
+            None => *self.traces.entry(source.to_owned()).or_insert(index),
         };
         if first != index {
             return note(format!("the same play as {}; counted once", self.sources[first]), false);
         }
+        self.end_s = self.end_s.at_least(examined.end_s);
         for warning in examined.warnings {
             note(warning, false);
         }
-        for (identity, (name, evidence)) in examined.players {
-            let (id, name) =
-                identity.map_or_else(|| (source.to_owned(), file_stem(source)), |identity| (identity, name));
-            let unknown = || Known { name, first_source: index, files: 0, evidence: Evidence::default() };
-            let known = self.players.entry(id).or_insert_with(unknown);
-            known.files += 1;
+        for (identity, (mut record, evidence)) in examined.players {
+            if identity.is_none() {
+                record.name = file_stem(source);
+            }
+            let known = self.players.entry(identity.unwrap_or_else(|| source.to_owned())).or_default();
+            let verdict = evidence.verdict();
+            known.matches.push(MatchRecord {
+                source: index,
+                verdict,
+                shots: evidence.shots,
+                hits: evidence.hits,
+                ..record
+            });
             known.evidence.add_source(index, &evidence);
         }
     }
@@ -112,22 +148,29 @@ impl Audit {
     pub fn report(&self) -> Report {
         let rank = |(id, known): (&String, &Known)| (known.evidence.suspicion(), self.player_report(id, known));
         let mut ranked: Vec<_> = self.players.iter().map(rank).collect();
-        ranked.sort_by(|one, other| other.1.verdict.cmp(&one.1.verdict).then(other.0.total_cmp(&one.0)));
+        ranked.sort_by(|one, other| other.1.gravity().cmp(&one.1.gravity()).then(other.0.total_cmp(&one.0)));
         let players = ranked.into_iter().map(|(_, player)| player).collect();
-        Report { players, sources: self.sources.clone(), problems: self.problems.clone() }
+        Report { players, sources: self.sources.clone(), problems: self.problems.clone(), end_s: self.end_s }
     }
 
     fn player_report(&self, id: &str, known: &Known) -> PlayerReport {
         let evidence = &known.evidence;
+        let verdict = evidence.verdict();
+        let measures = evidence.measures();
         PlayerReport {
-            source: self.sources[known.first_source].clone(),
+            source: self.sources[known.matches[0].source].clone(),
             id: id.to_owned(),
-            name: known.name.clone(),
-            verdict: evidence.verdict(),
+            name: known.matches[0].name.clone(),
+            verdict,
+            false_alarm_rate: evidence.false_alarm_rate(),
+            unusual: !verdict.is_flagged() && measures.iter().any(|measure| measure.encounters_to_decide.is_some()),
             findings: evidence.findings(),
-            measures: evidence.measures(),
+            measures,
             not_checked: Check::ALL.iter().copied().filter(|&check| evidence.sums(check).count == 0).collect(),
-            files: known.files,
+            files: known.matches.len() as u32,
+            sources: known.matches.iter().map(|record| record.source).collect(),
+            reported: known.matches.iter().map(|record| u64::from(record.reported)).sum(),
+            matches: known.matches.clone(),
             shots: evidence.shots,
             hits: evidence.hits,
             encounters: evidence.encounters.clone(),

@@ -12,6 +12,10 @@ use serde::Serialize;
 pub enum Check {
     /// Shots land closer to a moving enemy than people manage.
     Precision,
+    /// They land closer to one point of its body, in yaw and pitch together.
+    AimPoint,
+    /// That and `Tracking` together are beyond what people do, though neither alone may be.
+    Combined,
     /// The look jumps towards an enemy as the shot leaves.
     Snapping,
     /// The look answers an enemy's changes of speed with no reaction time.
@@ -22,6 +26,8 @@ pub enum Check {
     Trigger,
     /// The look cancels the random part of recoil before it could have been seen.
     Recoil,
+    /// The look undoes each kick of a fixed spray in one lone step.
+    RecoilPattern,
     /// The look follows enemies who could be neither seen nor heard.
     Walls,
     /// Shots claim an older view than the player's other commands do.
@@ -47,6 +53,8 @@ pub(crate) enum Scale {
     Chance,
     /// The negative logarithm of a ratio, with about this standard deviation.
     LogRatio(f64),
+    /// No mean of scores, but a distance from the average person, which allows for how little is known.
+    Deviations,
 }
 
 /// How one check is judged and told.
@@ -73,11 +81,14 @@ impl Check {
     /// Every check, in the order of reports.
     pub const ALL: &[Self] = &[
         Self::Precision,
+        Self::AimPoint,
+        Self::Combined,
         Self::Snapping,
         Self::Tracking,
         Self::SilentAim,
         Self::Trigger,
         Self::Recoil,
+        Self::RecoilPattern,
         Self::Walls,
         Self::ViewTime,
         Self::FastClock,
@@ -89,11 +100,14 @@ impl Check {
     pub fn name(self) -> &'static str {
         match self {
             Self::Precision => "precision",
+            Self::AimPoint => "aim-point",
+            Self::Combined => "combined",
             Self::Snapping => "snapping",
             Self::Tracking => "tracking",
             Self::SilentAim => "silent-aim",
             Self::Trigger => "trigger",
             Self::Recoil => "recoil",
+            Self::RecoilPattern => "recoil-pattern",
             Self::Walls => "walls",
             Self::ViewTime => "view-time",
             Self::FastClock => "fast-clock",
@@ -114,7 +128,7 @@ impl Check {
         match self {
             Self::Precision => Standard {
                 scale: Scale::LogRatio(0.8),
-                honest: [-0.09, 0.3],
+                honest: [-0.36, 0.3],
                 from_people: true,
                 review: 0.5,
                 cheating: Some(1.0),
@@ -122,9 +136,29 @@ impl Check {
                 figure: "shots at a moving enemy were off by {} of a person's usual error",
                 unit: "encounters",
             },
+            Self::AimPoint => Standard {
+                scale: Scale::LogRatio(0.62),
+                honest: [-0.5, 0.17],
+                from_people: true,
+                review: 0.4,
+                cheating: Some(0.8),
+                headline: "Holds one point of the body more tightly than people do",
+                figure: "shots at a moving enemy were off one point of its body by {} of a person's usual error",
+                unit: "encounters",
+            },
+            Self::Combined => Standard {
+                scale: Scale::Deviations,
+                honest: [-2.3, 2.5],
+                from_people: true,
+                review: 3.0,
+                cheating: Some(4.5),
+                headline: "Aims and tracks beyond what people do",
+                figure: "aim point and tracking together lay {} standard deviations from the average person's",
+                unit: "encounters",
+            },
             Self::Snapping => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.048],
+                honest: [0.0, 0.056],
                 from_people: true,
                 review: 0.2,
                 cheating: Some(0.45),
@@ -144,7 +178,7 @@ impl Check {
             },
             Self::SilentAim => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.04],
+                honest: [0.0, 0.035],
                 from_people: true,
                 review: 0.08,
                 cheating: Some(0.25),
@@ -171,6 +205,16 @@ impl Check {
                 headline: "Cancels recoil that nobody can foresee",
                 figure: "the look opposed the random part of each kick before it could be seen, with a correlation of {}",
                 unit: "shots",
+            },
+            Self::RecoilPattern => Standard {
+                scale: Scale::Share,
+                honest: [0.0, 0.1],
+                from_people: false,
+                review: 0.35,
+                cheating: Some(0.6),
+                headline: "Cancels a fixed spray as only a script does",
+                figure: "the look undid the kick in one lone step in {}",
+                unit: "shots of sprays",
             },
             Self::Walls => Standard {
                 scale: Scale::ShareInRuns,
@@ -232,7 +276,7 @@ impl Scale {
     pub(crate) fn figure(self, score: f64) -> f64 {
         match self {
             Self::LogRatio(_) => libm::exp(-score),
-            Self::Share | Self::ShareInRuns | Self::Correlation(_) | Self::Chance => score,
+            Self::Share | Self::ShareInRuns | Self::Correlation(_) | Self::Chance | Self::Deviations => score,
         }
     }
 
@@ -240,6 +284,7 @@ impl Scale {
     pub(crate) fn show(self, score: f64) -> String {
         match self {
             Self::Correlation(_) | Self::Chance => format!("{score:.2}"),
+            Self::Deviations => format!("{score:.1}"),
             Self::Share | Self::ShareInRuns | Self::LogRatio(_) => format!("{:.0}%", self.figure(score) * 100.0),
         }
     }

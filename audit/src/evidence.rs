@@ -2,9 +2,14 @@
 
 use serde::Serialize;
 
+use crate::aim_profile::AimProfile;
 use crate::check::Check;
+use crate::picture::Pictures;
 use crate::score_sums::ScoreSums;
+use crate::tally::Tally;
 
+/// How far below the eye the points lie that a player may be aiming at.
+pub(crate) const AIM_POINTS_M: [f32; 4] = [0.0, 0.2, 0.4, 0.6];
 /// Moments kept for each check: enough to judge a finding by, and few enough to watch in a minute.
 const MOMENTS_KEPT: usize = 5;
 /// Encounters kept for a reviewer who asks about one player.
@@ -44,15 +49,33 @@ pub struct Encounter {
 pub(crate) struct Scores {
     pub total: ScoreSums,
     /// The most suspect single source, so that honest matches cannot bury a dishonest one.
-    pub worst: Option<(usize, ScoreSums)>,
+    pub worst: Option<ScoreSums>,
     /// The highest scores, highest first.
     pub moments: Vec<(f32, Clip)>,
 }
 
 impl Scores {
+    fn score(&mut self, score: f32, start_s: f64, end_s: f64) {
+        if score.is_finite() {
+            self.total.add(ScoreSums { count: 1, sum: score.into(), squares: (score * score).into() });
+            self.keep(score, Clip { source: 0, start_s, end_s });
+        }
+    }
+
+    fn add_source(&mut self, check: Check, source: usize, added: &Self) {
+        let standard = check.standard();
+        self.total.add(added.total);
+        if self.worst.is_none_or(|worst| added.total.excess(&standard) > worst.excess(&standard)) {
+            self.worst = Some(added.total);
+        }
+        for &(score, moment) in &added.moments {
+            self.keep(score, Clip { source, ..moment });
+        }
+    }
+
     fn keep(&mut self, score: f32, moment: Clip) {
         let place = self.moments.partition_point(|&(kept, _)| kept >= score);
-        if score > 0.0 && place < MOMENTS_KEPT {
+        if place < MOMENTS_KEPT {
             self.moments.insert(place, (score, moment));
             self.moments.truncate(MOMENTS_KEPT);
         }
@@ -63,7 +86,13 @@ impl Scores {
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
     scores: [Scores; Check::ALL.len()],
+    /// Each point is scored through all sources, and the best counts. Choosing in each would add up their luck.
+    aim_points: [Scores; AIM_POINTS_M.len()],
+    /// The source that is most suspect by `Check::Combined`.
+    worst_profile: Option<AimProfile>,
     pub(crate) encounters: Vec<Encounter>,
+    /// Those of one file. They are not added up over sources.
+    pub(crate) pictures: Pictures,
     pub(crate) shots: u64,
     pub(crate) hits: u64,
 }
@@ -74,16 +103,32 @@ impl Evidence {
         self.scores(check).total
     }
 
+    /// What `Check::Combined` is judged by.
+    pub fn aim_profile(&self) -> AimProfile {
+        AimProfile([Check::AimPoint, Check::Tracking].map(|check| self.sums(check)))
+    }
+
     pub(crate) fn scores(&self, check: Check) -> &Scores {
-        &self.scores[check as usize]
+        let points = self.aim_points.iter().filter(|_| matches!(check, Check::AimPoint | Check::Combined));
+        points.max_by(|one, other| one.total.sum.total_cmp(&other.total.sum)).unwrap_or(&self.scores[check as usize])
+    }
+
+    /// A check's tally over all sources, and that of the most suspect one.
+    pub(crate) fn tallies(&self, check: Check) -> (Tally, Option<Tally>) {
+        if check == Check::Combined {
+            return (Tally::Profile(self.aim_profile()), self.worst_profile.map(Tally::Profile));
+        }
+        let scores = self.scores(check);
+        (Tally::Scores(scores.total), scores.worst.map(Tally::Scores))
     }
 
     pub(crate) fn score(&mut self, check: Check, score: f32, start_s: f64, end_s: f64) {
-        if score.is_finite() {
-            let scores = &mut self.scores[check as usize];
-            scores.total.add(ScoreSums { count: 1, sum: score.into(), squares: (score * score).into() });
-            scores.keep(score, Clip { source: 0, start_s, end_s });
-        }
+        self.scores[check as usize].score(score, start_s, end_s);
+    }
+
+    /// `point` is a place in [`AIM_POINTS_M`].
+    pub(crate) fn score_aim_point(&mut self, point: usize, score: f32, start_s: f64, end_s: f64) {
+        self.aim_points[point].score(score, start_s, end_s);
     }
 
     pub(crate) fn mark(&mut self, check: Check, marked: bool, start_s: f64, end_s: f64) {
@@ -100,16 +145,15 @@ impl Evidence {
 
     /// Adds all that one file holds about the player. `source` is that file's index.
     pub fn add_source(&mut self, source: usize, other: &Self) {
-        for ((check, scores), added) in Check::ALL.iter().zip(&mut self.scores).zip(&other.scores) {
-            let standard = check.standard();
-            scores.total.add(added.total);
-            if scores.worst.is_none_or(|(_, worst)| added.total.excess(&standard) > worst.excess(&standard)) {
-                scores.worst = Some((source, added.total));
-            }
-            for &(score, moment) in &added.moments {
-                scores.keep(score, Clip { source, ..moment });
-            }
+        for ((&check, scores), added) in Check::ALL.iter().zip(&mut self.scores).zip(&other.scores) {
+            scores.add_source(check, source, added);
         }
+        for (scores, added) in self.aim_points.iter_mut().zip(&other.aim_points) {
+            scores.add_source(Check::AimPoint, source, added);
+        }
+        let excess = |profile: &AimProfile| Tally::Profile(*profile).excess(&Check::Combined.standard());
+        let profiles = self.worst_profile.into_iter().chain([other.aim_profile()]);
+        self.worst_profile = profiles.max_by(|one, other| excess(one).total_cmp(&excess(other)));
         self.shots += other.shots;
         self.hits += other.hits;
         let room = ENCOUNTERS_KEPT - self.encounters.len();

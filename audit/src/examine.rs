@@ -4,12 +4,18 @@ use std::collections::BTreeMap;
 use std::io::{self, BufReader, Read};
 
 use boresight_replay::{Entrant, Event, OpenError, Reader};
+use boresight_shared::math::Limit;
 
 use crate::detect::Detectors;
 use crate::evidence::Evidence;
+use crate::record::MatchRecord;
 use crate::rules::Violations;
 use crate::sampler::{SLOTS, Sampler};
-use crate::trace::{self, TraceError, TraceReader};
+use crate::trace::{self, TraceError, TraceReader, delay};
+
+/// Nearly half an hour at 60 Hz, in about 10 MB.
+const TRACE_PART_ROWS: usize = 100_000;
+const MOST_NAME_CHARS: usize = 128;
 
 /// Why a file could not be examined. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -60,10 +66,12 @@ impl<'a> InputFile<'a> {
 /// What one file shows of its players.
 #[derive(Clone, Debug, Default)]
 pub struct Examined {
-    /// Names and evidence by identity. A trace's one player has neither identity nor name: its file stands for both.
-    pub(crate) players: BTreeMap<Option<String>, (String, Evidence)>,
+    /// By identity. A trace that names no player has its file stand for both.
+    pub(crate) players: BTreeMap<Option<String>, (MatchRecord, Evidence)>,
     /// What was wrong with a file that could still be read.
     pub(crate) warnings: Vec<String>,
+    /// The time of its last frame or row.
+    pub(crate) end_s: f64,
     /// The same for two copies of one replay.
     pub(crate) fingerprint: Option<[u64; 4]>,
 }
@@ -75,14 +83,54 @@ pub struct Examined {
 pub fn examine(input: impl Read) -> Result<Examined, SourceError> {
     match InputFile::open(input)? {
         InputFile::Replay(reader) => Ok(examine_replay(*reader)),
-        InputFile::Trace(samples) => {
-            let mut detectors = Detectors::default();
-            for sample in samples {
-                detectors.push(&sample.map_err(|error| SourceError(Cause::Trace(error)))?);
-            }
-            Ok(Examined { players: [(None, (String::new(), detectors.finish()))].into(), ..Examined::default() })
-        }
+        InputFile::Trace(samples) => examine_trace(*samples),
     }
+}
+
+/// The identity of the player whom a trace's `player` column names.
+pub(crate) fn trace_identity(name: &str) -> String {
+    format!("player:{}", name.to_lowercase().chars().take(MOST_NAME_CHARS).collect::<String>())
+}
+
+/// A trace is read in parts, each of one player, and each part's delay is found by itself.
+fn examine_trace(mut reader: TraceReader) -> Result<Examined, SourceError> {
+    let mut examined = Examined::default();
+    let mut players = BTreeMap::<Option<String>, (String, Detectors)>::new();
+    let mut part = Vec::new();
+    let mut name: Option<String> = None;
+    loop {
+        let sample = reader.next().transpose().map_err(|error| SourceError(Cause::Trace(error)))?;
+        // A name may be given only once, in the first row.
+        let next_name = reader.player().filter(|&next| sample.is_some() && Some(next) != name.as_deref());
+        let is_new_player = next_name.is_some() && players.len() < SLOTS;
+        if sample.is_none() || !part.is_empty() && (is_new_player || part.len() == TRACE_PART_ROWS) {
+            let shown: String = name.iter().flat_map(|name| name.chars()).take(MOST_NAME_CHARS).collect();
+            let (_, detectors) =
+                players.entry(name.as_deref().map(trace_identity)).or_insert((shown, Detectors::default()));
+            let delay_s = delay::find_delay(&part);
+            for sample in delay::retimed(&part, delay_s.unwrap_or(0.0)) {
+                detectors.push(&sample);
+            }
+            if let Some(delay_s) = delay_s.filter(|_| examined.warnings.is_empty()) {
+                let way = if delay_s > 0.0 { "late" } else { "early" };
+                let ms = delay_s.abs() * 1000.0;
+                examined
+                    .warnings
+                    .push(format!("its hits show that its targets are {ms:.0} ms {way}; that is allowed for"));
+            }
+            part.clear();
+        }
+        let Some(sample) = sample else { break };
+        if is_new_player {
+            name = next_name.map(str::to_owned);
+        }
+        examined.end_s = examined.end_s.at_least(sample.time_s);
+        part.push(sample);
+    }
+    let finished = players
+        .into_iter()
+        .map(|(identity, (name, detectors))| (identity, (MatchRecord::new(name, None), detectors.finish())));
+    Ok(Examined { players: finished.collect(), ..examined })
 }
 
 /// One player, from joining to leaving. The checks are given neither its name nor its identity.
@@ -90,6 +138,8 @@ struct PlayerSession {
     entrant: Entrant,
     detectors: Detectors,
     violations: Violations,
+    /// Its wounds to others, also those that come after its death or long after their shot.
+    hits: u64,
 }
 
 fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
@@ -102,10 +152,16 @@ fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
         for event in &frame.events {
             match event {
                 Event::Joined(entrant) => {
+                    let record = || MatchRecord::new(entrant.name.clone(), Some(header.started_unix_ms));
+                    examined
+                        .players
+                        .entry(Some(entrant.identity.clone()))
+                        .or_insert_with(|| (record(), Evidence::default()));
                     let session = PlayerSession {
                         entrant: entrant.clone(),
                         detectors: Detectors::default(),
                         violations: Violations::new(now_s),
+                        hits: 0,
                     };
                     examined.end_session(sessions[entrant.player.index()].replace(Box::new(session)));
                 }
@@ -113,6 +169,11 @@ fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
                 Event::Stalled(_) => {
                     for session in sessions.iter_mut().flatten() {
                         session.violations.excuse_stall(now_s);
+                    }
+                }
+                Event::Hit(hit) if hit.victim != hit.shooter => {
+                    if let Some(session) = &mut sessions[hit.shooter.index()] {
+                        session.hits += 1;
                     }
                 }
                 Event::Refusal(refusal) => {
@@ -128,6 +189,9 @@ fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
                 session.detectors.push(sample);
             }
         });
+        for event in &frame.events {
+            examined.add_to_records(event, &sampler, now_s);
+        }
         for applied in &frame.commands {
             if let Some(session) = &mut sessions[applied.player.index()] {
                 let link = frame.links.binary_search_by_key(&applied.player, |link| link.player).ok();
@@ -135,6 +199,7 @@ fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
                 session.violations.end_tick(now_s, header.tick_rate, applied, link, session.detectors.evidence_mut());
             }
         }
+        examined.end_s = now_s;
         examined.fingerprint = Some([header.match_id.0, header.started_unix_ms, frame.tick.0, frame.state_hash.into()]);
     }
     for session in sessions {
@@ -150,8 +215,35 @@ fn examine_replay(mut reader: Reader<impl Read>) -> Examined {
 impl Examined {
     fn end_session(&mut self, session: Option<Box<PlayerSession>>) {
         let Some(session) = session else { return };
-        let Entrant { identity, name, .. } = session.entrant;
-        let (_, evidence) = self.players.entry(Some(identity)).or_insert_with(|| (name, Evidence::default()));
-        evidence.add_source(0, &session.detectors.finish());
+        let Some((_, evidence)) = self.players.get_mut(&Some(session.entrant.identity)) else { return };
+        let mut found = session.detectors.finish();
+        found.hits = session.hits;
+        evidence.add_source(0, &found);
+        evidence.pictures.add(found.pictures);
+    }
+
+    fn add_to_records(&mut self, event: &Event, sampler: &Sampler, now_s: f64) {
+        match event {
+            Event::Kill(kill) => {
+                if let Some(victim) = sampler.entrant(kill.victim).and_then(|it| self.record_of(&it.identity)) {
+                    victim.deaths += 1;
+                }
+                let killer = kill.by.filter(|&(killer, _)| killer != kill.victim).and_then(|by| sampler.entrant(by.0));
+                if let Some(killer) = killer.and_then(|it| self.record_of(&it.identity)) {
+                    killer.kills += 1;
+                }
+            }
+            Event::Reported(report) => {
+                let reporter = report.reporter.and_then(|slot| sampler.entrant(slot)).map(|it| it.name.clone());
+                if let Some(accused) = self.record_of(&report.accused) {
+                    accused.add_report(now_s, reporter, &report.reason);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn record_of(&mut self, identity: &str) -> Option<&mut MatchRecord> {
+        self.players.get_mut(&Some(identity.to_owned())).map(|(record, _)| record)
     }
 }

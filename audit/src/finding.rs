@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::check::{Check, Scale};
 use crate::evidence::{Clip, Evidence};
-use crate::score_sums::ScoreSums;
+use crate::tally::Tally;
 use crate::verdict::Verdict;
 
 /// A player is `clear` only once some check of aim has scored this many encounters.
@@ -29,6 +29,10 @@ pub struct Finding {
     pub honest_range: [f64; 2],
     /// How many encounters the figure rests on.
     pub encounters: u64,
+    /// If it flags the player: how often an honest one would show evidence as strong on this check.
+    pub false_alarm_rate: Option<f64>,
+    /// If the figure is beyond all honest play, but on too little of it: how many more such encounters would flag it.
+    pub encounters_to_decide: Option<u64>,
     /// The most suspect moments, most suspect first.
     pub moments: Vec<Clip>,
 }
@@ -39,14 +43,20 @@ impl Evidence {
         // Only the checks that would notice an aimbot can clear anyone.
         let counts = |measure: &Finding| {
             measure.verdict.is_flagged()
-                || !(measure.check.is_rule() || matches!(measure.check, Check::Recoil | Check::Walls))
+                || !(measure.check.is_rule()
+                    || matches!(measure.check, Check::Recoil | Check::RecoilPattern | Check::Walls))
         };
-        self.measures()
-            .into_iter()
-            .filter(counts)
-            .map(|measure| measure.verdict)
-            .max()
-            .unwrap_or(Verdict::TooLittleData)
+        let measures = self.measures();
+        let is_unusual = measures.iter().any(|measure| measure.encounters_to_decide.is_some());
+        let gravest = measures.into_iter().filter(counts).map(|measure| measure.verdict).max();
+        gravest.filter(|verdict| verdict.is_flagged() || !is_unusual).unwrap_or(Verdict::TooLittleData)
+    }
+
+    /// If the player is flagged: how often an honest one would look as bad, on any of the checks that ran.
+    pub fn false_alarm_rate(&self) -> Option<f64> {
+        let measures = self.measures();
+        let least = measures.iter().filter_map(|measure| measure.false_alarm_rate).min_by(f64::total_cmp)?;
+        Some(least * measures.len() as f64)
     }
 
     /// The checks that flag the player, gravest first.
@@ -64,40 +74,40 @@ impl Evidence {
 
     /// Orders players of one verdict: higher is more suspect.
     pub fn suspicion(&self) -> f64 {
-        Check::ALL.iter().map(|&check| self.judged(check).1.excess(&check.standard())).fold(f64::MIN, f64::at_least)
+        Check::ALL.iter().map(|&check| self.judged(check).0.excess(&check.standard())).fold(f64::MIN, f64::at_least)
     }
 
-    /// The scores that speak for a check: all of them, unless one source alone is graver.
-    fn judged(&self, check: Check) -> (Option<usize>, ScoreSums) {
-        let scores = self.scores(check);
+    /// The tally that speaks for a check, and whether it is that of one source, which alone is graver than all.
+    fn judged(&self, check: Check) -> (Tally, bool) {
         let standard = check.standard();
-        match scores.worst {
-            Some((source, worst)) if worst.accusation(&standard) > scores.total.accusation(&standard) => {
-                (Some(source), worst)
-            }
-            _ => (None, scores.total),
+        match self.tallies(check) {
+            (total, Some(worst)) if worst.accusation(&standard) > total.accusation(&standard) => (worst, true),
+            (total, _) => (total, false),
         }
     }
 
     fn measure(&self, check: Check) -> Finding {
         let standard = check.standard();
         let scale = standard.scale;
-        let (only_source, sums) = self.judged(check);
+        let (tally, is_of_one_source) = self.judged(check);
+        let level = tally.level(&standard);
+        let encounters_to_decide = tally.encounters_to_decide(&standard);
         let is_blind = self.sums(Check::Precision).count == 0 && matches!(check, Check::Snapping | Check::SilentAim);
         let fewest = if is_blind { FEWEST_TO_CLEAR_BLIND } else { FEWEST_TO_CLEAR };
-        let unaccused = if sums.count >= fewest { Verdict::Clear } else { Verdict::TooLittleData };
-        let verdict = sums.accusation(&standard).unwrap_or(unaccused);
+        let is_enough = tally.count() >= fewest && encounters_to_decide.is_none();
+        let unaccused = if is_enough { Verdict::Clear } else { Verdict::TooLittleData };
+        let verdict = tally.accusation(&standard).unwrap_or(unaccused);
 
         let mut honest = standard.honest;
         honest.sort_by(|one, other| scale.figure(*one).total_cmp(&scale.figure(*other)));
         let reason = format!(
             "{}{}{} {} {}{} ({}: {} to {})",
             if verdict.is_flagged() { format!("{}: ", standard.headline) } else { String::new() },
-            standard.figure.replace("{}", &scale.show(sums.level(scale))),
+            standard.figure.replace("{}", &scale.show(level)),
             if matches!(scale, Scale::Share | Scale::ShareInRuns) { " of" } else { ", over" },
-            sums.count,
+            tally.count(),
             standard.unit,
-            if only_source.is_some() { " in one match" } else { "" },
+            if is_of_one_source { " in one match" } else { "" },
             if standard.from_people { "people" } else { "honest bots" },
             scale.show(honest[0]),
             scale.show(honest[1]),
@@ -106,9 +116,11 @@ impl Evidence {
             check,
             verdict,
             reason,
-            figure: scale.figure(sums.level(scale)),
+            figure: scale.figure(level),
             honest_range: honest.map(|score| scale.figure(score)),
-            encounters: sums.count,
+            encounters: tally.count(),
+            false_alarm_rate: verdict.is_flagged().then(|| tally.false_alarm_rate(&standard)),
+            encounters_to_decide,
             moments: self.scores(check).moments.iter().map(|&(_, moment)| moment).collect(),
         }
     }

@@ -12,8 +12,12 @@
 //! assert_eq!(audit.report().players[0].verdict, Verdict::TooLittleData);
 //! ```
 
+#[doc(hidden)]
+pub mod aim_profile;
 mod audit;
 mod check;
+#[doc(hidden)]
+pub mod course;
 #[doc(hidden)]
 pub mod detect;
 #[doc(hidden)]
@@ -28,12 +32,15 @@ mod lost_joins;
 pub mod overlay;
 #[doc(hidden)]
 pub mod page;
+mod picture;
+mod record;
 mod rules;
 #[doc(hidden)]
 pub mod sample;
 #[doc(hidden)]
 pub mod sampler;
 mod score_sums;
+mod tally;
 #[doc(hidden)]
 pub mod trace;
 mod verdict;
@@ -48,5 +55,9 @@ pub use evidence::{Clip, Encounter};
 pub use examine::{Examined, SourceError, examine};
 #[doc(hidden)]
 pub use finding::Finding;
+#[doc(hidden)]
+pub use record::{Complaint, MatchRecord};
+#[doc(hidden)]
+pub use score_sums::ScoreSums;
 #[doc(hidden)]
 pub use verdict::Verdict;

@@ -1,7 +1,7 @@
 //! Which enemies one player could see, and which could be neither seen nor heard.
 
-use boresight_replay::{Angles, Header, History, PlayerId, PlayerSet, ShownPose, Team, Vec3, ViewTime};
-use boresight_shared::level::Surface;
+use boresight_replay::{Angles, Header, History, PlayerId, PlayerSet, ShownPose, Team, Tick, Vec3, ViewTime};
+use boresight_shared::level::{LevelHistory, LevelView, Surface};
 use boresight_shared::math::Limit;
 
 use crate::sample::Target;
@@ -14,8 +14,8 @@ const FOLLOWED_COS: f32 = 0.9;
 const RECHECK_S: f64 = 0.06;
 /// How long a person can follow someone from memory, or from the sound of a shot.
 const REMEMBERED_S: f64 = 1.0;
-/// Footsteps carry this far.
-const EARSHOT_M: f32 = 6.0;
+/// As many as the history of poses holds.
+const SENT_TICKS: usize = 256;
 
 /// The match as it stands.
 pub(crate) struct SampleContext<'a> {
@@ -23,6 +23,9 @@ pub(crate) struct SampleContext<'a> {
     pub history: &'a History,
     /// When each slot last fired.
     pub fired_s: &'a [f64],
+    pub level: &'a LevelHistory,
+    /// How far footsteps carry.
+    pub earshot_m: f32,
 }
 
 /// Where a player looks from and at.
@@ -32,12 +35,16 @@ pub(crate) struct Viewpoint {
     pub eye: Vec3,
     pub look: Angles,
     pub view: ViewTime,
+    /// Whom its shot's ray has hit.
+    pub victim: Option<PlayerId>,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct EnemyVisibility {
     checked_s: f64,
     is_visible: bool,
+    /// Whether a wall hides it. Smoke is thin at its edge and a door has gaps, so neither counts.
+    is_walled_off: bool,
     seen_s: f64,
 }
 
@@ -45,14 +52,24 @@ struct EnemyVisibility {
 pub(crate) struct LineOfSight {
     player: PlayerId,
     team: Option<Team>,
-    /// The players that the server was sending to this one.
-    pub sent: PlayerSet,
+    /// The players that the server sent to this one, in each of the last ticks.
+    sent: Vec<(Tick, PlayerSet)>,
     by_slot: Vec<EnemyVisibility>,
 }
 
 impl LineOfSight {
     pub fn new(player: PlayerId, team: Option<Team>) -> Self {
-        Self { player, team, sent: PlayerSet(u128::MAX), by_slot: Vec::new() }
+        Self { player, team, sent: vec![Default::default(); SENT_TICKS], by_slot: Vec::new() }
+    }
+
+    pub fn note_sent(&mut self, tick: Tick, sent: PlayerSet) {
+        self.sent[tick.0 as usize % SENT_TICKS] = (tick, sent);
+    }
+
+    /// Those of `living` that its view held. That is an earlier tick's, in which the victim of this one still lived.
+    fn sent_at(&self, view: ViewTime, living: PlayerSet) -> PlayerSet {
+        let (tick, sent) = self.sent[view.from.0 as usize % SENT_TICKS];
+        if tick == view.from { PlayerSet(sent.0 & living.0) } else { living }
     }
 
     /// The visible enemy nearest the crosshair or, with none in view, the nearest of those who gave no sign.
@@ -61,9 +78,14 @@ impl LineOfSight {
         // A mode can move a player to another team.
         self.team = view.to.get(self.player).map_or(self.team, |own| own.team);
         let ahead = viewpoint.look.direction();
+        let target = |(enemy, pose)| target(context, viewpoint, ahead, enemy, &pose);
+        let victim = viewpoint.victim.and_then(|victim| Some((victim, view.get(victim)?)));
+        if let Some(victim) = victim.filter(|(_, pose)| pose.is_enemy_of(self.team)) {
+            return (Some(target(victim)), None);
+        }
         let mut visible = (IN_VIEW_COS, None);
         let mut unseen = (FOLLOWED_COS, None);
-        for enemy in PlayerSet(self.sent.0 & view.from.players().0).iter() {
+        for enemy in self.sent_at(viewpoint.view, view.from.players()).iter() {
             let Some(pose) = view.get(enemy).filter(|pose| enemy != self.player && pose.is_enemy_of(self.team)) else {
                 continue;
             };
@@ -77,11 +99,13 @@ impl LineOfSight {
             let known_s = seen_s.at_least(context.fired_s[enemy.index()]);
             if is_visible && closeness > visible.0 {
                 visible = (closeness, Some((enemy, pose)));
-            } else if viewpoint.time_s - known_s > REMEMBERED_S && distance_m > EARSHOT_M && closeness > unseen.0 {
+            } else if viewpoint.time_s - known_s > REMEMBERED_S
+                && distance_m > context.earshot_m
+                && closeness > unseen.0
+            {
                 unseen = (closeness, Some((enemy, pose)));
             }
         }
-        let target = |(enemy, pose)| target(context, viewpoint, ahead, enemy, &pose);
         (visible.1.map(target), unseen.1.filter(|_| visible.1.is_none()).map(target))
     }
 
@@ -93,20 +117,30 @@ impl LineOfSight {
         pose: &ShownPose,
     ) -> EnemyVisibility {
         if self.by_slot.len() <= enemy.index() {
-            let unknown = EnemyVisibility { checked_s: f64::MIN, is_visible: false, seen_s: f64::MIN };
+            let unknown =
+                EnemyVisibility { checked_s: f64::MIN, is_visible: false, is_walled_off: true, seen_s: f64::MIN };
             self.by_slot.resize(enemy.index() + 1, unknown);
         }
         let known = &mut self.by_slot[enemy.index()];
         if viewpoint.time_s - known.checked_s >= RECHECK_S {
             let points = [pose.eye(), pose.chest(), pose.feet + Vec3::UP * 0.3];
-            known.is_visible = points.into_iter().any(|point| context.header.level.in_sight(viewpoint.eye, point));
+            let level = context.level.at(viewpoint.view.moment());
+            let mut open = points.into_iter().filter(|&point| level.level().in_sight(viewpoint.eye, point)).peekable();
+            known.is_walled_off = open.peek().is_none();
+            known.is_visible = open.any(|point| !is_veiled(level, viewpoint.eye, point));
             known.checked_s = viewpoint.time_s;
         }
-        if known.is_visible {
+        if !known.is_walled_off {
             known.seen_s = viewpoint.time_s;
         }
         *known
     }
+}
+
+/// Whether a mover or smoke is between two points.
+fn is_veiled(level: LevelView, from: Vec3, to: Vec3) -> bool {
+    level.is_smoke_between(from, to)
+        || level.mover_ray(from, (to - from).normalized(), from.distance(to), Surface::stops_sight).is_some()
 }
 
 fn target(context: &SampleContext, viewpoint: Viewpoint, ahead: Vec3, enemy: PlayerId, pose: &ShownPose) -> Target {
@@ -128,4 +162,9 @@ fn target(context: &SampleContext, viewpoint: Viewpoint, ahead: Vec3, enemy: Pla
         under_crosshair: Some(met.is_some_and(is_open)),
         own_yaw_dps: Some(turn_rad.to_degrees() * header.tick_rate.hz() as f32),
     }
+}
+
+/// The slot that [`target`] has put into an id.
+pub(crate) fn slot_of(target: &Target) -> PlayerId {
+    PlayerId((target.id >> 8) as u8)
 }

@@ -37,11 +37,12 @@ struct Refused {
     has_late_press: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Span {
     start_s: f64,
     ticks: u32,
     early_ticks: u32,
+    lead_ms_sum: f32,
     impossible: u32,
 }
 
@@ -76,6 +77,8 @@ pub(crate) struct Violations {
     last_moved: (u32, f64),
     /// When the last two stalls ended, latest first.
     stalls_s: [f64; 2],
+    /// How late the commands of the last stall were.
+    stall_us: u32,
     chance: StallChance,
     /// For how long commands have come without a press. A link that is down makes no pause of the player's.
     paused_s: f64,
@@ -91,10 +94,11 @@ impl Violations {
         Self {
             refused: Refused::default(),
             is_early: false,
-            span: Span { start_s: now_s, ticks: 0, early_ticks: 0, impossible: 0 },
+            span: Span { start_s: now_s, ..Span::default() },
             background: (0, f64::MIN),
             last_moved: (0, f64::MIN),
             stalls_s: [f64::MIN; 2],
+            stall_us: 0,
             chance: StallChance::default(),
             paused_s: PRESS_PAUSE_S,
             first_press_s: f64::MIN,
@@ -143,6 +147,9 @@ impl Violations {
             self.check_view(now_s, is_press, refused.view_moved_us, evidence);
         }
         let is_stall = refused.late_us >= STALL_US;
+        if is_stall {
+            self.stall_us = refused.late_us;
+        }
         self.check_hoarding(now_s, is_press || refused.has_late_press, is_stall, evidence);
         if now_s - self.first_press_s > BACKGROUND_S {
             let tick_s = f64::from(rate.tick_s());
@@ -152,18 +159,20 @@ impl Violations {
             self.chance.watch(tick_s, near_stall_s + late_s);
         }
 
-        let leads_too_far = link.is_some_and(|link| {
-            f32::from(link.lead_ticks) * rate.tick_s() * 1000.0
-                > MOST_LEAD_MS + LEAD_PER_JITTER * f32::from(link.jitter_ms)
-        });
+        let lead_ms = link.map_or(0.0, |link| f32::from(link.lead_ticks) * rate.tick_s() * 1000.0);
+        let leads_too_far =
+            link.is_some_and(|link| lead_ms > MOST_LEAD_MS + LEAD_PER_JITTER * f32::from(link.jitter_ms));
         let span = &mut self.span;
         span.ticks += 1;
+        span.lead_ms_sum += lead_ms;
         span.early_ticks += u32::from(std::mem::take(&mut self.is_early) || leads_too_far);
         if now_s - span.start_s >= SPAN_S {
             // After a link speeds up, an honest client is early too, until it has heard so.
             evidence.mark(Check::FastClock, 2 * span.early_ticks > span.ticks, span.start_s, now_s);
             evidence.mark(Check::ImpossibleFields, span.impossible > 0, span.start_s, now_s);
-            *span = Span { start_s: now_s, ticks: 0, early_ticks: 0, impossible: 0 };
+            evidence.pictures.dot(Check::FastClock, now_s, [now_s as f32, span.lead_ms_sum / span.ticks as f32]);
+            evidence.pictures.dot(Check::ImpossibleFields, now_s, [now_s as f32, span.impossible as f32]);
+            *span = Span { start_s: now_s, ..Span::default() };
         }
     }
 
@@ -176,6 +185,7 @@ impl Violations {
             let starved_us = if last_us > 0 { last_us.saturating_add(((now_s - last_s) * 1e6) as u32) } else { 0 };
             let excess_us = moved_us.saturating_sub(background_us.max(starved_us));
             evidence.mark(Check::ViewTime, excess_us >= VIEW_EXCESS_US, now_s, now_s);
+            evidence.pictures.dot(Check::ViewTime, now_s, [now_s as f32, excess_us as f32 / 1000.0]);
             return;
         }
         self.last_moved = (moved_us, now_s);
@@ -194,6 +204,8 @@ impl Violations {
             let is_hoarded = last_s >= press_s - STALL_AT_PRESS_S && earlier_s < press_s - BACKGROUND_S;
             if self.chance.is_small() {
                 evidence.mark(Check::Hoarding, is_hoarded, press_s, press_s);
+                let held_ms = if is_hoarded { self.stall_us as f32 / 1000.0 } else { 0.0 };
+                evidence.pictures.dot(Check::Hoarding, press_s, [press_s as f32, held_ms]);
             }
         }
         if is_press && std::mem::take(&mut self.paused_s) >= PRESS_PAUSE_S {

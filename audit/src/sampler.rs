@@ -3,14 +3,19 @@
 //! It uses only what the replay recorded, never the simulation or today's weapon files.
 
 use boresight_replay::{Entrant, Event, Frame, Header, History, PlayerId, PlayerSet, Shot, Tick};
+use boresight_shared::level::LevelHistory;
+use boresight_shared::math::Limit;
+use boresight_shared::rules::Rules;
 
-use crate::line_of_sight::{LineOfSight, SampleContext, Viewpoint};
-use crate::sample::{self, Flight, Sample};
+use crate::line_of_sight::{LineOfSight, SampleContext, Viewpoint, slot_of};
+use crate::sample::{self, Flight, Sample, Target};
 
 /// Every value of a [`PlayerId`], since a file may hold any.
 pub(crate) const SLOTS: usize = 256;
 /// A game has turned its player by the time that its view is this far past a spawn.
 const SPAWN_TURN_S: f32 = 0.1;
+/// A game's own footsteps carry at least this far, whatever the rules say.
+const LEAST_EARSHOT_M: f32 = 6.0;
 
 #[derive(Debug)]
 struct SampledPlayer {
@@ -28,13 +33,22 @@ pub struct Sampler {
     history: History,
     players: Vec<Option<SampledPlayer>>,
     fired_s: Vec<f64>,
+    level: LevelHistory,
+    earshot_m: f32,
 }
 
 impl Sampler {
     /// Starts at the beginning of the replay with this header.
     pub fn new(header: &Header) -> Self {
-        let players = (0..SLOTS).map(|_| None).collect();
-        Self { header: header.clone(), history: History::default(), players, fired_s: vec![f64::MIN; SLOTS] }
+        let footsteps_m = Rules::from_toml(&header.rules).map_or(0.0, |rules| rules.movement.footsteps_m);
+        Self {
+            header: header.clone(),
+            history: History::default(),
+            players: (0..SLOTS).map(|_| None).collect(),
+            fired_s: vec![f64::MIN; SLOTS],
+            level: LevelHistory::new(header.level.clone(), header.tick_rate),
+            earshot_m: footsteps_m.at_least(LEAST_EARSHOT_M),
+        }
     }
 
     /// The poses of the last ticks.
@@ -47,20 +61,37 @@ impl Sampler {
         self.players[player.index()].as_ref().map(|sampled| &sampled.entrant)
     }
 
+    /// Whom one of its samples' targets stands for.
+    pub(crate) fn entrant_of(&self, target: &Target) -> Option<&Entrant> {
+        self.entrant(slot_of(target))
+    }
+
+    /// The movers and the smoke.
+    pub(crate) fn level(&self) -> &LevelHistory {
+        &self.level
+    }
+
     /// Takes the next frame. Each shot gives a sample at its own moment, and each living player one at the tick's end.
     pub fn push(&mut self, frame: &Frame, mut emit: impl FnMut(&Entrant, &Sample, Option<&Shot>)) {
         self.history.record(frame.tick, &frame.poses);
         let end_s = self.header.seconds_at(frame.tick.end());
         let hitters = self.follow_events(frame, end_s);
-        let context = SampleContext { header: &self.header, history: &self.history, fired_s: &self.fired_s };
+        let context = SampleContext {
+            header: &self.header,
+            history: &self.history,
+            fired_s: &self.fired_s,
+            level: &self.level,
+            earshot_m: self.earshot_m,
+        };
 
         for event in &frame.events {
             let Event::Shot(shot) = event else { continue };
             let Some(sampled) = &mut self.players[shot.shooter.index()] else { continue };
             if shot.aim().size().is_finite() && shot.origin.is_finite() {
                 let time_s = self.header.seconds_at(shot.moment);
-                let mut sample =
-                    sampled.sample(&context, Viewpoint { time_s, eye: shot.origin, look: shot.look, view: shot.view });
+                let victim = shot.pellets.iter().find_map(|pellet| pellet.victim).map(|(victim, _)| victim);
+                let viewpoint = Viewpoint { time_s, eye: shot.origin, look: shot.look, view: shot.view, victim };
+                let mut sample = sampled.sample(&context, viewpoint);
                 sample.shot = Some(sample::Shot {
                     // How loosely people aim this game's projectiles is not known, so none gets a wider allowance.
                     flight: Flight::Direct,
@@ -78,7 +109,8 @@ impl Sampler {
             if let Some(pose) = frame.poses.shown(applied.player).filter(|_| !applied.guessed) {
                 let look = applied.command.look.angles();
                 let view = applied.command.view;
-                let sample = sampled.sample(&context, Viewpoint { time_s: end_s, eye: pose.eye(), look, view });
+                let sample =
+                    sampled.sample(&context, Viewpoint { time_s: end_s, eye: pose.eye(), look, view, victim: None });
                 emit(&sampled.entrant, &Sample { hit: hitters.contains(applied.player), ..sample }, None);
             }
         }
@@ -106,6 +138,7 @@ impl Sampler {
                         sampled.spawned_at = frame.tick;
                     }
                 }
+                Event::LevelChanged(change) => self.level.apply(frame.tick, *change),
                 Event::Shot(shot) => self.fired_s[shot.shooter.index()] = now_s,
                 Event::Hit(hit) if hit.victim != hit.shooter => hitters.insert(hit.shooter),
                 _ => {}
@@ -113,7 +146,7 @@ impl Sampler {
         }
         for link in &frame.links {
             if let Some(sampled) = &mut self.players[link.player.index()] {
-                sampled.line_of_sight.sent = link.sent;
+                sampled.line_of_sight.note_sent(frame.tick, link.sent);
             }
         }
         hitters

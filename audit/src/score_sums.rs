@@ -11,7 +11,7 @@ const CHEATING_ERRORS: f64 = 4.0;
 /// Honest play has no margin below the ceilings of `Scale::Chance`, so those take this many more: once in 290,000.
 const EXTRA_CHANCE_ERRORS: f64 = 1.5;
 /// Fewer encounters than this accuse nobody, however they look.
-const FEWEST_TO_FLAG: u64 = 6;
+pub(crate) const FEWEST_TO_FLAG: u64 = 6;
 /// Nor do fewer marks than this, where they come in runs.
 const FEWEST_MARKS_IN_RUNS: f64 = 8.0;
 
@@ -51,7 +51,21 @@ impl ScoreSums {
         self.lower_bound(standard.scale, REVIEW_ERRORS)
     }
 
-    fn lower_bound(self, scale: Scale, errors: f64) -> Option<f64> {
+    /// As they would be after so many times as much of the same play.
+    pub(crate) fn scaled(self, times: f64) -> Self {
+        let count = (self.count as f64 * times) as u64;
+        let times = count as f64 / self.count.max(1) as f64;
+        Self { count, sum: self.sum * times, squares: self.squares * times }
+    }
+
+    /// By how many standard errors the mean passes the ceiling for `review`, in whole tenths up to 6.
+    pub(crate) fn errors_past_ceiling(self, standard: &Standard) -> f64 {
+        let passes = |&errors: &f64| self.lower_bound(standard.scale, errors).is_some_and(|it| it > standard.review);
+        let extra = if standard.scale == Scale::Chance { EXTRA_CHANCE_ERRORS } else { 0.0 };
+        (1..=60).map(|tenths| f64::from(tenths) / 10.0).rfind(passes).map_or(0.0, |errors| errors + extra)
+    }
+
+    pub(crate) fn lower_bound(self, scale: Scale, errors: f64) -> Option<f64> {
         let count = self.count as f64;
         let mean = self.level(scale);
         let has_enough_marks = scale != Scale::ShareInRuns || self.sum >= FEWEST_MARKS_IN_RUNS;
@@ -63,6 +77,7 @@ impl ScoreSums {
                 (mean + prior / 2.0 - spread) / (1.0 + prior)
             }
             Scale::Chance => mean - (errors + EXTRA_CHANCE_ERRORS) / count.sqrt(),
+            Scale::Deviations => mean - errors,
             // People's deviation stands in for the player's own, which a lucky run would shrink.
             Scale::Correlation(deviation) | Scale::LogRatio(deviation) => mean - errors * deviation / count.sqrt(),
         })
@@ -82,7 +97,7 @@ impl ScoreSums {
     pub(crate) fn excess(self, standard: &Standard) -> f64 {
         let deviation = match standard.scale {
             Scale::Share | Scale::ShareInRuns => 0.5,
-            Scale::Chance => 1.0,
+            Scale::Chance | Scale::Deviations => 1.0,
             Scale::Correlation(deviation) | Scale::LogRatio(deviation) => deviation,
         };
         self.review_bound(standard).map_or(f64::MIN, |bound| (bound - standard.review) / deviation)

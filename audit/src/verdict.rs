@@ -6,7 +6,7 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// Too little play to tell.
+    /// Too little play to tell. That includes unusual play, which more of the same would flag.
     TooLittleData,
     /// Nothing beyond what honest players do.
     Clear,

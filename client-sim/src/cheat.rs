@@ -25,6 +25,7 @@ use crate::human::{Focus, Frame};
 
 /// How far a wallhack at full strength shows enemies.
 const WALLHACK_REACH_M: f32 = 40.0;
+const TOGGLE_PERIOD_S: f64 = 60.0;
 
 /// A way to cheat. Each says what its strength means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +50,12 @@ pub enum Kind {
     Speed,
     /// At a pull, saves up commands for 100 ms times the strength, and sends them at once with a press in each.
     RapidFire,
+    /// Eases this share off the hand's error from a point that wanders over the body, and leaves recoil alone.
+    Wander,
+    /// Fires after a delay that is drawn anew each time: from 0 to 200 ms at 1, and always 200 ms at 0.
+    RandomTrigger,
+    /// A smooth aimbot at full strength, which is on for this share of each minute.
+    Toggle,
 }
 
 impl Kind {
@@ -64,6 +71,9 @@ impl Kind {
         Self::Backtrack,
         Self::Speed,
         Self::RapidFire,
+        Self::Wander,
+        Self::RandomTrigger,
+        Self::Toggle,
     ];
 
     /// The name in flags and reports.
@@ -79,14 +89,18 @@ impl Kind {
             Self::Backtrack => "backtrack",
             Self::Speed => "speed",
             Self::RapidFire => "rapid-fire",
+            Self::Wander => "wander",
+            Self::RandomTrigger => "random-trigger",
+            Self::Toggle => "toggle",
         }
     }
 
-    /// The weakest strength that lifts a bot's kills by half, or else 1. docs/cheat-checks.md has the measurements.
+    /// The strength without an `@`. docs/cheat-checks.md says how each was chosen.
     pub fn default_strength(self) -> f32 {
         match self {
             Self::Snap | Self::Silent => 0.6,
-            Self::Smooth => 0.7,
+            Self::Smooth | Self::Wander => 0.7,
+            Self::Toggle => 0.3,
             _ => 1.0,
         }
     }
@@ -223,6 +237,21 @@ impl Cheater {
             Kind::Trigger => {
                 let fires = self.trigger.fires(client, camera, aim, self.now_s, strength);
                 input.buttons = input.buttons.with(Buttons::FIRE, fires);
+            }
+            Kind::RandomTrigger => {
+                let fires = self.trigger.fires(client, camera, aim, self.now_s, strength * self.trigger.draw());
+                input.buttons = input.buttons.with(Buttons::FIRE, fires);
+            }
+            Kind::Wander => {
+                let enemy = self.enemies.aimed_at(client, camera, aim, self.now_s);
+                let goal = enemy.map(|it| (it.id, input.look.turn_to(it.wandering_point(self.now_s)) * strength));
+                input.look += self.aimbot.follow(goal, false, self.elapsed_s);
+            }
+            Kind::Toggle => {
+                let is_on = self.now_s % TOGGLE_PERIOD_S < TOGGLE_PERIOD_S * f64::from(strength);
+                let enemy = self.enemies.aimed_at(client, camera, aim, self.now_s).filter(|_| is_on);
+                input.look +=
+                    self.aimbot.follow(enemy.map(|it| (it.id, aim.turn_to(it.angles))), false, self.elapsed_s);
             }
             Kind::NoRecoil => input.look -= (camera.sights.pattern + camera.sights.random) * strength,
             Kind::NoSpread => input.look -= expected_spread(client, camera).unwrap_or_default() * strength,

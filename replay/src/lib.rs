@@ -21,7 +21,7 @@ pub use boresight_shared::assist::Tuning as AssistTuning;
 pub use boresight_shared::command::{Buttons, Command, Look, Press};
 pub use boresight_shared::content::WeaponId;
 pub use boresight_shared::frame::{
-    Applied, Chat, EntityHit, Entrant, Event, Frame, Hit, Kill, Link, Pellet, Reason, Refusal, Shot,
+    Applied, Chat, EntityHit, Entrant, Event, Frame, Hit, Kill, Link, Pellet, Reason, Refusal, Report, Shot,
 };
 pub use boresight_shared::game::{
     Anchor, AppliedEffect, Audience, Effect, Entity, EntityId, Goal, GoalAction, GoalId, MenuItem, Owner, Placement,

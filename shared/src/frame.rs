@@ -118,6 +118,27 @@ pub enum Event {
     Flashed(PlayerId, Duration),
     /// A mover left a player no room, and took this much health.
     Crushed(PlayerId, MoverId, u16),
+    /// Somebody reported a player to the operator.
+    Reported(Report),
+}
+
+/// A report of a player. No client and no game mode is told of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The player who made it, unless it came through the admin API.
+    pub reporter: Option<PlayerId>,
+    /// The identity of the player whom it is about.
+    pub accused: String,
+    /// Up to 200 printable characters.
+    pub reason: String,
+}
+
+impl Report {
+    #[doc(hidden)]
+    pub fn new(reporter: Option<PlayerId>, accused: String, reason: String) -> Self {
+        Self { reporter, accused, reason }
+    }
 }
 
 /// A shot hit an entity.

@@ -29,6 +29,9 @@ pub struct Arguments {
     /// Print the API's answer as JSON
     #[arg(long, global = true)]
     json: bool,
+    /// Who is noted as the author of a report, a kick or a ban
+    #[arg(long, value_name = "NAME", env = "USER", global = true, hide_env_values = true)]
+    author: Option<String>,
     #[command(subcommand)]
     command: Command,
 }
@@ -39,6 +42,14 @@ enum Command {
     Status,
     /// List who is connected
     Players,
+    /// Report a connected player, and pin the replay of its match
+    Report {
+        /// An identity, or a name that only one player has
+        player: String,
+        /// What it is reported for
+        #[arg(long, default_value = "", hide_default_value = true)]
+        reason: String,
+    },
     /// Disconnect a player
     Kick {
         /// An identity, or a name that only one player has
@@ -64,6 +75,9 @@ enum Command {
         /// What the player is told
         #[arg(long, default_value = "", hide_default_value = true)]
         reason: String,
+        /// What it rests on. A replay that this names is pinned [default: the replay of the player's match]
+        #[arg(long, value_name = "TEXT")]
+        evidence: Option<String>,
     },
     /// Lift a ban
     Unban {
@@ -140,20 +154,33 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let settings = config::load(arguments.config.as_deref())?;
     let api = || Api::new(&settings, arguments.admin.as_ref());
     let seconds = |duration: Option<Duration>| duration.map(|duration| duration.as_secs_f64().ceil() as u64);
+    let author = &arguments.author;
     let (route, body) = match &arguments.command {
         Command::Token(token) => return sign(&settings, token),
         Command::Events { since } => return api()?.follow(*since, io::stdout()).map(|()| ExitCode::SUCCESS),
         Command::Status => ("status", None),
         Command::Players => ("players", None),
         Command::Bans => ("bans", None),
-        Command::Kick { player, reason } => ("kick", Some(json!({ "player": player, "reason": reason }))),
-        Command::Ban { player, identity, address, duration, reason } => {
-            let mut ban = json!({ "player": player, "identity": identity, "address": address, "reason": reason });
-            ban["duration_s"] = seconds(*duration).into();
+        Command::Report { player, reason } => {
+            ("report", Some(json!({ "player": player, "reason": reason, "reporter": author })))
+        }
+        Command::Kick { player, reason } => {
+            ("kick", Some(json!({ "player": player, "reason": reason, "author": author })))
+        }
+        Command::Ban { player, identity, address, duration, reason, evidence } => {
+            let ban = json!({
+                "player": player,
+                "identity": identity,
+                "address": address,
+                "reason": reason,
+                "duration_s": seconds(*duration),
+                "author": author,
+                "evidence": evidence,
+            });
             ("ban", Some(ban))
         }
         Command::Unban { target } => {
-            ("unban", Some(json!({ "identity": target, "address": target.parse::<Network>().ok() })))
+            ("unban", Some(json!({ "identity": target, "address": target.parse::<Network>().ok(), "author": author })))
         }
         Command::Map { map, room, next } => ("map", Some(json!({ "map": map, "match": room, "next": next }))),
         Command::Message { text, room } => ("message", Some(json!({ "text": text, "match": room }))),

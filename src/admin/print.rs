@@ -15,8 +15,10 @@ pub fn answer(route: &str, answer: &Value) -> io::Result<()> {
             return table(&answer["players"], &columns, "nobody is connected");
         }
         "bans" => {
-            return table(&answer["bans"], &["identity", "address", "until_unix_s", "reason"], "nobody is banned");
+            let columns = ["identity", "address", "until_unix_s", "reason", "since_unix_s", "author", "evidence"];
+            return table(&answer["bans"], &columns, "nobody is banned");
         }
+        "report" => format!("reported {}; replay {}", field("reported"), field("replay")),
         "kick" => format!("kicked {}", field("kicked")),
         "ban" => {
             let targets = ["identity", "address"].map(|key| answer["banned"][key].as_str());

@@ -4,17 +4,18 @@ mod files;
 mod print;
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{BufReader, BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use boresight_audit::{Audit, PlayerReport, Report, SourceError};
+use boresight_replay::Reader;
 
 use self::files::{examine_in_order, gather};
 use self::print::{MOST_LISTED, print, printable};
+use crate::when::When;
 use crate::{output, terminal};
 
 #[derive(Debug, Default, clap::Args)]
@@ -25,7 +26,7 @@ pub struct Arguments {
     /// Write the evidence as one self-contained page
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
-    /// Report on this player alone, by name or identity, with every check and encounter
+    /// Report on this player alone, by name or identity, with its record, every check and every encounter
     #[arg(long, value_name = "NAME")]
     pub player: Option<String>,
     /// Print one JSON object
@@ -43,6 +44,13 @@ struct Checked {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let report = print_and_write(arguments)?;
+    let is_flagged = report.players.iter().any(|player| player.verdict.is_flagged());
+    Ok(ExitCode::from(if report.problems.iter().any(|problem| problem.unreadable) { 2 } else { u8::from(is_flagged) }))
+}
+
+/// Checks the files, and gives the report in each form that is wanted.
+pub fn print_and_write(arguments: &Arguments) -> Result<Report> {
     arguments.html.as_deref().map(output::ensure_fit_for_page).transpose()?;
     let checked = Checked::of(arguments)?;
     let report = &checked.report;
@@ -55,18 +63,23 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     if let Some(page) = &arguments.html {
         checked.write_page(page, 0.0)?;
     }
-    let is_flagged = report.players.iter().any(|player| player.verdict.is_flagged());
-    Ok(ExitCode::from(if report.problems.iter().any(|problem| problem.unreadable) { 2 } else { u8::from(is_flagged) }))
+    Ok(checked.report)
 }
 
 /// `replay view`: the page for one file, whatever its verdicts.
-pub fn view(file: PathBuf, page: &Path, from: Duration) -> Result<ExitCode> {
+pub fn view(file: PathBuf, page: &Path, from: When) -> Result<ExitCode> {
     output::ensure_fit_for_page(page)?;
-    let checked = Checked::of(&Arguments { files: vec![file], ..Arguments::default() })?;
+    let checked = Checked::of(&Arguments { files: vec![file.clone()], ..Arguments::default() })?;
     if checked.report.problems.iter().any(|problem| problem.unreadable) {
         return Ok(ExitCode::from(2));
     }
-    checked.write_page(page, from.as_secs_f64()).map(|()| ExitCode::SUCCESS)
+    let replay = File::open(&file).ok().and_then(|file| Reader::new(BufReader::new(file)).ok());
+    let from_s = replay.map(|replay| from.seconds_into(replay.header())).or(from.seconds_without_clock());
+    let from_s =
+        from_s.with_context(|| format!("{}: a trace has no time of day; write 90s or 1:30.0", file.display()))?;
+    let end_s = checked.report.end_s;
+    ensure!(from_s <= end_s, "{}: --from is {from_s:.1} s in, and it ends after {end_s:.1} s", file.display());
+    checked.write_page(page, from_s).map(|()| ExitCode::SUCCESS)
 }
 
 impl Checked {
@@ -95,8 +108,10 @@ impl Checked {
         }
         match &arguments.player {
             Some(wanted) if !report.players.is_empty() => {
-                let is_wanted =
-                    |player: &PlayerReport| player.id == *wanted || player.name.to_lowercase() == wanted.to_lowercase();
+                let is_wanted = |player: &PlayerReport| {
+                    let mut names = player.matches.iter().map(|record| record.name.to_lowercase());
+                    player.id == *wanted || names.any(|name| name == wanted.to_lowercase())
+                };
                 if !report.players.iter().any(is_wanted) {
                     let names: Vec<_> =
                         report.players.iter().take(MOST_LISTED).map(|one| printable(&one.name)).collect();
@@ -107,6 +122,7 @@ impl Checked {
             _ => {
                 for player in &mut report.players {
                     player.encounters.clear();
+                    player.matches.clear();
                 }
             }
         }

@@ -6,15 +6,18 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use boresight_audit::course::{Contender, Course};
 use boresight_replay::{
     Angles, BodyPart, Effect, Event, Frame, Header, Moment, PlayerId, Reader, Shot, Team, Vec3, View,
 };
+
+use boresight_shared::text::printable;
 
 use super::assist_settings::{self, AssistSettings};
 use super::roster::{self, Roster};
 use super::summary::time_of_day;
 use super::table::{self, Cell, Table};
-use super::when::When;
+use crate::when::When;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,10 +36,10 @@ pub struct Arguments {
     #[arg(long, value_name = "PLAYER")]
     player: Option<String>,
     /// Only rows from this time on: into the match, such as 90s, or of the day, such as 21:04:13
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = When::of_flag)]
     from: Option<When>,
     /// Only rows before this time
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = When::of_flag)]
     to: Option<When>,
     /// Only the poses, links or sent players of every Nth tick
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
@@ -64,6 +67,10 @@ enum What {
     Refusals,
     /// Each event that the game mode recorded
     Game,
+    /// Each round with its winner, and last the match with its own
+    Rounds,
+    /// Each report of a player
+    Reports,
     /// Each line of chat, and each message to the game mode
     Messages,
     /// Each player's aim assist settings, at its first command and whenever they change
@@ -87,6 +94,8 @@ impl What {
             Self::Sent => "other other_id",
             Self::Refusals => "reason count off_by_ms press_tick",
             Self::Game => "event data",
+            Self::Rounds => "round start_s winner winner_id",
+            Self::Reports => "reporter reporter_id reason",
             Self::Messages => "to text",
             Self::Assist => assist_settings::COLUMNS,
             Self::Aim => "",
@@ -148,7 +157,9 @@ struct Export<W: Write> {
 impl<W: Write> Export<W> {
     fn write_all(mut self, reader: &mut Reader<impl Read>, what: What, every: u64) -> io::Result<()> {
         let mut last_s = 0.0;
+        let mut last_frame = None;
         let mut assist = AssistSettings::new(&self.header);
+        let mut course = Course::new(&self.header);
         for frame in reader {
             last_s = self.header.seconds_at(frame.tick.end());
             if self.header.seconds_at(frame.tick.moment(0)) >= self.span_s.end {
@@ -160,6 +171,14 @@ impl<W: Write> Export<W> {
                 What::Poses => self.poses(&frame)?,
                 What::Links => self.links(&frame)?,
                 What::Sent => self.sent(&frame)?,
+                What::Rounds => {
+                    let known = course.rounds.len();
+                    course.follow(&self.header, &frame);
+                    for round in &course.rounds[known..] {
+                        self.result(&frame, Cell::count(round.number), round.start_s, round.winner.as_ref())?;
+                    }
+                    last_frame = Some(frame);
+                }
                 What::Assist => {
                     for (player, cells) in assist.changes(&frame) {
                         self.row(&frame, frame.tick.end(), [Some(player), None], cells)?;
@@ -171,6 +190,9 @@ impl<W: Write> Export<W> {
                     }
                 }
             }
+        }
+        if let Some((frame, winner)) = last_frame.zip(course.result) {
+            self.result(&frame, Cell::text("match"), 0.0, winner.as_ref())?;
         }
         if last_s < self.span_s.start {
             writeln!(io::stderr(), "warning: --from is after the end of the match, at {last_s:.1} s")?;
@@ -209,6 +231,11 @@ impl<W: Write> Export<W> {
                 let player = data["player"]["identity"].as_str().and_then(|identity| self.roster.slot_of(identity));
                 self.row(frame, end, [player, None], vec![Cell::text(name), Cell::Json(data)])
             }
+            (Event::Reported(report), What::Reports) => {
+                let mut cells = Vec::from(self.who(report.reporter));
+                cells.push(Cell::text(&report.reason));
+                self.row(frame, end, [self.roster.slot_of(&report.accused), None], cells)
+            }
             (Event::Chat(chat), What::Messages) => {
                 let to = if chat.is_for_team { "team" } else { "all" };
                 self.row(frame, end, [Some(chat.speaker), None], vec![Cell::text(to), Cell::text(&chat.text)])
@@ -221,6 +248,13 @@ impl<W: Write> Export<W> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn result(&mut self, frame: &Frame, round: Cell, start_s: f64, winner: Option<&Contender>) -> io::Result<()> {
+        let identity = winner.and_then(Contender::identity);
+        let name = winner.map(|winner| printable(winner.name()));
+        let cells = vec![round, Cell::number(start_s, 6), Cell::maybe(name), Cell::maybe(identity)];
+        self.row(frame, frame.tick.end(), [identity.and_then(|identity| self.roster.slot_of(identity)), None], cells)
     }
 
     fn shot(&mut self, frame: &Frame, shot: &Shot) -> io::Result<()> {

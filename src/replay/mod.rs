@@ -6,7 +6,6 @@ mod export;
 mod roster;
 mod summary;
 mod table;
-mod when;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
@@ -43,8 +42,8 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         html: PathBuf,
         /// Where to start, in a match too long for one page
-        #[arg(long, value_name = "D", default_value = "0s", value_parser = crate::flags::duration)]
-        from: std::time::Duration,
+        #[arg(long, value_name = "TIME", default_value = "0s", value_parser = crate::when::When::of_flag)]
+        from: crate::when::When,
     },
     /// Play the match again from its commands, and compare every tick
     Verify {

@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use boresight_audit::course::{Contender, Course};
 use boresight_replay::{Event, Header, PlayerId, Team};
 use boresight_shared::text::printable;
 use serde::Serialize;
@@ -23,8 +24,44 @@ pub struct Summary {
     kills: u64,
     kills_by_weapon: BTreeMap<String, u64>,
     refusals: BTreeMap<&'static str, u64>,
+    rounds: Vec<Round>,
+    /// Whether the match reached its end, and was not stopped.
+    finished: bool,
+    winner: Option<Winner>,
     complete: bool,
     damage: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+struct Round {
+    round: u32,
+    start_s: f64,
+    end_s: f64,
+    winner: Option<Winner>,
+}
+
+/// As the admin API gives it, with a player's name.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+enum Winner {
+    Team { team: Team },
+    Player { player: String, name: String },
+}
+
+impl Winner {
+    fn of(contender: Contender) -> Self {
+        match contender {
+            Contender::Team(team) => Self::Team { team },
+            Contender::Player { identity, name } => Self::Player { player: identity, name: printable(&name) },
+        }
+    }
+
+    fn name(&self) -> &str {
+        match self {
+            Self::Team { team } => team.name(),
+            Self::Player { name, .. } => name,
+        }
+    }
 }
 
 /// One player, from joining to leaving. A player who comes back gets another entry.
@@ -56,15 +93,26 @@ impl Summary {
             kills: 0,
             kills_by_weapon: BTreeMap::new(),
             refusals: BTreeMap::new(),
+            rounds: Vec::new(),
+            finished: false,
+            winner: None,
             complete: false,
             damage: Vec::new(),
         };
+        let mut course = Course::new(&header);
         for frame in reader.by_ref() {
+            course.follow(&header, &frame);
             summary.ticks += 1;
             for event in &frame.events {
                 summary.count(event, &header);
             }
         }
+        for round in course.rounds {
+            let winner = round.winner.map(Winner::of);
+            summary.rounds.push(Round { round: round.number, start_s: round.start_s, end_s: round.end_s, winner });
+        }
+        summary.finished = course.result.is_some();
+        summary.winner = course.result.flatten().map(Winner::of);
         summary.complete = reader.is_complete();
         summary.damage = reader.damage().iter().map(ToString::to_string).collect();
         Ok(summary)
@@ -130,6 +178,15 @@ impl fmt::Display for Summary {
         writeln!(out, "match      {} on {}, from {}", self.match_id, self.level, self.started)?;
         writeln!(out, "length     {seconds:.1} s: {} ticks at {} Hz, {state}", self.ticks, self.tick_rate)?;
         writeln!(out, "shots      {}\nkills      {}: {}", self.shots, self.kills, self.kills_by_weapon())?;
+        if !self.rounds.is_empty() {
+            let mut won = BTreeMap::new();
+            for round in &self.rounds {
+                *won.entry(round.winner.as_ref().map_or("drawn", Winner::name)).or_default() += 1;
+            }
+            writeln!(out, "rounds     {}: {}", self.rounds.len(), listed(&won))?;
+        }
+        let no_winner = if self.finished { "none: a draw" } else { "none: the match was not played to its end" };
+        writeln!(out, "winner     {}", self.winner.as_ref().map_or(no_winner, Winner::name))?;
         writeln!(out, "refusals   {}", listed(&self.refusals))?;
         for damage in &self.damage {
             writeln!(out, "           {damage}")?;

@@ -12,29 +12,33 @@ use plotters::style::RGBColor;
 use super::plots::{self, Plot};
 use super::summary::{self, Table, heading};
 
-pub fn save(path: &Path, report: &SwarmReport) -> anyhow::Result<()> {
+/// `has_failed` says that the run did not come to a verdict on its thresholds.
+pub fn save(path: &Path, report: &SwarmReport, has_failed: bool) -> anyhow::Result<()> {
     crate::output::ensure_fit_for_page(path)?;
-    std::fs::write(path, page(report)?).with_context(|| unwritable(path))
+    std::fs::write(path, page(report, has_failed)?).with_context(|| unwritable(path))
 }
 
 pub fn unwritable(path: &Path) -> String {
     format!("{}: cannot be written", path.display())
 }
 
-fn page(report: &SwarmReport) -> anyhow::Result<String> {
+fn page(report: &SwarmReport, has_failed: bool) -> anyhow::Result<String> {
     let mut body = String::new();
     let servers: Vec<_> = report.servers.iter().take(4).map(|server| escaped(&server.name)).collect();
     let more = if report.servers.len() > servers.len() { " and more" } else { "" };
     let started = time_of_day(report.started_unix_ms());
     let own_state = summary::own_state(report);
     writeln!(body, "<p class=muted>{}{more} · from {started} · {own_state}</p>", servers.join(", "))?;
+    for group in report.groups.iter().filter(|group| !group.link.is_empty()) {
+        writeln!(body, "<p class=muted>Added to the link of {}: {}</p>", escaped(&group.name), escaped(&group.link))?;
+    }
     for failure in summary::failures(&report.totals) {
         writeln!(body, "<p class='notice bad'>{}</p>", escaped(&failure))?;
     }
     for notice in summary::notices(report) {
         writeln!(body, "<p class=notice>{}.</p>", escaped(&notice))?;
     }
-    write_thresholds(&mut body, report)?;
+    write_thresholds(&mut body, report, has_failed)?;
 
     body.push_str("<h2>Totals</h2><dl>");
     for (name, line) in report.totals.lines() {
@@ -63,8 +67,9 @@ fn page(report: &SwarmReport) -> anyhow::Result<String> {
     Ok(include_str!("page.html").replacen("@BODY@", &body, 1))
 }
 
-fn write_thresholds(body: &mut String, report: &SwarmReport) -> std::fmt::Result {
+fn write_thresholds(body: &mut String, report: &SwarmReport, has_failed: bool) -> std::fmt::Result {
     match (report.thresholds.iter().filter(|check| !check.ok).count(), report.thresholds.len()) {
+        _ if has_failed => writeln!(body, "<h2 class=bad>The run failed</h2>")?,
         (_, 0) => return Ok(()),
         (0, _) => writeln!(body, "<h2 class=good>Every threshold holds</h2>")?,
         (missed, all) => writeln!(body, "<h2 class=bad>Thresholds missed: {missed} of {all}</h2>")?,
@@ -85,6 +90,9 @@ fn write_plot(body: &mut String, plot: &Plot, report: &SwarmReport) -> anyhow::R
         if !name.is_empty() {
             write!(body, "<span><i style='background:rgb({red},{green},{blue})'></i>{name}</span>")?;
         }
+    }
+    for (threshold, _) in &plot.thresholds {
+        write!(body, "<span class=bad>╌ {}</span>", escaped(threshold))?;
     }
     Ok(writeln!(body, "</figcaption>{}</figure>", plot.svg(report)?)?)
 }

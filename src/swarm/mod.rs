@@ -112,7 +112,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             _ = std::fs::remove_file(path);
         }
     }
-    let report = live::watch(&plan, || false)?;
+    let mut report = live::watch(&plan, || false)?;
+    for (part, group) in report.groups.iter_mut().zip(&plan.groups) {
+        part.link = outline::link(&group.link).join(", ");
+    }
     arguments.output.conclude(report, &thresholds)
 }
 
@@ -128,7 +131,10 @@ impl Output {
     /// Checks `thresholds`, and gives the report in every form that is wanted.
     fn conclude(&self, mut report: SwarmReport, thresholds: &[Threshold]) -> anyhow::Result<ExitCode> {
         report.check(thresholds);
-        let page = self.html.as_deref().map(|path| html::save(path, &report));
+        let may_fail = thresholds.iter().any(Threshold::bounds_failures)
+            && report.runs.iter().all(|run| run.ended != Ending::ServerLost);
+        let has_failed = !report.totals.errors.is_empty() && !may_fail;
+        let page = self.html.as_deref().map(|path| html::save(path, &report, has_failed));
         if self.json { terminal::print_json(&report) } else { summary::print(&report) }?;
         page.transpose()?;
 
@@ -138,10 +144,8 @@ impl Output {
         for check in report.thresholds.iter().filter(|check| self.json && !check.ok) {
             writeln!(terminal::stderr(), "missed: {}: {}", check.threshold, summary::found(check))?;
         }
-        let may_fail = thresholds.iter().any(Threshold::bounds_failures)
-            && report.runs.iter().all(|run| run.ended != Ending::ServerLost);
         print_failures(&report.totals, if may_fail { "warning" } else { "error" })?;
-        Ok(if !report.totals.errors.is_empty() && !may_fail {
+        Ok(if has_failed {
             ExitCode::from(2)
         } else {
             ExitCode::from(u8::from(report.thresholds.iter().any(|check| !check.ok)))

@@ -57,7 +57,7 @@ fn players(specs: &[&Spec]) -> Vec<String> {
     words
 }
 
-fn link(link: &Conditions) -> Vec<String> {
+pub fn link(link: &Conditions) -> Vec<String> {
     let percent = |name, share: f32| (share > 0.0).then(|| format!("{name} {}%", (share * 1e6).round() / 1e4));
     let parts = [
         (!link.rtt.is_zero()).then(|| format!("rtt {}", time(link.rtt))),

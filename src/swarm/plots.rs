@@ -3,8 +3,10 @@
 use anyhow::anyhow;
 use boresight_client_sim::report::distribution::{Measure, Percentiles};
 use boresight_client_sim::report::swarm::SwarmReport;
+use boresight_client_sim::report::threshold::Threshold;
 use boresight_client_sim::report::timeline::{Counts, Point};
 use boresight_shared::math::Limit;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
 const FONT: &str = "sans-serif";
@@ -12,6 +14,7 @@ const SIZE_PX: (u32, u32) = (540, 220);
 /// These greys read on both a light and a dark page.
 const INK: RGBColor = RGBColor(125, 130, 138);
 const GRID: RGBAColor = RGBAColor(125, 130, 138, 0.2);
+const THRESHOLD: RGBColor = RGBColor(220, 60, 60);
 const BEHIND: RGBAColor = RGBAColor(220, 60, 60, 0.14);
 /// Told apart also by those who see colours differently.
 pub const COLOURS: [RGBColor; 3] = [RGBColor(20, 130, 200), RGBColor(230, 159, 0), RGBColor(204, 90, 160)];
@@ -23,6 +26,8 @@ pub struct Plot {
     pub title: String,
     /// Each line's name, and its points in seconds and its unit.
     pub lines: Vec<(&'static str, Vec<(f64, f64)>)>,
+    /// Each threshold on its figure, with the bound.
+    pub thresholds: Vec<(String, f64)>,
     is_share: bool,
 }
 
@@ -38,16 +43,23 @@ pub fn all(report: &SwarmReport) -> Vec<Plot> {
         };
         report.timeline.points.iter().filter_map(place).collect()
     };
-    let plot = |title: &str, lines| Plot { title: title.to_owned(), lines, is_share: false };
+    let plot = |title: &str, lines| Plot { title: title.to_owned(), lines, thresholds: Vec::new(), is_share: false };
+    let thresholds_on = |figure: &str| -> Vec<_> {
+        let all = report.thresholds.iter().filter_map(|result| result.threshold.parse::<Threshold>().ok());
+        let on_figure = all.filter(|threshold| threshold.bound().0.replace('-', "_") == figure);
+        on_figure.map(|threshold| (threshold.to_string(), threshold.bound().1)).collect()
+    };
     let rate =
         |count: fn(&Counts) -> u64, scale| line(&|point, span_s| Some(count(&point.counts) as f64 * scale / span_s));
-    let share = |title, of: fn(&Counts) -> (u64, u64)| {
+    let share = |title, figure, of: fn(&Counts) -> (u64, u64)| {
         let percent = |(part, whole): (u64, u64)| (whole > 0).then(|| part.min(whole) as f64 * 100.0 / whole as f64);
-        Plot { is_share: true, ..plot(title, vec![("", line(&|point, _| percent(of(&point.counts))))]) }
+        let lines = vec![("", line(&|point, _| percent(of(&point.counts))))];
+        Plot { is_share: true, thresholds: thresholds_on(figure), ..plot(title, lines) }
     };
     let spread = |title, measure: Measure| {
         let rank = |of: fn(&Percentiles) -> f64| line(&|point, _| point.percentiles.get(&measure).map(of));
-        plot(title, vec![("p50", rank(|all| all.p50)), ("p95", rank(|all| all.p95)), ("p99", rank(|all| all.p99))])
+        let lines = vec![("p50", rank(|all| all.p50)), ("p95", rank(|all| all.p95)), ("p99", rank(|all| all.p99))];
+        Plot { thresholds: thresholds_on(measure.name()), ..plot(title, lines) }
     };
     let playing = line(&|point, span_s| Some(point.counts.bots as f64 / span_s.ceil()));
     let joined = rate(|counts| counts.joined, 1.0);
@@ -56,10 +68,10 @@ pub fn all(report: &SwarmReport) -> Vec<Plot> {
     let up = rate(|counts| counts.bytes_up, 8e-6);
     let plots = [
         plot("Bots", vec![("playing", playing), ("joining a second", joined), ("failing a second", failed)]),
-        share("Commands on time (%)", |counts| (counts.commands_on_time, counts.commands_sent)),
+        share("Commands on time (%)", "on_time", |counts| (counts.commands_on_time, counts.commands_sent)),
         spread("Round trip (ms)", Measure::RoundTrip),
         spread("Snapshot age (ms)", Measure::SnapshotAge),
-        share("Agreement (%)", |counts| (counts.shots_agreed, counts.shots_compared)),
+        share("Agreement (%)", "agreement", |counts| (counts.shots_agreed, counts.shots_compared)),
         plot("Corrections a second, all bots", vec![("", rate(|counts| counts.corrections, 1.0))]),
         plot("Bandwidth, all bots (Mbit/s)", vec![("down", down), ("up", up)]),
         spread("Bandwidth down, each bot (kbit/s)", Measure::Down),
@@ -82,6 +94,7 @@ impl Plot {
 
     fn draw(&self, backend: SVGBackend, report: &SwarmReport) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
         let values = self.lines.iter().flat_map(|(_, points)| points).map(|point| point.1);
+        let values = values.chain(self.thresholds.iter().map(|&(_, bound)| bound));
         let (low, high) = if self.is_share {
             let depth = 100.0 - values.fold(99.0, f64::at_most);
             (100.0 - (depth * 1.1).at_most(100.0), 100.0 + depth * 0.05)
@@ -120,6 +133,10 @@ impl Plot {
             let [from, to] = [0.0, step_s].map(|after_s| (point.at_s as f64 + after_s).at_most(end_s) / unit_s);
             Rectangle::new([(from, low), (to, high)], BEHIND.filled())
         }))?;
+        for &(_, bound) in &self.thresholds {
+            let ends = [0.0, end_s / unit_s].map(|time| (time, (bound - base).clamp(low, high)));
+            chart.draw_series([DashedPathElement::new(ends, 6, 4, THRESHOLD.stroke_width(1))])?;
+        }
         // The first line matters most, so it is drawn last.
         for ((_, points), colour) in self.lines.iter().zip(COLOURS).rev() {
             // A gap, as between two runs, stays a gap.

@@ -169,3 +169,91 @@ fn reading_takes_no_more_of_a_file_than_the_second_in_hand() {
     assert_eq!(Reader::new(&mut rest).unwrap().take(128 * 10).count(), 1280);
     assert!(rest.len() > MATCH.len() * 8 / 10);
 }
+
+/// The data that a page holds.
+fn page_data(dir: &Path, name: &str) -> Value {
+    let page = fs::read_to_string(dir.join(name)).unwrap();
+    let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
+    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+}
+
+fn shots_on_page<'a>(page: &'a Value, name: &str) -> &'a [Value] {
+    let tracks = page["scenes"][0]["tracks"].as_array().unwrap();
+    tracks.iter().find(|track| track["name"] == name).unwrap()["shots"].as_array().unwrap()
+}
+
+fn exported(dir: &Path, what: &str) -> Vec<Value> {
+    let rows = printed_in(dir, &format!("replay export m.replay {what} --json"));
+    rows.lines().map(|row| serde_json::from_str(row).unwrap()).collect()
+}
+
+#[test]
+fn every_killing_shots_caption_says_what_explain_says() {
+    let dir = TempDir::new().unwrap();
+    printed_in(dir.path(), "simulate --bots 8 --duration 45s --weapon rifle --rtt 80ms --replay m.replay");
+    printed_in(dir.path(), "replay view m.replay --html page.html");
+    let page = page_data(dir.path(), "page.html");
+    let hits = exported(dir.path(), "hits");
+    let kills = exported(dir.path(), "kills");
+    assert!(kills.len() >= 20);
+    for kill in &kills {
+        let is_fatal = |hit: &&Value| ["tick", "player", "victim"].iter().all(|&key| hit[key] == kill[key]);
+        let number = &hits.iter().rfind(is_fatal).unwrap()["shot"];
+        let killer = kill["player"].as_str().unwrap();
+        let explain = format!("replay explain m.replay --player {killer} --at {}s --json", kill["time_s"]);
+        let explained = json_in(dir.path(), &explain);
+        let mut shots = explained["presses"].as_array().unwrap().iter().flat_map(|it| it["shots"].as_array().unwrap());
+        let shot = shots.find(|shot| shot["number"] == *number).unwrap_or_else(|| panic!("{explained}"));
+
+        let caption = shots_on_page(&page, killer).iter().find(|caption| caption["number"] == *number).unwrap();
+        let [victim, part] =
+            ["victim", "part"].map(|key| shot["hits"][0][key].as_str().unwrap_or_else(|| panic!("{shot}")));
+        assert!(caption["outcome"].as_str().unwrap().starts_with(&format!("hit {victim} in the {part}")), "{caption}");
+        assert_eq!((&caption["enemy"], &kill["victim"]), (&victim.into(), &victim.into()));
+        // The caption measures to the eye, and `explain` to the wound.
+        let apart_m = caption["distance_m"].as_f64().unwrap() - shot["nearest"]["distance_m"].as_f64().unwrap();
+        assert!(apart_m.abs() < 1.0, "{caption} {shot}");
+    }
+}
+
+#[test]
+fn hit_totals_and_shot_numbers_are_those_of_export_wherever_the_page_begins() {
+    let dir = folder_with_match();
+    let hits = exported(dir.path(), "hits");
+    for player in players(&check(dir.path(), "m.replay").1) {
+        assert_eq!(player["hits"], hits.iter().filter(|hit| hit["player"] == player["name"]).count());
+    }
+    printed_in(dir.path(), "replay view m.replay --html page.html --from 1:10.0");
+    let page = page_data(dir.path(), "page.html");
+    let first = shots_on_page(&page, "bot-1").iter().find(|shot| shot["ms"].as_f64() > Some(70_000.0)).unwrap();
+    assert_eq!(first["number"], exported(dir.path(), "shots --player bot-1 --from 1:10.0")[0]["shot"]);
+    assert_refused_in(dir.path(), "replay view m.replay --html page.html --from 10m", &["it ends after 150"]);
+}
+
+#[test]
+fn traces_of_one_person_add_up_by_their_player_column() {
+    let dir = folder_with_match();
+    let trace = printed_in(dir.path(), "replay export m.replay aim --player bot-1");
+    for (file, name) in [("monday.csv", "Ada"), ("friday.csv", "ada")] {
+        let cells = std::iter::once("player").chain(std::iter::repeat(name));
+        let rows: String = trace.lines().zip(cells).map(|(row, cell)| format!("{row},{cell}\n")).collect();
+        fs::write(dir.path().join(file), rows).unwrap();
+    }
+    let alone = check(dir.path(), "monday.csv").1;
+    let both = check(dir.path(), "monday.csv friday.csv").1;
+    assert_eq!((players(&both).len(), &players(&both)[0]["name"]), (1, &"Ada".into()));
+    assert_eq!(players(&both)[0]["shots"], 2 * players(&alone)[0]["shots"].as_u64().unwrap());
+}
+
+#[test]
+fn a_script_on_a_fixed_spray_is_charged_with_that_and_a_practised_hand_is_not() {
+    let dir = TempDir::new().unwrap();
+    let flags = "--bots 6 --duration 150s --weapon carbine --skill professional --cheat no-recoil=2";
+    printed_in(dir.path(), &format!("simulate {flags} --replay m.replay"));
+    for player in players(&check(dir.path(), "m.replay").1) {
+        let charges: Vec<_> = player["findings"].as_array().unwrap().iter().map(|finding| &finding["check"]).collect();
+        let is_script = player["name"] == "bot-5" || player["name"] == "bot-6";
+        assert_eq!(charges, if is_script { vec!["recoil-pattern"] } else { Vec::new() }, "{player:#}");
+        assert!(player["measures"].as_array().unwrap().iter().all(|it| it["moments"].get(0).is_some()));
+    }
+}

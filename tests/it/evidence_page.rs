@@ -13,7 +13,7 @@ use boresight_server::host::Venue;
 use boresight_shared::rng::Seed;
 use tempfile::TempDir;
 
-use crate::command::run_in;
+use crate::command::{printed_in, run_in};
 use crate::stage::link;
 
 const NAMES: [&str; 5] =
@@ -61,5 +61,8 @@ fn names_stay_text() {
 fn browser_shows_the_findings_and_plays_the_match() {
     let (dir, _) = checked();
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/evidence_page.js");
-    assert!(Command::new("node").arg(script).arg(dir.path().join("page.html")).args(NAMES).status().unwrap().success());
+    printed_in(dir.path(), "simulate --mode bomb --bots 6 --tick-rate 20 --duration 4m --replay bomb.replay");
+    printed_in(dir.path(), "replay view bomb.replay --html bomb.html");
+    let pages = ["page.html", "bomb.html"].map(|name| dir.path().join(name));
+    assert!(Command::new("node").arg(script).args(pages).args(NAMES).status().unwrap().success());
 }

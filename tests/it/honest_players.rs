@@ -269,13 +269,18 @@ fn a_view_moved_by_granted_aim_assist() {
     }
 }
 
-/// Sprays at a still enemy, taking all of the pattern, and this share of the random recoil, off the look at once.
-fn sprayer(name: &str, random_share: f32) -> Stage {
+/// Sprays at a still enemy, taking all of the pattern off the look within about `pull_s`, and this share of the random
+/// recoil at once.
+fn sprayer(name: &str, pull_s: f32, random_share: f32) -> Stage {
     let mut draws = Seed::from_number(1).stream();
     let mut hand = Angles::ZERO;
+    let mut pull = Angles::ZERO;
+    let mut last_s = -1.0;
     let red = Script::new(move |now, input| {
+        let elapsed_s = now.at_s - std::mem::replace(&mut last_s, now.at_s);
+        pull += (now.camera.sights.pattern - pull) * (elapsed_s / (pull_s + elapsed_s));
         hand = hand * 0.98 + Angles::new(draws.normal(), draws.normal()) * 0.02;
-        input.look = hand - now.camera.sights.pattern - now.camera.sights.random * random_share;
+        input.look = hand - pull - now.camera.sights.random * random_share;
         hold_fire(input, now.at_s.rem_euclid(2.0) < 1.2);
     });
     let mut stage = Set::new(12.0, builtin(name), "").cast((red, link(40)), (Script::still(), link(40)));
@@ -285,9 +290,11 @@ fn sprayer(name: &str, random_share: f32) -> Stage {
 
 #[test]
 fn a_perfect_pull_against_the_pattern_but_not_against_the_random_part() {
-    assert_cleared(&sprayer("carbine", 0.0), &[]);
-    assert_cleared(&sprayer("rifle", 0.0), &[Check::Recoil]);
-    assert!(check_red(&sprayer("rifle", 1.0)).findings.iter().any(|finding| finding.check == Check::Recoil));
+    // No hand is this quick, and only a script answers within the frame.
+    assert_cleared(&sprayer("carbine", 0.02, 0.0), &[Check::RecoilPattern]);
+    assert_eq!(check_red(&sprayer("carbine", 0.0, 0.0)).findings[0].check, Check::RecoilPattern);
+    assert_cleared(&sprayer("rifle", 0.0, 0.0), &[Check::Recoil]);
+    assert!(check_red(&sprayer("rifle", 0.0, 1.0)).findings.iter().any(|finding| finding.check == Check::Recoil));
 }
 
 /// Blue runs to and fro behind a wall, and shows itself at each end.

@@ -26,6 +26,7 @@ mod modes;
 mod moving;
 mod operating;
 mod pinned;
+mod replay_course;
 mod replay_explain;
 mod replay_export;
 mod replay_fixture;

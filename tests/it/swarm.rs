@@ -81,7 +81,10 @@ fn a_missed_threshold_exits_with_1_and_the_figures_add_up() {
     assert!(sum("commands_sent") > 0.0 && sum("commands_sent") == number(&report["commands"]["sent"]));
     let bytes = number(&report["snapshots"]["received"]) * number(&report["snapshots"]["mean_bytes"]);
     assert!((sum("bytes_down") / bytes - 1.0).abs() < 0.001);
-    assert!(std::fs::read_to_string(dir.path().join("page.html")).unwrap().contains("Thresholds missed: 1 of 2"));
+    let page = std::fs::read_to_string(dir.path().join("page.html")).unwrap();
+    for words in ["Thresholds missed: 1 of 2", "link of all: rtt 60ms", "╌ round_trip.p50 &lt; 30ms"] {
+        assert!(page.contains(words), "{words}");
+    }
 }
 
 #[test]
@@ -157,12 +160,15 @@ fn a_server_that_dies_ends_the_run_with_a_report_and_an_error() {
     let mut logs = BufReader::new(server.stderr.take().unwrap()).lines();
     let listening: Value = serde_json::from_str(&events.next().unwrap().unwrap()).unwrap();
     let address = listening["address"].as_str().unwrap();
-    let swarm = spawn_in(dir.path(), &format!("swarm {address} --bots 2 --light --duration 10m --timeout 2s --json"));
+    let flags = "--bots 2 --light --duration 10m --timeout 2s --threshold kills>=0 --html page.html --json";
+    let swarm = spawn_in(dir.path(), &format!("swarm {address} {flags}"));
     assert!(logs.any(|line| line.unwrap().contains("bot-2")));
     server.kill().and_then(|()| server.wait()).unwrap();
     let (status, report, stderr) = parts(&swarm.wait_with_output().unwrap());
     assert!(status == 2 && report["runs"][0]["ended"] == "server_lost", "{stderr}");
     assert!(stderr.contains(&format!("{address}: the server has stopped answering")), "{stderr}");
+    let page = std::fs::read_to_string(dir.path().join("page.html")).unwrap();
+    assert!(page.contains("The run failed") && !page.contains("Every threshold holds"));
 }
 
 #[test]

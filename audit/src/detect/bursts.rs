@@ -1,12 +1,13 @@
-//! Groups shots into encounters, and scores each for precision, snapping, silent aim and cancelled recoil.
+//! Groups shots into encounters, and scores each for precision, the aim point, snapping, silent aim and cancelled recoil.
 
-use boresight_shared::math::Limit;
+use boresight_shared::math::{Angles, Limit};
 
 use super::history::History;
 use super::jumps;
+use super::pattern::SprayShot;
 use super::recoil::Recoil;
 use crate::check::Check;
-use crate::evidence::{Clip, Encounter, Evidence};
+use crate::evidence::{AIM_POINTS_M, Clip, Encounter, Evidence};
 use crate::sample::{Flight, Sample, Shot};
 
 /// A shot is judged once this much of what followed is known.
@@ -19,6 +20,8 @@ const LONGEST_S: f64 = 1.5;
 const SLOWEST_TARGET_DPS: f32 = 6.0;
 /// Each shot's error counts within these multiples of the usual one, so that no lucky or wild shot rules the mean.
 const ERROR_RATIOS: [f32; 2] = [0.1, 2.0];
+/// People's error in yaw and pitch together is about this many times that in yaw.
+const WITH_PITCH: f32 = 1.3;
 
 /// People's median yaw error at a shot, fitted to the Quake traces.
 ///
@@ -32,6 +35,11 @@ fn usual_error_deg(target_speed_dps: f32, flight: Flight) -> f32 {
     }
 }
 
+/// Higher for a smaller error.
+fn tightness(error_deg: f32, usual_deg: f32) -> f32 {
+    -libm::logf((error_deg / usual_deg).clamp(ERROR_RATIOS[0], ERROR_RATIOS[1]))
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Bursts {
     history: History,
@@ -43,6 +51,7 @@ pub(super) struct Bursts {
 struct Burst {
     encounter: Encounter,
     tightness: Mean,
+    aim_points: [Mean; AIM_POINTS_M.len()],
     returns: Mean,
 }
 
@@ -97,9 +106,12 @@ impl Bursts {
         }
         if after_pause && let Some(snapped) = jumps::snapped(&self.history, index) {
             evidence.mark(Check::Snapping, snapped, time_s, time_s);
+            evidence.pictures.line(Check::Snapping, time_s, jumps::approach(&self.history, index));
         }
-        if let Some(opposition) = self.recoil.opposition(&self.history, index) {
-            evidence.score(Check::Recoil, opposition, time_s, time_s);
+        self.recoil.score(&self.history, index, evidence);
+        if let Some(spray_shot) = SprayShot::at(&self.history, index) {
+            evidence.mark(Check::RecoilPattern, spray_shot.has_lone_step(), time_s, time_s);
+            evidence.pictures.line(Check::RecoilPattern, time_s, spray_shot.path());
         }
 
         let yaw_error_deg = target.map(|target| target.error(look + shot.offset).yaw.abs());
@@ -112,15 +124,27 @@ impl Bursts {
                 yaw_error_deg,
             },
             tightness: Mean::default(),
+            aim_points: Default::default(),
             returns: Mean::default(),
         });
         burst.encounter.moment.end_s = time_s;
         burst.encounter.shots += 1;
         let speed_dps = self.history.target_speed_dps(index).filter(|&speed_dps| speed_dps >= SLOWEST_TARGET_DPS);
-        burst.tightness.add(yaw_error_deg.zip(speed_dps).map(|(error_deg, speed_dps)| {
-            -libm::logf((error_deg / usual_error_deg(speed_dps, shot.flight)).clamp(ERROR_RATIOS[0], ERROR_RATIOS[1]))
-        }));
-        burst.returns.add(jumps::went_out_and_back(&self.history, index).map(|marked| f32::from(u8::from(marked))));
+        if let Some((target, speed_dps)) = target.zip(speed_dps) {
+            let error = target.error(look + shot.offset);
+            let usual_deg = usual_error_deg(speed_dps, shot.flight);
+            let miss_m = error * target.distance_m.to_radians();
+            evidence.pictures.dot(Check::Precision, time_s, [-miss_m.yaw, miss_m.pitch]);
+            burst.tightness.add(Some(tightness(error.yaw.abs(), usual_deg)));
+            for (mean, below_m) in burst.aim_points.iter_mut().zip(AIM_POINTS_M) {
+                let below_deg = (below_m / target.distance_m.at_least(0.5)).to_degrees();
+                mean.add(Some(tightness((error + Angles::new(0.0, below_deg)).size(), WITH_PITCH * usual_deg)));
+            }
+        }
+        if let Some(has_returned) = jumps::went_out_and_back(&self.history, index) {
+            burst.returns.add(Some(f32::from(u8::from(has_returned))));
+            evidence.pictures.line(Check::SilentAim, time_s, jumps::detour(&self.history, index));
+        }
     }
 
     fn close(&mut self, evidence: &mut Evidence) {
@@ -129,6 +153,11 @@ impl Bursts {
         for (check, mean) in [(Check::Precision, burst.tightness), (Check::SilentAim, burst.returns)] {
             if let Some(score) = mean.get() {
                 evidence.score(check, score, start_s, end_s);
+            }
+        }
+        for (point, mean) in burst.aim_points.iter().enumerate() {
+            if let Some(score) = mean.get() {
+                evidence.score_aim_point(point, score, start_s, end_s);
             }
         }
         evidence.note_encounter(burst.encounter);

@@ -58,6 +58,10 @@ impl History {
         Some(self.samples.partition_point(|sample| sample.time_s < time_s)).filter(|&found| found < self.samples.len())
     }
 
+    pub fn ms_between(&self, from: usize, to: usize) -> f32 {
+        (self.samples[to].time_s - self.samples[from].time_s) as f32 * 1000.0
+    }
+
     /// How fast the target at `index` had been crossing the view, if it was the target all the while.
     pub fn target_speed_dps(&self, index: usize) -> Option<f32> {
         let first = self.before(index, SPEED_WINDOW_S)?;

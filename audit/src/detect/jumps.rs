@@ -3,6 +3,7 @@
 use boresight_shared::math::{Angles, Limit};
 
 use super::history::History;
+use crate::sample::Target;
 
 /// The longest that a frame is taken to last. A look that arrives in bunches is spread over its frame.
 const LONGEST_FRAME_S: f64 = 0.055;
@@ -26,6 +27,10 @@ const LEAST_EXCESS_DEG: f32 = 0.15;
 const EXCESS_SHARE: f32 = 0.6;
 /// Half the width of a spike: over two ticks at 128 Hz, and one row of a slower trace.
 const SPIKE_S: f64 = 0.018;
+/// A spike goes back at most this many times as far as it came.
+const MOST_OUT_PER_IN: f32 = 2.5;
+/// How much of the time on each side of a shot the pictures show.
+const PICTURE_S: f64 = 0.06;
 
 fn dot(one: Angles, other: Angles) -> f32 {
     one.yaw * other.yaw + one.pitch * other.pitch
@@ -119,6 +124,8 @@ pub(super) fn went_out_and_back(history: &History, index: usize) -> Option<bool>
 
     // A bunched look makes stairs, which lie off the path too but never turn back.
     let turns_back = dot(from_shot(before), from_shot(after)) > 0.0;
+    // A recoil script steps away after the shot without having come in before it. That is another offence.
+    let has_come_in = MOST_OUT_PER_IN * from_shot(before).size() >= from_shot(after).size();
     // A hand that turns back draws a curve, on which the wider path lies further off still.
     let is_sharp = path.size() > SMALLEST_STEP_DEG && (wider_path - path).size() < 0.5 * path.size();
     let aim = shot.look + shot.shot?.offset;
@@ -126,5 +133,30 @@ pub(super) fn went_out_and_back(history: &History, index: usize) -> Option<bool>
         target.error(aim).size() < target.error(aim + path).size()
             || target.error(aim).yaw.abs() < target.error(aim + path).yaw.abs()
     });
-    Some(turns_back && is_sharp && helps)
+    Some(turns_back && has_come_in && is_sharp && helps)
+}
+
+/// How far the look turns towards the enemy in each frame around the shot at `index`, by milliseconds.
+pub(super) fn approach(history: &History, index: usize) -> impl Iterator<Item = [f32; 2]> {
+    let samples = &history.samples;
+    let first = history.before(index, SNAP_LEAD_S + PICTURE_S).unwrap_or(0);
+    let last = history.after(index, PICTURE_S).unwrap_or(index);
+    let steps = (first + 1..=last).filter(move |&at| at == last || samples[at].look != samples[at - 1].look);
+    steps.map(move |at| {
+        let from = samples[at - 1].look;
+        let to = samples[at].look;
+        let closed_deg = |target: Target| target.error(from).yaw.abs() - target.error(to).yaw.abs();
+        [history.ms_between(index, at), samples[at].target.map_or(from.turn_to(to).size(), closed_deg)]
+    })
+}
+
+/// How far the look lies off the straight way from before the shot at `index` to after it, by milliseconds.
+pub(super) fn detour(history: &History, index: usize) -> impl Iterator<Item = [f32; 2]> {
+    let first = history.before(index, PICTURE_S).unwrap_or(index);
+    let last = history.after(index, PICTURE_S).unwrap_or(index);
+    let turn = move |to: usize| history.samples[first].look.turn_to(history.samples[to].look);
+    (first..=last).map(move |at| {
+        let share = history.ms_between(first, at) / history.ms_between(first, last);
+        [history.ms_between(index, at), (turn(at) - turn(last) * share).size()]
+    })
 }

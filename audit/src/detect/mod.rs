@@ -6,6 +6,7 @@ mod bursts;
 mod correlation;
 mod history;
 mod jumps;
+mod pattern;
 mod recoil;
 mod tracking;
 mod trigger;

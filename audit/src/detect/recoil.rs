@@ -7,6 +7,9 @@
 use boresight_shared::math::{Angles, Limit};
 
 use super::history::History;
+use crate::check::Check;
+use crate::evidence::Evidence;
+use crate::sample::Shot;
 
 /// The first frame that can answer a kick is recorded this long after the shot, or later.
 const ANSWER_S: f64 = 0.01;
@@ -28,10 +31,10 @@ pub(super) struct Recoil {
 }
 
 impl Recoil {
-    /// How far the look's bend at the shot at `index` opposes its kick, from −1 to 1.
-    pub fn opposition(&mut self, history: &History, index: usize) -> Option<f32> {
-        let kick = history.samples[index].shot?.random_kick.filter(|kick| kick.size() >= LEAST_KICK_DEG)?;
-        let (before, after) = steps_around(history, index)?;
+    /// Scores how far the look's bend at the shot at `index` opposes its kick, from −1 to 1.
+    pub fn score(&mut self, history: &History, index: usize, evidence: &mut Evidence) {
+        let Some(kick) = history.samples[index].shot.as_ref().and_then(random_kick) else { return };
+        let Some((before, after)) = steps_around(history, index) else { return };
         let bend = after - before - self.usual_bend;
         self.usual_bend += bend * (LEARNING_SHARE / bend.size().at_least(1.0));
         let axis = |bend_deg: f32, kick_deg: f32, step_deg: f32| {
@@ -40,8 +43,17 @@ impl Recoil {
             let kick = kick_deg / FULL_KICK_DEG;
             -bend.clamp(-1.0, 1.0) * kick.clamp(-1.0, 1.0) * NOISE_DEG / noise_deg
         };
-        Some((axis(bend.yaw, kick.yaw, before.yaw) + axis(bend.pitch, kick.pitch, before.pitch)) / 2.0)
+        let opposition = (axis(bend.yaw, kick.yaw, before.yaw) + axis(bend.pitch, kick.pitch, before.pitch)) / 2.0;
+        let time_s = history.samples[index].time_s;
+        evidence.score(Check::Recoil, opposition, time_s, time_s);
+        let point = if kick.yaw.abs() > kick.pitch.abs() { [kick.yaw, bend.yaw] } else { [kick.pitch, bend.pitch] };
+        evidence.pictures.dot(Check::Recoil, time_s, point);
     }
+}
+
+/// The random part of a shot's kick, if it is large enough to cancel.
+pub(super) fn random_kick(shot: &Shot) -> Option<Angles> {
+    shot.random_kick.filter(|kick| kick.size() >= LEAST_KICK_DEG)
 }
 
 /// The look's last step that cannot answer the shot at `index`, and its first that can. A kick starts more sharply

@@ -76,10 +76,12 @@ impl Tracking {
             self.next_grid_s += GRID_S;
             if self.filled >= self.grid.len() {
                 let [first, _, middle, _, last] = self.grid;
-                self.bends.add(
-                    first.target_deg - 2.0 * middle.target_deg + last.target_deg,
-                    first.look_deg - 2.0 * middle.look_deg + last.look_deg,
-                );
+                let target_bend_deg = first.target_deg - 2.0 * middle.target_deg + last.target_deg;
+                let look_bend_deg = first.look_deg - 2.0 * middle.look_deg + last.look_deg;
+                self.bends.add(target_bend_deg, look_bend_deg);
+                if target_bend_deg.abs() >= LEAST_BEND_DEG {
+                    evidence.pictures.dot(Check::Tracking, self.next_grid_s, [target_bend_deg, look_bend_deg]);
+                }
             }
             if self.bends.count == MOST_STEPS {
                 self.score(evidence);

@@ -52,8 +52,10 @@ impl Walls {
         if sums.span_s >= MOMENT_S {
             let Sums { span_s, error_deg_s, own_turn_deg, slip_deg } = std::mem::take(sums);
             if own_turn_deg.abs() >= SLOWEST_DPS * span_s as f32 {
-                let followed =
-                    error_deg_s < NEAR_DEG * span_s as f32 && FOLLOWED_SHARE.contains(&(1.0 - slip_deg / own_turn_deg));
+                let error_deg = error_deg_s / span_s as f32;
+                let share = 1.0 - slip_deg / own_turn_deg;
+                let followed = error_deg < NEAR_DEG && FOLLOWED_SHARE.contains(&share);
+                evidence.pictures.dot(Check::Walls, sample.time_s, [error_deg, share]);
                 evidence.mark(Check::Walls, followed, sample.time_s - span_s, sample.time_s);
             }
         }

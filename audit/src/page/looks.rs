@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use boresight_shared::math::Limit;
 use serde::Serialize;
 
+use super::rows::Rows;
 use crate::sample::Sample;
 
 /// The page draws the look from this long before a shot to this long after it.
@@ -16,32 +17,6 @@ const FINE_STEP_S: f64 = 0.015;
 const COARSE_STEP_S: f64 = 0.06;
 /// Bounds the wait for a source whose clock stands still.
 const MOST_WAITING: usize = 1024;
-
-/// Rows of whole numbers, each written as its change from the row before, which keeps the text short.
-#[derive(Debug, Serialize)]
-#[serde(transparent)]
-pub(super) struct Rows<const WIDTH: usize> {
-    changes: Vec<i64>,
-    #[serde(skip)]
-    last: [i64; WIDTH],
-}
-
-impl<const WIDTH: usize> Default for Rows<WIDTH> {
-    fn default() -> Self {
-        Self { changes: Vec::new(), last: [0; WIDTH] }
-    }
-}
-
-impl<const WIDTH: usize> Rows<WIDTH> {
-    /// About what a row takes as text.
-    pub const ROW_BYTES: usize = 3 * WIDTH;
-
-    pub fn push(&mut self, row: [f64; WIDTH]) {
-        let row = row.map(|value| value.round() as i64);
-        self.changes.extend(row.iter().zip(self.last).map(|(now, last)| now.wrapping_sub(last)));
-        self.last = row;
-    }
-}
 
 #[derive(Debug, Default, Serialize)]
 #[serde(transparent)]

@@ -20,10 +20,11 @@ pub(super) enum TraceColumn {
     OffsetYaw,
     OffsetPitch,
     Flight,
+    Player,
 }
 
 /// The columns' names, in the order of [`TraceColumn`].
-pub(super) const NAMES: [&str; 13] = [
+pub(super) const NAMES: [&str; 14] = [
     "time_s",
     "yaw_deg",
     "pitch_deg",
@@ -37,7 +38,10 @@ pub(super) const NAMES: [&str; 13] = [
     "offset_yaw_deg",
     "offset_pitch_deg",
     "flight",
+    "player",
 ];
+/// How many of the first `NAMES` an export has.
+pub(super) const EXPORTED: usize = 13;
 /// How many of the first `NAMES` every trace has.
 const REQUIRED: usize = 4;
 

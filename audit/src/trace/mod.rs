@@ -1,6 +1,7 @@
 //! Aim traces: one player's look over time as CSV, from any game.
 
 mod columns;
+pub mod delay;
 mod error;
 mod read;
 mod unzip;

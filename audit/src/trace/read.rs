@@ -54,6 +54,11 @@ impl<'a> TraceReader<'a> {
         })
     }
 
+    /// Whose the last sample is, if the trace says.
+    pub fn player(&self) -> Option<&str> {
+        Some(self.cell(TraceColumn::Player)).filter(|_| !self.is_blank(TraceColumn::Player))
+    }
+
     fn cell(&self, column: TraceColumn) -> &str {
         self.header.cell(&self.row, column)
     }

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use boresight_replay::Reader;
 
-use super::columns::NAMES;
+use super::columns::{EXPORTED, NAMES};
 use crate::sample::Sample;
 use crate::sampler::Sampler;
 
@@ -19,7 +19,7 @@ pub fn export(reader: &mut Reader<impl Read>, identity: &str, out: impl Write) -
     let header = reader.header().clone();
     let mut sampler = Sampler::new(&header);
     let mut rows = csv::Writer::from_writer(out);
-    rows.write_record(NAMES)?;
+    rows.write_record(&NAMES[..EXPORTED])?;
     let mut written = 0;
     let mut segment = 0u32;
     let mut last = None;
@@ -43,7 +43,7 @@ pub fn export(reader: &mut Reader<impl Read>, identity: &str, out: impl Write) -
     Ok(written)
 }
 
-fn row(sample: &Sample, weapon: &str) -> [String; NAMES.len()] {
+fn row(sample: &Sample, weapon: &str) -> [String; EXPORTED] {
     let number = |value: Option<f32>| value.map(|value| format!("{value:.3}")).unwrap_or_default();
     let target = sample.target;
     let offset = sample.shot.map(|shot| shot.offset);

@@ -5,12 +5,14 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use boresight_audit::aim_profile::{self, AimProfile, ENCOUNTER_DEVIATIONS, Population};
 use boresight_audit::detect::examine;
 use boresight_audit::evidence::Evidence;
 use boresight_audit::likeness::{Likeness, PEOPLE};
 use boresight_audit::overlay::Assistance;
 use boresight_audit::sample::Sample;
 use boresight_audit::trace::TraceReader;
+use boresight_audit::trace::delay::{find_delay, retimed};
 use boresight_audit::{Check, Verdict};
 use boresight_shared::math::Limit;
 
@@ -24,9 +26,13 @@ struct Trace {
     evidence: Evidence,
 }
 
-static TRACES: LazyLock<Vec<Trace>> = LazyLock::new(|| {
+static TRACES: LazyLock<Vec<Trace>> =
+    LazyLock::new(|| ["aim", "aim-from-servers"].into_iter().flat_map(read_set).collect());
+
+fn read_set(name: &str) -> Vec<Trace> {
     let beside_project = || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
-    let folder = std::env::var_os("BORESIGHT_DATA").map_or_else(beside_project, PathBuf::from).join("aim/tuning");
+    let folder =
+        std::env::var_os("BORESIGHT_DATA").map_or_else(beside_project, PathBuf::from).join(name).join("tuning");
     let mut index = csv::Reader::from_path(folder.join("index.csv")).expect("BORESIGHT_DATA names the data folder");
     let read = |row: csv::StringRecord| {
         let reader = TraceReader::new(File::open(folder.join(&row[0])).unwrap()).unwrap();
@@ -37,12 +43,25 @@ static TRACES: LazyLock<Vec<Trace>> = LazyLock::new(|| {
             is_human: &row[1] == "human",
             person: row[3].to_owned(),
             shots: row[5].parse().unwrap(),
-            evidence: examine(&samples),
+            evidence: examine_at_its_delay(&samples),
             samples,
         }
     };
     index.records().map(|row| read(row.unwrap())).collect()
-});
+}
+
+/// As `check` does.
+fn examine_at_its_delay(samples: &[Sample]) -> Evidence {
+    examine(&Vec::from_iter(retimed(samples, find_delay(samples).unwrap_or(0.0))))
+}
+
+fn added_up(person: &str) -> Evidence {
+    let mut total = Evidence::default();
+    for trace in humans().filter(|trace| trace.person == person) {
+        total.add_source(0, &trace.evidence);
+    }
+    total
+}
 
 fn humans() -> impl Iterator<Item = &'static Trace> {
     TRACES.iter().filter(|trace| trace.is_human)
@@ -61,8 +80,9 @@ fn people() -> BTreeSet<&'static str> {
     humans().map(|trace| trace.person.as_str()).collect()
 }
 
+/// Those that are judged by the mean of their own scores.
 fn checks_from_people() -> impl Iterator<Item = Check> {
-    Check::ALL.iter().copied().filter(|check| check.standard().from_people)
+    Check::ALL.iter().copied().filter(|&check| check.standard().from_people && check != Check::Combined)
 }
 
 /// The least and the greatest mean score among the traces with enough encounters for a mean to say something.
@@ -87,11 +107,7 @@ fn real_no_person_is_flagged_and_long_matches_are_clear() {
 #[ignore = "reads the real traces"]
 fn real_no_person_is_flagged_when_all_their_matches_add_up() {
     for person in people() {
-        let mut total = Evidence::default();
-        for trace in humans().filter(|trace| trace.person == person) {
-            total.add_source(0, &trace.evidence);
-        }
-        assert_eq!(total.findings(), [], "{person}");
+        assert_eq!(added_up(person).findings(), [], "{person}");
     }
 }
 
@@ -104,7 +120,7 @@ fn real_aimbot_is_cheating() {
             println!("    {}", finding.reason);
         }
     }
-    let aimbot = TRACES.iter().find(|trace| !trace.is_human && trace.file.starts_with("quake")).unwrap();
+    let aimbot = TRACES.iter().find(|trace| !trace.is_human && trace.file.starts_with("quake_")).unwrap();
     assert_eq!(aimbot.evidence.verdict(), Verdict::Cheating);
 }
 
@@ -146,6 +162,77 @@ fn real_ceilings_set_on_other_people_flag_nobody() {
     }
 }
 
+/// The means and the covariance of the people with 30 encounters or more, less what chance adds to them.
+fn fit(profiles: impl Iterator<Item = AimProfile>) -> Population {
+    let profiles: Vec<_> = profiles.filter(|profile| profile.0[0].count >= 30).collect();
+    let count = profiles.len() as f64;
+    let means = [0, 1].map(|at| profiles.iter().map(|profile| profile.0[at].mean()).sum::<f64>() / count);
+    let covariance = |one: usize, other: usize| {
+        let products = profiles.iter().map(|it| (it.0[one].mean() - means[one]) * (it.0[other].mean() - means[other]));
+        products.sum::<f64>() / (count - 1.0)
+    };
+    let noise = |at: usize| {
+        let shares = profiles.iter().map(|profile| 1.0 / profile.0[at].count as f64);
+        ENCOUNTER_DEVIATIONS[at] * ENCOUNTER_DEVIATIONS[at] * shares.sum::<f64>() / count
+    };
+    Population { means, variances: [0, 1].map(|at| covariance(at, at) - noise(at)), covariance: covariance(0, 1) }
+}
+
+fn profile_without(left_out: &str) -> Population {
+    fit(people().into_iter().filter(|&person| person != left_out).map(|person| added_up(person).aim_profile()))
+}
+
+#[test]
+#[ignore = "reads the real traces"]
+fn real_the_model_of_people_is_the_fitted_one_and_flags_nobody_who_is_left_out_of_it() {
+    let fitted = profile_without("nobody");
+    let numbers = |it: Population| [it.means[0], it.means[1], it.variances[0], it.variances[1], it.covariance];
+    println!("{fitted:.4?}");
+    let mut range = [f64::MAX, f64::MIN];
+    for person in people() {
+        let others = profile_without(person);
+        let traces = humans().filter(|trace| trace.person == person).map(|trace| trace.evidence.aim_profile());
+        for profile in traces.chain([added_up(person).aim_profile()]).filter(|profile| profile.0[0].count >= 6) {
+            let deviations = profile.deviations(&others);
+            range = [range[0].at_most(deviations), range[1].at_least(deviations)];
+        }
+    }
+    println!("combined, each of {} people left out in turn: {range:.2?}", people().len());
+    assert!(
+        numbers(fitted)
+            .iter()
+            .zip(numbers(aim_profile::PEOPLE))
+            .all(|(fitted, used)| (fitted / used - 1.0).abs() < 0.1)
+    );
+    let standard = Check::Combined.standard();
+    assert!(range.iter().zip(standard.honest).all(|(measured, quoted)| (measured - quoted).abs() < 0.1));
+    assert!(range[1] < standard.review);
+}
+
+fn real_aimbots() -> impl Iterator<Item = &'static Trace> {
+    TRACES.iter().filter(|trace| !trace.is_human && trace.file.starts_with("assaultcube"))
+}
+
+#[test]
+#[ignore = "reads the real traces"]
+fn real_whole_matches_of_an_aimbot_are_flagged_also_with_their_targets_off_in_time() {
+    for (delay_s, least) in [(0.0, 12), (-0.06, 11), (0.06, 11), (-0.04, 11), (0.08, 11)] {
+        let verdict = |trace: &Trace| examine_at_its_delay(&Vec::from_iter(retimed(&trace.samples, delay_s))).verdict();
+        let verdicts: Vec<_> = real_aimbots().map(verdict).collect();
+        let flagged = verdicts.iter().filter(|verdict| verdict.is_flagged()).count();
+        println!("targets moved by {delay_s} s: {flagged} of {} are flagged: {verdicts:?}", verdicts.len());
+        assert!(flagged >= least && !verdicts.contains(&Verdict::Clear));
+        assert_eq!(humans().find(|trace| verdict(trace).is_flagged()).map(|trace| &trace.file), None);
+    }
+    // The aimbot's player is also among the people, so the model is fitted without that person.
+    let others = profile_without(&real_aimbots().next().unwrap().person);
+    let is_beyond =
+        |trace: &&Trace| trace.evidence.aim_profile().deviations(&others) > Check::Combined.standard().review;
+    let flagged = real_aimbots().filter(is_beyond).count();
+    println!("with its player left out of the model, `combined` flags {flagged}");
+    assert!(flagged >= 12);
+}
+
 fn recall(assistance: Assistance) -> f64 {
     let flagged = |trace: &Trace| examine(&assistance.lay_over(&trace.samples)).verdict().is_flagged();
     let recall = share(long_humans().map(flagged));
@@ -157,8 +244,9 @@ fn recall(assistance: Assistance) -> f64 {
 #[ignore = "reads the real traces"]
 fn real_a_pull_before_each_shot_is_flagged_however_it_is_eased() {
     for ease_s in [0.0, 0.1, 0.3] {
-        let [.., at_70, at_90] = [0.3, 0.4, 0.5, 0.6, 0.7, 0.9].map(|share| recall(Assistance::Pull { share, ease_s }));
-        assert!(at_90 >= 0.95 && at_70 >= 0.8);
+        let [.., at_50, _, at_70, at_90] =
+            [0.3, 0.4, 0.5, 0.6, 0.7, 0.9].map(|share| recall(Assistance::Pull { share, ease_s }));
+        assert!(at_90 >= 0.95 && at_70 >= 0.95 && at_50 >= 0.5);
     }
 }
 
@@ -173,7 +261,7 @@ fn real_following_and_an_automatic_trigger_are_flagged() {
 #[test]
 #[ignore = "reads the real traces"]
 fn real_the_likeness_ranges_of_people_are_the_measured_ones() {
-    let played = humans().filter(|trace| trace.file.starts_with("quake") && trace.shots >= 50);
+    let played = humans().filter(|trace| trace.file.starts_with("quake_") && trace.shots >= 50);
     let players: Vec<Likeness> = played.map(|trace| Likeness::of(&trace.samples)).collect();
     for ((name, measured), quoted) in Likeness::NAMES.iter().zip(Likeness::ranges(&players)).zip(PEOPLE) {
         println!("{name}, {} matches: {measured:.3?}", players.len());

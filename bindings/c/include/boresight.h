@@ -1,4 +1,4 @@
-// Boresight's client and listen server for C. docs/c.md is the guide.
+// Boresight's client and listen server for C. docs/bindings.md is the guide.
 // This file is generated: `cargo run --manifest-path bindings/generate/Cargo.toml` writes it.
 //
 // What holds for every function:
@@ -1319,6 +1319,8 @@ BoresightResult boresight_client_tune_assist(struct BoresightClient *client,
 BoresightResult boresight_client_update(struct BoresightClient *client, const struct BoresightInput *input);
 
 // The same for a client with the game's own transport, at a time on a clock that never runs back.
+//
+// Only the transport knows when its connection has ended. Pass that on with `boresight_client_close`.
 BoresightResult boresight_client_update_at(struct BoresightClient *client,
                                            uint64_t time_us,
                                            const struct BoresightInput *input);
@@ -1338,14 +1340,15 @@ BoresightResult boresight_host_create(const struct BoresightMatchSettings *setti
 // Gives a slot to the client whose stream begins with `bytes`. `grant` may be null. No password or token is checked.
 //
 // It is empty if the hello is not whole yet: call again with all that has come. A refusal gives
-// `BORESIGHT_RESULT_CLOSED`, with the reason to pass on.
+// `BORESIGHT_RESULT_CLOSED`, with the reason to pass on, and sets `close_code` unless that is null.
 BoresightResult boresight_host_connect(struct BoresightHost *host,
                                        const uint8_t *bytes,
                                        uint32_t length,
                                        const struct BoresightJoinGrant *grant,
-                                       int32_t *player);
+                                       int32_t *player,
+                                       uint32_t *close_code);
 
-// Takes in further bytes of a client's stream.
+// Takes in further bytes of a client's stream. Here and below, a slot that has no client is ignored.
 BoresightResult boresight_host_receive_stream(struct BoresightHost *host,
                                               int32_t player,
                                               const uint8_t *bytes,
@@ -1358,14 +1361,17 @@ BoresightResult boresight_host_receive_datagram(struct BoresightHost *host,
                                                 const uint8_t *bytes,
                                                 uint32_t length);
 
-// Plays the ticks that are due at `time_us`. It is empty once the match is over: begin the next with a new host and
-// new clients.
+// Plays the ticks that are due at `time_us`, on a clock that never runs back.
+//
+// It is empty once the match is over: begin the next with a new host and new clients.
 BoresightResult boresight_host_advance(struct BoresightHost *host, uint64_t time_us);
 
 // Takes the next packet to send. Call it until it is empty.
 BoresightResult boresight_host_poll_packet(struct BoresightHost *host, struct BoresightPacket *packet);
 
-// Disconnects a client. For `hold_ms`, its slot, team and weapons are kept for a client of the same identity.
+// Disconnects a client, and sends it nothing.
+//
+// For `hold_ms`, its slot, team and weapons are kept for a client of the same identity.
 BoresightResult boresight_host_disconnect(struct BoresightHost *host, int32_t player, uint32_t hold_ms);
 
 // Completes the replay, and frees the match. Null is ignored.
@@ -1490,6 +1496,9 @@ BoresightResult boresight_client_send_message(struct BoresightClient *client, co
 // Says a line of up to 200 characters to everybody, or to the player's team.
 BoresightResult boresight_client_say(struct BoresightClient *client, const char *text, bool is_for_team);
 
+// Reports the player in a slot to the server's operator, with a reason of up to 200 characters.
+BoresightResult boresight_client_report(struct BoresightClient *client, uint8_t player, const char *reason);
+
 // The camera of the last update. It is empty while the player is dead, or watches.
 BoresightResult boresight_client_camera(struct BoresightClient *client, struct BoresightCamera *camera);
 
@@ -1565,6 +1574,9 @@ BoresightResult boresight_client_take_datagram(struct BoresightClient *client,
                                                uint8_t *buffer,
                                                uint32_t capacity,
                                                uint32_t *length);
+
+// Ends the client, since its transport was lost or the host has closed it, with a `BoresightCloseCode` and a reason.
+BoresightResult boresight_client_close(struct BoresightClient *client, uint32_t close_code, const char *reason);
 
 #ifdef __cplusplus
 }  // extern "C"

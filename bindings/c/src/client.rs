@@ -32,6 +32,23 @@ pub struct OwnLink {
     /// Bytes for the stream that did not fit the caller's buffer.
     pub unsent: Vec<u8>,
     pub end: Option<Error>,
+    /// What the game has said of that end.
+    pub close_code: u32,
+    pub clock: CallersClock,
+}
+
+/// The latest time that the caller has moved on to.
+#[derive(Default)]
+pub struct CallersClock(u64);
+
+impl CallersClock {
+    /// A clock that runs back would only stall the match, with nothing to show why.
+    pub fn advance(&mut self, time_us: u64) -> Result<Duration, Failure> {
+        if time_us < self.0 {
+            return Err(Failure::invalid(format!("`time_us` has run back from {} to {time_us}", self.0)));
+        }
+        checked_time(time_us).inspect(|_| self.0 = time_us)
+    }
 }
 
 /// What the player does in a frame.
@@ -144,6 +161,8 @@ pub unsafe extern "C" fn boresight_client_update(
 }
 
 /// The same for a client with the game's own transport, at a time on a clock that never runs back.
+///
+/// Only the transport knows when its connection has ended. Pass that on with `boresight_client_close`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boresight_client_update_at(
     client: *mut BoresightClient,
@@ -153,7 +172,8 @@ pub unsafe extern "C" fn boresight_client_update_at(
     unsafe {
         on_client(client, |client| {
             let controls = memory::read("input", input)?.controls()?;
-            client.frame.play(&mut client.link.own()?.client, checked_time(time_us)?, controls);
+            let link = client.link.own()?;
+            client.frame.play(&mut link.client, link.clock.advance(time_us)?, controls);
             Ok(())
         })
     }

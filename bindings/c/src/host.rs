@@ -13,7 +13,7 @@ use boresight_server::host::{CloseCode, Host, JoinGrant, MAX_CATCH_UP, Outbox, P
 use boresight_server::net::replay_file_name;
 use boresight_shared::time::micros;
 
-use crate::client::checked_time;
+use crate::client::{CallersClock, checked_time};
 use crate::convert::{choice, player_id, player_number};
 use crate::enums::{BoresightPacketKind, BoresightResult, BoresightTeam};
 use crate::joining::channel_binding;
@@ -32,6 +32,7 @@ pub struct BoresightHost {
     recorder: Option<Recorder<File>>,
     /// The caller's time at which the match's clock read zero. A stall moves it on.
     epoch_us: Option<i64>,
+    clock: CallersClock,
 }
 
 /// What the game has decided about a client who connects.
@@ -123,6 +124,7 @@ impl BoresightHost {
     }
 
     fn advance(&mut self, time_us: u64) -> Result<(), Failure> {
+        self.clock.advance(time_us)?;
         let late_us = self.match_time_us(time_us)? - self.host.next_step_us();
         if late_us > micros(MAX_CATCH_UP) {
             self.epoch_us = self.epoch_us.map(|epoch_us| epoch_us + late_us);
@@ -180,7 +182,13 @@ pub unsafe extern "C" fn boresight_host_create(
             let host = settings.host()?;
             let recorder =
                 settings.replays.map(|folder| begin_replay(&folder, &host)).transpose().map_err(unrecorded)?;
-            Ok(BoresightHost { host, outbox: Packets::default(), recorder, epoch_us: None })
+            Ok(BoresightHost {
+                host,
+                outbox: Packets::default(),
+                recorder,
+                epoch_us: None,
+                clock: CallersClock::default(),
+            })
         })
     }
 }
@@ -188,7 +196,7 @@ pub unsafe extern "C" fn boresight_host_create(
 /// Gives a slot to the client whose stream begins with `bytes`. `grant` may be null. No password or token is checked.
 ///
 /// It is empty if the hello is not whole yet: call again with all that has come. A refusal gives
-/// `BORESIGHT_RESULT_CLOSED`, with the reason to pass on.
+/// `BORESIGHT_RESULT_CLOSED`, with the reason to pass on, and sets `close_code` unless that is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boresight_host_connect(
     host: *mut BoresightHost,
@@ -196,6 +204,7 @@ pub unsafe extern "C" fn boresight_host_connect(
     length: u32,
     grant: *const BoresightJoinGrant,
     player: *mut i32,
+    close_code: *mut u32,
 ) -> BoresightResult {
     unsafe {
         on_host(host, |host| {
@@ -209,15 +218,24 @@ pub unsafe extern "C" fn boresight_host_connect(
             let binding = channel_binding(given.binding, given.binding_length)?;
             let hello = memory::bytes("bytes", bytes, length)?;
             host.check_room()?;
+            let refuse = |code: CloseCode, reason: String| {
+                if let Some(close_code) = close_code.as_mut() {
+                    *close_code = code.number();
+                }
+                Failure::new(BoresightResult::Closed, reason)
+            };
+            if host.host.is_over() {
+                return Err(refuse(CloseCode::MatchOver, "the match is over".to_owned()));
+            }
             let connected = host.host.connect_bound(hello, binding, &grant, &mut host.outbox);
-            let slot = connected.map_err(|refused| Failure::new(BoresightResult::Closed, refused))?;
+            let slot = connected.map_err(|refused| refuse(refused.code(), refused.to_string()))?;
             *player = player_number(Some(slot.ok_or(Failure::EMPTY)?));
             Ok(())
         })
     }
 }
 
-/// Takes in further bytes of a client's stream.
+/// Takes in further bytes of a client's stream. Here and below, a slot that has no client is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boresight_host_receive_stream(
     host: *mut BoresightHost,
@@ -253,8 +271,9 @@ pub unsafe extern "C" fn boresight_host_receive_datagram(
     }
 }
 
-/// Plays the ticks that are due at `time_us`. It is empty once the match is over: begin the next with a new host and
-/// new clients.
+/// Plays the ticks that are due at `time_us`, on a clock that never runs back.
+///
+/// It is empty once the match is over: begin the next with a new host and new clients.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boresight_host_advance(host: *mut BoresightHost, time_us: u64) -> BoresightResult {
     unsafe { on_host(host, |host| host.advance(time_us)) }
@@ -269,7 +288,9 @@ pub unsafe extern "C" fn boresight_host_poll_packet(
     unsafe { on_host(host, |host| memory::write("packet", packet, || host.outbox.0.pop_front().ok_or(Failure::EMPTY))) }
 }
 
-/// Disconnects a client. For `hold_ms`, its slot, team and weapons are kept for a client of the same identity.
+/// Disconnects a client, and sends it nothing.
+///
+/// For `hold_ms`, its slot, team and weapons are kept for a client of the same identity.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn boresight_host_disconnect(
     host: *mut BoresightHost,

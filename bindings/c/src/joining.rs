@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use boresight_bindings::{ConnectSettings, Identity};
 use boresight_client::{Client, Credential, Device, Profile};
 
-use crate::client::{BoresightClient, Link, OwnLink, on_client};
+use crate::client::{BoresightClient, CallersClock, Link, OwnLink, on_client};
 use crate::convert::choice;
 use crate::enums::BoresightResult;
 use crate::memory::{self, Growable, optional_path, optional_text};
@@ -139,7 +139,13 @@ pub unsafe extern "C" fn boresight_client_create(
         memory::create("client", client, || {
             let binding = channel_binding(binding, binding_length)?;
             let client = Client::with_channel_binding(read_profile(profile)?, binding);
-            Ok(BoresightClient::new(Link::Own(Box::new(OwnLink { client, unsent: Vec::new(), end: None }))))
+            Ok(BoresightClient::new(Link::Own(Box::new(OwnLink {
+                client,
+                unsent: Vec::new(),
+                end: None,
+                close_code: 0,
+                clock: CallersClock::default(),
+            }))))
         })
     }
 }

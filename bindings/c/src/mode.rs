@@ -325,7 +325,11 @@ pub unsafe extern "C" fn boresight_client_scores(
     }
 }
 
-unsafe fn send(client: *mut BoresightClient, text: *const c_char, how: fn(&mut Client, &str)) -> BoresightResult {
+unsafe fn send(
+    client: *mut BoresightClient,
+    text: *const c_char,
+    how: impl FnOnce(&mut Client, &str),
+) -> BoresightResult {
     unsafe {
         on_client(client, |client| {
             let text = memory::text("text", text)?;
@@ -358,4 +362,14 @@ pub unsafe extern "C" fn boresight_client_say(
     is_for_team: bool,
 ) -> BoresightResult {
     unsafe { send(client, text, if is_for_team { Client::say_to_team } else { Client::say }) }
+}
+
+/// Reports the player in a slot to the server's operator, with a reason of up to 200 characters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn boresight_client_report(
+    client: *mut BoresightClient,
+    player: u8,
+    reason: *const c_char,
+) -> BoresightResult {
+    unsafe { send(client, reason, |client, reason| client.report(boresight_client::PlayerId(player), reason)) }
 }

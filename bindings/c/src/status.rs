@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use boresight_client::{Client, Connection, Phase, Side, WeaponId};
 
-use crate::client::{BoresightClient, on_client};
+use crate::client::{BoresightClient, Link, on_client};
 use crate::convert::{player_number, weapon_number};
 use crate::enums::{BoresightPhase, BoresightResult, BoresightState, BoresightTeam};
 use crate::memory::{self, Growable};
@@ -166,6 +166,9 @@ pub unsafe extern "C" fn boresight_client_status(
         // A match that the last update did not show yet cannot be read.
         if client.frame.content.is_none() {
             status.state = BoresightState::Connecting;
+        }
+        if let Link::Own(link) = &client.link {
+            status.close_code = link.close_code;
         }
         if let Ok(session) = client.session() {
             status.close_code = session.with(|connection| connection.close_code()).map_or(0, |code| code.number());

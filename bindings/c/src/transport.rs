@@ -1,5 +1,9 @@
 //! The bytes of a client that has the game's own transport.
 
+use std::ffi::c_char;
+
+use boresight_client::Error;
+
 use crate::client::{BoresightClient, checked_time, on_client};
 use crate::enums::BoresightResult;
 use crate::memory::{self, Buffer};
@@ -82,6 +86,24 @@ pub unsafe extern "C" fn boresight_client_take_datagram(
             let buffer = Buffer::new(buffer, capacity, BORESIGHT_MAX_DATAGRAM_BYTES as usize)?;
             let datagram = client.link.own()?.client.take_datagram().ok_or(Failure::EMPTY)?;
             *length = buffer.fill(datagram) as u32;
+            Ok(())
+        })
+    }
+}
+
+/// Ends the client, since its transport was lost or the host has closed it, with a `BoresightCloseCode` and a reason.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn boresight_client_close(
+    client: *mut BoresightClient,
+    close_code: u32,
+    reason: *const c_char,
+) -> BoresightResult {
+    unsafe {
+        on_client(client, |client| {
+            let reason = memory::text("reason", reason)?.to_owned();
+            let link = client.link.own()?;
+            link.end = Some(Error::Closed(reason));
+            link.close_code = close_code;
             Ok(())
         })
     }

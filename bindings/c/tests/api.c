@@ -45,11 +45,13 @@ static Match begin_match(const BoresightMatchSettings *settings) {
     uint8_t hello[1024];
     uint32_t length;
     OK(boresight_client_take_stream(match.client, hello, sizeof hello, &length));
-    FAILS(boresight_host_connect(match.host, hello, length, &grant, &match.player), CLOSED, "does not prove");
+    uint32_t code;
+    FAILS(boresight_host_connect(match.host, hello, length, &grant, &match.player, &code), CLOSED, "does not prove");
+    CHECK(code == BORESIGHT_CLOSE_CODE_PROTOCOL_ERROR);
     grant.binding = binding;
     grant.binding_length = sizeof binding;
-    CHECK(boresight_host_connect(match.host, hello, length - 1, &grant, &match.player) == BORESIGHT_RESULT_EMPTY);
-    OK(boresight_host_connect(match.host, hello, length, &grant, &match.player));
+    CHECK(boresight_host_connect(match.host, hello, length - 1, &grant, &match.player, NULL) == BORESIGHT_RESULT_EMPTY);
+    OK(boresight_host_connect(match.host, hello, length, &grant, &match.player, NULL));
     return match;
 }
 
@@ -204,6 +206,8 @@ static void a_match_is_played_over_the_games_own_transport(const char *replays) 
     CHECK(verdict.agreement == BORESIGHT_AGREEMENT_AGREED && verdict.pellet_count == 1);
     CHECK(verdict.pellets[0] * verdict.direction.x + verdict.pellets[2] * verdict.direction.z > 0.99f);
 
+    FAILS(boresight_client_update_at(match.client, match.time_us - 1, &IDLE), INVALID_ARGUMENT, "run back");
+    FAILS(boresight_host_advance(match.host, match.time_us - 1), INVALID_ARGUMENT, "run back");
     FAILS(boresight_client_receive_stream(match.client, (const uint8_t *)"\xFF\xFF\xFF\xFF\xFF\xFF", 6), BAD_CONTENT,
           "malformed");
     FAILS(boresight_client_update_at(match.client, match.time_us, &IDLE), BAD_CONTENT, "malformed");
@@ -245,6 +249,11 @@ static void wrong_calls_give_a_code_and_a_message(void) {
           INVALID_ARGUMENT, "`buttons`");
     BoresightAssistTuning tuning = {.size = sizeof tuning, .selector = 3};
     FAILS(boresight_client_tune_assist(client, &tuning), INVALID_ARGUMENT, "`selector`");
+    BoresightStatus status = {.size = sizeof status};
+    OK(boresight_client_close(client, BORESIGHT_CLOSE_CODE_KICKED, "rude"));
+    FAILS(boresight_client_update_at(client, 0, &IDLE), CLOSED, "rude");
+    OK(boresight_client_status(client, &status));
+    CHECK(status.state == BORESIGHT_STATE_ENDED && status.close_code == BORESIGHT_CLOSE_CODE_KICKED);
     boresight_client_destroy(client);
 
     BoresightConnectOptions options = {.size = sizeof options, .address = "127.0.0.1:port"};

@@ -60,5 +60,12 @@ namespace Boresight
             byte* buffer = stackalloc byte[Utf8.ShortBytes];
             GoesOn(Native.boresight_client_say(Handle, Utf8.EncodeShort(text, buffer), isForTeam));
         }
+
+        /// <summary>Reports a player to the server's operator, with a reason of up to 200 characters.</summary>
+        public void Report(byte player, string reason)
+        {
+            byte* buffer = stackalloc byte[Utf8.ShortBytes];
+            GoesOn(Native.boresight_client_report(Handle, player, Utf8.EncodeShort(reason, buffer)));
+        }
     }
 }

@@ -70,6 +70,13 @@ namespace Boresight
             }
         }
 
+        /// <summary>Ends the client, since its transport was lost or the host has closed it.</summary>
+        public void Close(CloseCode code, string reason)
+        {
+            using var pins = new Pins();
+            GoesOn(Native.boresight_client_close(Handle, (uint)code, pins.Text(reason)));
+        }
+
         internal static ulong Microseconds(TimeSpan time) => checked((ulong)time.Ticks) / 10;
     }
 }

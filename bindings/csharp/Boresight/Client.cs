@@ -102,7 +102,7 @@ namespace Boresight
         {
             if (result is Result.NoServer or Result.Closed or Result.Lost or Result.Failed or Result.BadContent)
             {
-                Ending ??= Last(result);
+                Ending ??= Last(result, Status.CloseCode);
                 return false;
             }
             return Check(result);

@@ -32,7 +32,13 @@ namespace Boresight
             var raw = (grant ?? new JoinGrant()).ToRaw(pins);
             uint count = Pins.CheckedLength(bytes, length);
             int player;
-            return Check(Native.boresight_host_connect(Handle, pins.Bytes(bytes), count, &raw, &player)) ? player : null;
+            uint code = 0;
+            var result = Native.boresight_host_connect(Handle, pins.Bytes(bytes), count, &raw, &player, &code);
+            if (result == Result.Closed)
+            {
+                throw Last(result, (CloseCode)code);
+            }
+            return Check(result) ? player : null;
         }
 
         /// <summary>Takes in further bytes of a client's stream.</summary>

@@ -48,6 +48,8 @@ namespace Boresight
 
         /// <summary>
         ///  The same for a client with the game's own transport, at a time on a clock that never runs back.
+        ///
+        ///  Only the transport knows when its connection has ended. Pass that on with `boresight_client_close`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "boresight_client_update_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result boresight_client_update_at(BoresightClient* client, ulong time_us, BoresightInput* input);
@@ -80,13 +82,13 @@ namespace Boresight
         ///  Gives a slot to the client whose stream begins with `bytes`. `grant` may be null. No password or token is checked.
         ///
         ///  It is empty if the hello is not whole yet: call again with all that has come. A refusal gives
-        ///  `BORESIGHT_RESULT_CLOSED`, with the reason to pass on.
+        ///  `BORESIGHT_RESULT_CLOSED`, with the reason to pass on, and sets `close_code` unless that is null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "boresight_host_connect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result boresight_host_connect(BoresightHost* host, byte* bytes, uint length, BoresightJoinGrant* grant, int* player);
+        internal static extern Result boresight_host_connect(BoresightHost* host, byte* bytes, uint length, BoresightJoinGrant* grant, int* player, uint* close_code);
 
         /// <summary>
-        ///  Takes in further bytes of a client's stream.
+        ///  Takes in further bytes of a client's stream. Here and below, a slot that has no client is ignored.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "boresight_host_receive_stream", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result boresight_host_receive_stream(BoresightHost* host, int player, byte* bytes, uint length);
@@ -98,8 +100,9 @@ namespace Boresight
         internal static extern Result boresight_host_receive_datagram(BoresightHost* host, int player, ulong time_us, byte* bytes, uint length);
 
         /// <summary>
-        ///  Plays the ticks that are due at `time_us`. It is empty once the match is over: begin the next with a new host and
-        ///  new clients.
+        ///  Plays the ticks that are due at `time_us`, on a clock that never runs back.
+        ///
+        ///  It is empty once the match is over: begin the next with a new host and new clients.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "boresight_host_advance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result boresight_host_advance(BoresightHost* host, ulong time_us);
@@ -111,7 +114,9 @@ namespace Boresight
         internal static extern Result boresight_host_poll_packet(BoresightHost* host, BoresightPacket* packet);
 
         /// <summary>
-        ///  Disconnects a client. For `hold_ms`, its slot, team and weapons are kept for a client of the same identity.
+        ///  Disconnects a client, and sends it nothing.
+        ///
+        ///  For `hold_ms`, its slot, team and weapons are kept for a client of the same identity.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "boresight_host_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result boresight_host_disconnect(BoresightHost* host, int player, uint hold_ms);
@@ -264,6 +269,12 @@ namespace Boresight
         internal static extern Result boresight_client_say(BoresightClient* client, byte* text, [MarshalAs(UnmanagedType.U1)] bool is_for_team);
 
         /// <summary>
+        ///  Reports the player in a slot to the server's operator, with a reason of up to 200 characters.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "boresight_client_report", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result boresight_client_report(BoresightClient* client, byte player, byte* reason);
+
+        /// <summary>
         ///  The camera of the last update. It is empty while the player is dead, or watches.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "boresight_client_camera", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -362,6 +373,12 @@ namespace Boresight
         /// </summary>
         [DllImport(__DllName, EntryPoint = "boresight_client_take_datagram", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result boresight_client_take_datagram(BoresightClient* client, byte* buffer, uint capacity, uint* length);
+
+        /// <summary>
+        ///  Ends the client, since its transport was lost or the host has closed it, with a `BoresightCloseCode` and a reason.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "boresight_client_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result boresight_client_close(BoresightClient* client, uint close_code, byte* reason);
 
 
     }

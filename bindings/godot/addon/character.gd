@@ -39,8 +39,13 @@ func _bind(pose: BoresightPose) -> void:
 		_rigs[character_file] = BoresightRig.new()
 		var error: String = _rigs[character_file].open(Files.on_disk(character_file), pose)
 		if error:
-			push_error("Boresight: " + error)
+			push_error("Boresight: " + (error if character_file else "%s needs a Character File" % name))
 	_rig = _rigs[character_file]
 	_skeletons = find_children("*", "Skeleton3D", true, false)
 	if _skeletons.is_empty():
 		push_error("Boresight: %s has no Skeleton3D under it" % name)
+	for skeleton: Skeleton3D in _skeletons:
+		var bones := range(skeleton.get_bone_count()).map(skeleton.get_bone_name)
+		var unknown := bones.filter(func(bone: String) -> bool: return not _rig.has_bone(bone))
+		if unknown and _rig.is_open():
+			push_error("Boresight: the model of %s has no joints for the bones %s" % [character_file, unknown])

@@ -7,14 +7,14 @@ extends Node
 ## [br][br]A player is known by its slot, and -1 is nobody. Teams, weapons and body parts are known by their names.
 ## Angles are in degrees. Dictionaries can gain keys in later releases.
 
-## A match has been loaded, with its level.
+## A match has been loaded, with its level. Its scores and its clock follow a moment later.
 signal match_began
 ## The match is over, and the scores are final. The next one begins by itself.
 signal match_ended
 ## Joining failed, the server refused or dropped the player, or it is lost.
 ## [param reason] is in English, and [param code] is for a message of the game's own.
 signal disconnected(reason: String, code: CloseCode)
-## The server has stopped answering. [signal match_began] or [signal disconnected] follows.
+## The server has been silent for 20 s, or has restarted. [signal match_began] or [signal disconnected] follows.
 signal rejoining
 ## Warm-up ended, or a round began or ended.
 signal phase_changed
@@ -137,7 +137,8 @@ const Stage := preload("internal/stage.gd")
 ## The techniques of aim assist that the player does not want.
 @export_flags("Magnetism", "Prediction", "Area cursor", "Sticky aim", "Visual aids", "Target lock", "Weapon tracking")
 var declined_aim_assist := 0
-## Whether to watch instead of playing.
+## Whether to watch instead of playing. A spectator is shown everybody, and the game moves the camera.
+## It has a slot, but no line on the scoreboard.
 @export var is_spectator := false
 
 @export_group("Server")
@@ -190,6 +191,8 @@ var _controls := Controls.new()
 var _stage := Stage.new()
 var _turn := Vector2.ZERO
 var _was_rejoining := false
+# Why it could not start. That is told in the next frame, since the handler may try again.
+var _failure := ""
 
 
 func _init() -> void:
@@ -218,6 +221,9 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _process(delta: float) -> void:
+	if _failure:
+		_end(_failure, CloseCode.UNSPECIFIED)
+		return
 	if reads_input:
 		_controls.read(Action)
 		_turn += _controls.stick_turn * delta
@@ -255,17 +261,18 @@ func host() -> void:
 	settings.password = password
 	var error: String = _session.listen(settings)
 	if error:
-		_end(error, CloseCode.UNSPECIFIED)
+		_failure = error
 	else:
 		_connect()
 
 
-## Says goodbye to the server, and stops the one that it hosts.
+## Says goodbye to the server, and stops the one that it hosts. Leaving the tree does that too.
 func leave() -> void:
 	_session.close()
 	_session = BoresightSession.new()
 	_stage.clear()
 	_was_rejoining = false
+	_failure = ""
 	view = null
 	players = []
 	entities = []
@@ -291,13 +298,19 @@ func say(text: String, is_for_team := false) -> void:
 	_session.say(text, is_for_team)
 
 
+## Reports a player to the server's operator, with a reason of up to 200 characters.
+func report(player: int, reason: String) -> void:
+	_session.report(player, reason)
+
+
 ## The first thing that a bullet would meet: [code]position, normal, player, part, mover[/code]. Empty for nothing.
 func trace(origin: Vector3, direction: Vector3, distance := 1000.0) -> Dictionary:
 	return _session.trace(origin, direction, distance)
 
 
 ## [code]player, team, weapons, full_health, level, phase, mode_phase, round, red_rounds, blue_rounds, time_left[/code]
-## and the scoreboard's [code]columns[/code]. Empty until a match has begun.
+## and the scoreboard's [code]columns[/code]. After a round, [code]round_winner[/code] is a team or a slot.
+## Empty until a match has begun.
 func get_status() -> Dictionary:
 	return _session.get_status()
 
@@ -334,8 +347,8 @@ func get_aim_aids() -> Dictionary:
 	return _session.get_aim_aids()
 
 
-## [code]round_trip_ms, rewind_ms, commands_sent, commands_on_time, snapshots, snapshot_ticks, corrections,
-## shots_fired, shots_hit, shots_compared, shots_agreed, kills, deaths[/code].
+## [code]round_trip_ms, rewind_ms, since_snapshot_ms, commands_sent, commands_on_time, snapshots, snapshot_ticks,
+## corrections, shots_fired, shots_hit, shots_compared, shots_agreed, kills, deaths[/code].
 func get_statistics() -> Dictionary:
 	return _session.get_statistics()
 
@@ -370,7 +383,7 @@ func _connect() -> void:
 	}
 	var error: String = _session.join(settings)
 	if error:
-		_end(error, CloseCode.UNSPECIFIED)
+		_failure = error
 
 
 func _emit_signals() -> void:

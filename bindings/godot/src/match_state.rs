@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use boresight_client::{Client, EntityId, Owner, Phase, PlayerId, Team, Value};
+use boresight_client::{Client, EntityId, Owner, Phase, PlayerId, Side, Team, Value};
 use godot::prelude::*;
 
 use crate::convert::{dictionary, slot, team_name, vector};
@@ -12,6 +12,11 @@ pub fn status(client: &mut Client) -> VarDictionary {
     let Some(content) = client.content() else { return VarDictionary::new() };
     let standing = client.standing();
     let round = if let Phase::Round(round) | Phase::RoundOver(round, _) = standing.phase { round } else { 0 };
+    let round_winner = match standing.phase {
+        Phase::RoundOver(_, Some(Side::Team(team))) => team_name(Some(team)).to_variant(),
+        Phase::RoundOver(_, Some(Side::Player(player))) => slot(Some(player)).to_variant(),
+        _ => Variant::nil(),
+    };
     let weapons: PackedStringArray = client.weapons().iter().map(|&id| weapon_name(content, id)).collect();
     let state = client.game_state();
     let columns: PackedStringArray = state.iter().flat_map(|state| state.columns()).map(GString::from).collect();
@@ -24,6 +29,7 @@ pub fn status(client: &mut Client) -> VarDictionary {
         "phase" => GString::from(standing.phase.name()),
         "mode_phase" => GString::from(state.map_or("", |state| state.phase())),
         "round" => round,
+        "round_winner" => round_winner,
         "red_rounds" => standing.team_rounds[0],
         "blue_rounds" => standing.team_rounds[1],
         "time_left" => client.time_left().map_or(-1.0, |left| left.as_secs_f32()),
@@ -98,6 +104,7 @@ pub fn statistics(client: &mut Client) -> VarDictionary {
     dictionary! {
         "round_trip_ms" => ms(delays.round_trip()),
         "rewind_ms" => ms(delays.rewind),
+        "since_snapshot_ms" => ms(delays.since_snapshot),
         "commands_sent" => stats.commands_sent as i64,
         "commands_on_time" => stats.commands_on_time as i64,
         "snapshots" => stats.snapshots as i64,

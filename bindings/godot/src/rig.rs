@@ -45,6 +45,18 @@ impl BoresightRig {
         GString::new()
     }
 
+    /// Whether the model has a joint for the bone of this name.
+    #[func]
+    fn has_bone(&self, name: String) -> bool {
+        self.joints_by_bone_name.contains_key(&name)
+    }
+
+    /// Whether a character file has been read.
+    #[func]
+    fn is_open(&self) -> bool {
+        self.character.is_some()
+    }
+
     /// Poses the bones of a `Skeleton3D`, whose model stands at `model_transform`. A bone is found by its name.
     #[func]
     fn pose_skeleton(&self, mut skeleton: Gd<Node3D>, model_transform: Transform3D, pose: Gd<BoresightPose>) {

@@ -208,4 +208,11 @@ impl BoresightSession {
     fn say(&self, text: String, is_for_team: bool) {
         self.with(|client| if is_for_team { client.say_to_team(&text) } else { client.say(&text) });
     }
+
+    #[func]
+    fn report(&self, player: i64, reason: String) {
+        if let Ok(player) = u8::try_from(player) {
+            self.with(|client| client.report(boresight_client::PlayerId(player), &reason));
+        }
+    }
 }

@@ -6,6 +6,15 @@ func run() -> void:
 	await _check_ending(add_client({hosted_match = match_of({level = "res://missing.toml"})}), "host", "missing.toml")
 	await _check_ending(add_client({address = "127.0.0.1:port"}), "join", "is no address")
 
+	var stubborn := add_client({fingerprint = "zz"})
+	var tries: Array[String] = []
+	stubborn.disconnected.connect(func(reason: String, _code: int) -> void: tries.append(reason))
+	stubborn.disconnected.connect(stubborn.join.unbind(2))
+	stubborn.join()
+	await until(func() -> bool: return tries.size() >= 3)
+	check(tries.size() < 5 and "64 hex digits" in tries[0], "a game that tries again at once does so once a frame")
+	stubborn.free()
+
 	var host := add_client({hosted_match = match_of({level = "depot", fill = 0}), password = "swordfish"})
 	host.host()
 	check(await until(func() -> bool: return host.view != null), "the host spawns")

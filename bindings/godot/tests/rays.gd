@@ -137,6 +137,12 @@ func _check_errors() -> void:
 	check("Lift" in level.export_level(), "the server's own limits are reported")
 	mover.slide = Vector3.UP
 	check(level.export_level() == "", "a sound mover is exported")
+	var twin := BoresightMover.new()
+	twin.name = "lift"
+	twin.turn = 90.0
+	level.add_child(twin)
+	error = level.export_level()
+	check("lift: another BoresightMover" in error and "lift: a mover needs a body" in error, error)
 
 
 func _level() -> BoresightLevel:

@@ -9,8 +9,8 @@ use boresight_shared::rng::Draws;
 
 use super::assisted::Assisted;
 use super::gun::Gun;
-use super::legs::Stride;
 use super::senses::Senses;
+use super::stride::Stride;
 use super::tactics::Tactics;
 use super::{BotContext, Spec};
 use crate::cheat::Cheater;

@@ -1,15 +1,16 @@
-//! Follows a route, notices when that is getting nowhere, and turns a direction into keys.
+//! Follows a route, and notices when that is getting nowhere.
 
 use std::time::Duration;
 
-use boresight_client::{Angles, Buttons, Device, Input, Vec3};
+use boresight_client::{Angles, Vec3};
 use boresight_shared::level::{MoverStart, ShownMover};
-use boresight_shared::math::{Limit, sin_cos_deg};
+use boresight_shared::math::Limit;
 use boresight_shared::rng::Draws;
 
 use super::BotContext;
 use super::passage::Passage;
 use super::roam::Roam;
+use super::stride::Stride;
 use crate::nav::{Link, NavMesh, Place};
 
 const ARRIVED_M: f32 = 0.45;
@@ -25,44 +26,6 @@ const LOOK_AHEAD_M: f32 = 4.0;
 /// A shut door this near is waited for, but no longer than this.
 const DOOR_M: f32 = 1.5;
 const DOOR_WAIT: Duration = Duration::from_secs(6);
-
-/// Where the feet are to go.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Stride {
-    /// Nowhere, to stand still.
-    pub yaw: Option<f32>,
-    pub jump: bool,
-    pub duck: bool,
-    pub sprint: bool,
-    /// To the left if positive.
-    pub lean: f32,
-    /// Whether USE is down, for a door or a lift.
-    pub uses: bool,
-}
-
-impl Stride {
-    pub fn along(direction: Vec3) -> Self {
-        Self { yaw: Some(Angles::towards(direction).yaw), ..Self::default() }
-    }
-
-    /// Sets the movement for a player who faces `facing_yaw`. A keyboard has only eight directions.
-    pub fn press(self, facing_yaw: f32, device: Device, input: &mut Input) {
-        let keys = [
-            (Buttons::JUMP, self.jump),
-            (Buttons::CROUCH, self.duck),
-            (Buttons::SPRINT, self.sprint),
-            (Buttons::LEAN_LEFT, self.lean > 0.0),
-            (Buttons::LEAN_RIGHT, self.lean < 0.0),
-            (Buttons::USE, self.uses),
-        ];
-        input.buttons =
-            keys.into_iter().filter(|&(_, is_down)| is_down).fold(input.buttons, |down, (key, _)| down | key);
-        let Some(yaw) = self.yaw else { return };
-        let (sin, cos) = sin_cos_deg(yaw - facing_yaw);
-        let key = |share: f32| if share.abs() > 0.383 { share.signum() } else { 0.0 };
-        (input.forward, input.right) = if device == Device::Mouse { (key(cos), key(-sin)) } else { (cos, -sin) };
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct Legs {

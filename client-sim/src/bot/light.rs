@@ -9,8 +9,9 @@ use boresight_client::{Angles, Buttons, Device, Event, Input, PlayerId, Vec3};
 use boresight_shared::assist::body;
 use boresight_shared::rng::Draws;
 
-use super::legs::{Legs, Stride};
+use super::legs::Legs;
 use super::objective::Objective;
+use super::stride::Stride;
 use super::tactics::reachable_near;
 use super::{BotContext, Spec, gun};
 

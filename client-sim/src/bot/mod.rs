@@ -15,6 +15,7 @@ mod roam;
 mod senses;
 mod shopper;
 mod spec;
+mod stride;
 mod tactics;
 
 use std::sync::Arc;

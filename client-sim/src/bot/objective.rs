@@ -6,7 +6,8 @@ use boresight_client::{Angles, GoalAction, GoalId, ShownGoal, Vec3};
 use boresight_shared::rng::Draws;
 
 use super::BotContext;
-use super::legs::{Legs, Stride};
+use super::legs::Legs;
+use super::stride::Stride;
 use crate::nav::{NavMesh, Place};
 
 /// From this priority on, a bot keeps going while it fights.

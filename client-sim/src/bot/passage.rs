@@ -6,7 +6,7 @@ use boresight_client::Vec3;
 use boresight_shared::level::{MoverId, MoverStart};
 
 use super::BotContext;
-use super::legs::Stride;
+use super::stride::Stride;
 use crate::nav::{Crossing, Link};
 
 /// A jump begins this far before its link's start, since the next chance may come too late.

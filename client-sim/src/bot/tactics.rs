@@ -9,9 +9,10 @@ use boresight_shared::rng::Draws;
 
 use super::BotContext;
 use super::gun::Gun;
-use super::legs::{Legs, Stride};
+use super::legs::Legs;
 use super::objective::Objective;
 use super::senses::{Senses, Target};
+use super::stride::Stride;
 use crate::human::Skill;
 use crate::nav::{NavMesh, Place};
 

@@ -18,6 +18,12 @@ pub struct Enemy {
 }
 
 impl Enemy {
+    /// The direction of a point that drifts about the chest, by up to 0.25 m to each side and 0.35 m up and down.
+    pub fn wandering_point(&self, now_s: f64) -> Angles {
+        let drift = |slow: f64, fast: f64| ((libm::sin(slow * now_s) + libm::sin(fast * now_s)) / 2.0) as f32;
+        self.angles + Angles::new(drift(2.3, 5.9), 1.4 * drift(1.7, 4.3)) * self.radius_deg()
+    }
+
     pub fn radius_deg(&self) -> f32 {
         (0.25 / self.distance_m.at_least(0.3)).to_degrees()
     }

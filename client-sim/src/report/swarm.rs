@@ -96,6 +96,9 @@ pub struct ThresholdResult {
 pub struct Part {
     /// The group's name, or the server's address.
     pub name: String,
+    /// What was done to a group's link, such as `rtt 80ms, loss 2%`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub link: String,
     /// Bots that got snapshots.
     pub connected: usize,
     /// Bots that were refused or lost.
@@ -117,7 +120,7 @@ impl Part {
     /// All the bots of `report`.
     pub fn of(report: &Report) -> Self {
         let Report { connected, kills, commands, shots, .. } = *report;
-        Self { name: String::new(), connected, failed: report.failed(), kills, commands, shots }
+        Self { connected, failed: report.failed(), kills, commands, shots, ..Self::default() }
     }
 
     /// Adds the bots of `other`.

@@ -91,6 +91,11 @@ impl Threshold {
         matches!(self.figure, Figure::Failed { .. })
     }
 
+    /// The name of its figure, without the statistic, and its bound in that figure's unit.
+    pub fn bound(&self) -> (&str, f64) {
+        (self.text.split([' ', '.']).next().unwrap_or_default(), self.bound)
+    }
+
     /// Compares it with a report.
     pub fn check(&self, report: &SwarmReport) -> ThresholdResult {
         let value = self.figure.value(report);

@@ -1,6 +1,7 @@
 //! A client's side of the game mode: its state, its entities, messages to it, and chat.
 
 use boresight_shared::game::{ShownEntity, tidy_text, use_target};
+use boresight_shared::ids::PlayerId;
 use boresight_shared::level::ShownMover;
 use boresight_shared::math::Vec3;
 use boresight_shared::protocol::messages::ClientMessage;
@@ -59,6 +60,15 @@ impl Client {
     /// Says a line of up to 200 characters to the player's team.
     pub fn say_to_team(&mut self, text: &str) {
         self.send(&ClientMessage::Chat { is_for_team: true, text: tidy_text(text) });
+    }
+
+    /// Reports a player to the server's operator, with a reason of up to 200 characters. No player is told of it.
+    ///
+    /// The server takes eight reports from a player in a match. The slot's last holder counts if it is empty.
+    pub fn report(&mut self, player: PlayerId, reason: &str) {
+        if let Some(game) = &self.game {
+            self.send(&ClientMessage::Report(game.match_id, player, tidy_text(reason)));
+        }
     }
 
     /// The eye, and the direction that it faces.

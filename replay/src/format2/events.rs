@@ -9,7 +9,7 @@ use super::fields::{Field, RecordReader, RecordWriter, write_record};
 use crate::limits::{MAX_KIT_WEAPONS, MAX_PELLETS};
 use crate::{
     AppliedEffect, Chat, Cloud, EntityHit, Entrant, Event, Hit, Kill, LevelChange, Look, MoverCue, Pellet, Phase,
-    Press, Refusal, Shot, Side,
+    Press, Refusal, Report, Shot, Side,
 };
 
 const JOINED: u8 = 1;
@@ -37,6 +37,7 @@ const MOVER_CUE: u8 = 22;
 const SMOKE: u8 = 23;
 const FLASHED: u8 = 24;
 const CRUSHED: u8 = 25;
+const REPORTED: u8 = 26;
 
 pub fn write(out: &mut Vec<u8>, frame_index: u8, event: &Event) {
     let mut record = |tag: u8, fields: &dyn Fn(&mut RecordWriter)| {
@@ -91,6 +92,11 @@ pub fn write(out: &mut Vec<u8>, frame_index: u8, event: &Event) {
             record(FLASHED, &|fields| fields.put((player, duration.as_micros() as u64)))
         }
         Event::Crushed(player, mover, damage) => record(CRUSHED, &|fields| fields.put(((player, mover), damage))),
+        Event::Reported(ref report) => record(REPORTED, &|fields| {
+            fields.put(report.reporter);
+            fields.put_text(&report.accused);
+            fields.put_text(&report.reason);
+        }),
         _ => debug_assert!(false, "{event:?} has no tag"),
     }
 }
@@ -128,6 +134,7 @@ pub fn read(tag: u8, mut record: RecordReader) -> Result<Option<(u8, Event)>, Ma
         MESSAGE => Event::Message(record.take()?, record.take()?),
         ADMIN_MESSAGE => Event::AdminMessage(record.take()?),
         CHAT => Event::Chat(Chat::new(record.take()?, record.take()?, record.take()?)),
+        REPORTED => Event::Reported(Report::new(record.take()?, record.take()?, record.take()?)),
         MOVER_CUE => {
             let cue = MoverCue::new(record.take()?, record.take()?, record.take()?, record.take()?);
             Event::LevelChanged(LevelChange::Mover(cue))

@@ -8,6 +8,7 @@ mod api;
 mod connections;
 mod events;
 mod metrics;
+mod moderation;
 mod response;
 mod results;
 mod routes;

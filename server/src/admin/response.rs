@@ -30,12 +30,14 @@ pub enum ApiError {
     BadBody(#[from] serde_json::Error),
     #[error("`since` is the `seq` of an event")]
     BadSince,
-    #[error("a reason has at most {limit} characters")]
-    ReasonTooLong { limit: usize },
+    #[error("{what} has at most {limit} characters")]
+    TextTooLong { what: &'static str, limit: usize },
     #[error("a message has at most {limit} characters")]
     MessageTooLong { limit: usize },
     #[error("give a connected `player` or an `identity`, an `address`, or both")]
     NoBanTarget,
+    #[error("give either a connected `player` or an `identity`")]
+    NoReportTarget,
     #[error("no player {0:?} is connected")]
     NoSuchPlayer(String),
     #[error("several players have that name; use the identity")]
@@ -76,7 +78,8 @@ impl ApiError {
             Self::BodyBroken
             | Self::BadBody(_)
             | Self::BadSince
-            | Self::ReasonTooLong { .. }
+            | Self::TextTooLong { .. }
+            | Self::NoReportTarget
             | Self::MessageTooLong { .. }
             | Self::NoBanTarget => StatusCode::BAD_REQUEST,
             Self::NoToken | Self::WrongToken => StatusCode::UNAUTHORIZED,

@@ -17,17 +17,18 @@ use tokio::time::timeout;
 use super::api::Api;
 use super::connections::{DEADLINE, MAX_REQUEST_BYTES, Priority};
 use super::response::{ApiError, JsonLine};
-use super::{actions, events, metrics};
+use super::{actions, events, metrics, moderation};
 
 pub fn router(api: Arc<Api>) -> Router {
     let guarded = Router::new()
         .route("/v1/status", query(actions::status))
         .route("/v1/players", query(actions::players))
-        .route("/v1/bans", query(actions::bans))
+        .route("/v1/bans", query(moderation::bans))
         .route("/v1/events", get(events::stream))
-        .route("/v1/kick", action(actions::kick))
-        .route("/v1/ban", action(actions::ban))
-        .route("/v1/unban", action(actions::unban))
+        .route("/v1/report", action(moderation::report))
+        .route("/v1/kick", action(moderation::kick))
+        .route("/v1/ban", action(moderation::ban))
+        .route("/v1/unban", action(moderation::unban))
         .route("/v1/map", action(actions::change_map))
         .route("/v1/message", action(actions::message))
         .route("/v1/reload", action(actions::reload))

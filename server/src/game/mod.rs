@@ -224,7 +224,9 @@ impl Match {
         self.director.hash_state(hash);
         // The rest of the board follows from these.
         for event in &self.world.frame().events {
-            if matches!(event, Event::Effect(_) | Event::Message(..) | Event::AdminMessage(_) | Event::Chat(_)) {
+            let is_heard =
+                matches!(event, Event::Message(..) | Event::AdminMessage(_) | Event::Chat(_) | Event::Reported(_));
+            if is_heard || matches!(event, Event::Effect(_)) {
                 hash.mix_value(event);
             }
         }

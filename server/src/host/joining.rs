@@ -112,7 +112,7 @@ impl Host {
                         peer.queue_event(now, ReliableEvent::LevelChanged(change));
                     }
                 }
-                (message @ (ClientMessage::ToMode(..) | ClientMessage::Chat { .. }), _) => {
+                (message @ (ClientMessage::ToMode(..) | ClientMessage::Chat { .. } | ClientMessage::Report(..)), _) => {
                     self.hear_message(from, message)
                 }
                 // A repeat, or a message about the match before this one.

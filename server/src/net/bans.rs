@@ -16,7 +16,7 @@ use super::state::StateFolder;
 use super::token::unix_now;
 
 const FILE_NAME: &str = "bans.toml";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const MAX_BANS: usize = 20_000;
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -40,6 +40,10 @@ pub struct Ban {
     pub reason: String,
     /// Unset, it is for ever.
     pub until_unix_s: Option<u64>,
+    /// When it was made, by whom, and on what grounds. The player is told none of these.
+    pub since_unix_s: Option<u64>,
+    pub author: Option<String>,
+    pub evidence: Option<String>,
 }
 
 impl Ban {
@@ -146,9 +150,11 @@ impl Bans {
         let text = text::decode(&read_limited(&path, MAX_FILE_BYTES)?);
         let stored: Stored = toml_file::parse(&text).map_err(|error| ContentError::new(&path, error))?;
         match stored.version {
-            None | Some(FORMAT_VERSION) if stored.ban.len() <= MAX_BANS => Ok(stored.ban),
-            None | Some(FORMAT_VERSION) => Err(ContentError::new(&path, format!("holds more than {MAX_BANS} bans"))),
-            Some(other) => Err(ContentError::new(&path, format!("is of version {other}, not {FORMAT_VERSION}"))),
+            None | Some(1..=FORMAT_VERSION) if stored.ban.len() <= MAX_BANS => Ok(stored.ban),
+            None | Some(1..=FORMAT_VERSION) => {
+                Err(ContentError::new(&path, format!("holds more than {MAX_BANS} bans")))
+            }
+            Some(other) => Err(ContentError::new(&path, format!("is of version {other}, not 1 to {FORMAT_VERSION}"))),
         }
     }
 }
@@ -174,6 +180,17 @@ mod tests {
         assert_eq!(words("mallory", "::1").unwrap(), "you are banned: aimbot");
         assert_eq!(words("anyone", "::ffff:192.0.2.9").unwrap(), "you are banned");
         assert_eq!(words("forgiven", "192.0.3.1"), None);
+    }
+
+    #[test]
+    fn the_second_format_keeps_date_author_and_evidence_through_a_change() {
+        let text =
+            "version = 2\n[[ban]]\nidentity = 'mallory'\nsince_unix_s = 7\nauthor = 'ops'\nevidence = 'a.replay'";
+        let (folder, bans) = bans_from(text);
+        bans.unwrap().change(|_| ()).unwrap();
+        let [ban] = &Bans::open(Some(StateFolder::new(folder.path()))).unwrap().in_force()[..] else { panic!() };
+        assert_eq!((ban.since_unix_s, ban.author.as_deref()), (Some(7), Some("ops")));
+        assert_eq!(ban.evidence.as_deref(), Some("a.replay"));
     }
 
     #[test]

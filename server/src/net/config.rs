@@ -54,6 +54,8 @@ pub struct Config {
     pub replays: Option<PathBuf>,
     /// Which replays are kept.
     pub retention: Retention,
+    /// Whether the cheat checks read each finished replay. One that flags a player is pinned.
+    pub check_replays: bool,
     /// What fills the empty slots of a running match.
     #[doc(hidden)]
     pub fill: Option<Fill>,
@@ -78,6 +80,7 @@ impl Config {
             state: None,
             replays: None,
             retention: Retention::default(),
+            check_replays: false,
             fill: None,
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! A worker holds no lock here for longer than it takes to swap a pointer, and neither does anyone else.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -37,6 +38,11 @@ pub enum WorkerCommand {
     TellMode {
         runner: Option<usize>,
         text: String,
+    },
+    /// Note a report in the replay of the match that has this player.
+    RecordReport {
+        accused: String,
+        reason: String,
     },
     Inject(Fault),
 }
@@ -86,6 +92,8 @@ pub enum Fault {
 pub struct Control {
     pub journal: Journal,
     pub bans: Bans,
+    /// The folder for replays.
+    pub replays: Option<PathBuf>,
     pub stats: Arc<Stats>,
     pub started: Instant,
     pub certificate: Arc<CurrentCertificate>,
@@ -124,6 +132,7 @@ impl Control {
         Self {
             journal: Journal::default(),
             bans,
+            replays: config.replays.clone(),
             stats,
             started: Instant::now(),
             max_players: config.max_players,

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use super::config::Config;
 use super::control::{Control, WorkerCommand};
+use super::journal::JournalEvent;
 use super::retention::Retention;
 use super::state::StateFolder;
 
@@ -60,6 +61,12 @@ impl Housekeeping<'_> {
         for (identity, address) in clients.flat_map(|client| &client.ban_keys) {
             if let Some(ban) = self.control.bans.find(identity, *address) {
                 let message = ban.words();
+                let kicked = JournalEvent::PlayerKicked {
+                    identity: identity.clone(),
+                    reason: ban.reason.clone(),
+                    author: ban.author.clone(),
+                };
+                self.control.journal.write(None, kicked);
                 _ = self.control.send(WorkerCommand::Expel(ban, message));
             }
         }

@@ -9,6 +9,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use boresight_shared::ids::Team;
 use serde::Serialize;
 
+use super::bans::Ban;
+use super::limits::Network;
 use super::locked;
 pub use super::report::MatchLabel;
 use super::report::{PlayerLine, RecordLine, Variables, Winner};
@@ -46,17 +48,80 @@ impl Entry {
 #[derive(Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum JournalEvent {
-    MatchStarted { map: String, replay: Option<String> },
-    PlayerJoined { identity: String, claimed_legacy_identity: Option<String>, name: String, team: Option<Team> },
-    PlayerLeft { identity: String },
-    Kill { victim: String, killer: Option<String>, weapon: Option<String>, part: Option<&'static str> },
-    Phase { phase: &'static str, round: Option<u16>, winner: Option<Winner> },
-    ModePhase { phase: String },
+    MatchStarted {
+        map: String,
+        replay: Option<String>,
+    },
+    PlayerJoined {
+        identity: String,
+        claimed_legacy_identity: Option<String>,
+        name: String,
+        team: Option<Team>,
+    },
+    PlayerLeft {
+        identity: String,
+    },
+    Kill {
+        victim: String,
+        killer: Option<String>,
+        weapon: Option<String>,
+        part: Option<&'static str>,
+    },
+    Phase {
+        phase: &'static str,
+        round: Option<u16>,
+        winner: Option<Winner>,
+    },
+    ModePhase {
+        phase: String,
+    },
     Record(RecordLine),
-    Chat { identity: String, team_only: bool, text: String },
+    Chat {
+        identity: String,
+        team_only: bool,
+        text: String,
+    },
     MatchEnded(Box<MatchResult>),
+    MatchChecked(MatchCheck),
+    PlayerReported {
+        identity: String,
+        reporter: Option<String>,
+        by_player: bool,
+        reason: String,
+        replay: Option<String>,
+    },
+    PlayerKicked {
+        identity: String,
+        reason: String,
+        author: Option<String>,
+    },
+    Banned(Ban),
+    Unbanned {
+        identity: Option<String>,
+        address: Option<Network>,
+        author: Option<String>,
+    },
     Draining,
     Heartbeat,
+}
+
+/// What the cheat checks have made of a match.
+#[derive(Debug, Serialize)]
+pub struct MatchCheck {
+    pub match_id: String,
+    pub replay: String,
+    pub players: usize,
+    pub flagged: Vec<FlaggedPlayer>,
+    pub pinned: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FlaggedPlayer {
+    pub identity: String,
+    pub name: String,
+    pub verdict: &'static str,
+    pub checks: Vec<&'static str>,
+    pub false_alarm_rate: Option<f64>,
 }
 
 #[derive(Debug, Serialize)]

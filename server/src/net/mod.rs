@@ -4,6 +4,7 @@
 //! tokio and replays are written by a thread of their own, so neither holds up a tick.
 
 pub(crate) mod bans;
+mod checker;
 mod config;
 mod connection_id;
 pub(crate) mod control;
@@ -17,7 +18,7 @@ mod matchmaker;
 mod recorder;
 pub(crate) mod report;
 mod reset;
-mod retention;
+pub(crate) mod retention;
 mod router;
 mod runner;
 mod running_match;
@@ -44,6 +45,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 use self::bans::Bans;
+use self::checker::Checker;
 pub use self::config::{Config, DEFAULT_PORT};
 #[doc(hidden)]
 pub use self::control::Fault;
@@ -142,7 +144,7 @@ impl Server {
         let control = Arc::new(Control::new(&config, bans, stats.clone(), certificate, command_senders));
         let venues = std::iter::once(config.venue.clone()).chain(std::mem::take(&mut config.rotation));
         control.set_venues(venues.collect()).map_err(|_| StartError::TickRates)?;
-        let start_recorder = |folder| start_recorder(folder, &control);
+        let start_recorder = |folder| start_recorder(folder, config.check_replays, &control);
         let (recorder, recorder_thread) = config.replays.as_deref().map(start_recorder).transpose()?.unzip();
         let router = Arc::new(Router::new(socket, workers, config.limits.clone(), stats.clone()));
         let accounts = Mutex::new(Accounts::new(config.limits.clone()));
@@ -286,11 +288,21 @@ impl Running {
     }
 }
 
-fn start_recorder(folder: &Path, control: &Arc<Control>) -> Result<(Recorder, JoinHandle<Vec<PathBuf>>), StartError> {
+fn start_recorder(
+    folder: &Path,
+    is_checked: bool,
+    control: &Arc<Control>,
+) -> Result<(Recorder, JoinHandle<Vec<PathBuf>>), StartError> {
     std::fs::create_dir_all(folder).map_err(|error| StartError::Replays(folder.to_owned(), error))?;
     let disk = Folder(folder.to_owned());
     let (recorder, queue) = Recorder::new(control.stats.clone());
-    let thread = spawn_watched("recorder", control.clone(), move || write_replays(&disk, queue))?;
+    let checker = is_checked.then(|| Checker::start(control.clone())).transpose().map_err(StartError::Thread)?;
+    let on_close = move |match_id, path: &Path| {
+        if let Some(checker) = &checker {
+            checker.submit(match_id, path);
+        }
+    };
+    let thread = spawn_watched("recorder", control.clone(), move || write_replays(&disk, queue, on_close))?;
     Ok((recorder, thread))
 }
 

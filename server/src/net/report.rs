@@ -27,6 +27,8 @@ pub struct MatchReport {
     #[serde(flatten)]
     pub label: MatchLabel,
     pub map: String,
+    /// The name of the file that it is recorded in.
+    pub replay: Option<String>,
     /// The game mode and its name for the phase, unless it is deathmatch.
     pub mode: Option<String>,
     pub mode_phase: Option<String>,

@@ -24,6 +24,16 @@ fn pin_of(replay: &Path) -> PathBuf {
     replay.with_added_extension("pin")
 }
 
+/// Spares the replay of this name, and says whether it did. Any other name is left alone.
+pub(crate) fn pin(folder: &Path, name: &str) -> bool {
+    let replay = folder.join(name);
+    if !is_recorders(name) || !replay.is_file() {
+        return false;
+    }
+    let made = std::fs::File::options().create(true).append(true).open(pin_of(&replay));
+    made.inspect_err(|error| tracing::error!(path = %replay.display(), %error, "a replay cannot be pinned")).is_ok()
+}
+
 impl Retention {
     /// Returns how many it deleted.
     pub(super) fn apply(&self, folder: &Path, now: SystemTime) -> io::Result<u64> {
@@ -58,7 +68,8 @@ impl Retention {
 
 fn is_recorders(name: &str) -> bool {
     let parts = name.strip_suffix(".replay").and_then(|stem| stem.split_once("Z-"));
-    parts.is_some_and(|(time, id)| time.len() == 15 && id.len() == 16 && u64::from_str_radix(id, 16).is_ok())
+    let is_time = |time: &str| time.len() == 15 && time.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    parts.is_some_and(|(time, id)| is_time(time) && id.len() == 16 && u64::from_str_radix(id, 16).is_ok())
 }
 
 #[cfg(test)]

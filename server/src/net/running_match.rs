@@ -160,7 +160,7 @@ impl RunningMatch {
         self.legacy_identities.get(&entrant.identity).cloned()
     }
 
-    fn replay(&self) -> Option<String> {
+    pub fn replay(&self) -> Option<String> {
         self.recording.as_ref().map(|_| recorder::file_name(self.host.header()))
     }
 
@@ -208,6 +208,14 @@ impl RunningMatch {
                     identity: identity(chat.speaker).unwrap_or_default(),
                     team_only: chat.is_for_team,
                     text: chat.text.clone(),
+                },
+                // The admin API writes the events of its own reports.
+                Event::Reported(ref report) if report.reporter.is_some() => JournalEvent::PlayerReported {
+                    identity: report.accused.clone(),
+                    reporter: report.reporter.and_then(identity),
+                    by_player: true,
+                    reason: report.reason.clone(),
+                    replay: self.replay(),
                 },
                 _ => continue,
             };

@@ -73,6 +73,7 @@ impl Settings {
         config.replays = self.replays.enabled.then(|| self.replays.folder.clone());
         config.retention.max_bytes = self.replays.max_size.map(|size| size.0);
         config.retention.max_age = self.replays.max_age.map(|age| age.0);
+        config.check_replays = self.replays.check;
         Ok(config)
     }
 

@@ -142,11 +142,12 @@ pub struct Replays {
     pub folder: PathBuf,
     pub max_size: Option<Size>,
     pub max_age: Option<Span>,
+    pub check: bool,
 }
 
 impl Default for Replays {
     fn default() -> Self {
-        Self { enabled: true, folder: "replays".into(), max_size: None, max_age: None }
+        Self { enabled: true, folder: "replays".into(), max_size: None, max_age: None, check: false }
     }
 }
 

@@ -119,7 +119,9 @@ fn resimulate(game: &mut Match, recorded: &Frame) -> Option<Mismatch> {
             Event::Left(player) => game.leave(*player),
             Event::SlotHeld(player) => game.hold_slot(*player),
             Event::SlotReleased(player) => game.release_slot(*player),
-            Event::Message(..) | Event::AdminMessage(_) | Event::Chat(_) => game.hear(event.clone()),
+            Event::Message(..) | Event::AdminMessage(_) | Event::Chat(_) | Event::Reported(_) => {
+                game.hear(event.clone())
+            }
             // A change that cannot be made is missing from the events that are played, so they differ.
             Event::WeaponChanged(_, text) => _ = Weapon::from_toml(text).and_then(|weapon| game.change_weapon(weapon)),
             _ => {}

@@ -187,6 +187,8 @@ pub enum ClientMessage {
         /// What it says.
         text: String,
     },
+    /// A report of the player in this slot of this match, with its reason.
+    Report(MatchId, PlayerId, String),
 }
 
 /// What a server sends.

@@ -23,7 +23,7 @@ use self::excerpt::Excerpt;
 use self::presses::{ExplainedPress, Incident};
 use super::roster;
 use super::summary::time_of_day;
-use super::when::When;
+use crate::when::When;
 use crate::{flags, terminal};
 
 const WIDEST_WINDOW: Duration = Duration::from_secs(60);
@@ -35,8 +35,8 @@ pub struct Arguments {
     /// Who fired, by name or id
     #[arg(long, value_name = "PLAYER")]
     player: String,
-    /// When: a time of day such as 21:04:13 (UTC) or 21:04+02:00, or a time into the match such as 90s
-    #[arg(long, value_name = "TIME")]
+    /// When: a time of day such as 21:04:13 (UTC) or 21:04+02:00, or a time into the match such as 90s or 1:30.0
+    #[arg(long, value_name = "TIME", value_parser = When::of_flag)]
     at: When,
     /// How far before and after that to look, up to 1m
     #[arg(long, value_name = "D", default_value = "3s", value_parser = flags::duration)]

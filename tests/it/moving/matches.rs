@@ -125,7 +125,7 @@ fn a_snapshot_of_64_animated_players_takes_at_most_350_bytes() {
 
 #[test]
 fn bots_use_all_that_the_depot_has_and_the_match_verifies() {
-    let mut simulation = bots_in(depot_at("human", 32), 8, link(50));
+    let mut simulation = bots_in(depot_at("human", 32), 20, link(50));
     let level = simulation.host.header().level.clone();
     let mut recorder = Recorder::new(Vec::new(), simulation.host.header()).unwrap();
     let mut seen = BTreeSet::new();

@@ -14,6 +14,7 @@ mod joining;
 mod keys;
 mod limits;
 mod migration;
+mod moderation;
 mod modes;
 mod namespace;
 mod phases;

@@ -8,6 +8,7 @@ var _shapes := Shapes.new()
 var _tables := PackedStringArray()
 # Triangles by the name of their object in the mesh. The server reads a surface from the words of that name.
 var _objects: Dictionary[String, PackedVector3Array] = {}
+var _names: Dictionary[Array, Node] = {}
 var _mover_count := 0
 var _mask := 0
 
@@ -41,6 +42,7 @@ func _visit(node: Node, owner_name: String, surface: String) -> void:
 		owner_name = "mover%d" % _mover_count
 		_mover_count += 1
 		_add_mover(node, owner_name)
+	_check_name(node)
 	_add_place(node)
 	var faces := _shapes.solid_faces(node, _mask)
 	if faces:
@@ -50,6 +52,18 @@ func _visit(node: Node, owner_name: String, surface: String) -> void:
 		_objects[object].append_array(faces)
 	for child in node.get_children():
 		_visit(child, owner_name, surface)
+	if (
+		node is BoresightMover
+		and not _objects.keys().any(func(it: String) -> bool: return it.begins_with(owner_name + "_"))
+	):
+		_shapes.complain(node, "a mover needs a body with a collision shape under it")
+
+
+# A mode finds these by their names, wherever they are in the tree.
+func _check_name(node: Node) -> void:
+	for kind: Script in [BoresightMover, BoresightZone, BoresightMarker]:
+		if is_instance_of(node, kind) and _names.get_or_add([kind, String(node.name).to_lower()], node) != node:
+			_shapes.complain(node, "another %s has the same name" % kind.get_global_name())
 
 
 func _add_mover(mover: BoresightMover, object: String) -> void:

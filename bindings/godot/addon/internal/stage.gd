@@ -9,12 +9,18 @@ var players: Dictionary[int, Node3D] = {}
 
 var _entities: Dictionary[int, Node3D] = {}
 var _movers: Dictionary[int, Node3D] = {}
+# The movers that are the scene's own, each with the local transform that it has when closed.
+var _closed: Dictionary[int, Transform3D] = {}
 var _smoke: Array[Node3D] = []
 
 
 func clear() -> void:
 	for child in get_children():
 		child.queue_free()
+	for id in _closed:
+		if is_instance_valid(_movers[id]):
+			_movers[id].transform = _closed[id]
+	_closed.clear()
 	players.clear()
 	_entities.clear()
 	_movers.clear()
@@ -34,7 +40,8 @@ func show_frame(client: BoresightClient, session: BoresightSession) -> void:
 		if not is_instance_valid(_movers.get(mover.id)):
 			_movers[mover.id] = _find_or_make_mover(client, session, mover)
 		var node := _movers[mover.id]
-		node.global_transform = mover.transform * (node.closed if node is BoresightMover else Transform3D.IDENTITY)
+		node.transform = _closed.get(mover.id, Transform3D.IDENTITY)
+		node.global_transform = mover.transform * node.global_transform
 		_tell(node, "show_mover", mover)
 	_show_smoke(client, session.get_smoke())
 
@@ -81,7 +88,9 @@ func _show_smoke(client: BoresightClient, clouds: Array[Dictionary]) -> void:
 func _find_or_make_mover(client: BoresightClient, session: BoresightSession, mover: Dictionary) -> Node3D:
 	for node in get_tree().get_nodes_in_group(BoresightMover.GROUP):
 		if node.name == mover.name:
+			_closed[mover.id] = node.transform
 			return node
+	_closed.erase(mover.id)
 	var faces := StandIns.faces.bind(session.get_faces(mover.id), StandIns.MOVER_COLOUR)
 	return _add(client.mover_scenes.get(mover.name), faces)
 

@@ -3,7 +3,8 @@ class_name BoresightMover
 extends Node3D
 ## A door, a lift or a turning platform in a [BoresightLevel], made of the bodies under it as they stand when closed.
 ##
-## In a match, the [BoresightClient] moves this node. It finds it by its name, so give each mover its own.
+## In a match, the [BoresightClient] moves this node, and afterwards puts it back.
+## It finds it by its name, so give each mover its own.
 
 ## The group in which the client looks.
 const GROUP := &"boresight_movers"
@@ -25,10 +26,6 @@ const GROUP := &"boresight_movers"
 ## What it deals to a player who cannot give way. With 0 it turns back in time.
 @export_range(0, 1000) var crush_damage := 0
 
-## Its global transform when it entered the tree.
-var closed := Transform3D.IDENTITY
-
 
 func _ready() -> void:
-	closed = global_transform
 	add_to_group(GROUP)

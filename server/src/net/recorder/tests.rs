@@ -109,14 +109,14 @@ fn a_slow_disk_loses_frames_but_every_file_is_closed() {
         drop(record(&recorder, match_id, 3));
     }
     let disk = MemoryDisk::default();
-    let closed = write_replays(&disk, queue.try_iter());
+    let closed = write_replays(&disk, queue.try_iter(), |_, _| ());
     assert_eq!(closed.len(), 2);
     assert_eq!(disk.read(&closed[0]), Recorded { seconds: 3, is_complete: true });
     assert_eq!(disk.read(&closed[1]), Recorded { seconds: 1, is_complete: false });
     assert_eq!(stats.replays_failed.get(), 2);
 
     drop(record(&recorder, 4, 4));
-    let closed = write_replays(&disk, queue.try_iter());
+    let closed = write_replays(&disk, queue.try_iter(), |_, _| ());
     assert_eq!(disk.read(&closed[0]), Recorded { seconds: 4, is_complete: true }, "the queue has all its room again");
 }
 
@@ -132,7 +132,7 @@ fn recording_resumes_once_a_full_disk_has_room() {
             disk.is_full.set(full_during.contains(&index));
             job
         });
-        let closed = write_replays(&disk, jobs);
+        let closed = write_replays(&disk, jobs, |_, _| ());
         assert_eq!(disk.read(&closed[0]), Recorded { seconds, is_complete: false }, "{full_during:?}");
         assert_eq!(stats.replays_failed.get(), 1);
     }
@@ -143,7 +143,7 @@ fn a_match_that_broke_off_keeps_its_frames_and_is_incomplete() {
     let (recorder, queue) = Recorder::new(Arc::default());
     record(&recorder, 1, 2).break_off();
     let disk = MemoryDisk::default();
-    let closed = write_replays(&disk, queue.try_iter());
+    let closed = write_replays(&disk, queue.try_iter(), |_, _| ());
     assert_eq!(disk.read(&closed[0]), Recorded { seconds: 2, is_complete: false });
 }
 
@@ -160,6 +160,6 @@ fn a_replay_is_whole_although_its_folder_was_removed_before_and_during_the_match
         }
         job
     });
-    let closed = write_replays(&Folder(folder.clone()), jobs);
+    let closed = write_replays(&Folder(folder.clone()), jobs, |_, _| ());
     assert_eq!(read(&std::fs::read(&closed[0]).unwrap()), Recorded { seconds: 5, is_complete: true });
 }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use boresight_replay::{Batch, Header, Writer};
+use boresight_replay::{Batch, Header, MatchId, Writer};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::disk::Disk;
@@ -16,7 +16,11 @@ use super::queue::{Job, Loss};
 const MAX_REPORTED: usize = 1000;
 
 /// Works until `jobs` ends, and returns the paths of the latest replays that it closed.
-pub fn write_replays<D: Disk>(disk: &D, jobs: impl IntoIterator<Item = Job>) -> Vec<PathBuf> {
+pub fn write_replays<D: Disk>(
+    disk: &D,
+    jobs: impl IntoIterator<Item = Job>,
+    on_close: impl Fn(MatchId, &Path),
+) -> Vec<PathBuf> {
     let mut open = BTreeMap::new();
     let mut closed = VecDeque::new();
     for job in jobs {
@@ -33,7 +37,10 @@ pub fn write_replays<D: Disk>(disk: &D, jobs: impl IntoIterator<Item = Job>) -> 
                 }
             }
             Job::Close { id, has_ended } => {
-                closed.extend(open.remove(&id).and_then(|replay| replay.close(has_ended)));
+                if let Some(path) = open.remove(&id).and_then(|replay| replay.close(has_ended)) {
+                    on_close(MatchId(id), &path);
+                    closed.push_back(path);
+                }
                 if closed.len() > MAX_REPORTED {
                     closed.pop_front();
                 }

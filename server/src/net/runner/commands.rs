@@ -33,6 +33,11 @@ impl MatchRunner {
                     running.host.send_admin_message(text);
                 }
             }
+            WorkerCommand::RecordReport { ref accused, ref reason } => {
+                if let Some(running) = self.running.as_mut().filter(|running| running.intermission_end.is_none()) {
+                    running.host.record_report(accused, reason);
+                }
+            }
             WorkerCommand::Inject(Fault::Panic { runner }) if runner == self.index => panic!("a test asked for this"),
             WorkerCommand::Inject(Fault::Stall { runner, duration }) if runner == self.index => {
                 std::thread::sleep(duration)
@@ -84,6 +89,7 @@ impl MatchRunner {
         let report = MatchReport {
             label: running.label.clone(),
             map: running.map().to_owned(),
+            replay: running.replay(),
             mode: running.host.venue().content().rules().mode_name().map(str::to_owned),
             mode_phase: Some(game.board().phase_name.clone()).filter(|name| !name.is_empty()),
             phase: if running.intermission_end.is_some() { "intermission" } else { phase.name() },

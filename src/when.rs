@@ -1,5 +1,6 @@
 //! A time in a match, as somebody would name it.
 
+use std::io::Write;
 use std::str::FromStr;
 use std::time::SystemTime;
 
@@ -7,7 +8,7 @@ use boresight_replay::Header;
 
 const DAY_S: f64 = 86_400.0;
 const FORMS: &str = "write a time of day such as 21:04:13 (UTC), 21:04+02:00 or 2026-03-14T21:04:13Z, or a time into \
-                     the match such as 90s";
+                     the match such as 90s or 1:30.0";
 
 /// A time in a match.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +33,22 @@ impl When {
         self.seconds_after(header.started_unix_ms as f64 / 1000.0)
     }
 
+    /// The same for a file that has no time of day.
+    pub fn seconds_without_clock(self) -> Option<f64> {
+        if let Time::IntoMatch(seconds) = self.time { Some(seconds) } else { None }
+    }
+
+    /// Reads a flag's value, and says so if that can be read in two ways.
+    pub fn of_flag(text: &str) -> Result<Self, &'static str> {
+        let when = text.parse()?;
+        let text = text.trim();
+        if text.split(':').count() == 2 && text.bytes().all(|byte| byte == b':' || byte.is_ascii_digit()) {
+            let note = "is taken for a time of day in UTC; for minutes and seconds into the match, write";
+            _ = writeln!(crate::terminal::stderr(), "note: {text} {note} {text}.0");
+        }
+        Ok(when)
+    }
+
     fn seconds_after(self, start_unix_s: f64) -> f64 {
         match self.time {
             Time::IntoMatch(seconds) => seconds,
@@ -46,12 +63,22 @@ impl FromStr for When {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.trim().to_ascii_lowercase();
+        if let Some(seconds) = by_the_stopwatch(&text) {
+            return Ok(Self { time: Time::IntoMatch(seconds), span_s: 0.0 });
+        }
         if text.contains(':') {
             return by_the_clock(&text).ok_or(FORMS);
         }
         let into_match = crate::flags::duration(&text).map_err(|_| FORMS)?;
         Ok(Self { time: Time::IntoMatch(into_match.as_secs_f64()), span_s: 0.0 })
     }
+}
+
+/// `M:S.F`, as `check` and its page print a time into the match.
+fn by_the_stopwatch(text: &str) -> Option<f64> {
+    let (minutes, seconds) = text.split_once(':').filter(|(_, seconds)| seconds.contains('.'))?;
+    let seconds = seconds.parse::<f64>().ok().filter(|seconds| (0.0..60.0).contains(seconds))?;
+    Some(f64::from(minutes.parse::<u32>().ok()?) * 60.0 + seconds)
 }
 
 /// `[DATE] H:M[:S] [am|pm] [ZONE]`, in lower case.
@@ -107,7 +134,8 @@ mod tests {
 
     #[test]
     fn every_way_to_write_a_time_names_the_same_moment_across_midnight() {
-        let into_match = ["90s", "1m 30s", "00:00:30", "0:00:30.0Z", "12:00:30 AM", "02:00:30+02:00", "2:00:30 UTC+2"];
+        let into_match =
+            ["90s", "1m 30s", "1:30.0", "00:00:30", "0:00:30.0Z", "12:00:30 AM", "02:00:30+02:00", "2:00:30 UTC+2"];
         let more = ["6:30:30pm-0530", "2026-03-15T00:00:30Z", "2026-03-14 19:00:30-05:00"];
         for text in into_match.into_iter().chain(more) {
             assert_eq!(text.parse::<When>().unwrap().seconds_after(START_UNIX_S), 90.0, "{text}");
