@@ -22,6 +22,7 @@ use crate::{check, swarm, terminal};
 
 /// The simulated match is this many times as long as the live one, within limits that keep it as quick to play.
 const TIMES_LONGER: u32 = 9;
+const SHORTEST_SIMULATION: Duration = Duration::from_secs(90);
 const LONGEST_SIMULATION: Duration = Duration::from_secs(180);
 const MOST_SIMULATED_BOTS: usize = 10;
 const LINEUP_SEED: u64 = 1;
@@ -49,7 +50,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let is_fair = lineup.len() > 1 && lineup.iter().all(|spec| spec.cheat.is_none() && !spec.light);
     let cheat_match = is_fair.then(|| {
         let venue = venue.clone();
-        let duration = (arguments.bots.duration * TIMES_LONGER).min(LONGEST_SIMULATION);
+        let duration = (arguments.bots.duration * TIMES_LONGER).clamp(SHORTEST_SIMULATION, LONGEST_SIMULATION);
         let path = arguments.out.join("cheats").join("simulated.replay");
         std::thread::spawn(move || simulate_with_a_cheat(&venue, lineup, duration, path))
     });

@@ -61,7 +61,7 @@ async function reviewFindings({ page, text, time, picture, colours }) {
     }
   }
   await page.locator(".player", { hasText: "ada" }).click();
-  assert.match(await text("#shot"), /2\.00° right of an enemy 9 m away/);
+  assert.match(await text("#shot"), /2\.00° right of an enemy, 9 m away/);
   assert.ok(await page.locator("#stage").isHidden());
   assert.equal(await page.evaluate(() => window.hit), undefined);
 }

@@ -81,6 +81,8 @@ pub struct Course {
     rounds_ended: u32,
     round_start_s: f64,
     play_start: Tick,
+    /// The last tick up to which no frame is missing.
+    whole_until: Tick,
 }
 
 impl Course {
@@ -102,6 +104,7 @@ impl Course {
             rounds_ended: 0,
             round_start_s: 0.0,
             play_start: header.start_tick,
+            whole_until: header.start_tick,
         }
     }
 
@@ -123,7 +126,13 @@ impl Course {
                 _ => {}
             }
         }
-        self.end_at_a_limit(frame.tick);
+        // Kills that are lost with a damaged stretch could change the winner.
+        if frame.tick == self.whole_until + 1 {
+            self.whole_until = frame.tick;
+            self.end_at_a_limit(frame.tick);
+        } else if self.deathmatch.is_some() {
+            self.result = None;
+        }
     }
 
     /// Each contender that is in the match with what it is ranked by, best first: its score, rounds or kills.

@@ -93,6 +93,7 @@ pub struct Evidence {
     pub(crate) encounters: Vec<Encounter>,
     /// Those of one file. They are not added up over sources.
     pub(crate) pictures: Pictures,
+    pub(crate) sources: u64,
     pub(crate) shots: u64,
     pub(crate) hits: u64,
 }
@@ -154,6 +155,7 @@ impl Evidence {
         let excess = |profile: &AimProfile| Tally::Profile(*profile).excess(&Check::Combined.standard());
         let profiles = self.worst_profile.into_iter().chain([other.aim_profile()]);
         self.worst_profile = profiles.max_by(|one, other| excess(one).total_cmp(&excess(other)));
+        self.sources += 1;
         self.shots += other.shots;
         self.hits += other.hits;
         let room = ENCOUNTERS_KEPT - self.encounters.len();
@@ -189,6 +191,16 @@ mod tests {
         let total = added(vec![snaps(4, 5); 1000]);
         assert_eq!(total.verdict(), Verdict::Cheating);
         assert_eq!(total.scores(Check::Snapping).moments.len(), MOMENTS_KEPT);
+    }
+
+    #[test]
+    fn one_clear_check_clears_nobody_beside_a_figure_past_its_ceiling() {
+        let mut evidence = snaps(0, 200);
+        assert_eq!(evidence.verdict(), Verdict::Clear);
+        for _ in 0..8 {
+            evidence.score(Check::Precision, 0.9, 0.0, 0.0);
+        }
+        assert_eq!(evidence.verdict(), Verdict::TooLittleData);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Examines one file, a replay or an aim trace, as a stream.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufReader, Read};
 
 use boresight_replay::{Entrant, Event, OpenError, Reader};
@@ -15,7 +16,7 @@ use crate::trace::{self, TraceError, TraceReader, delay};
 
 /// Nearly half an hour at 60 Hz, in about 10 MB.
 const TRACE_PART_ROWS: usize = 100_000;
-const MOST_NAME_CHARS: usize = 128;
+const MOST_DELAY_WARNINGS: usize = 16;
 
 /// Why a file could not be examined. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -72,7 +73,7 @@ pub struct Examined {
     pub(crate) warnings: Vec<String>,
     /// The time of its last frame or row.
     pub(crate) end_s: f64,
-    /// The same for two copies of one replay.
+    /// The same for two copies of one replay, or of one trace with named players.
     pub(crate) fingerprint: Option<[u64; 4]>,
 }
 
@@ -87,50 +88,49 @@ pub fn examine(input: impl Read) -> Result<Examined, SourceError> {
     }
 }
 
-/// The identity of the player whom a trace's `player` column names.
-pub(crate) fn trace_identity(name: &str) -> String {
-    format!("player:{}", name.to_lowercase().chars().take(MOST_NAME_CHARS).collect::<String>())
-}
-
 /// A trace is read in parts, each of one player, and each part's delay is found by itself.
 fn examine_trace(mut reader: TraceReader) -> Result<Examined, SourceError> {
     let mut examined = Examined::default();
     let mut players = BTreeMap::<Option<String>, (String, Detectors)>::new();
     let mut part = Vec::new();
-    let mut name: Option<String> = None;
+    let mut player = None;
+    let mut content = DefaultHasher::new();
     loop {
         let sample = reader.next().transpose().map_err(|error| SourceError(Cause::Trace(error)))?;
-        // A name may be given only once, in the first row.
-        let next_name = reader.player().filter(|&next| sample.is_some() && Some(next) != name.as_deref());
-        let is_new_player = next_name.is_some() && players.len() < SLOTS;
+        let is_new_player = reader.player() != player.as_ref();
         if sample.is_none() || !part.is_empty() && (is_new_player || part.len() == TRACE_PART_ROWS) {
-            let shown: String = name.iter().flat_map(|name| name.chars()).take(MOST_NAME_CHARS).collect();
-            let (_, detectors) =
-                players.entry(name.as_deref().map(trace_identity)).or_insert((shown, Detectors::default()));
+            let (identity, name) = player.clone().map(|player| (player.identity, player.name)).unzip();
+            identity.hash(&mut content);
+            let (name, detectors) = players.entry(identity).or_insert((name.unwrap_or_default(), Detectors::default()));
             let delay_s = delay::find_delay(&part);
             for sample in delay::retimed(&part, delay_s.unwrap_or(0.0)) {
                 detectors.push(&sample);
             }
-            if let Some(delay_s) = delay_s.filter(|_| examined.warnings.is_empty()) {
-                let way = if delay_s > 0.0 { "late" } else { "early" };
-                let ms = delay_s.abs() * 1000.0;
-                examined
-                    .warnings
-                    .push(format!("its hits show that its targets are {ms:.0} ms {way}; that is allowed for"));
+            if let Some(delay_s) = delay_s.filter(|_| examined.warnings.len() < MOST_DELAY_WARNINGS) {
+                examined.warnings.push(delay_warning(name, delay_s));
             }
             part.clear();
         }
         let Some(sample) = sample else { break };
         if is_new_player {
-            name = next_name.map(str::to_owned);
+            player = reader.player().cloned();
         }
+        (sample.time_s.to_bits(), sample.look.yaw.to_bits(), sample.look.pitch.to_bits()).hash(&mut content);
         examined.end_s = examined.end_s.at_least(sample.time_s);
         part.push(sample);
     }
-    let finished = players
-        .into_iter()
-        .map(|(identity, (name, detectors))| (identity, (MatchRecord::new(name, None), detectors.finish())));
-    Ok(Examined { players: finished.collect(), ..examined })
+    // Only named players add up, so only there would a copy pass for more evidence.
+    examined.fingerprint = player.map(|_| [content.finish(), 0, 0, 0]);
+    for (identity, (name, detectors)) in players {
+        examined.players.insert(identity, (MatchRecord::new(name, None), detectors.finish()));
+    }
+    Ok(examined)
+}
+
+fn delay_warning(name: &str, delay_s: f64) -> String {
+    let whose = if name.is_empty() { "its hits".to_owned() } else { format!("the hits of {name}") };
+    let way = if delay_s > 0.0 { "late" } else { "early" };
+    format!("{whose} show that the targets are {:.0} ms {way}; that is allowed for", delay_s.abs() * 1000.0)
 }
 
 /// One player, from joining to leaving. The checks are given neither its name nor its identity.

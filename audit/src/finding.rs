@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::check::{Check, Scale};
 use crate::evidence::{Clip, Evidence};
+use crate::score_sums::FEWEST_TO_FLAG;
 use crate::tally::Tally;
 use crate::verdict::Verdict;
 
@@ -47,23 +48,32 @@ impl Evidence {
                     || matches!(measure.check, Check::Recoil | Check::RecoilPattern | Check::Walls))
         };
         let measures = self.measures();
-        let is_unusual = measures.iter().any(|measure| measure.encounters_to_decide.is_some());
+        let is_in_doubt = measures.iter().any(|measure| self.casts_doubt(measure));
         let gravest = measures.into_iter().filter(counts).map(|measure| measure.verdict).max();
-        gravest.filter(|verdict| verdict.is_flagged() || !is_unusual).unwrap_or(Verdict::TooLittleData)
+        gravest.filter(|verdict| verdict.is_flagged() || !is_in_doubt).unwrap_or(Verdict::TooLittleData)
+    }
+
+    /// Whether a figure keeps the player from being `clear`, even if it rests on too little to be called unusual.
+    fn casts_doubt(&self, measure: &Finding) -> bool {
+        let standard = measure.check.standard();
+        let (tally, _) = self.judged(measure.check);
+        let is_past_ceiling = tally.count() >= FEWEST_TO_FLAG && tally.level(&standard) > standard.review;
+        measure.encounters_to_decide.is_some() || standard.from_people && is_past_ceiling
     }
 
     /// If the player is flagged: how often an honest one would look as bad, on any of the checks that ran.
     pub fn false_alarm_rate(&self) -> Option<f64> {
         let measures = self.measures();
         let least = measures.iter().filter_map(|measure| measure.false_alarm_rate).min_by(f64::total_cmp)?;
-        Some(least * measures.len() as f64)
+        Some((least * measures.len() as f64).at_most(1.0))
     }
 
     /// The checks that flag the player, gravest first.
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = self.measures();
         findings.retain(|finding| finding.verdict.is_flagged());
-        findings.sort_by_key(|finding| std::cmp::Reverse(finding.verdict));
+        let rate = |finding: &Finding| finding.false_alarm_rate.unwrap_or(1.0);
+        findings.sort_by(|one, other| other.verdict.cmp(&one.verdict).then(rate(one).total_cmp(&rate(other))));
         findings
     }
 
@@ -95,6 +105,8 @@ impl Evidence {
         let is_blind = self.sums(Check::Precision).count == 0 && matches!(check, Check::Snapping | Check::SilentAim);
         let fewest = if is_blind { FEWEST_TO_CLEAR_BLIND } else { FEWEST_TO_CLEAR };
         let is_enough = tally.count() >= fewest && encounters_to_decide.is_none();
+        // The worst of many matches has had that many chances.
+        let chances = if is_of_one_source { self.sources as f64 } else { 1.0 };
         let unaccused = if is_enough { Verdict::Clear } else { Verdict::TooLittleData };
         let verdict = tally.accusation(&standard).unwrap_or(unaccused);
 
@@ -119,7 +131,7 @@ impl Evidence {
             figure: scale.figure(level),
             honest_range: honest.map(|score| scale.figure(score)),
             encounters: tally.count(),
-            false_alarm_rate: verdict.is_flagged().then(|| tally.false_alarm_rate(&standard)),
+            false_alarm_rate: verdict.is_flagged().then(|| (chances * tally.false_alarm_rate(&standard)).at_most(1.0)),
             encounters_to_decide,
             moments: self.scores(check).moments.iter().map(|&(_, moment)| moment).collect(),
         }

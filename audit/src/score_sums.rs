@@ -8,8 +8,10 @@ use crate::verdict::Verdict;
 /// Standard errors by which the mean must pass a ceiling. A player right at the ceiling passes 3 once in 740 times.
 const REVIEW_ERRORS: f64 = 3.0;
 const CHEATING_ERRORS: f64 = 4.0;
-/// Honest play has no margin below the ceilings of `Scale::Chance`, so those take this many more: once in 290,000.
+/// Honest play lies only `CHANCE_MARGIN` below the ceiling of `Scale::Chance`. Where that is less than this many
+/// standard errors, the rest is added, so that it passes at most once in 290,000.
 const EXTRA_CHANCE_ERRORS: f64 = 1.5;
+const CHANCE_MARGIN: f64 = 0.04;
 /// Fewer encounters than this accuse nobody, however they look.
 pub(crate) const FEWEST_TO_FLAG: u64 = 6;
 /// Nor do fewer marks than this, where they come in runs.
@@ -76,7 +78,10 @@ impl ScoreSums {
                 let spread = (prior * mean * (1.0 - mean) + prior * prior / 4.0).sqrt();
                 (mean + prior / 2.0 - spread) / (1.0 + prior)
             }
-            Scale::Chance => mean - (errors + EXTRA_CHANCE_ERRORS) / count.sqrt(),
+            Scale::Chance => {
+                let lacking_margin = (EXTRA_CHANCE_ERRORS / count.sqrt() - CHANCE_MARGIN).at_least(0.0);
+                mean - errors / count.sqrt() - lacking_margin
+            }
             Scale::Deviations => mean - errors,
             // People's deviation stands in for the player's own, which a lucky run would shrink.
             Scale::Correlation(deviation) | Scale::LogRatio(deviation) => mean - errors * deviation / count.sqrt(),
@@ -144,6 +149,12 @@ mod tests {
     }
 
     proptest! {
+        #[test]
+        fn recoil_flags_nobody_within_four_and_a_half_standard_errors_of_chance(count in 1..100_000u64) {
+            let sums = ScoreSums { count, sum: 4.49 * (count as f64).sqrt(), squares: count as f64 };
+            prop_assert_eq!(sums.accusation(&Check::Recoil.standard()), None);
+        }
+
         #[test]
         fn no_amount_of_the_best_persons_play_is_flagged(count in 0..10_000_000u64) {
             for check in Check::ALL.iter().filter(|check| check.standard().from_people) {

@@ -42,10 +42,17 @@ enum Command {
     Status,
     /// List who is connected
     Players,
-    /// Report a connected player, and pin the replay of its match
+    /// Report a player, and pin the replay of its match
     Report {
-        /// An identity, or a name that only one player has
-        player: String,
+        /// A connected player's identity or name
+        #[arg(required_unless_present = "identity", conflicts_with = "identity")]
+        player: Option<String>,
+        /// An identity, which need not be connected
+        #[arg(long)]
+        identity: Option<String>,
+        /// The replay that shows it [default: that of the player's match]
+        #[arg(long, value_name = "NAME")]
+        replay: Option<String>,
         /// What it is reported for
         #[arg(long, default_value = "", hide_default_value = true)]
         reason: String,
@@ -161,8 +168,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Status => ("status", None),
         Command::Players => ("players", None),
         Command::Bans => ("bans", None),
-        Command::Report { player, reason } => {
-            ("report", Some(json!({ "player": player, "reason": reason, "reporter": author })))
+        Command::Report { player, identity, replay, reason } => {
+            let report = json!({ "player": player, "identity": identity, "replay": replay, "reason": reason, "reporter": author });
+            ("report", Some(report))
         }
         Command::Kick { player, reason } => {
             ("kick", Some(json!({ "player": player, "reason": reason, "author": author })))

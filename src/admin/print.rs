@@ -18,7 +18,7 @@ pub fn answer(route: &str, answer: &Value) -> io::Result<()> {
             let columns = ["identity", "address", "until_unix_s", "reason", "since_unix_s", "author", "evidence"];
             return table(&answer["bans"], &columns, "nobody is banned");
         }
-        "report" => format!("reported {}; replay {}", field("reported"), field("replay")),
+        "report" => format!("reported {}", field("reported")),
         "kick" => format!("kicked {}", field("kicked")),
         "ban" => {
             let targets = ["identity", "address"].map(|key| answer["banned"][key].as_str());
@@ -30,7 +30,12 @@ pub fn answer(route: &str, answer: &Value) -> io::Result<()> {
         "reload" => format!("reloaded for the next match; the maps are {}", field("maps")),
         _ => format!("draining; matches still running: {}", field("matches")),
     };
-    writeln!(io::stdout(), "{line}")
+    writeln!(io::stdout(), "{line}")?;
+    match answer["pinned"].as_bool() {
+        Some(true) => writeln!(io::stderr(), "the replay is pinned"),
+        Some(false) => writeln!(io::stderr(), "no replay of this server is named, so none is pinned"),
+        None => Ok(()),
+    }
 }
 
 fn status(status: &Value) -> io::Result<()> {

@@ -20,7 +20,7 @@ use crate::{output, terminal};
 
 #[derive(Debug, Default, clap::Args)]
 pub struct Arguments {
-    /// Replays, aim traces (CSV or gzipped CSV, one player a file), or folders of them
+    /// Replays, aim traces (CSV or gzipped CSV), or folders of them
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Write the evidence as one self-contained page
@@ -60,7 +60,8 @@ pub fn print_and_write(arguments: &Arguments) -> Result<Report> {
     } else if !report.players.is_empty() {
         print(&mut out, report, arguments.player.is_some())?;
     }
-    if let Some(page) = &arguments.html {
+    let has_read_a_file = report.problems.iter().filter(|problem| problem.unreadable).count() < report.sources.len();
+    if let Some(page) = arguments.html.as_ref().filter(|_| has_read_a_file) {
         checked.write_page(page, 0.0)?;
     }
     Ok(checked.report)

@@ -17,8 +17,9 @@ pub fn printable(text: &str) -> String {
 }
 
 fn clock(time_s: f64) -> String {
-    let tenths = (time_s * 10.0) as u64;
-    format!("{}:{:02}.{}", tenths / 600, tenths % 600 / 10, tenths % 10)
+    let tenths = (time_s.abs() * 10.0) as u64;
+    let sign = if time_s < 0.0 { "-" } else { "" };
+    format!("{sign}{}:{:02}.{}", tenths / 600, tenths % 600 / 10, tenths % 10)
 }
 
 /// A number, cut to its first two digits.

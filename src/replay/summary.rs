@@ -185,7 +185,11 @@ impl fmt::Display for Summary {
             }
             writeln!(out, "rounds     {}: {}", self.rounds.len(), listed(&won))?;
         }
-        let no_winner = if self.finished { "none: a draw" } else { "none: the match was not played to its end" };
+        let no_winner = match self.finished {
+            true => "none: a draw",
+            false if self.complete && self.damage.is_empty() => "none: the match was not played to its end",
+            false => "unknown: the replay is not whole",
+        };
         writeln!(out, "winner     {}", self.winner.as_ref().map_or(no_winner, Winner::name))?;
         writeln!(out, "refusals   {}", listed(&self.refusals))?;
         for damage in &self.damage {

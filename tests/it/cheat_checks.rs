@@ -233,16 +233,34 @@ fn hit_totals_and_shot_numbers_are_those_of_export_wherever_the_page_begins() {
 #[test]
 fn traces_of_one_person_add_up_by_their_player_column() {
     let dir = folder_with_match();
-    let trace = printed_in(dir.path(), "replay export m.replay aim --player bot-1");
-    for (file, name) in [("monday.csv", "Ada"), ("friday.csv", "ada")] {
+    let rows_of = |bot: &str, name: &str| {
+        let trace = printed_in(dir.path(), &format!("replay export m.replay aim --player {bot}"));
         let cells = std::iter::once("player").chain(std::iter::repeat(name));
-        let rows: String = trace.lines().zip(cells).map(|(row, cell)| format!("{row},{cell}\n")).collect();
-        fs::write(dir.path().join(file), rows).unwrap();
+        trace.lines().zip(cells).map(|(row, cell)| format!("{row},{cell}\n")).collect::<Vec<_>>()
+    };
+    let [monday, friday, cheat] = [rows_of("bot-1", "Ada"), rows_of("bot-2", "ada"), rows_of("bot-4", "Eve")];
+    fs::write(dir.path().join("monday.csv"), monday.concat()).unwrap();
+    fs::write(dir.path().join("copy.csv"), monday.concat()).unwrap();
+    fs::write(dir.path().join("friday.csv"), [&friday[..], &cheat[1..]].concat().concat()).unwrap();
+    let (_, report, stderr) = check(dir.path(), "monday.csv friday.csv copy.csv");
+    let in_replay = check(dir.path(), "m.replay").1;
+    let shots = |name| named(&in_replay, name)["shots"].as_u64().unwrap();
+    assert_eq!(named(&report, "Ada")["shots"], shots("bot-1") + shots("bot-2"));
+    assert!(named(&report, "Eve")["verdict"] == "cheating" && stderr.contains("counted once"), "{stderr}");
+
+    check(dir.path(), "friday.csv --player eve --html page.html");
+    assert_eq!(shots_on_page(&page_data(dir.path(), "page.html"), "Eve").len() as u64, shots("bot-4"));
+}
+
+#[test]
+fn a_trace_whose_players_cannot_be_told_apart_is_refused() {
+    let dir = TempDir::new().unwrap();
+    for (names, words) in [(2, "line 4: the players take turns"), (300, "line 258: a trace has at most 256")] {
+        let rows: String = (0..300).map(|row| format!("{row},0,0,0,p{}\n", row % names)).collect();
+        fs::write(dir.path().join("t.csv"), format!("time_s,yaw_deg,pitch_deg,fire,player\n{rows}")).unwrap();
+        assert_refused_in(dir.path(), "check t.csv --html page.html", &[words]);
+        assert!(!dir.path().join("page.html").exists());
     }
-    let alone = check(dir.path(), "monday.csv").1;
-    let both = check(dir.path(), "monday.csv friday.csv").1;
-    assert_eq!((players(&both).len(), &players(&both)[0]["name"]), (1, &"Ada".into()));
-    assert_eq!(players(&both)[0]["shots"], 2 * players(&alone)[0]["shots"].as_u64().unwrap());
 }
 
 #[test]

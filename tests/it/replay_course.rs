@@ -79,3 +79,14 @@ fn a_match_that_was_stopped_has_no_winner() {
     assert_eq!(winner, None);
     assert!(printed_in(dir.path(), "replay info m.replay").contains("not played to its end"));
 }
+
+#[test]
+fn a_deathmatch_that_has_lost_a_stretch_names_no_winner() {
+    let (dir, ..) = play("time_limit_s = 30", 1, 60);
+    let path = dir.path().join("m.replay");
+    let mut bytes = fs::read(&path).unwrap();
+    let late = bytes.len() * 9 / 10;
+    bytes[late] ^= 1;
+    fs::write(path, bytes).unwrap();
+    assert!(printed_in(dir.path(), "replay info m.replay").contains("winner     unknown"));
+}

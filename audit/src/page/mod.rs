@@ -46,6 +46,7 @@ struct Data<'a> {
     sources: &'a [String],
     problems: &'a [Problem],
     scenes: Vec<Scene>,
+    from_s: f64,
     honest_bot: serde_json::Value,
 }
 
@@ -83,8 +84,14 @@ pub fn write<R: Read>(
     };
     let scenes = sources.iter().filter_map(record).collect();
     let honest_bot = serde_json::from_str(HONEST_BOT)?;
-    let data =
-        Data { players: &report.players, sources: &report.sources, problems: &report.problems, scenes, honest_bot };
+    let data = Data {
+        players: &report.players,
+        sources: &report.sources,
+        problems: &report.problems,
+        scenes,
+        from_s,
+        honest_bot,
+    };
     // Without a literal `<`, no name can end the script element that holds the data.
     let json = serde_json::to_string(&data)?.replace('<', "\\u003c");
     let page = include_str!("viewer/page.html")

@@ -17,7 +17,7 @@ use super::shot_view::{ShotView, team_number};
 use super::story::Story;
 use crate::Report;
 use crate::course::Course;
-use crate::examine::{InputFile, trace_identity};
+use crate::examine::InputFile;
 use crate::sampler::Sampler;
 use crate::trace::TraceReader;
 
@@ -49,6 +49,8 @@ struct PlayerTrack {
     poses: PoseRows,
     looks: Looks,
     shots: Vec<ShotView>,
+    #[serde(skip)]
+    sampled_until_s: Option<f64>,
 }
 
 impl Playback {
@@ -56,7 +58,7 @@ impl Playback {
         let mut playback = Self::default();
         match file {
             InputFile::Replay(reader) => playback.record_replay(*reader, report, &mut budget),
-            InputFile::Trace(samples) => playback.record_trace(*samples, source, &mut budget),
+            InputFile::Trace(samples) => playback.record_trace(*samples, source, report, &mut budget),
         }
         for track in &mut playback.tracks {
             track.looks.settle_until(f64::INFINITY);
@@ -65,25 +67,26 @@ impl Playback {
     }
 
     fn reach(&mut self, time_s: f64) {
-        self.start_s.get_or_insert(time_s);
+        self.start_s = Some(self.start_s.map_or(time_s, |start_s| start_s.at_most(time_s)));
         self.end_s = self.end_s.at_least(time_s);
     }
 
-    fn record_trace(&mut self, mut reader: TraceReader, source: &str, budget: &mut PageBudget) {
+    fn record_trace(&mut self, mut reader: TraceReader, source: &str, report: &Report, budget: &mut PageBudget) {
         self.set_bones(&Skeleton::new(&HitboxRules::default()));
-        let mut track = PlayerTrack::default();
+        let listed: BTreeSet<&str> = report.players.iter().map(|player| player.id.as_str()).collect();
         while let Some(Ok(sample)) = reader.next() {
-            // Of several players in one trace, the first is shown.
-            match reader.player().map(trace_identity) {
-                id if track.id.is_empty() => track.id = id.unwrap_or_else(|| source.to_owned()),
-                Some(id) if id != track.id => break,
-                _ => {}
-            }
-            // The viewer has one timeline, so a trace whose clock starts again shows only what is new.
-            if self.start_s.is_some() && sample.time_s < self.end_s || !budget.keeps(sample.time_s) {
+            let (id, name) = reader.player().map_or((source, source), |player| (&player.identity, &player.name));
+            if !listed.contains(id) || !budget.keeps(sample.time_s) {
                 continue;
             }
             self.reach(sample.time_s);
+            let track = self.track_of(id, name);
+            // A track has one timeline, so a trace whose clock starts again shows only what is new.
+            if track.sampled_until_s.is_some_and(|until_s| sample.time_s < until_s) {
+                budget.is_whole = false;
+                continue;
+            }
+            track.sampled_until_s = Some(sample.time_s);
             budget.used += track.looks.push(&sample);
             if let Some(shot) = sample.shot {
                 let number = track.shots.last().map_or(0, |last| last.number + 1);
@@ -96,7 +99,6 @@ impl Playback {
                 shot.outcome = "hit".to_owned();
             }
         }
-        self.tracks.push(track);
     }
 
     fn record_replay(&mut self, mut reader: Reader<impl Read>, report: &Report, budget: &mut PageBudget) {
@@ -144,14 +146,14 @@ impl Playback {
     }
 
     fn track(&mut self, entrant: &Entrant) -> &mut PlayerTrack {
-        let index = self.track_by_identity.get(&entrant.identity).copied().unwrap_or(self.tracks.len());
+        self.track_of(&entrant.identity, &entrant.name)
+    }
+
+    fn track_of(&mut self, identity: &str, name: &str) -> &mut PlayerTrack {
+        let index = self.track_by_identity.get(identity).copied().unwrap_or(self.tracks.len());
         if index == self.tracks.len() {
-            self.track_by_identity.insert(entrant.identity.clone(), index);
-            self.tracks.push(PlayerTrack {
-                id: entrant.identity.clone(),
-                name: entrant.name.clone(),
-                ..PlayerTrack::default()
-            });
+            self.track_by_identity.insert(identity.to_owned(), index);
+            self.tracks.push(PlayerTrack { id: identity.to_owned(), name: name.to_owned(), ..PlayerTrack::default() });
         }
         &mut self.tracks[index]
     }

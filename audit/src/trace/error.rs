@@ -28,6 +28,10 @@ pub(super) enum RowFault {
     HalfATarget,
     #[error("the row has {cells} cells, but the header has {columns}")]
     TooWide { cells: usize, columns: usize },
+    #[error("the players take turns row by row; sort the rows by player, and then by time")]
+    PlayersTakeTurns,
+    #[error("a trace has at most {0} players; split it into several files")]
+    TooManyPlayers(usize),
     #[error("{column} is {cell:?}, but must be {expected}")]
     Cell { column: &'static str, cell: String, expected: Expected },
 }

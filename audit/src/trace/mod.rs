@@ -3,6 +3,7 @@
 mod columns;
 pub mod delay;
 mod error;
+mod players;
 mod read;
 mod unzip;
 mod write;

@@ -7,6 +7,7 @@ use boresight_shared::math::{Angles, wrap_deg};
 
 use super::columns::{NAMES, TraceColumn, TraceHeader, is_column_name};
 use super::error::{Expected, RowFault, TraceError};
+use super::players::{Players, TracePlayer};
 use super::unzip::unzipped;
 use crate::sample::{Flight, Sample, Shot, Target};
 
@@ -30,6 +31,7 @@ pub struct TraceReader<'a> {
     row: CsvRow,
     last: Option<Sample>,
     segment_label: String,
+    players: Players,
     targets_seen: u32,
     failed: bool,
 }
@@ -49,14 +51,15 @@ impl<'a> TraceReader<'a> {
             row: CsvRow::default(),
             last: None,
             segment_label: String::new(),
+            players: Players::default(),
             targets_seen: 0,
             failed: false,
         })
     }
 
     /// Whose the last sample is, if the trace says.
-    pub fn player(&self) -> Option<&str> {
-        Some(self.cell(TraceColumn::Player)).filter(|_| !self.is_blank(TraceColumn::Player))
+    pub fn player(&self) -> Option<&TracePlayer> {
+        self.players.current.as_ref()
     }
 
     fn cell(&self, column: TraceColumn) -> &str {
@@ -140,8 +143,11 @@ impl<'a> TraceReader<'a> {
             return Err(RowFault::TooWide { cells: self.row.cells().count(), columns: self.header.width });
         }
         let time_s = self.number(TraceColumn::Time, LATEST_S)?;
+        let name =
+            Some(self.header.cell(&self.row, TraceColumn::Player)).filter(|_| !self.is_blank(TraceColumn::Player));
+        let is_new_player = self.players.follow(name)?;
         let label = self.cell(TraceColumn::Segment);
-        let is_new_segment = !label.is_empty() && label != self.segment_label;
+        let is_new_segment = is_new_player || !label.is_empty() && label != self.segment_label;
         if is_new_segment {
             self.segment_label = label.to_owned();
         } else if let Some(last) = self.last.filter(|last| time_s < last.time_s) {

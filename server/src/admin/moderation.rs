@@ -70,13 +70,16 @@ pub fn report(api: &Api, body: &[u8]) -> Result<Value, ApiError> {
     let NewReport { player, identity, reason, reporter, replay } = parse(body)?;
     let identity = match (player, identity) {
         (Some(player), None) => identify(control, &player)?,
-        (None, Some(identity)) if identity.chars().count() <= MAX_IDENTITY_CHARS => identity,
+        (None, Some(identity)) if is_identity(&identity) => identity,
         _ => return Err(ApiError::NoReportTarget),
     };
     let reason = printable("a reason", &reason, MAX_REASON_CHARS)?;
     let reporter = optional("a reporter", reporter, MAX_IDENTITY_CHARS)?;
     let replay = optional("a replay's name", replay, MAX_EVIDENCE_CHARS)?;
-    let running = match_of(control, &identity).filter(|running| replay.is_none() || replay == running.replay);
+    let is_meant = |running: &Arc<MatchReport>| {
+        replay.as_deref().is_none_or(|named| words(named).any(|word| Some(word) == running.replay.as_deref()))
+    };
+    let running = match_of(control, &identity).filter(is_meant);
     if running.is_some() {
         control.send(WorkerCommand::RecordReport { accused: identity.clone(), reason: reason.clone() })?;
     }
@@ -108,7 +111,7 @@ pub fn ban(api: &Api, body: &[u8]) -> Result<Value, ApiError> {
     let NewBan { player, identity, address, reason, duration_s, author, evidence } = parse(body)?;
     let identity = match (player, identity) {
         (Some(player), None) => Some(identify(control, &player)?),
-        (None, Some(identity)) if identity.chars().count() <= MAX_IDENTITY_CHARS => Some(identity),
+        (None, Some(identity)) if is_identity(&identity) => Some(identity),
         (None, None) if address.is_some() => None,
         _ => return Err(ApiError::NoBanTarget),
     };
@@ -156,7 +159,16 @@ pub fn unban(api: &Api, body: &[u8]) -> Result<Value, ApiError> {
 /// Pins every replay of this server that `text` names among its words, and says whether there was one.
 fn pin(control: &Control, text: Option<&str>) -> bool {
     let Some((folder, text)) = control.replays.as_deref().zip(text) else { return false };
-    text.split([' ', ',', '/', '\\']).filter(|word| retention::pin(folder, word)).count() > 0
+    words(text).filter(|word| retention::pin(folder, word)).count() > 0
+}
+
+/// What could be the names of files, without their folders and the punctuation around them.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && !"-.".contains(letter)).map(|word| word.trim_matches('.'))
+}
+
+fn is_identity(text: &str) -> bool {
+    !text.trim().is_empty() && text.chars().count() <= MAX_IDENTITY_CHARS
 }
 
 fn match_of(control: &Control, identity: &str) -> Option<Arc<MatchReport>> {

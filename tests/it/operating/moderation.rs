@@ -80,7 +80,7 @@ fn evidence_pins_nothing_but_the_servers_own_replays() {
         ["..", "."].map(|from| format!("{from}/2026010{}T000000Z-0123456789abcdef.replay", from.len()));
     for (name, is_ours) in [(outside, false), (inside, true)] {
         std::fs::write(folder.path().join("replays").join(&name), "").unwrap();
-        let body = json!({ "identity": "gone", "evidence": format!("see {name}") }).to_string();
+        let body = json!({ "identity": "gone", "evidence": format!("see ({name}): 0:07.") }).to_string();
         let text = answer(&server, &authorised("POST /v1/ban", &body));
         assert!(text.contains(&format!("\"pinned\":{is_ours}")), "{text}");
         assert_eq!(is_pinned(folder.path(), &json!(name)), is_ours);

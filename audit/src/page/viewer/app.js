@@ -17,10 +17,12 @@ const badge = (standing) => element("span", standing.replaceAll("_", " "), `verd
 /** @type {(player: Player) => string} */
 const standingOf = (player) => (player.unusual ? "unusual" : player.verdict);
 
+/** @type {(rate: number) => string} */
+const oneIn = (rate) => Number((1 / rate).toPrecision(2)).toLocaleString("en");
+
 /** @type {(finding: Finding) => string} */
 function certainty({ false_alarm_rate, encounters_to_decide }) {
-  const oneIn = false_alarm_rate && Number((1 / false_alarm_rate).toPrecision(2)).toLocaleString("en");
-  if (oneIn) return `Honest play would show this about once in ${oneIn} players.`;
+  if (false_alarm_rate) return `On this check alone, about one honest player in ${oneIn(false_alarm_rate)} would look like this.`;
   return encounters_to_decide ? `That is unusual, and ${encounters_to_decide} more of the same would flag it.` : "";
 }
 
@@ -29,6 +31,12 @@ function showMoment({ source, start_s, end_s }) {
   showScene(source);
   const shots = chosen.check === "walls" ? [] : (chosen.viewer?.track.shots ?? []);
   chosen.viewer?.seek(between(shots, start_s - 0.002, end_s + 0.002)[0]?.time ?? start_s);
+}
+
+/** In the chosen player's eyes, whoever was looked through. @type {(viewer: Viewer, time: number) => void} */
+function showTime(viewer, time) {
+  showScene(viewer.scene.source);
+  viewer.seek(time);
 }
 
 /** @type {(moment: Moment) => HTMLElement} */
@@ -48,7 +56,7 @@ function showCheck(check) {
   byId("finding").replaceChildren(sentence ?? "There was nothing to measure.", element("div", "", "", ...(measure?.moments ?? []).map(jumpButton)));
   const isShown = viewer && measure && scenesOf(player).length > 0;
   byId("pictures").hidden = !isShown;
-  if (isShown) showPictures(check, player, viewer.scene, page.honest_bot, (time) => viewer.seek(time));
+  if (isShown) showPictures(check, player, viewer.scene, page.honest_bot, (time) => showTime(viewer, time));
   showTimeline();
   scheduleLink();
 }
@@ -86,6 +94,7 @@ function showPlayer(player) {
   byId("verdict").replaceChildren(badge(standingOf(player)));
   byId("record").textContent = [
     `${player.hits} hits of ${player.shots} shots`,
+    player.false_alarm_rate && `about one honest player in ${oneIn(player.false_alarm_rate)} would look like this`,
     player.reported > 0 && `reports against it: ${player.reported}`,
     `id ${player.id}`,
     player.files > scenes.length && `${player.files - scenes.length} of its ${player.files} files are not on this page`,
@@ -97,9 +106,9 @@ function showPlayer(player) {
 
   showScene(source);
   if (scenes.some((scene) => scene.source === source)) return;
-  const moment = notable?.moments.find((one) => scenes.some((scene) => scene.source === one.source));
+  const moment = notable?.moments.find((one) => one.start_s >= page.from_s && scenes.some((scene) => scene.source === one.source));
   if (moment) showMoment(moment);
-  else chosen.viewer?.seek(chosen.viewer.track.shots[0]?.time ?? 0);
+  else chosen.viewer?.seek(chosen.viewer.track.shots.find((shot) => shot.time >= page.from_s)?.time ?? page.from_s);
 }
 
 /** A page of one player has no checks of the others, but their eyes can still be looked through.
@@ -124,6 +133,7 @@ function writeLink() {
     const { eye, yaw, pitch } = freeCamera;
     link.set("file", `${viewer.scene.source}`);
     link.set("t", viewer.time.toFixed(4));
+    if (viewer.track.id !== player.id) link.set("eyes", viewer.track.id);
     link.set("camera", viewer.mode);
     if (viewer.mode === "free") link.set("from", [...eye, yaw, pitch].map((part) => part.toFixed(1)).join("_"));
   }
@@ -137,10 +147,11 @@ function followLink() {
   if (link.has("file")) showScene(Number(link.get("file")));
   const measure = chosen.player.measures.find((one) => one.check === link.get("check"));
   if (measure) showCheck(measure.check);
+  if (link.has("eyes")) choosePlayer(link.get("eyes") ?? "");
   const from = link.get("from")?.split("_").map(Number) ?? [];
   if (from.length === 5 && from.every(Number.isFinite)) Object.assign(freeCamera, { eye: from.slice(0, 3), yaw: from[3], pitch: from[4] });
   chosen.viewer?.setMode(["behind", "free"].find((mode) => mode === link.get("camera")) ?? "eyes");
-  const time = Number.parseFloat(link.get("t") ?? "");
+  const time = (link.get("t") ?? "").split(":").reduce((minutes, part) => 60 * minutes + Number.parseFloat(part), 0);
   if (Number.isFinite(time)) chosen.viewer?.seek(time);
 }
 
@@ -166,8 +177,8 @@ function press(event) {
     return key === "Enter";
   }
   // Space plays whatever has the focus. Enter still presses a button.
-  if (target instanceof HTMLSelectElement && key !== " ") return false;
-  const way = { n: 1, p: -1 }[key];
+  if (target instanceof HTMLSelectElement && key.startsWith("Arrow")) return false;
+  const way = { n: 1, p: -1 }[key.toLowerCase()];
   if (key === "/") byId("search").focus();
   else if (way && found.length) showPlayer(found.at((found.indexOf(chosen.player) + way) % found.length) ?? found[0]);
   else return !byId("viewer").hidden && (chosen.viewer?.press(event) ?? false);

@@ -16,14 +16,35 @@ const freeCamera = { eye: [0, 0, 0], yaw: 0, pitch: 0, zoom: WIDE_ZOOM };
 /** @type {Set<string>} */
 const heldKeys = new Set();
 
-/** @type {(mode: string, track: Track, time: number) => Camera} */
-function cameraAt(mode, track, time) {
+/** How far a line from `from` along the unit vector `way` is free of the level, up to `most_m`.
+ * @type {(corners: Corners, from: Vector, way: Vector, most_m: number) => number} */
+function freeDistance(corners, from, way, most_m) {
+  /** @type {(at: number, axis: number) => boolean} */
+  const isOutOfReach = (at, axis) => {
+    const ends = [from[axis], from[axis] + way[axis] * most_m];
+    const [a, b, c] = [corners[at + axis], corners[at + 3 + axis], corners[at + 6 + axis]];
+    return Math.min(a, b, c) > Math.max(ends[0], ends[1]) || Math.max(a, b, c) < Math.min(ends[0], ends[1]);
+  };
+  let free_m = most_m;
+  for (let at = 0; at < corners.length; at += 9) {
+    if (isOutOfReach(at, 0) || isOutOfReach(at, 2) || isOutOfReach(at, 1)) continue;
+    const [a, b, c] = [0, 3, 6].map((corner) => minus([...corners.subarray(at + corner, at + corner + 3)], from));
+    const sides = [cross(a, b), cross(b, c), cross(c, a)].map((normal) => dot(normal, way));
+    const along_m = dot(a, cross(b, c)) / (sides[0] + sides[1] + sides[2]);
+    if (along_m > 0 && (Math.min(...sides) >= 0 || Math.max(...sides) <= 0)) free_m = Math.min(free_m, along_m);
+  }
+  return free_m;
+}
+
+/** @type {(mode: string, scene: Scene, track: Track, time: number) => Camera} */
+function cameraAt(mode, scene, track, time) {
   const pose = nearestPose(track, time);
   if (mode === "free" || !pose) return freeCamera;
   const eye = raised(pose.feet, pose.eye_m);
   const [yaw, pitch] = lookAt(track, time) ?? [pose.yaw, pose.pitch];
   if (mode === "eyes") return { eye, yaw, pitch, zoom: WIDE_ZOOM };
-  return { eye: plus(raised(eye, 0.5), direction(pose.yaw, -14), -BEHIND_M), yaw: pose.yaw, pitch: -14, zoom: WIDE_ZOOM };
+  const back = direction(pose.yaw + 180, 20);
+  return { eye: plus(eye, back, 0.9 * freeDistance(scene.corners, eye, back, BEHIND_M)), yaw: pose.yaw, pitch: -12, zoom: WIDE_ZOOM };
 }
 
 /** Puts the free camera where it sees the whole level.

@@ -51,6 +51,7 @@ const between = (rows, from, to) => rows.slice(indexAt(rows, from) + 1, indexAt(
 
 /** @type {(time: number, decimals?: number) => string} */
 function clock(time, decimals = 2) {
+  if (time < 0) return `-${clock(-time, decimals)}`;
   const seconds = Math.floor((time % 60) * 10 ** decimals + 1e-6) / 10 ** decimals;
   return `${Math.floor(time / 60)}:${seconds < 10 ? "0" : ""}${seconds.toFixed(decimals)}`;
 }

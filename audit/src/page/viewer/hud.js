@@ -10,7 +10,11 @@ const shownKeys = new Map();
 /** @type {(id: string, content: unknown, build: () => HTMLElement[]) => void} */
 function refill(id, content, build) {
   const key = JSON.stringify(content);
-  if (shownKeys.get(id) !== key) byId(id).replaceChildren(...build());
+  if (shownKeys.get(id) === key) return;
+  const focused = [...byId(id).children].findIndex((child) => child.matches(":focus"));
+  const children = build();
+  byId(id).replaceChildren(...children);
+  children[focused]?.focus({ preventScroll: true });
   shownKeys.set(id, key);
 }
 
@@ -60,8 +64,9 @@ function showFeed(scene, time) {
   const entries = recent.sort((one, other) => one.time - other.time).slice(-MOST_FEED_LINES);
   refill("feed", entries, () => entries.map((entry) => {
     if ("text" in entry) return element("div", entry.text, "look");
-    const killer = entry.killer === null ? "" : nameTag(scene, entry.killer, entry.time);
-    return element("div", "", "", killer, element("span", ` ${entry.how} `, "dim"), nameTag(scene, entry.victim, entry.time));
+    const victim = nameTag(scene, entry.victim, entry.time);
+    const how = element("span", ` ${entry.how} `, "dim");
+    return element("div", "", "", ...(entry.killer === null ? [victim, how] : [nameTag(scene, entry.killer, entry.time), how, victim]));
   }));
 }
 

@@ -43,7 +43,7 @@ function drawFloorPlan(scene, cut, size) {
   }
   const colours = new Uint32Array(raster.image.data.buffer);
   raster.nearness.forEach((height, pixel) => {
-    const light = clamp(78 + 9 * (height - 1 + scene.bounds[0][1] - cut), 38, 100);
+    const light = 40 + 70 * Math.min(1, (height - 1) / (cut - scene.bounds[0][1]));
     if (height > 0) colours[pixel] = 0xff000000 | ((light * 1.15) << 16) | ((light * 0.93) << 8) | (light * 0.8);
   });
   const pen = penOf(raster.canvas);

@@ -53,7 +53,7 @@ function describeShot({ number, weapon, outcome, enemy, error_deg, distance_m })
   const start = `Shot ${number}${weapon && `, ${weapon}`}: ${outcome}.`;
   if (error_deg === null || distance_m === null) return `${start} No enemy was in view.`;
   const side = error_deg > 0 ? "left" : "right";
-  return `${start} Aimed ${Math.abs(error_deg).toFixed(2)}° ${side} of ${enemy ?? "an enemy"} ${distance_m.toFixed(0)} m away.`;
+  return `${start} Aimed ${Math.abs(error_deg).toFixed(2)}° ${side} of ${enemy ?? "an enemy"}, ${distance_m.toFixed(0)} m away.`;
 }
 
 /** @type {(canvas: HTMLCanvasElement, track: Track, time: number) => void} */

@@ -21,6 +21,7 @@ interface Player {
   name: string;
   verdict: string;
   unusual: boolean;
+  false_alarm_rate: number | null;
   findings: Finding[];
   measures: Finding[];
   not_checked: string[];
@@ -105,6 +106,7 @@ interface Page {
   sources: string[];
   problems: { source: string; message: string }[];
   scenes: PackedScene[];
+  from_s: number;
   honest_bot: Pictures;
 }
 

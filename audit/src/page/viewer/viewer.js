@@ -75,7 +75,7 @@ class Viewer {
 
   /** Frees the camera where it is. */
   letLoose() {
-    Object.assign(freeCamera, cameraAt(this.mode, this.track, this.time));
+    Object.assign(freeCamera, cameraAt(this.mode, this.scene, this.track, this.time));
     this.setMode("free");
   }
 
@@ -110,13 +110,15 @@ class Viewer {
     fieldById("scrub").value = `${time}`;
     byId("clock").textContent = clock(time);
     if (scene.corners.length) {
-      drawWorld(canvasById("world"), scene, time, cameraAt(mode, track, time), mode === "eyes" ? track : undefined);
+      drawWorld(canvasById("world"), scene, time, cameraAt(mode, scene, track, time), mode === "eyes" ? track : undefined);
       drawMap(canvasById("map"), scene, track, time);
       showScore(scene, time);
       showFeed(scene, time);
       showScoreboard(scene, time, this.choose);
       const pose = poseAt(track, time);
-      byId("followed").textContent = `${track.name} · ${pose ? `health ${pose.health}%` : "not alive"}`;
+      const isLeftOut = !scene.is_whole && !scene.tracks.some((one) => poseAt(one, time));
+      const state = pose ? `health ${pose.health}%` : "not alive";
+      byId("followed").textContent = isLeftOut ? "This stretch is not on the page." : `${track.name} · ${state}`;
     }
     this.drawShot();
   }
@@ -131,7 +133,7 @@ class Viewer {
     this.drawnShot = shot;
     if (shot) drawSight(sight, scene, track, shot);
     else penOf(sight).clearRect(0, 0, sight.width, sight.height);
-    byId("shot").textContent = shot ? describeShot(shot) : "Not firing.";
+    byId("shot").textContent = shot ? describeShot(shot) : track.looks.length ? "Not firing." : `The shots of ${track.name} are not on this page.`;
   }
 
   wireControls() {
@@ -157,7 +159,7 @@ class Viewer {
     const way = { ArrowLeft: -1, ArrowRight: 1, ",": -1, ".": 1, "<": -1, ">": 1, "[": -1, "]": 1 }[key];
     const modes = ["eyes", "behind", "free"];
     if (key === " ") this.play(repeat ? this.isPlaying : !this.isPlaying);
-    else if (key === "c") this.setMode(modes[(modes.indexOf(this.mode) + 1) % modes.length]);
+    else if (key.toLowerCase() === "c") this.setMode(modes[(modes.indexOf(this.mode) + 1) % modes.length]);
     else if (way && key.startsWith("Arrow") && shiftKey) this.seek(this.time + 5 * way);
     else if (way && key.startsWith("Arrow")) this.step(this.track.shots, way);
     else if (way && "[]".includes(key)) byId(way > 0 ? "next-round" : "previous-round").click();
