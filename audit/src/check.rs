@@ -198,7 +198,7 @@ impl Check {
             },
             Self::Recoil => Standard {
                 scale: Scale::Chance,
-                honest: [-0.15, 0.14],
+                honest: [-0.21, 0.29],
                 from_people: false,
                 review: 0.04,
                 cheating: Some(0.25),
@@ -208,7 +208,7 @@ impl Check {
             },
             Self::RecoilPattern => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.1],
+                honest: [0.0, 0.14],
                 from_people: false,
                 review: 0.35,
                 cheating: Some(0.6),
@@ -248,7 +248,7 @@ impl Check {
             },
             Self::Hoarding => Standard {
                 scale: Scale::Share,
-                honest: [0.0, 0.03],
+                honest: [0.0, 0.05],
                 from_people: false,
                 review: 0.2,
                 // A game that hitches at each first shot looks the same.
