@@ -34,6 +34,7 @@ pub(super) struct Channel {
     link: Option<Link>,
     buffer: Vec<u8>,
     opened: Instant,
+    last_read: Instant,
     last_heard: Instant,
     last_rebind: Instant,
     is_refused: bool,
@@ -72,6 +73,7 @@ impl Channel {
             link,
             buffer: Vec::new(),
             opened: now,
+            last_read: now,
             last_heard: now,
             last_rebind: now,
             is_refused: false,
@@ -83,16 +85,26 @@ impl Channel {
         let now_us = micros(now - self.opened);
         let mut bytes = [0; 2048];
         for _ in 0..MAX_PACKETS_AT_ONCE {
-            match (self.next_packet(&mut bytes), &mut self.link) {
-                (Received::Packet(length), Some(link)) => link.down.send(now_us, &bytes[..length], length),
-                (Received::Packet(length), None) => self.take(now, &bytes[..length], |it| deliver(now, it)),
-                (Received::Refusal, _) => self.is_refused = true,
-                (Received::Nothing, _) => break,
+            let (length, age) = match self.next_packet(&mut bytes) {
+                Received::Packet { length, age } => (length, age),
+                Received::Refusal => {
+                    self.is_refused = true;
+                    continue;
+                }
+                Received::Nothing => break,
+            };
+            // The stamp is on the wall clock, which may be set. The packet cannot have come before the last read.
+            let arrived = now - age.min(now.saturating_duration_since(self.last_read));
+            self.last_read = arrived;
+            match &mut self.link {
+                Some(link) => link.down.send(micros(arrived - self.opened), &bytes[..length], length),
+                None => self.take(arrived, &bytes[..length], |datagram| deliver(arrived, datagram)),
             }
         }
+        self.last_read = now;
         while let Some((arrival_us, packet)) = self.link.as_mut().and_then(|link| link.down.receive(now_us)) {
             let arrived = self.instant_of(arrival_us);
-            self.take(now, &packet, |datagram| deliver(arrived, datagram));
+            self.take(arrived, &packet, |datagram| deliver(arrived, datagram));
         }
         self.quic.advance(now);
         if self.needs_new_socket(now) {
@@ -154,11 +166,13 @@ impl Channel {
     }
 
     fn next_packet(&mut self, bytes: &mut [u8]) -> Received {
-        if let Some(packet @ Received::Packet(_)) = self.previous_socket.as_ref().map(|socket| socket.receive(bytes)) {
+        if let Some(packet @ Received::Packet { .. }) =
+            self.previous_socket.as_ref().map(|socket| socket.receive(bytes))
+        {
             return packet;
         }
         let received = self.socket.receive(bytes);
-        if matches!(received, Received::Packet(_)) {
+        if matches!(received, Received::Packet { .. }) {
             self.previous_socket = None;
         }
         received

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-/// A packet's time of arrival is known only this well.
+/// Where the system stamps no packets, their time of arrival is known only this well.
 pub const PUMP_PERIOD: Duration = Duration::from_millis(1);
 
 /// A state that a thread of its own pumps, until this is dropped.
