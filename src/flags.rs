@@ -44,6 +44,9 @@ pub struct MatchFlags {
     /// Steps a second, from 20 to 128 [default: 128]
     #[arg(long, value_name = "HZ", value_parser = tick_rate)]
     tick_rate: Option<TickRate>,
+    /// The most packets a second that each end sends, from 32 to 128 [default: one a tick]
+    #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(32..=128))]
+    packet_rate: Option<u32>,
     /// Judge shots against the newest poses, not those that were shown
     #[arg(long)]
     no_lag_compensation: bool,
@@ -79,6 +82,7 @@ impl MatchFlags {
     /// Changes the rules as the flags say.
     pub fn adjust(&self, rules: &mut Rules) {
         rules.tick_rate = self.tick_rate.unwrap_or(rules.tick_rate);
+        rules.netcode.packet_rate = self.packet_rate.or(rules.netcode.packet_rate);
         rules.netcode.lag_compensation &= !self.no_lag_compensation;
         rules.netcode.culling &= !self.no_culling;
     }

@@ -52,6 +52,7 @@ impl Lead {
 #[derive(Debug)]
 pub struct CommandClock {
     rate: TickRate,
+    ticks_per_packet: u64,
     lead: Lead,
     /// By tick, the lead with which its command was made. With that, a report says what lead would have been
     /// just enough, whatever the clock has done since, so steering cannot oscillate.
@@ -68,10 +69,11 @@ pub struct CommandClock {
 
 impl CommandClock {
     /// A clock that reads the end of `tick` at `now_us`.
-    pub fn new(rate: TickRate, tick: Tick, now_us: i64) -> Self {
+    pub fn new(rate: TickRate, ticks_per_packet: u64, tick: Tick, now_us: i64) -> Self {
         let lead_us = rate.end_us(tick) - now_us;
         Self {
             rate,
+            ticks_per_packet,
             lead: Lead { at_us: now_us, value_us: lead_us, target_us: lead_us },
             made_with: vec![(Tick(0), 0); REMEMBERED_TICKS],
             worst_need: RecentMax::new(COMMAND_MEMORY_US),
@@ -124,9 +126,9 @@ impl CommandClock {
         self.least_need_us = self.latest_need.add(need_us);
         self.worst_need.add(now_us, need_us);
         let buffer_us = (self.worst_need.get().unwrap_or(need_us) - self.least_need_us).min(MOST_BUFFER_US);
-        // On a lossy link the worst is yet to come: one more packet lost in a row costs one more tick.
-        let tick_us = i64::from(self.rate.length_us(tick));
-        let loss_us = if timing.lossy { tick_us * 5 / 4 } else { 0 };
+        // On a lossy link the worst is yet to come: one more packet lost in a row costs the time to the next.
+        let packet_us = i64::from(self.rate.length_us(tick)) * self.ticks_per_packet as i64;
+        let loss_us = if timing.lossy { packet_us * 5 / 4 } else { 0 };
         let first_us = FIRST_MARGIN_US
             - FIRST_MARGIN_US * (now_us - self.started_us).min(FIRST_MARGIN_LASTS_US) / FIRST_MARGIN_LASTS_US;
         let target_us = self.least_need_us + buffer_us + LEAST_MARGIN_US + loss_us.max(first_us);

@@ -195,6 +195,8 @@ pub struct NetcodeRules {
     pub culling: bool,
     /// Whether each player gets its spread seed. Tracers are then exact, and a cheat can cancel spread.
     pub share_spread_seed: bool,
+    /// The most packets a second that each end sends, from 32 to 128. Unset, there is one for each tick.
+    pub packet_rate: Option<u32>,
 }
 
 impl Default for Rules {
@@ -256,7 +258,7 @@ impl Default for HitboxRules {
 
 impl Default for NetcodeRules {
     fn default() -> Self {
-        Self { lag_compensation: true, rewind_cap_ms: None, culling: true, share_spread_seed: false }
+        Self { lag_compensation: true, rewind_cap_ms: None, culling: true, share_spread_seed: false, packet_rate: None }
     }
 }
 
@@ -294,6 +296,12 @@ impl Rules {
             Some(cap_ms) => self.tick_rate.moments_in_us((cap_ms * 1000.0) as i64).max(MOMENTS_PER_TICK),
             None => self.tick_rate.moments_in_us(220_000) + 4 * MOMENTS_PER_TICK,
         }
+    }
+
+    /// The ticks from one packet to the next.
+    #[doc(hidden)]
+    pub fn ticks_per_packet(&self) -> u64 {
+        self.netcode.packet_rate.map_or(1, |rate| self.tick_rate.hz().div_ceil(rate.max(1)).into())
     }
 
     pub(crate) fn check(&self) -> Result<(), String> {
@@ -344,6 +352,7 @@ impl Rules {
             ("hitboxes.arm_radius_m", hitboxes.arm_radius_m, 0.01, 1.0),
             ("hitboxes.leg_radius_m", hitboxes.leg_radius_m, 0.01, 1.0),
             ("netcode.rewind_cap_ms", self.netcode.rewind_cap_ms.unwrap_or(0.0), 0.0, 1000.0),
+            ("netcode.packet_rate", self.netcode.packet_rate.unwrap_or(128) as f32, 32.0, 128.0),
         ];
         for (key, value, least, most) in ranges {
             if !(least..=most).contains(&value) {

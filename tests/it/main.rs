@@ -25,6 +25,7 @@ mod matches;
 mod modes;
 mod moving;
 mod operating;
+mod packet_rate;
 mod pinned;
 mod replay_course;
 mod replay_explain;

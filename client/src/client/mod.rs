@@ -203,7 +203,9 @@ impl Client {
         Some(self.bits.finish())
     }
 
-    /// When the next tick ends. Advancing and sending just then, between frames, keeps the command buffer short.
+    /// When the next tick ends that a packet is sent after. Unless the rules lower the packet rate, that is every tick.
+    ///
+    /// Advancing and sending just then, between frames, keeps the command buffer short.
     pub fn next_tick(&self) -> Option<Duration> {
         Some(Duration::from_micros(self.game.as_ref()?.next_tick_us()?.max(0) as u64))
     }

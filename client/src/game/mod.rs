@@ -17,6 +17,7 @@ use boresight_shared::player::{Actor, Scenery};
 use boresight_shared::pose::View;
 use boresight_shared::protocol::commands::{CommandPacket, MAX_COMMANDS};
 use boresight_shared::protocol::messages::{MatchId, Welcome};
+use boresight_shared::protocol::schedule::PacketSchedule;
 use boresight_shared::protocol::snapshot::Snapshot;
 use boresight_shared::rng::Seed;
 use boresight_shared::spread::ShotSeed;
@@ -97,6 +98,7 @@ pub(crate) struct ClientMatch {
     pub start: Option<Tick>,
     pub clock_speed: Option<f64>,
     rate: TickRate,
+    schedule: PacketSchedule,
     pending_shots: PendingShots,
     scratch: Snapshot,
     counters: receive::Counters,
@@ -111,6 +113,7 @@ impl ClientMatch {
     pub fn new(content: Arc<Content>, actor: Actor, welcome: &Welcome) -> Self {
         Self {
             rate: content.rules().tick_rate,
+            schedule: PacketSchedule::new(content.rules(), welcome.match_id),
             level: LevelHistory::new(content.level().clone(), content.rules().tick_rate),
             content,
             match_id: welcome.match_id,
@@ -176,7 +179,7 @@ impl ClientMatch {
             timeline.command_clock.made(tick, now_us);
             timeline.next_tick = tick + 1;
             self.packet.newest = tick;
-            self.is_packet_due = true;
+            self.is_packet_due |= self.schedule.next_to_send(tick) == tick;
             if is_settled {
                 self.make_command(tick, view, session);
             }
@@ -208,7 +211,7 @@ impl ClientMatch {
             // The clock is set back already, and `next_tick` only follows it with the next snapshot.
             return Some(now_us + i64::from(self.rate.length_us(timeline.next_tick)));
         }
-        Some(timeline.command_clock.due_us(timeline.next_tick, now_us))
+        Some(timeline.command_clock.due_us(self.schedule.next_to_send(timeline.next_tick), now_us))
     }
 
     pub fn view(&self) -> Option<View<'_>> {
@@ -273,7 +276,7 @@ impl ClientMatch {
         let Some(timeline) = &self.timeline else { return };
         // A command is repeated for as long as it could still come in time.
         let repeats = (timeline.command_clock.buffer_us(self.now_us) / i64::from(self.rate.length_us(tick))) as usize
-            + SPARE_REPEATS;
+            + SPARE_REPEATS * self.schedule.period() as usize;
         let kept =
             if self.packet.commands.len() >= MAX_COMMANDS { MAX_COMMANDS - 1 } else { repeats + self.counters.unsent };
         self.packet.commands.drain(..self.packet.commands.len().saturating_sub(kept));

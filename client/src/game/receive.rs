@@ -85,7 +85,7 @@ impl ClientMatch {
         }
         let newest = self.timeline.as_ref().map_or(tick - 1, |timeline| timeline.snapshots.ack().newest);
         let timeline = self.timeline.get_or_insert_with(|| {
-            let mut command_clock = CommandClock::new(rate, tick, now_us);
+            let mut command_clock = CommandClock::new(rate, self.schedule.period(), tick, now_us);
             if let Some(speed) = self.clock_speed {
                 command_clock.run_away(speed);
             }

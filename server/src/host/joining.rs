@@ -101,7 +101,7 @@ impl Host {
                 (ClientMessage::Ready(id), JoinStage::Welcomed | JoinStage::Fetching(_)) if id == this_match => {
                     peer.stage = JoinStage::Ready;
                     peer.last_heard = now;
-                    peer.throttle = Throttle::new(self.header.tick_rate, now);
+                    peer.throttle = Throttle::new(self.venue.content.rules(), now);
                     let messages = [
                         ServerMessage::Scores(all_scores(&self.game)),
                         ServerMessage::Standing(self.game.scoreboard().standing),

@@ -40,6 +40,7 @@ pub use boresight_shared::protocol::close::CloseCode;
 use boresight_shared::protocol::commands::CommandPacket;
 pub use boresight_shared::protocol::messages::{JoinGrant, Score};
 use boresight_shared::protocol::messages::{MatchId, ServerMessage};
+use boresight_shared::protocol::schedule::PacketSchedule;
 use boresight_shared::protocol::stream;
 use boresight_shared::time::Tick;
 
@@ -79,6 +80,7 @@ pub struct Host {
     /// How long the server has stood still since the last step.
     stall: Option<Duration>,
     visibility: Visibility,
+    schedule: PacketSchedule,
     snapshots: SnapshotEncoder,
     score_updates: ScoreUpdates,
     /// Scratch space: the datagram that is being read, and the commands of the tick.
@@ -113,6 +115,7 @@ impl Host {
             bots_created: 0,
             stall: None,
             visibility: Visibility::new(venue.visibility.clone()),
+            schedule: PacketSchedule::new(venue.content.rules(), match_id),
             snapshots: SnapshotEncoder::default(),
             score_updates: ScoreUpdates::default(),
             packet: CommandPacket::default(),
@@ -229,6 +232,17 @@ impl Host {
         self.game.world()
     }
 
+    /// Whether packets leave after the last tick. They always do once the match is over, to tell of its end.
+    pub(crate) fn has_packets(&self) -> bool {
+        self.schedule.has_snapshots(self.tick()) || self.is_over()
+    }
+
+    /// Whether packets will leave after the next tick.
+    #[cfg(feature = "net")]
+    pub(crate) fn will_have_packets(&self) -> bool {
+        self.schedule.has_snapshots(self.tick() + 1)
+    }
+
     fn deliver_datagram(&mut self, from: PlayerId, bytes: &[u8], arrival_us: i64) {
         let played = self.tick();
         if let Some(peer) = self.roster.peer_mut(from) {
@@ -281,7 +295,11 @@ impl Host {
 
     fn send_snapshots(&mut self, out: &mut impl Outbox) {
         let world = self.game.world();
-        self.snapshots.begin_tick(world);
+        self.snapshots.note_tick(world);
+        if !self.has_packets() {
+            return;
+        }
+        self.snapshots.begin_packets(world);
         for peer in self.roster.peers_mut() {
             if peer.is_snapshot_due(world.tick()) {
                 let (visible, eye) = self.visibility.of(peer.entrant.player);
@@ -289,6 +307,7 @@ impl Host {
                 peer.send_snapshot(world.tick(), snapshot, out);
             }
         }
+        self.snapshots.end_packets();
     }
 
     fn send_score_updates(&mut self, out: &mut impl Outbox) {

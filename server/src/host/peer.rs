@@ -72,6 +72,7 @@ pub struct Peer {
     pub view_moved_last_tick: bool,
     pub last_heard: Tick,
     rate: TickRate,
+    packets_per_s: u32,
     datagrams_this_tick: u32,
     snapshots_since_state: u32,
     link: Link,
@@ -94,7 +95,7 @@ impl Peer {
             deliveries: Deliveries::default(),
             view_guard: ViewGuard::new(rules),
             meter: LinkMeter::default(),
-            throttle: Throttle::new(rules.tick_rate, now),
+            throttle: Throttle::new(rules, now),
             replica: Replica::default(),
             message_limit: MessageLimit::default(),
             reliable_events: VecDeque::new(),
@@ -105,6 +106,7 @@ impl Peer {
             view_moved_last_tick: false,
             last_heard: now,
             rate: rules.tick_rate,
+            packets_per_s: rules.tick_rate.hz() / rules.ticks_per_packet() as u32,
             datagrams_this_tick: 0,
             snapshots_since_state: u32::MAX,
             link,
@@ -200,7 +202,7 @@ impl Peer {
         let is_needed = self.wants_state
             || self.deliveries.newest_acknowledged().is_none_or(|newest| newest.tick < self.mispredicted_at);
         let gap =
-            if self.throttle.is_holding_back() { STATE_GAP_AT_A_BOTTLENECK } else { self.rate.hz() / STATES_PER_S };
+            if self.throttle.is_holding_back() { STATE_GAP_AT_A_BOTTLENECK } else { self.packets_per_s / STATES_PER_S };
         self.snapshots_since_state = self.snapshots_since_state.saturating_add(1);
         let is_due = is_needed && self.snapshots_since_state >= gap;
         if is_due {

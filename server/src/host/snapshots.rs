@@ -37,8 +37,17 @@ impl Default for SnapshotEncoder {
 }
 
 impl SnapshotEncoder {
-    pub fn begin_tick(&mut self, world: &World) {
+    /// Keeps what there is to see and hear of a tick, for the next snapshots.
+    pub fn note_tick(&mut self, world: &World) {
         self.tick_events.gather(world);
+    }
+
+    pub fn begin_packets(&mut self, world: &World) {
+        self.tick_events.add_projectiles(world);
+    }
+
+    pub fn end_packets(&mut self) {
+        self.tick_events.clear();
     }
 
     /// The snapshot for `peer`, who may be shown `visible` and perceives from `eye`.

@@ -1,4 +1,4 @@
-//! Congestion control for snapshots: the share of ticks in which one client gets one.
+//! Congestion control for snapshots: the share of them that one client gets.
 //!
 //! Random loss says nothing about a bottleneck, so it is ignored. A queue does: it shows as a round trip above the
 //! usual. Then the share drops below the rate at which snapshots get through. It rises only once a round trip, when
@@ -6,6 +6,7 @@
 
 use boresight_shared::extreme::{LatestMin, RecentMax};
 use boresight_shared::math::Limit;
+use boresight_shared::rules::Rules;
 use boresight_shared::time::{Tick, TickRate};
 
 use super::deliveries::Delivery;
@@ -35,6 +36,7 @@ struct Round {
 #[derive(Debug)]
 pub struct Throttle {
     rate: TickRate,
+    ticks_per_packet: u64,
     share: f32,
     credit: f32,
     latest_rtt: LatestMin<6>,
@@ -48,11 +50,13 @@ pub struct Throttle {
 }
 
 impl Throttle {
-    pub fn new(rate: TickRate, now: Tick) -> Self {
+    pub fn new(rules: &Rules, now: Tick) -> Self {
+        let rate = rules.tick_rate;
         let base_rtt_negated = RecentMax::new(rate.ticks_in(BASE_MEMORY_S) as i64);
         let round = Round { began: now, ..Round::default() };
         Self {
             rate,
+            ticks_per_packet: rules.ticks_per_packet(),
             share: 1.0,
             credit: 0.0,
             latest_rtt: LatestMin::default(),
@@ -84,8 +88,9 @@ impl Throttle {
         self.base_rtt_negated.add(now.0 as i64, -rtt_us);
         let delay_us = self.latest_rtt.add(rtt_us);
         let last = self.round;
-        // An acknowledgement waits up to a tick for the client's next packet.
-        let queue_us = delay_us + self.base_rtt_negated.get().unwrap_or(0) - i64::from(self.rate.length_us(now));
+        // An acknowledgement waits for the client's next packet.
+        let packet_us = i64::from(self.rate.length_us(now)) * self.ticks_per_packet as i64;
+        let queue_us = delay_us + self.base_rtt_negated.get().unwrap_or(0) - packet_us;
         let is_queued = queue_us > QUEUE_LIMIT_US + jitter_us.min(QUEUE_LIMIT_US);
         let round_s = if is_queued && !self.is_falling { ROUND_S / 4.0 } else { ROUND_S };
         if now < last.began + self.rate.ticks_in(round_s).max(2) {
@@ -105,7 +110,7 @@ impl Throttle {
         } else if is_queued && delay_us < last.delay_us - STEADY_US {
             // The queue is draining already.
         } else if is_queued || (has_heavy_loss && last.had_heavy_loss) {
-            let carried = arrived / now.since(last.began).max(1) as f32;
+            let carried = arrived * self.ticks_per_packet as f32 / now.since(last.began).max(1) as f32;
             // The longer the queue, the more room is left for it to drain.
             let kept = (0.8 - queue_us as f32 / DRAIN_WITHIN_US).at_least(0.25);
             self.share = self.share.at_most(carried * kept).at_least(self.least_share());
@@ -127,6 +132,6 @@ impl Throttle {
     }
 
     fn least_share(&self) -> f32 {
-        LEAST_SNAPSHOTS_PER_S / self.rate.hz() as f32
+        LEAST_SNAPSHOTS_PER_S * self.ticks_per_packet as f32 / self.rate.hz() as f32
     }
 }

@@ -18,7 +18,7 @@ const FOOTSTEP_NEAR_SHARE: f32 = 0.4;
 /// Feet are heard from this much above the speed of a walk.
 const AUDIBLE_MARGIN_MPS: f32 = 0.3;
 
-/// What there is to see and hear in one tick, worked out once for all clients.
+/// What there is to see and hear since the last snapshots, worked out once for all clients.
 #[derive(Debug, Default)]
 pub struct TickEvents {
     unreliable_events: Vec<(Vec3, UnreliableEvent)>,
@@ -26,7 +26,6 @@ pub struct TickEvents {
 
 impl TickEvents {
     pub fn gather(&mut self, world: &World) {
-        self.unreliable_events.clear();
         self.unreliable_events.extend(world.frame().events.iter().filter_map(|event| match event {
             Event::Shot(shot) => {
                 let aim = boresight_shared::math::Angles::towards(shot.pellets.first()?.direction).into();
@@ -35,9 +34,16 @@ impl TickEvents {
             Event::Blast(centre) => Some((*centre, UnreliableEvent::Blast(*centre))),
             _ => None,
         }));
-        let period = u64::from(world.content().rules().tick_rate.hz()) / PROJECTILE_UPDATES_PER_S;
+        self.unreliable_events.extend(footsteps(world));
+    }
+
+    /// A projectile's place is that of the snapshot's own tick.
+    pub fn add_projectiles(&mut self, world: &World) {
+        let rules = world.content().rules();
+        let packet = world.tick().0 / rules.ticks_per_packet();
+        let period = (u64::from(rules.tick_rate.hz()) / rules.ticks_per_packet() / PROJECTILE_UPDATES_PER_S).max(1);
         let due = world.projectiles().iter().filter(|projectile| {
-            projectile.flying.kind.bursts() && (world.tick().0 + u64::from(projectile.tag())).is_multiple_of(period)
+            projectile.flying.kind.bursts() && (packet + u64::from(projectile.tag())).is_multiple_of(period)
         });
         self.unreliable_events.extend(due.map(|projectile| {
             let position = projectile.flying.flight.position;
@@ -47,7 +53,10 @@ impl TickEvents {
                 UnreliableEvent::Missile { id: projectile.tag(), weapon: projectile.weapon(), position, velocity },
             )
         }));
-        self.unreliable_events.extend(footsteps(world));
+    }
+
+    pub fn clear(&mut self) {
+        self.unreliable_events.clear();
     }
 
     /// The unreliable events for a spectator whose snapshot holds `sent`.

@@ -9,6 +9,7 @@ pub mod events;
 pub mod identity;
 pub mod messages;
 pub mod pose_code;
+pub mod schedule;
 pub mod snapshot;
 pub mod stream;
 pub mod updates;

@@ -85,7 +85,8 @@ impl MatchRunner {
 
     /// Takes in `packets`, which are sorted by route, plays the tick and sends what it gave.
     pub fn play(&mut self, packets: &mut [Packet], context: &mut TickContext) {
-        self.receive(packets, context);
+        let is_quiet = |running: &RunningMatch| running.intermission_end.is_none() && !running.host.will_have_packets();
+        self.receive(packets, self.running.as_ref().is_some_and(is_quiet), context);
         let Some(running) = &mut self.running else { return };
         running.step(context.shared, &mut ConnectionOutbox { clients: &mut self.clients, now: context.now });
         if running.host.is_over()
@@ -94,11 +95,14 @@ impl MatchRunner {
             private.finish();
         }
         let hz = u64::from(running.host.header().tick_rate.hz());
+        let has_packets = running.intermission_end.is_some() || running.host.has_packets();
         // A tick's wait lets the last scores leave before a close could overtake them.
         if running.intermission_end.is_some_and(|end| context.tick > end) {
             self.next_match(context);
         }
-        self.transmit(context, |_| true);
+        if has_packets {
+            self.transmit(context, |_| true);
+        }
         let is_due = (context.tick.0 + self.index as u64).is_multiple_of(hz);
         if is_due {
             self.expire_reservations(context);
@@ -116,7 +120,7 @@ impl MatchRunner {
 
     /// Between ticks: takes in `packets`, and sends as much of the level as their acknowledgements make room for.
     pub fn send_level(&mut self, packets: &mut [Packet], context: &mut TickContext) {
-        self.receive(packets, context);
+        self.receive(packets, false, context);
         let fetching = self.fetching();
         self.transmit(context, |player| fetching.contains(player));
     }
@@ -154,7 +158,8 @@ impl MatchRunner {
         context.shared.stats.bytes_sent.add(bytes_sent);
     }
 
-    fn receive(&mut self, packets: &mut [Packet], context: &mut TickContext) {
+    /// In a quiet tick nothing is sent, so a connection that has no packet is left alone.
+    fn receive(&mut self, packets: &mut [Packet], is_quiet: bool, context: &mut TickContext) {
         for slot in 0..self.clients.len() {
             let (Some(RunningMatch { host, .. }), Some(client)) = (&mut self.running, &mut self.clients[slot]) else {
                 continue;
@@ -162,6 +167,9 @@ impl MatchRunner {
             let player = PlayerId(slot as u8);
             let number = Some(client.route.number());
             let first = packets.partition_point(|packet| packet.route < number);
+            if is_quiet && packets.get(first).is_none_or(|packet| packet.route != number) {
+                continue;
+            }
             for packet in packets[first..].iter_mut().take_while(|packet| packet.route == number) {
                 client.receive(packet, context.shared, context.now);
                 let arrival_us = packet.arrived.saturating_duration_since(context.epoch).as_micros() as i64;

@@ -101,7 +101,8 @@ impl Occlusion {
     /// Where its own body can get during another player's pass that begins now.
     pub fn body_hull(&self, content: &Content, subject: &Subject, body: &Body) -> BodyHull {
         let rate = content.rules().tick_rate;
-        let seconds = shown_ticks(rate) as f32 * rate.tick_s();
+        // With fewer packets than ticks, a snapshot is shown for longer.
+        let seconds = (shown_ticks(rate) + content.rules().ticks_per_packet() - 1) as f32 * rate.tick_s();
         BodyHull::new(content, body, &subject.reach(content, body, seconds), self.descent_m, seconds)
     }
 
