@@ -272,17 +272,24 @@ fn a_view_moved_by_granted_aim_assist() {
 /// Sprays at a still enemy, taking all of the pattern off the look within about `pull_s`, and this share of the random
 /// recoil at once.
 fn sprayer(name: &str, pull_s: f32, random_share: f32) -> Stage {
+    spray_with(name, spraying(pull_s, random_share))
+}
+
+fn spraying(pull_s: f32, random_share: f32) -> Script {
     let mut draws = Seed::from_number(1).stream();
     let mut hand = Angles::ZERO;
     let mut pull = Angles::ZERO;
     let mut last_s = -1.0;
-    let red = Script::new(move |now, input| {
+    Script::new(move |now, input| {
         let elapsed_s = now.at_s - std::mem::replace(&mut last_s, now.at_s);
         pull += (now.camera.sights.pattern - pull) * (elapsed_s / (pull_s + elapsed_s));
         hand = hand * 0.98 + Angles::new(draws.normal(), draws.normal()) * 0.02;
         input.look = hand - pull - now.camera.sights.random * random_share;
         hold_fire(input, now.at_s.rem_euclid(2.0) < 1.2);
-    });
+    })
+}
+
+fn spray_with(name: &str, red: Script) -> Stage {
     let mut stage = Set::new(12.0, builtin(name), "").cast((red, link(40)), (Script::still(), link(40)));
     stage.play(100.0);
     stage
@@ -295,6 +302,13 @@ fn a_perfect_pull_against_the_pattern_but_not_against_the_random_part() {
     assert_eq!(check_red(&sprayer("carbine", 0.0, 0.0)).findings[0].check, Check::RecoilPattern);
     assert_cleared(&sprayer("rifle", 0.0, 0.0), &[Check::Recoil]);
     assert!(check_red(&sprayer("rifle", 0.0, 1.0)).findings.iter().any(|finding| finding.check == Check::Recoil));
+}
+
+#[test]
+fn an_even_pull_in_a_game_that_draws_few_frames() {
+    for frame_rate in [12, 16, 24] {
+        assert_cleared(&spray_with("carbine", spraying(0.03, 0.0).at_frame_rate(frame_rate)), &[]);
+    }
 }
 
 /// Blue runs to and fro behind a wall, and shows itself at each end.

@@ -14,8 +14,9 @@ use super::recoil;
 const LEAST_KICK_DEG: f32 = 0.4;
 /// The answer is sought in the frames that end this soon after the shot.
 const ANSWER_S: f64 = 0.05;
-/// An even pull looks like steps where samples lie further apart.
-const COARSEST_SAMPLING_S: f64 = 0.035;
+/// An even pull looks like lone steps at a low frame rate. So the look must have moved this often in frames this short.
+const FEWEST_SHORT_FRAMES: usize = 3;
+const SHORT_FRAME_S: f64 = 0.035;
 /// How much further against the kick a step must go than both of its neighbours, as a share of the kick.
 const LONE_SHARE: Range<f32> = 0.45..1.5;
 
@@ -33,8 +34,7 @@ impl<'a> SprayShot<'a> {
         let shot = history.samples[index].shot.filter(|shot| recoil::random_kick(shot).is_none())?;
         let next = (index + 1..history.samples.len()).find(|&at| history.samples[at].shot.is_some())?;
         let kick = history.samples[next].shot?.offset - shot.offset;
-        let step_s = (history.samples[next].time_s - history.samples[index].time_s) / (next - index) as f64;
-        let is_measurable = kick.size() >= LEAST_KICK_DEG && step_s <= COARSEST_SAMPLING_S;
+        let is_measurable = kick.size() >= LEAST_KICK_DEG && has_short_frames(history);
         is_measurable.then_some(Self { history, index, next, kick })
     }
 
@@ -64,4 +64,11 @@ impl<'a> SprayShot<'a> {
         let turn = from.turn_to(to);
         -(turn.yaw * self.kick.yaw + turn.pitch * self.kick.pitch) / (self.kick.size() * self.kick.size())
     }
+}
+
+fn has_short_frames(history: &History) -> bool {
+    let pairs = history.samples.iter().zip(history.samples.iter().skip(1));
+    let moves_s = pairs.filter(|(from, to)| from.look != to.look).map(|(_, to)| to.time_s);
+    let frames_s = moves_s.clone().zip(moves_s.skip(1)).map(|(from_s, to_s)| to_s - from_s);
+    frames_s.filter(|&frame_s| frame_s <= SHORT_FRAME_S).count() >= FEWEST_SHORT_FRAMES
 }
