@@ -28,9 +28,12 @@ pub struct Arguments {
     /// The players in each match
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u16).range(1..=128))]
     players: u16,
-    /// The matches, all on one core
+    /// The matches
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=150))]
     matches: u16,
+    /// The server's workers, each with a core. If there are too few cores, they share the swarm's too
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=150))]
+    workers: u16,
     /// How long to measure, once all have joined
     #[arg(long, value_name = "D", default_value = "20s", value_parser = flags::duration)]
     duration: Duration,
@@ -90,21 +93,23 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     ensure!(arguments.duration >= Duration::from_secs(1), "--duration has to be at least 1s");
     let allowed = sched_getaffinity(Pid::from_raw(0))?;
     let cores: Vec<_> = (0..CpuSet::count()).filter(|&core| allowed.is_set(core) == Ok(true)).collect();
-    let [server_core, .., swarm_core] = cores[..] else { bail!("measuring takes two cores, and this process has one") };
-    pin_to(server_core)?;
+    let [_, .., swarm_core] = cores[..] else { bail!("measuring takes two cores, and this process has one") };
+    let server_cores = &cores[..cores.len().min(arguments.workers.into())];
+    pin_to(server_cores)?;
     crate::memory::fit_to(arguments.matches.into());
     let scratch = tempfile::tempdir().context("there is no folder for the replays")?;
     let mut config = Config::new(arguments.content.venue(|_| ())?);
     config.venue.survey();
     config.listen.set_port(0);
     config.matches = arguments.matches.into();
+    config.workers = arguments.workers.into();
     config.max_players = arguments.players.into();
     config.replays = Some(arguments.replays.clone().unwrap_or_else(|| scratch.path().into()));
     let mut server = Server::start(config)?;
 
-    pin_to(swarm_core)?;
+    pin_to(&[swarm_core])?;
     let mut swarm = start_swarm(arguments, &server)?;
-    pin_to(server_core)?;
+    pin_to(server_cores)?;
     let readings = watch(arguments, server.stats(), &mut swarm);
     // It may have gone already.
     _ = kill(Pid::from_raw(swarm.id() as i32), Signal::SIGINT);
@@ -123,11 +128,13 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Threads and processes that this thread starts from now on stay on that core too.
-fn pin_to(core: usize) -> anyhow::Result<()> {
-    let mut cores = CpuSet::new();
-    cores.set(core)?;
-    sched_setaffinity(Pid::from_raw(0), &cores).with_context(|| format!("cannot run on core {core}"))
+/// Threads and processes that this thread starts from now on stay on those cores too.
+fn pin_to(cores: &[usize]) -> anyhow::Result<()> {
+    let mut set = CpuSet::new();
+    for &core in cores {
+        set.set(core)?;
+    }
+    sched_setaffinity(Pid::from_raw(0), &set).with_context(|| format!("cannot run on cores {cores:?}"))
 }
 
 fn start_swarm(arguments: &Arguments, server: &Server) -> io::Result<Child> {
@@ -180,6 +187,9 @@ fn figures([first, last]: [Reading; 2], stats: &Stats, swarm: &Value, replay_byt
         "tick_us": { "p50": p50, "p99": p99, "max": max },
         "ticks_on_time_percent": round(100.0 * (1.0 - late / ticks)),
         "commands_on_time_percent": round(100.0 * on_time / player_ticks),
+        "mean_rewind_ms": swarm["shots"]["mean_rewind_ms"].as_f64().map(round),
+        "shots_compared": swarm["shots"]["compared"],
+        "shots_agreed": swarm["shots"]["agreed"],
         "snapshot_players": swarm["snapshots"]["mean_players"],
         "snapshot_bytes": swarm["snapshots"]["mean_bytes"],
         "bytes_sent_per_player_tick": round(sent / player_ticks),

@@ -8,7 +8,7 @@ use crate::command::{assert_refused_in, json, number, printed_in};
 use crate::stage::{BLUE, Script, Set, gun, link};
 
 fn simulate(flags: &str) -> serde_json::Value {
-    json(&format!("simulate --bots 16 --duration 40s --weapon rifle {flags} --json"))
+    json(&format!("simulate --bots 16 --skill 0.9 --duration 40s --weapon rifle {flags} --json"))
 }
 
 #[test]

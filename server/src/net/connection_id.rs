@@ -32,6 +32,10 @@ impl RouteId {
         Self { number, secret: random() }
     }
 
+    pub fn secret(self) -> u32 {
+        u32::from_be_bytes(self.secret)
+    }
+
     fn read(id: &[u8]) -> Option<Self> {
         let (number, rest) = id.split_first_chunk()?;
         Some(Self { number: u16::from_be_bytes(*number), secret: *rest.first_chunk()? })

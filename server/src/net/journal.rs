@@ -4,9 +4,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use boresight_shared::ids::Team;
+use crossbeam_queue::SegQueue;
 use serde::Serialize;
 
 use super::bans::Ban;
@@ -158,6 +159,8 @@ type ResultListener = Box<dyn Fn(Arc<Entry>) + Send + Sync>;
 #[derive(Default)]
 pub struct Journal {
     entries: Mutex<VecDeque<Arc<Entry>>>,
+    /// Entries that have no number yet, since another thread had the lock. A tick does not wait for that.
+    waiting: SegQueue<Entry>,
     result_listener: OnceLock<ResultListener>,
 }
 
@@ -169,8 +172,17 @@ impl fmt::Debug for Journal {
 
 impl Journal {
     pub fn write(&self, label: Option<&MatchLabel>, event: JournalEvent) {
-        let entry = self.append(label, event);
-        if let (JournalEvent::MatchEnded(_), Some(listener)) = (&entry.event, self.result_listener.get()) {
+        let entry = Entry { seq: 0, unix_ms: unix_now().as_millis() as u64, label: label.cloned(), event };
+        let is_result = matches!(entry.event, JournalEvent::MatchEnded(_));
+        if !is_result && self.waiting.len() < MAX_ENTRIES {
+            self.waiting.push(entry);
+            if let Ok(mut entries) = self.entries.try_lock() {
+                self.append_waiting(&mut entries);
+            }
+            return;
+        }
+        let entry = append(&mut self.entries(), entry);
+        if is_result && let Some(listener) = self.result_listener.get() {
             listener(entry);
         }
     }
@@ -181,33 +193,53 @@ impl Journal {
         self.result_listener.get_or_init(|| Box::new(listener));
     }
 
-    fn append(&self, label: Option<&MatchLabel>, event: JournalEvent) -> Arc<Entry> {
-        let unix_ms = unix_now().as_millis() as u64;
-        let mut entries = locked(&self.entries);
-        let seq = entries.back().map_or(1, |last| last.seq + 1);
-        if entries.len() >= MAX_ENTRIES {
-            entries.pop_front();
-        }
-        let entry = Arc::new(Entry { seq, unix_ms, label: label.cloned(), event });
-        entries.push_back(entry.clone());
-        entry
-    }
-
     pub fn last_seq(&self) -> u64 {
-        locked(&self.entries).back().map_or(0, |last| last.seq)
+        self.entries().back().map_or(0, |last| last.seq)
     }
 
     /// Some of the entries that follow number `seq`.
     pub fn after(&self, seq: u64) -> Vec<Arc<Entry>> {
-        let entries = locked(&self.entries);
+        let entries = self.entries();
         let first = entries.partition_point(|entry| entry.seq <= seq);
         entries.range(first..).take(MAX_READ_AT_ONCE).cloned().collect()
     }
+
+    fn entries(&self) -> MutexGuard<'_, VecDeque<Arc<Entry>>> {
+        let mut entries = locked(&self.entries);
+        self.append_waiting(&mut entries);
+        entries
+    }
+
+    fn append_waiting(&self, entries: &mut VecDeque<Arc<Entry>>) {
+        while let Some(entry) = self.waiting.pop() {
+            append(entries, entry);
+        }
+    }
+}
+
+/// Numbers an entry, and adds it.
+fn append(entries: &mut VecDeque<Arc<Entry>>, entry: Entry) -> Arc<Entry> {
+    let seq = entries.back().map_or(1, |last| last.seq + 1);
+    if entries.len() >= MAX_ENTRIES {
+        entries.pop_front();
+    }
+    let entry = Arc::new(Entry { seq, ..entry });
+    entries.push_back(entry.clone());
+    entry
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_writer_does_not_wait_for_the_lock_and_its_entry_is_not_lost() {
+        let journal = Journal::default();
+        let held = journal.entries();
+        journal.write(None, JournalEvent::Draining);
+        drop(held);
+        assert_eq!(journal.after(0).iter().map(|entry| entry.seq).collect::<Vec<_>>(), [1]);
+    }
 
     #[test]
     fn the_oldest_entries_give_way() {

@@ -236,30 +236,26 @@ pub struct PacketMeter {
     limits: Limits,
     /// Random, so that nobody can pick an address that shares a victim's counter.
     multiplier: u64,
-    /// The second, and the packets in it.
-    counters: Vec<[u32; 2]>,
+    counters: Vec<SecondCounter>,
     began: Instant,
-    second: u32,
 }
 
 impl PacketMeter {
     pub fn new(limits: Limits, now: Instant) -> Self {
         let multiplier = RandomState::new().hash_one(Ipv4Addr::UNSPECIFIED) | 1;
-        Self { limits, multiplier, counters: vec![[0; 2]; 1 << METER_BITS], began: now, second: 0 }
+        let counters = std::iter::repeat_with(SecondCounter::default).take(1 << METER_BITS).collect();
+        Self { limits, multiplier, counters, began: now }
     }
 
-    pub fn set_time(&mut self, now: Instant) {
-        self.second = (now - self.began).as_secs() as u32;
-    }
-
-    pub fn allows(&mut self, address: IpAddr) -> bool {
+    pub fn allows(&self, address: IpAddr, now: Instant) -> bool {
         let bits = match subscriber(address) {
             IpAddr::V4(v4) => v4.to_bits().into(),
             IpAddr::V6(v6) => (v6.to_bits() >> 64) as u64,
         };
-        let [second, count] = &mut self.counters[(bits.wrapping_mul(self.multiplier) >> (64 - METER_BITS)) as usize];
-        (*second, *count) = (self.second, if *second == self.second { count.saturating_add(1) } else { 1 });
-        *count <= self.limits.packets_per_s || self.limits.exempts(address)
+        let counter = &self.counters[(bits.wrapping_mul(self.multiplier) >> (64 - METER_BITS)) as usize];
+        let second = (now - self.began).as_secs() as u32;
+        counter.increment(second);
+        counter.get(second) <= self.limits.packets_per_s || self.limits.exempts(address)
     }
 }
 
@@ -276,10 +272,10 @@ mod tests {
         let now = Instant::now();
         let router = ip("192.0.2.1");
         let mut accounts = Accounts::new(Limits::default());
-        let mut meter = PacketMeter::new(Limits::default(), now);
+        let meter = PacketMeter::new(Limits::default(), now);
         assert!((0..256).all(|_| accounts.allows_handshake(router, now)));
         let mut permits: Vec<_> = (0..256).map(|_| accounts.permit(router, now).unwrap()).collect();
-        assert!((0..256 * 128).all(|_| meter.allows(router)));
+        assert!((0..256 * 128).all(|_| meter.allows(router, now)));
         assert!(accounts.permit(ip("::ffff:192.0.2.1"), now).unwrap_err().to_string().contains("256"));
         assert!(accounts.permit(ip("192.0.2.2"), now).is_ok());
         permits.pop();
@@ -299,11 +295,10 @@ mod tests {
     #[test]
     fn packets_are_limited_each_second_unless_the_sender_is_exempt() {
         let now = Instant::now();
-        let mut meter = PacketMeter::new(Limits::default(), now);
-        let allowed = |meter: &mut PacketMeter, address| (0..70_000).filter(|_| meter.allows(address)).count();
-        assert_eq!([allowed(&mut meter, ip("192.0.2.1")), allowed(&mut meter, ip("::1"))], [64_000, 70_000]);
-        meter.set_time(now + Duration::from_secs(1));
-        assert!(meter.allows(ip("192.0.2.1")));
+        let meter = PacketMeter::new(Limits::default(), now);
+        let allowed = |address| (0..70_000).filter(|_| meter.allows(address, now)).count();
+        assert_eq!([allowed(ip("192.0.2.1")), allowed(ip("::1"))], [64_000, 70_000]);
+        assert!(meter.allows(ip("192.0.2.1"), now + Duration::from_secs(1)));
     }
 
     #[test]

@@ -19,6 +19,7 @@ mod recorder;
 pub(crate) mod report;
 mod reset;
 pub(crate) mod retention;
+mod route_table;
 mod router;
 mod runner;
 mod running_match;

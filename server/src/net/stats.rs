@@ -1,7 +1,7 @@
 //! The server's running totals.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use boresight_replay::{Event, Frame, Reason};
@@ -62,6 +62,22 @@ impl Durations {
     }
 }
 
+/// From when each of one worker's ticks was due to when its snapshots had left, in microseconds.
+///
+/// Its lock is shared with readers only, and with no other worker.
+#[derive(Clone, Debug)]
+pub(super) struct TickTimes(Arc<Mutex<Histogram<u64>>>);
+
+impl TickTimes {
+    pub fn record(&self, took: Duration) {
+        locked(&self.0).saturating_record(took.as_micros() as u64);
+    }
+}
+
+fn tick_histogram() -> Histogram<u64> {
+    Histogram::new_with_max(60_000_000, 2).expect("the range and the precision are within the library's limits")
+}
+
 /// Totals since the server started. Bots that fill empty slots do not count as players.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -111,8 +127,7 @@ pub struct Stats {
     pub(crate) round_trips: Durations,
     pub(crate) rewinds: Durations,
     refusals: [Counter; Reason::ALL.len()],
-    /// From when a tick was due to when its snapshots had left, in microseconds.
-    tick_times: Mutex<Option<Histogram<u64>>>,
+    tick_times: Mutex<Vec<TickTimes>>,
 }
 
 impl Stats {
@@ -123,15 +138,18 @@ impl Stats {
 
     /// The time, from when a tick was due, within which this share of ticks had sent their snapshots.
     pub fn tick_time(&self, quantile: f64) -> Duration {
-        let micros = locked(&self.tick_times).as_ref().map(|times| times.value_at_quantile(quantile));
-        Duration::from_micros(micros.unwrap_or(0))
+        let mut all = tick_histogram();
+        for worker in locked(&self.tick_times).iter() {
+            all += &*locked(&worker.0);
+        }
+        Duration::from_micros(all.value_at_quantile(quantile))
     }
 
     /// Has [`Self::tick_time`] count only the ticks from now on.
     #[doc(hidden)]
     pub fn restart_tick_times(&self) {
-        if let Some(times) = &mut *locked(&self.tick_times) {
-            times.reset();
+        for worker in locked(&self.tick_times).iter() {
+            locked(&worker.0).reset();
         }
     }
 
@@ -165,12 +183,11 @@ impl Stats {
         self.ticks.add(1);
         self.ticks_took.record(took);
         self.ticks_late.add(is_late.into());
-        let mut times = locked(&self.tick_times);
-        if times.is_none() {
-            *times = Histogram::new_with_max(60_000_000, 2).ok();
-        }
-        if let Some(times) = &mut *times {
-            times.saturating_record(took.as_micros() as u64);
-        }
+    }
+
+    pub(super) fn add_worker(&self) -> TickTimes {
+        let times = TickTimes(Arc::new(Mutex::new(tick_histogram())));
+        locked(&self.tick_times).push(times.clone());
+        times
     }
 }

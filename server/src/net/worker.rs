@@ -13,9 +13,10 @@ use boresight_transport::quic::QuicConnection;
 use super::Shared;
 use super::control::WorkerCommand;
 use super::journal::Ending;
-use super::router::{Packet, Route};
+use super::router::{Intake, Packet, Route};
 use super::runner::{MatchRunner, NewClient, TickContext};
 use super::socket::Outgoing;
+use super::stats::TickTimes;
 use crate::host::MAX_CATCH_UP;
 
 const MAX_CLOSING: usize = 1024;
@@ -31,6 +32,8 @@ pub struct Worker {
     runners: Vec<MatchRunner>,
     rate: TickRate,
     epoch: Instant,
+    tick_times: TickTimes,
+    intake: Intake,
     packets: Vec<Packet>,
     closing: Vec<(QuicConnection, Route)>,
     buffer: Vec<u8>,
@@ -49,6 +52,7 @@ impl Worker {
         let runners = (index..shared.config.matches).step_by(workers).map(MatchRunner::new).collect();
         Self {
             index,
+            tick_times: shared.stats.add_worker(),
             shared,
             workers,
             new_clients,
@@ -56,6 +60,7 @@ impl Worker {
             runners,
             rate,
             epoch,
+            intake: Intake::new(index),
             packets: Vec::new(),
             closing: Vec::new(),
             buffer: Vec::new(),
@@ -91,7 +96,7 @@ impl Worker {
 
     fn collect_packets(&mut self) {
         self.packets.clear();
-        self.shared.router.collect(self.index, &mut self.packets);
+        self.shared.router.collect(&mut self.intake, &mut self.packets);
         self.packets.sort_by_key(|packet| packet.route);
     }
 
@@ -156,6 +161,7 @@ impl Worker {
             catch_panic(runner, &mut context, |runner, context| runner.play(&mut self.packets, context));
             let sent = Instant::now();
             self.shared.stats.count_tick(sent - due, sent > next_due);
+            self.tick_times.record(sent - due);
         }
     }
 

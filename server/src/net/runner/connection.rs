@@ -47,7 +47,9 @@ impl ClientConnection {
         if !permit.allows_packet(now) {
             return shared.stats.packets_limited.add(1);
         }
-        let is_authentic = self.quic.receive_authentic(now, packet.path.peer, std::mem::take(&mut packet.bytes));
+        // Timed by its arrival, its wait for the tick is no part of either end's round trip.
+        let bytes = std::mem::take(&mut packet.bytes);
+        let is_authentic = self.quic.receive_authentic(packet.arrived, packet.path.peer, bytes);
         permit.count_packet(is_authentic, now);
         if !is_authentic {
             shared.stats.packets_dropped.add(1);
