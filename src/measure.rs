@@ -60,6 +60,7 @@ struct Reading {
     cpu_us: i64,
     stolen_s: f64,
     counts: [u64; 8],
+    rewound: Duration,
     /// The median, the 99th percentile and the longest.
     tick_us: [u64; 3],
 }
@@ -78,6 +79,7 @@ impl Reading {
             cpu_us,
             stolen_s: stolen_s(),
             counts: counters.map(|counter| counter.get()),
+            rewound: stats.rewound(),
             tick_us,
         })
     }
@@ -187,7 +189,7 @@ fn figures([first, last]: [Reading; 2], stats: &Stats, swarm: &Value, replay_byt
         "tick_us": { "p50": p50, "p99": p99, "max": max },
         "ticks_on_time_percent": round(100.0 * (1.0 - late / ticks)),
         "commands_on_time_percent": round(100.0 * on_time / player_ticks),
-        "mean_rewind_ms": swarm["shots"]["mean_rewind_ms"].as_f64().map(round),
+        "mean_rewind_ms": round((last.rewound - first.rewound).as_secs_f64() * 1000.0 / shots.max(1.0)),
         "shots_compared": swarm["shots"]["compared"],
         "shots_agreed": swarm["shots"]["agreed"],
         "snapshot_players": swarm["snapshots"]["mean_players"],

@@ -3,13 +3,14 @@
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Huge pages cost a process about 18 MiB. A fleet of single matches would pay that for each, so those go without.
+/// Huge pages, and keeping what loading a level has freed, each cost a process over 10 MiB. A fleet of single matches
+/// would pay that for each, so those go without.
 pub fn fit_to(matches: usize) {
-    #[cfg(target_os = "linux")]
-    if matches == 1 {
-        // A system that refuses only uses more memory.
-        _ = nix::sys::prctl::set_thp_disable(true);
+    if matches > 1 {
+        return;
     }
-    #[cfg(not(target_os = "linux"))]
-    let _ = matches;
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+    // A system that refuses only uses more memory.
+    #[cfg(target_os = "linux")]
+    let _ = nix::sys::prctl::set_thp_disable(true);
 }

@@ -153,6 +153,12 @@ impl Stats {
         }
     }
 
+    /// The rewinds of all [`Self::shots`], added up.
+    #[doc(hidden)]
+    pub fn rewound(&self) -> Duration {
+        Duration::from_micros(self.rewinds.sum_us.get())
+    }
+
     /// How many handshakes are under way.
     pub fn handshakes_pending(&self) -> u64 {
         self.handshakes_pending.get()

@@ -6,6 +6,7 @@ mod fixtures;
 mod history;
 mod mover;
 mod places;
+mod slabs;
 mod triangle;
 mod view;
 pub mod walk;
@@ -16,7 +17,6 @@ use std::sync::OnceLock;
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Vector;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
-use parry3d::query::Ray;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -28,6 +28,7 @@ pub use self::mover::{
     MAX_MOVER_TRIANGLES, MAX_MOVERS, Mover, MoverData, MoverFault, MoverId, MoverStart, MoverTransform, Travel,
 };
 pub use self::places::{MAX_MARKERS, MAX_PLACE_NAME_CHARS, MAX_ZONES, Marker, Zone};
+use self::slabs::SlabRay;
 pub use self::triangle::Triangle;
 pub use self::view::{KeptLevel, LevelView, SMOKE_DEPTH_M, ShownMover, ShownSmoke};
 use crate::ids::Team;
@@ -279,8 +280,7 @@ impl Level {
 
     /// The nearest triangle along a unit `direction`, among those whose surface `counts`. Both faces count.
     pub fn ray(&self, origin: Vec3, direction: Vec3, range_m: f32, counts: impl Fn(Surface) -> bool) -> Option<RayHit> {
-        let ray = Ray::new(vector(origin), vector(direction));
-        let (index, distance_m) = self.tree.cast_ray(&ray, range_m, |index, nearest_m| {
+        let (index, distance_m) = SlabRay::new(origin, direction).cast(&self.tree, range_m, |index, nearest_m| {
             let triangle = self.triangle(index);
             counts(triangle.surface).then(|| triangle.ray(origin, direction))?.filter(|&at_m| at_m < nearest_m)
         })?;
@@ -295,7 +295,7 @@ impl Level {
     pub fn in_sight(&self, from: Vec3, to: Vec3) -> bool {
         let direction = (to - from).normalized();
         let range_m = from.distance(to);
-        let blocker = self.tree.cast_ray(&Ray::new(vector(from), vector(direction)), range_m, |index, _| {
+        let blocker = SlabRay::new(from, direction).cast(&self.tree, range_m, |index, _| {
             let triangle = self.triangle(index);
             let blocks =
                 triangle.surface.stops_sight() && triangle.ray(from, direction).is_some_and(|at_m| at_m < range_m);

@@ -92,12 +92,9 @@ impl<'a> BitReader<'a> {
     #[inline]
     fn peek(&self) -> u64 {
         let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        let word = rest.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [0; 8];
-            padded[..rest.len()].copy_from_slice(rest);
-            padded
-        });
-        u64::from_le_bytes(word) >> (self.position % 8)
+        // Copying the last few bytes would be a call, and most of a command packet is its last few bytes.
+        let last_bytes = || rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        rest.first_chunk().copied().map_or_else(last_bytes, u64::from_le_bytes) >> (self.position % 8)
     }
 
     /// Reads `width` bits; at most 32.

@@ -20,7 +20,7 @@ use boresight_shared::level::LevelHistory;
 use boresight_shared::math::Vec3;
 use boresight_shared::time::Tick;
 
-use self::occlusion::{BodyHull, EntitySight, Occluders, Occlusion, ShutDoors, Terrain};
+use self::occlusion::{BodyHull, EntitySight, Occluders, Occlusion, SearchBudget, ShutDoors, Terrain};
 pub use self::pvs::Pvs;
 use self::pvs::{Lookup, Scratch};
 use self::safety_rays::SafetyRays;
@@ -50,10 +50,9 @@ impl LevelVisibility {
 pub struct Visibility {
     /// `None` if culling is off.
     level: Option<Arc<LevelVisibility>>,
-    /// By slot: what each player sees, where its eye is or was when it died, and where its body can get.
+    /// By slot: what each player sees, and where its eye is or was when it died.
     viewers: Vec<Viewer>,
     eyes: Vec<Option<Vec3>>,
-    hulls: Vec<Option<BodyHull>>,
     /// How many players had an eye in the last tick.
     viewer_count: u32,
     /// By slot, for each dead player who has a team: its living team-mates. It perceives only through them.
@@ -80,7 +79,9 @@ impl Viewer {
 
 /// The players of one tick.
 #[derive(Default)]
-struct Census {
+struct Census<'a> {
+    /// The living in slot order, each with where its body can get once a test has needed that.
+    targets: Vec<(Subject<'a>, Option<BodyHull>)>,
     with_eye: PlayerSet,
     /// The dead, by team.
     dead: [PlayerSet; MAX_TEAMS],
@@ -92,13 +93,21 @@ struct Census {
     members: [PlayerSet; MAX_TEAMS],
 }
 
+impl Census<'_> {
+    fn hull_of(&mut self, content: &Content, player: PlayerId, descent_m: f32) -> Option<&BodyHull> {
+        let lower_slots = PlayerSet(self.living.0 & !(u128::MAX << player.0));
+        let (subject, hull) = self.targets.get_mut(lower_slots.count() as usize)?;
+        let body = subject.body?;
+        Some(hull.get_or_insert_with(|| occlusion::body_hull(content, subject, body, descent_m)))
+    }
+}
+
 impl Visibility {
     pub fn new(level: Option<Arc<LevelVisibility>>) -> Self {
         Self {
             level,
             viewers: Vec::new(),
             eyes: vec![None; MAX_PLAYERS],
-            hulls: vec![None; MAX_PLAYERS],
             viewer_count: 0,
             proxies: vec![None; MAX_PLAYERS],
             scratch: Scratch::default(),
@@ -136,7 +145,7 @@ impl Visibility {
         }
     }
 
-    /// Takes in the players as they are after `tick`.
+    /// Takes in the players as they are after `tick`, in slot order.
     pub fn update<'a>(
         &mut self,
         content: &Content,
@@ -144,7 +153,7 @@ impl Visibility {
         tick: Tick,
         subjects: impl Iterator<Item = Subject<'a>>,
     ) {
-        let mut census = Census::default();
+        let mut census = Census { targets: Vec::with_capacity(self.viewers.len()), ..Census::default() };
         for subject in subjects {
             self.follow(content, tick, &subject, &mut census);
         }
@@ -160,7 +169,7 @@ impl Visibility {
             let mut enemies = PlayerSet(census.living.0 & !mates.0);
             enemies.remove(player);
             self.look_up(player, enemies, census.refreshed);
-            self.test_occlusion(level, tick, player, enemies, census.spawned);
+            self.test_occlusion(content, level, tick, player, enemies, &mut census);
             if let Some(eye) = self.eyes[player.index()]
                 && (tick.0 + u64::from(player.0)).is_multiple_of(TICKS_PER_SAFETY_RAY)
             {
@@ -191,7 +200,7 @@ impl Visibility {
         viewer.map_or(PlayerSet::EMPTY, |viewer| PlayerSet(!viewer.withheld().0 | viewer.safety_rays.reached().0))
     }
 
-    fn follow(&mut self, content: &Content, tick: Tick, subject: &Subject, census: &mut Census) {
+    fn follow<'a>(&mut self, content: &Content, tick: Tick, subject: &Subject<'a>, census: &mut Census<'a>) {
         let player = subject.player;
         self.proxies[player.index()] = None;
         if let (None, Some(team)) = (subject.body, subject.team) {
@@ -203,18 +212,21 @@ impl Visibility {
         self.viewers.resize_with(self.viewers.len().max(player.index() + 1), Viewer::default);
         let viewer = &mut self.viewers[player.index()];
         viewer.team = subject.team;
-        viewer.occlusion.follow(content, tick, subject, self.viewer_count);
+        let budget = if level.pvs.is_some() { SearchBudget::WITH_PVS } else { SearchBudget::WITHOUT_PVS };
+        viewer.occlusion.follow(content, tick, subject, budget.for_each_of(self.viewer_count));
         census.with_eye.insert(player);
 
-        let Some(body) = subject.body else { return };
+        if subject.body.is_none() {
+            return;
+        }
         census.living.insert(player);
+        census.targets.push((*subject, None));
         if let Some(team) = subject.team {
             census.members[team as usize].insert(player);
         }
         if subject.has_just_spawned {
             census.spawned.insert(player);
         }
-        self.hulls[player.index()] = Some(viewer.occlusion.body_hull(content, subject, body));
         if let Some(pvs) = &level.pvs
             && viewer.lookup.refresh(pvs, content, tick, subject, &mut self.scratch)
         {
@@ -234,21 +246,24 @@ impl Visibility {
 
     fn test_occlusion(
         &mut self,
+        content: &Content,
         level: &LevelHistory,
         tick: Tick,
         player: PlayerId,
         enemies: PlayerSet,
-        spawned: PlayerSet,
+        census: &mut Census,
     ) {
         let Some(LevelVisibility { terrain, doors, .. }) = self.level.as_deref() else { return };
         let occluders = Occluders { level, terrain: terrain.as_ref(), doors: doors.as_ref() };
         let Viewer { occlusion, outside_pvs, .. } = &mut self.viewers[player.index()];
-        for other in spawned.iter() {
+        for other in census.spawned.iter() {
             occlusion.forget(other);
         }
         for enemy in occlusion.untested(PlayerSet(enemies.0 & !outside_pvs.0)) {
-            if let Some(hull) = &self.hulls[enemy.index()] {
-                occlusion.test(occluders, tick, enemy, hull);
+            if self.viewers[player.index()].occlusion.take_up(occluders, tick, enemy)
+                && let Some(hull) = census.hull_of(content, enemy, self.viewers[enemy.index()].occlusion.descent_m)
+            {
+                self.viewers[player.index()].occlusion.test(occluders, tick, enemy, hull);
             }
         }
     }

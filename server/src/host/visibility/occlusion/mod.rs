@@ -26,9 +26,24 @@ use super::subject::Subject;
 const PASS_PERIOD_S: f32 = 1.0 / 16.0;
 /// An enemy that could not be shown to be hidden is sent for this long before it is tested again.
 const RETRY_S: f32 = 0.1;
-/// Searches are most of the cost, so a match's viewers share this many for each pass. Other enemies are sent untested.
-const SEARCHES_PER_MATCH: u32 = 192;
-const MIN_SEARCHES: u32 = 3;
+
+/// Searches are most of the cost, so a match's viewers share some for each pass. Other enemies are sent untested.
+#[derive(Clone, Copy, Debug)]
+pub struct SearchBudget {
+    for_the_match: u32,
+    least_for_each: u32,
+    most_for_each: u32,
+}
+
+impl SearchBudget {
+    pub const WITHOUT_PVS: Self = Self { for_the_match: 192, least_for_each: 3, most_for_each: u32::MAX };
+    /// The enemies that a PVS leaves are nearly in sight, so few searches for them succeed.
+    pub const WITH_PVS: Self = Self { for_the_match: 96, least_for_each: 1, most_for_each: 3 };
+
+    pub fn for_each_of(self, viewers: u32) -> u32 {
+        (self.for_the_match / viewers.max(1)).clamp(self.least_for_each, self.most_for_each)
+    }
+}
 
 /// All that can hide one player from another.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +60,8 @@ pub struct Occlusion {
     pub hidden: PlayerSet,
     /// The enemies that this pass has dealt with.
     tested: PlayerSet,
+    /// Those that the last pass hid, whose blockers can be tried without a search.
+    hidden_before: PlayerSet,
     next_pass: Tick,
     searches_left: u32,
     /// The last enemy that was searched for. The next pass goes on from there, so that each gets its turn.
@@ -53,7 +70,8 @@ pub struct Occlusion {
     body: Body,
     reach: Option<Reach>,
     lookahead_s: f32,
-    descent_m: f32,
+    /// How far stairs or a slope can take its own body down, until its next pass and one more have ended.
+    pub descent_m: f32,
     /// Made when the pass first needs it.
     eye_hull: Option<EyeHull>,
     /// By the enemy's slot.
@@ -72,16 +90,16 @@ struct Pair {
 
 impl Occlusion {
     /// Begins a new pass if one is due. A dead player looks on from where it last was.
-    pub fn follow(&mut self, content: &Content, tick: Tick, subject: &Subject, viewers: u32) {
+    pub fn follow(&mut self, content: &Content, tick: Tick, subject: &Subject, searches: u32) {
         if !subject.has_just_spawned && tick < self.next_pass {
             return;
         }
         let rate = content.rules().tick_rate;
         let period = rate.ticks_in(PASS_PERIOD_S).max(1);
         self.next_pass = subject.next_turn(tick, period);
-        self.hidden = PlayerSet::EMPTY;
+        self.hidden_before = std::mem::take(&mut self.hidden);
         self.tested = PlayerSet::EMPTY;
-        self.searches_left = (SEARCHES_PER_MATCH / viewers.max(1)).max(MIN_SEARCHES);
+        self.searches_left = searches;
         if let Some(body) = subject.body {
             self.body = *body;
             self.lookahead_s = subject.lookahead_s(rate, period);
@@ -96,14 +114,6 @@ impl Occlusion {
             // Every enemy is new to it.
             self.searches_left = u32::MAX;
         }
-    }
-
-    /// Where its own body can get during another player's pass that begins now.
-    pub fn body_hull(&self, content: &Content, subject: &Subject, body: &Body) -> BodyHull {
-        let rate = content.rules().tick_rate;
-        // With fewer packets than ticks, a snapshot is shown for longer.
-        let seconds = (shown_ticks(rate) + content.rules().ticks_per_packet() - 1) as f32 * rate.tick_s();
-        BodyHull::new(content, body, &subject.reach(content, body, seconds), self.descent_m, seconds)
     }
 
     /// Drops what is known of an enemy who has just spawned.
@@ -123,12 +133,21 @@ impl Occlusion {
         PlayerSet(untested & later).iter().chain(PlayerSet(untested & !later).iter())
     }
 
-    /// Adds `enemy` to the hidden ones, if it is.
-    pub fn test(&mut self, occluders: Occluders, tick: Tick, enemy: PlayerId, hull: &BodyHull) {
+    /// Counts `enemy` as dealt with in this pass, and returns whether a test has a chance of hiding it.
+    pub fn take_up(&mut self, occluders: Occluders, tick: Tick, enemy: PlayerId) -> bool {
         self.tested.insert(enemy);
         self.pairs.resize(self.pairs.len().max(enemy.index() + 1), Pair::default());
+        let has_means = self.searches_left > 0
+            || self.hidden_before.contains(enemy)
+            || occluders.terrain.is_some()
+            || !occluders.level.clouds().is_empty();
+        has_means && tick >= self.pairs[enemy.index()].retry_at
+    }
+
+    /// Adds an enemy that has been taken up to the hidden ones, if it is.
+    pub fn test(&mut self, occluders: Occluders, tick: Tick, enemy: PlayerId, hull: &BodyHull) {
         let pair = &mut self.pairs[enemy.index()];
-        let Some(reach) = self.reach.as_ref().filter(|_| tick >= pair.retry_at) else { return };
+        let Some(reach) = &self.reach else { return };
         let history = occluders.level;
         let level = history.level();
         let eye_hull = self.eye_hull.get_or_insert_with(|| EyeHull::new(level, &self.body, reach, self.lookahead_s));
@@ -163,6 +182,14 @@ impl Occlusion {
             pair.retry_at = tick + history.rate().ticks_in(RETRY_S);
         }
     }
+}
+
+/// Where a player's body can get during another player's pass that begins now.
+pub fn body_hull(content: &Content, subject: &Subject, body: &Body, descent_m: f32) -> BodyHull {
+    let rate = content.rules().tick_rate;
+    // With fewer packets than ticks, a snapshot is shown for longer.
+    let seconds = (shown_ticks(rate) + content.rules().ticks_per_packet() - 1) as f32 * rate.tick_s();
+    BodyHull::new(content, body, &subject.reach(content, body, seconds), descent_m, seconds)
 }
 
 /// How long a pass's answer is on screen: one tick more than the pass, since a snapshot is shown into the next tick.
