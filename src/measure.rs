@@ -189,7 +189,7 @@ fn figures([first, last]: [Reading; 2], stats: &Stats, swarm: &Value, replay_byt
         "tick_us": { "p50": p50, "p99": p99, "max": max },
         "ticks_on_time_percent": round(100.0 * (1.0 - late / ticks)),
         "commands_on_time_percent": round(100.0 * on_time / player_ticks),
-        "mean_rewind_ms": round((last.rewound - first.rewound).as_secs_f64() * 1000.0 / shots.max(1.0)),
+        "mean_rewind_ms": round((last.rewound - first.rewound).as_secs_f64() * 1000.0 / shots),
         "shots_compared": swarm["shots"]["compared"],
         "shots_agreed": swarm["shots"]["agreed"],
         "snapshot_players": swarm["snapshots"]["mean_players"],

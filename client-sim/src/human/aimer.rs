@@ -241,7 +241,7 @@ impl Aimer {
             self.fires_s = None;
         }
         if self.now_s >= self.next_stroke_s {
-            self.stroke_towards(angles, slack_deg, [-0.01, 0.16]);
+            self.stroke_towards(angles, slack_deg, [0.0, 0.19]);
         }
         (Angles::ZERO, false)
     }

@@ -81,7 +81,7 @@ impl Traits {
             slowness: vary(1.08, 0.92, 0.1),
             stroke_gain: vary(1.07, 1.02, 0.03),
             stroke_scatter: vary(0.2, 0.09, 0.2),
-            misjudgement_deg: vary(2.35, 2.1, 0.05),
+            misjudgement_deg: vary(2.5, 2.0, 0.05),
             recoil_pull: vary(0.35, 0.9, 0.1),
             step_allowance: vary(0.7, 0.9, 0.08),
             glance_interval_s: vary(1.6, 1.1, 0.35),
