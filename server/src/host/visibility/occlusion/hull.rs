@@ -89,9 +89,12 @@ impl EyeHull {
     }
 
     fn spoke_towards(&self, side: Vec3) -> usize {
-        let extents = self.ring.map(|point| (point - self.eye).dot(side));
-        let furthest = extents.into_iter().fold(f32::MIN, f32::at_least);
-        extents.into_iter().position(|extent| extent == furthest).unwrap_or(0)
+        let mut furthest = (0, f32::MIN);
+        for (spoke, point) in self.ring.iter().enumerate() {
+            let extent = (*point - self.eye).dot(side);
+            furthest = if extent > furthest.1 { (spoke, extent) } else { furthest };
+        }
+        furthest.0
     }
 
     fn lowest_towards(&self, side: Vec3) -> Vec3 {

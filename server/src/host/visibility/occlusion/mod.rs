@@ -26,6 +26,8 @@ use super::subject::Subject;
 const PASS_PERIOD_S: f32 = 1.0 / 16.0;
 /// An enemy that could not be shown to be hidden is sent for this long before it is tested again.
 const RETRY_S: f32 = 0.1;
+/// Finding no hill takes a walk along the whole shaft, so the next walk waits for this long.
+const HILL_RETRY_S: f32 = 0.25;
 
 /// Searches are most of the cost, so a match's viewers share some for each pass. Other enemies are sent untested.
 #[derive(Clone, Copy, Debug)]
@@ -86,6 +88,7 @@ struct Pair {
     door_blockers: Blockers,
     /// Where a hill last stopped the shaft.
     hill: Option<f32>,
+    hill_retry_at: Tick,
 }
 
 impl Occlusion {
@@ -137,11 +140,12 @@ impl Occlusion {
     pub fn take_up(&mut self, occluders: Occluders, tick: Tick, enemy: PlayerId) -> bool {
         self.tested.insert(enemy);
         self.pairs.resize(self.pairs.len().max(enemy.index() + 1), Pair::default());
+        let pair = &self.pairs[enemy.index()];
         let has_means = self.searches_left > 0
             || self.hidden_before.contains(enemy)
-            || occluders.terrain.is_some()
+            || (occluders.terrain.is_some() && tick >= pair.hill_retry_at)
             || !occluders.level.clouds().is_empty();
-        has_means && tick >= self.pairs[enemy.index()].retry_at
+        has_means && tick >= pair.retry_at
     }
 
     /// Adds an enemy that has been taken up to the hidden ones, if it is.
@@ -155,7 +159,12 @@ impl Occlusion {
         if pair.blockers.stop(level, &shaft) {
             return self.hidden.insert(enemy);
         }
-        pair.hill = occluders.terrain.and_then(|terrain| terrain.stops(&shaft, pair.hill));
+        if let Some(terrain) = occluders.terrain.filter(|_| tick >= pair.hill_retry_at) {
+            pair.hill = terrain.stops(&shaft, pair.hill);
+            if pair.hill.is_none() {
+                pair.hill_retry_at = tick + history.rate().ticks_in(HILL_RETRY_S);
+            }
+        }
         let span = [tick, tick + shown_ticks(history.rate())];
         let is_in_smoke =
             || !history.clouds().is_empty() && passing::is_smoke_between(history, span, eye_hull.ball(), hull.ball());

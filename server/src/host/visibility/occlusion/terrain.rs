@@ -101,8 +101,8 @@ impl Terrain {
         if !(0.0..(length - 1) as f32).contains(&at.x) || !(0.0..(depth - 1) as f32).contains(&at.z) {
             return f32::NAN;
         }
-        let x = at.x as usize;
-        let z = at.z as usize;
+        let x = usize::from(at.x as u16);
+        let z = usize::from(at.z as u16);
         let row = |x: usize| lerp(self.heights[x * depth + z], self.heights[x * depth + z + 1], at.z - z as f32);
         point.y - lerp(row(x), row(x + 1), at.x - x as f32)
     }
