@@ -3,6 +3,7 @@
 use boresight_shared::frame::{Event, Hit, Kill, Pellet, Shot};
 use boresight_shared::game::Effect;
 use boresight_shared::ids::PlayerId;
+use boresight_shared::level::LevelChange;
 use boresight_shared::math::Vec3;
 use boresight_shared::protocol::events::{self, ReliableEvent, Verdict};
 use boresight_shared::spread::ShotSeed;
@@ -27,7 +28,7 @@ pub fn queue_reliable_events(world: &World, roster: &mut Roster) {
                 broadcast(roster, tick, ReliableEvent::Killed { victim, by, part })
             }
             Event::Crushed(victim, _, damage) => queue_hurt_from_nowhere(world, roster, victim, damage),
-            Event::LevelChanged(change) => broadcast(roster, tick, ReliableEvent::LevelChanged(change)),
+            Event::LevelChanged(change) => queue_level_change(roster, tick, change),
             Event::Left(player) => broadcast(roster, tick, ReliableEvent::LifeEnded(player)),
             // Shots that were under way at a fresh start are void, as at a death.
             Event::Phase(phase) if phase.is_fresh_start() => end_every_life(roster, tick),
@@ -40,6 +41,17 @@ pub fn queue_reliable_events(world: &World, roster: &mut Roster) {
         let Some(peer) = roster.peer_mut(player.entrant.player) else { continue };
         for &(_, adjustment) in player.adjustments.iter().filter(|&&(at, _)| at == tick) {
             peer.queue_event(tick, ReliableEvent::Adjusted(adjustment));
+        }
+    }
+}
+
+/// A mover that turns back at once was predicted wrongly. A client that had to ask for its state would go on wrongly
+/// for another round trip.
+fn queue_level_change(roster: &mut Roster, tick: Tick, change: LevelChange) {
+    broadcast(roster, tick, ReliableEvent::LevelChanged(change));
+    if matches!(change, LevelChange::Mover(cue) if cue.at < tick) {
+        for peer in roster.peers_mut() {
+            peer.mispredicted_at = tick;
         }
     }
 }

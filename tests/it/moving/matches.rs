@@ -8,12 +8,12 @@ use boresight::simulation::{Simulation, soak};
 use boresight_client::{Conditions, Content, ShownPose, Vec3};
 use boresight_client_sim::bot::{Bot, Spec};
 use boresight_replay::{Event, PlayerId, Reader, Recorder, Shot};
-use boresight_server::content::{LevelBuilder, Rules, Surface};
+use boresight_server::content::{Level, LevelBuilder, Marker, Rules, Surface, depot};
 use boresight_server::host::Venue;
 use boresight_server::world::World;
 use boresight_server::{VerifyMethod, verify};
 use boresight_shared::hitscan::Beam;
-use boresight_shared::level::LevelChange;
+use boresight_shared::level::{LevelChange, Spawn};
 use boresight_shared::rng::Seed;
 
 use super::characters::imported;
@@ -124,7 +124,7 @@ fn a_snapshot_of_64_animated_players_takes_at_most_350_bytes() {
 }
 
 #[test]
-fn bots_use_all_that_the_depot_has_and_the_match_verifies() {
+fn bots_use_doors_ladders_and_grenades_on_the_depot_and_the_match_verifies() {
     let mut simulation = bots_in(depot_at("human", 32), 20, link(50));
     let level = simulation.host.header().level.clone();
     let mut recorder = Recorder::new(Vec::new(), simulation.host.header()).unwrap();
@@ -132,12 +132,7 @@ fn bots_use_all_that_the_depot_has_and_the_match_verifies() {
     simulation.run(Duration::from_secs(240), |frame| {
         recorder.record(frame).unwrap();
         for pose in frame.poses.players().iter().filter_map(|player| frame.poses.shown(player)) {
-            let deeds = [
-                ("climb", pose.is_climbing),
-                ("sprint", pose.is_sprinting),
-                ("lean", pose.lean_m != 0.0),
-                ("pad", pose.velocity.y > 10.0),
-            ];
+            let deeds = [("climb", pose.is_climbing), ("sprint", pose.is_sprinting), ("lean", pose.lean_m != 0.0)];
             seen.extend(deeds.into_iter().filter(|deed| deed.1).map(|deed| deed.0));
         }
         seen.extend(frame.events.iter().filter_map(|event| match event {
@@ -149,10 +144,25 @@ fn bots_use_all_that_the_depot_has_and_the_match_verifies() {
             _ => None,
         }));
     });
-    let all = BTreeSet::from(["climb", "door", "flash", "gate", "lean", "lift", "pad", "smoke", "sprint"]);
+    let all = BTreeSet::from(["climb", "door", "flash", "gate", "lean", "smoke", "sprint"]);
     assert!(seen.is_superset(&all), "{seen:?}");
     let verification = verify(&mut Reader::new(&recorder.finish().unwrap()[..]).unwrap()).unwrap();
     assert_eq!((verification.method, verification.mismatch), (VerifyMethod::Resimulated, None));
+}
+
+/// The poses of a lone bot that a mode sends to `goal`, where it has to arrive.
+#[track_caller]
+fn way_to(goal: Vec3, level: Level) -> Vec<ShownPose> {
+    let level = level.with_places(Vec::new(), vec![Marker::new("goal", goal)]);
+    let content = Content::with_builtin_weapons(Rules::default(), level.into()).unwrap();
+    let script = "game:auto_respawn(1) game:on('joined', function(it) it:spawn() end) game:goal(game:marker('goal'))";
+    let mut simulation = bots_in(content.with_script("goal.luau", script), 1, link(50));
+    let mut way = Vec::new();
+    simulation.run(Duration::from_secs(9), |frame| way.extend(frame.poses.shown(PlayerId(0))));
+    assert_eq!(simulation.host.mode_error(), None);
+    let end = way.last().unwrap().feet;
+    assert!(end.distance(goal) < 3.0, "{end:?}");
+    way
 }
 
 #[test]
@@ -162,19 +172,19 @@ fn a_bot_jumps_a_gap_and_drops_off_a_ledge_where_there_is_no_other_way() {
         level.block(Vec3::new(from_x, -1.0, 0.0), Vec3::new(to_x, top_m, 8.0), Surface::Solid);
     }
     level.spawn(Vec3::new(2.0, 3.0, 4.0), None);
-    let goal = boresight_server::content::Marker::new("goal", Vec3::new(28.0, 0.0, 4.0));
-    let level = level.build().unwrap().with_places(Vec::new(), vec![goal]);
-    let content = Content::with_builtin_weapons(Rules::default(), level.into()).unwrap();
-    let script = "game:auto_respawn(1) game:on('joined', function(it) it:spawn() end) game:goal(game:marker('goal'))";
-    let mut simulation = bots_in(content.with_script("goal.luau", script), 1, link(50));
-    let mut path = Vec::new();
-    simulation.run(Duration::from_secs(9), |frame| path.extend(frame.poses.shown(PlayerId(0)).map(|pose| pose.feet)));
-    assert_eq!(simulation.host.mode_error(), None);
-    assert!(
-        path.iter().all(|feet| feet.y >= 0.0) && path.last().unwrap().distance(Vec3::new(28.0, 0.0, 4.0)) < 3.0,
-        "{:?}",
-        path.last()
-    );
+    assert!(way_to(Vec3::new(28.0, 0.0, 4.0), level.build().unwrap()).iter().all(|pose| pose.feet.y >= 0.0));
+}
+
+#[test]
+fn a_bot_takes_the_lift_or_the_pad_where_that_is_the_shortest_way_up() {
+    let halfway_up = |start: Vec3, goal: Vec3| {
+        let way = way_to(goal, depot().with_spawns(vec![Spawn::new(start, None)]));
+        way.into_iter().find(|pose| pose.feet.y > 2.0).unwrap()
+    };
+    let riding = halfway_up(Vec3::new(-17.5, 0.0, -17.0), Vec3::new(-10.0, 4.0, -17.5));
+    assert!(!riding.is_airborne && !riding.is_climbing, "{riding:?}");
+    let thrown = halfway_up(Vec3::new(-7.5, 0.0, -5.0), Vec3::new(-7.5, 4.0, -17.5));
+    assert!(thrown.is_airborne && thrown.velocity.y > 5.0, "{thrown:?}");
 }
 
 #[test]
