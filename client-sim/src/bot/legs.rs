@@ -23,7 +23,7 @@ const DUCK_FOR: Duration = Duration::from_millis(1200);
 /// The eyes run this far ahead along the route.
 const LOOK_AHEAD_M: f32 = 4.0;
 
-/// A shut door this near is waited for, but no longer than this.
+/// How near a shut door has to be for a bot to wait for it, and the longest that it waits.
 const DOOR_M: f32 = 1.5;
 const DOOR_WAIT: Duration = Duration::from_secs(6);
 

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::connection_id::RouteId;
 
 const FREE: u64 = 0;
+/// How an entry names its owner. Workers count up from `FIRST_WORKER`.
 const LOBBY: u32 = 1;
 const FIRST_WORKER: u32 = 2;
 

@@ -260,7 +260,7 @@ impl Visibility {
             occlusion.forget(other);
         }
         for enemy in occlusion.untested(PlayerSet(enemies.0 & !outside_pvs.0)) {
-            if self.viewers[player.index()].occlusion.take_up(occluders, tick, enemy)
+            if self.viewers[player.index()].occlusion.claim_test(occluders, tick, enemy)
                 && let Some(hull) = census.hull_of(content, enemy, self.viewers[enemy.index()].occlusion.descent_m)
             {
                 self.viewers[player.index()].occlusion.test(occluders, tick, enemy, hull);

@@ -137,7 +137,7 @@ impl Occlusion {
     }
 
     /// Counts `enemy` as dealt with in this pass, and returns whether a test has a chance of hiding it.
-    pub fn take_up(&mut self, occluders: Occluders, tick: Tick, enemy: PlayerId) -> bool {
+    pub fn claim_test(&mut self, occluders: Occluders, tick: Tick, enemy: PlayerId) -> bool {
         self.tested.insert(enemy);
         self.pairs.resize(self.pairs.len().max(enemy.index() + 1), Pair::default());
         let pair = &self.pairs[enemy.index()];
@@ -148,7 +148,7 @@ impl Occlusion {
         has_means && tick >= pair.retry_at
     }
 
-    /// Adds an enemy that has been taken up to the hidden ones, if it is.
+    /// Adds `enemy` to the hidden ones, if it is. Call [`Self::claim_test`] first.
     pub fn test(&mut self, occluders: Occluders, tick: Tick, enemy: PlayerId, hull: &BodyHull) {
         let pair = &mut self.pairs[enemy.index()];
         let Some(reach) = &self.reach else { return };
