@@ -46,6 +46,8 @@ pub mod pose;
 #[doc(hidden)]
 pub mod pose_detail;
 #[doc(hidden)]
+pub mod prefetch;
+#[doc(hidden)]
 pub mod projectile;
 #[doc(hidden)]
 pub mod protocol;

@@ -101,6 +101,11 @@ pub struct Actor {
 }
 
 impl Actor {
+    /// Begins to load the triangles that its next step reads.
+    pub fn prefetch(&self) {
+        self.nearby.prefetch();
+    }
+
     /// A player who is new to a level.
     pub fn new(player: PlayerId, kit: Kit, recoil_seed: Seed) -> Self {
         Self {

@@ -4,6 +4,7 @@
 
 use boresight_shared::command::{Buttons, Command, Look};
 use boresight_shared::frame::Reason;
+use boresight_shared::prefetch::prefetch;
 use boresight_shared::protocol::commands::{ClockEpoch, CommandPacket};
 use boresight_shared::protocol::snapshot::{Margin, Timing};
 use boresight_shared::time::{Tick, TickRate, micros};
@@ -19,8 +20,11 @@ const RING: usize = 128;
 #[derive(Debug)]
 pub struct CommandBuffer {
     rate: TickRate,
-    /// Indexed by tick modulo `RING`: the tick that was last received there, and its command until that is taken.
-    ring: Vec<(Tick, Option<Command>)>,
+    /// Indexed by tick modulo `RING`: the tick that was last received there. It lies apart from the commands, so
+    /// that a packet's repeats are told from one cache line.
+    ticks: Vec<Tick>,
+    /// That tick's command, until it is taken.
+    commands: Vec<Option<Command>>,
     /// The command with the least time to spare since the last report.
     tightest: Option<Arrival>,
     newest: Tick,
@@ -42,7 +46,8 @@ impl CommandBuffer {
     pub fn new(rate: TickRate) -> Self {
         Self {
             rate,
-            ring: vec![(Tick(0), None); RING],
+            ticks: vec![Tick(0); RING],
+            commands: vec![None; RING],
             tightest: None,
             newest: Tick(0),
             applied: 0,
@@ -61,7 +66,7 @@ impl CommandBuffer {
         let horizon = played + self.rate.ticks_in(HORIZON_S);
         for (tick, command) in packet.ticked() {
             let slot = tick.0 as usize % RING;
-            if self.ring[slot].0 == tick {
+            if self.ticks[slot] == tick {
                 continue;
             }
             let is_near = tick <= horizon && horizon.since(tick) < RING as i64;
@@ -72,7 +77,8 @@ impl CommandBuffer {
             let spare_us = self.note_margin(tick, packet.epoch, arrival_us);
             let in_time = tick > played && tick <= horizon;
             if is_near {
-                self.ring[slot] = (tick, in_time.then(|| within_bounds(command, refusals)));
+                self.ticks[slot] = tick;
+                self.commands[slot] = in_time.then(|| within_bounds(command, refusals));
             }
             if !in_time {
                 let reason = if tick > horizon { Reason::Early } else { Reason::Late };
@@ -81,10 +87,19 @@ impl CommandBuffer {
         }
     }
 
+    /// Begins to load the places of the command that is due after `played`, and of the one that should come next.
+    pub fn prefetch(&self, played: Tick) {
+        for tick in [played + 1, self.newest + 1] {
+            let slot = tick.0 as usize % RING;
+            prefetch(&self.ticks[slot]);
+            prefetch(&self.commands[slot]);
+        }
+    }
+
     /// The command for `tick`, if it came.
     pub fn take(&mut self, tick: Tick) -> Option<Command> {
-        let (held_for, command) = &mut self.ring[tick.0 as usize % RING];
-        let command = command.take_if(|_| *held_for == tick);
+        let slot = tick.0 as usize % RING;
+        let command = self.commands[slot].take_if(|_| self.ticks[slot] == tick);
         if command.is_some() {
             self.has_begun = true;
             self.applied = self.applied.wrapping_add(1);

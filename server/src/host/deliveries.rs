@@ -2,6 +2,7 @@
 
 use boresight_shared::frame::Reason;
 use boresight_shared::ids::PlayerSet;
+use boresight_shared::prefetch::prefetch;
 use boresight_shared::protocol::commands::Ack;
 use boresight_shared::protocol::snapshot::MAX_BASELINE_AGE;
 use boresight_shared::time::Tick;
@@ -75,6 +76,14 @@ impl Deliveries {
             }
         }
         Ok((known < Some(newest.tick)).then(|| *self.newest_acknowledged.insert(newest)))
+    }
+
+    /// Begins to load the places of the next snapshot, and of those that the next acknowledgement should be about.
+    pub fn prefetch(&self) {
+        let (acknowledged, _) = self.last_ack;
+        for tick in [acknowledged, acknowledged + 1, self.last_sent.tick + 1] {
+            prefetch(&self.ring[tick.0 as usize % RING]);
+        }
     }
 
     pub fn last_sent(&self) -> &Delivery {

@@ -243,6 +243,18 @@ impl Host {
         self.schedule.has_snapshots(self.tick() + 1)
     }
 
+    /// Begins to load what a datagram from `player` touches, and the next slot's peer.
+    #[cfg(feature = "net")]
+    pub(crate) fn prefetch(&self, player: PlayerId) {
+        if let Some(peer) = self.roster.peer(player) {
+            peer.commands.prefetch(self.tick());
+            peer.deliveries.prefetch();
+        }
+        if let Some(next) = self.roster.peer(PlayerId(player.0 + 1)) {
+            boresight_shared::prefetch::prefetch(next);
+        }
+    }
+
     fn deliver_datagram(&mut self, from: PlayerId, bytes: &[u8], arrival_us: i64) {
         let played = self.tick();
         if let Some(peer) = self.roster.peer_mut(from) {

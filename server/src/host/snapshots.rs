@@ -1,6 +1,6 @@
 //! Writes each client's snapshot. A pose is coded once for all clients that share a baseline.
 
-use boresight_shared::ids::{MAX_PLAYERS, PlayerSet, are_enemies};
+use boresight_shared::ids::{MAX_PLAYERS, PlayerId, PlayerSet, are_enemies};
 use boresight_shared::math::Vec3;
 use boresight_shared::protocol::pose_code::{BaselineAge, PoseCode, WholePose};
 use boresight_shared::protocol::snapshot::{Head, MAX_BASELINE_AGE, Own, SnapshotWriter};
@@ -19,6 +19,30 @@ struct Codes {
     tick: Tick,
     made: PlayerSet,
     by_slot: Vec<PoseCode>,
+}
+
+impl Codes {
+    #[inline]
+    fn get_or_make(&mut self, world: &World, player: PlayerId, make: impl FnOnce() -> PoseCode) -> PoseCode {
+        if self.tick != world.tick() || !self.made.contains(player) {
+            self.add(world, player, make);
+        }
+        self.by_slot[player.index()]
+    }
+
+    /// Out of line, so that the loop over a snapshot's players stays small.
+    #[cold]
+    #[inline(never)]
+    fn add(&mut self, world: &World, player: PlayerId, make: impl FnOnce() -> PoseCode) {
+        if self.tick != world.tick() {
+            self.tick = world.tick();
+            self.made = PlayerSet::EMPTY;
+            let slots = MAX_PLAYERS - world.frame().poses.players().0.leading_zeros() as usize;
+            self.by_slot.resize(slots, PoseCode::default());
+        }
+        self.by_slot[player.index()] = make();
+        self.made.insert(player);
+    }
 }
 
 #[derive(Debug)]
@@ -80,21 +104,14 @@ impl SnapshotEncoder {
             let is_masked = masked.contains(other);
             let by_mask = &mut self.codes[if is_known { age as usize } else { 0 }];
             let codes = &mut by_mask[usize::from(was_masked)][usize::from(is_masked)];
-            if codes.tick != tick {
-                codes.tick = tick;
-                codes.made = PlayerSet::EMPTY;
-                codes.by_slot.resize(MAX_PLAYERS - poses.players().0.leading_zeros() as usize, PoseCode::default());
-            }
-            if !codes.made.contains(other) {
+            codes.get_or_make(world, other, || {
                 let base = as_sent(base_poses.filter(|_| is_known).and_then(|poses| poses.whole(other)), was_masked);
                 let age = BaselineAge {
                     ticks: if is_known { age as u32 } else { 0 },
                     rate: world.content().rules().tick_rate,
                 };
-                codes.by_slot[other.index()] = PoseCode::new(&base, &as_sent(poses.whole(other), is_masked), age);
-                codes.made.insert(other);
-            }
-            codes.by_slot[other.index()]
+                PoseCode::new(&base, &as_sent(poses.whole(other), is_masked), age)
+            })
         });
         peer.deliveries.sent(tick, sent, masked, peer.first_event_number + events_written as u64);
         match eye {

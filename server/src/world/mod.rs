@@ -31,6 +31,7 @@ use boresight_shared::history::History;
 use boresight_shared::ids::{MAX_PLAYERS, PlayerId, PlayerSet, Team, are_enemies};
 use boresight_shared::level::LevelHistory;
 use boresight_shared::player::{Actor, Scenery};
+use boresight_shared::prefetch::prefetch;
 use boresight_shared::rng::Seed;
 use boresight_shared::shot::AimedShot;
 use boresight_shared::time::Tick;
@@ -279,7 +280,12 @@ impl World {
         let rules = self.content.rules();
         let mut users = PlayerSet::EMPTY;
         let mut crushes = Vec::new();
-        for player in self.players.iter_mut().flatten() {
+        let mut players = self.players.iter_mut().flatten().peekable();
+        while let Some(player) = players.next() {
+            if let Some(next) = players.peek() {
+                next.actor.prefetch();
+                prefetch::<Player>(next);
+            }
             let id = player.entrant.player;
             let received = commands.binary_search_by_key(&id, |(id, _)| *id).ok().map(|index| commands[index].1);
             let was_using = player.command.buttons.has(Buttons::USE);

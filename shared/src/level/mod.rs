@@ -8,6 +8,7 @@ mod mover;
 mod places;
 mod slabs;
 mod triangle;
+mod vicinity;
 mod view;
 pub mod walk;
 pub mod wire;
@@ -30,6 +31,7 @@ pub use self::mover::{
 pub use self::places::{MAX_MARKERS, MAX_PLACE_NAME_CHARS, MAX_ZONES, Marker, Zone};
 use self::slabs::SlabRay;
 pub use self::triangle::Triangle;
+pub use self::vicinity::Vicinity;
 pub use self::view::{KeptLevel, LevelView, SMOKE_DEPTH_M, ShownMover, ShownSmoke};
 use crate::ids::Team;
 use crate::math::Vec3;

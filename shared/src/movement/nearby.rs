@@ -5,6 +5,7 @@
 
 use crate::level::{Level, LevelView, MoverId, Triangle, boxes_meet};
 use crate::math::{Limit, Vec3};
+use crate::prefetch::prefetch;
 
 /// The cosine of the steepest slope that can be stood on, 46°.
 const LEAST_GROUND_NORMAL_Y: f32 = 0.694;
@@ -43,6 +44,10 @@ pub struct Nearby {
 }
 
 impl Nearby {
+    pub(crate) fn prefetch(&self) {
+        prefetch(&self.facets[..]);
+    }
+
     /// Takes the movers away.
     pub(super) fn clear_movers(&mut self) {
         self.mover_facets.clear();

@@ -30,10 +30,10 @@ impl Reach {
     /// Where `body` can get within `seconds`, in steps of `tick_s`.
     pub fn of(body: &Body, rules: &MovementRules, tick_s: f32, seconds: f32) -> Self {
         let Vec3 { x, y, z } = body.velocity;
-        let run = |speed_mps| run_m(rules, speed_mps, tick_s, seconds);
+        let [least_x, least_z, most_x, most_z] = runs_m(rules, [-x, -z, x, z], tick_s, seconds);
         Self {
-            least: Vec3::new(-run(-x), -fall_m(rules, y, seconds), -run(-z)),
-            most: Vec3::new(run(x), rise_m(rules, y, seconds), run(z)),
+            least: Vec3::new(-least_x, -fall_m(rules, y, seconds), -least_z),
+            most: Vec3::new(most_x, rise_m(rules, y, seconds), most_z),
             is_on_foot: y <= speeds::jump_mps(rules) && body.velocity.flat().length() <= 1.2 * speeds::top_mps(rules),
         }
     }
@@ -71,23 +71,27 @@ impl Reach {
     }
 }
 
-/// The farthest that a body gets in one direction, along which it moves at `start_mps`.
-fn run_m(rules: &MovementRules, start_mps: f32, tick_s: f32, seconds: f32) -> f32 {
+/// The farthest that a body gets in each of four directions, along which it moves at `starts_mps`.
+fn runs_m(rules: &MovementRules, starts_mps: [f32; 4], tick_s: f32, seconds: f32) -> [f32; 4] {
     let piece_s = seconds / PIECES as f32;
     let top_mps = speeds::top_mps(rules);
     let in_air_mps2 = speeds::acceleration_mps2(rules, false);
-    let mut distance_m = 0.0;
-    let mut speed_mps = start_mps;
+    let mut distances_m = [0.0; 4];
+    let mut speeds_mps = starts_mps;
     for _ in 0..PIECES {
-        let on_ground_mps2 = speeds::acceleration_mps2(rules, true) - speeds::friction_mps2(rules, speed_mps);
-        let gain_mps = on_ground_mps2.at_least(in_air_mps2) * piece_s;
-        let next_mps = (speed_mps + gain_mps).at_most(top_mps.at_least(speed_mps));
-        distance_m += (speed_mps + next_mps) / 2.0 * piece_s;
-        speed_mps = next_mps;
+        for (distance_m, speed_mps) in distances_m.iter_mut().zip(&mut speeds_mps) {
+            let on_ground_mps2 = speeds::acceleration_mps2(rules, true) - speeds::friction_mps2(rules, *speed_mps);
+            let gain_mps = on_ground_mps2.at_least(in_air_mps2) * piece_s;
+            let next_mps = (*speed_mps + gain_mps).at_most(top_mps.at_least(*speed_mps));
+            *distance_m += (*speed_mps + next_mps) / 2.0 * piece_s;
+            *speed_mps = next_mps;
+        }
     }
-    // A tick moves a body at the speed that it has at the tick's end, which is half a tick ahead of the mean.
-    let head_start_m = (speed_mps - start_mps) * tick_s / 2.0;
-    (distance_m + head_start_m).at_least(0.0)
+    std::array::from_fn(|direction| {
+        // A tick moves a body at the speed that it has at the tick's end, which is half a tick ahead of the mean.
+        let head_start_m = (speeds_mps[direction] - starts_mps[direction]) * tick_s / 2.0;
+        (distances_m[direction] + head_start_m).at_least(0.0)
+    })
 }
 
 /// The height of a jump that begins now, or of a faster rise that is under way.

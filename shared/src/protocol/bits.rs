@@ -2,6 +2,17 @@
 
 use super::Malformed;
 
+/// The most bits that fit a word beside those of a begun byte.
+const LONG_BITS: u32 = 56;
+
+/// A place in a [`BitWriter`].
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    length: usize,
+    pending: u64,
+    pending_bits: u32,
+}
+
 /// Packs values into bytes.
 #[derive(Debug, Default)]
 pub struct BitWriter {
@@ -26,24 +37,42 @@ impl BitWriter {
     /// Writes the low `width` bits of `value`; at most 32.
     #[inline]
     pub fn put(&mut self, value: u32, width: u32) {
-        self.pending |= (u64::from(value) & ((1 << width) - 1)) << self.pending_bits;
-        self.pending_bits += width;
-        if self.pending_bits >= 32 {
-            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            self.pending >>= 32;
-            self.pending_bits -= 32;
-        }
+        self.put_long(value.into(), width);
     }
 
     /// Writes the low `width` bits of `value`; at most 128.
     #[inline]
     pub fn put_wide(&mut self, mut value: u128, mut width: u32) {
-        while width > 32 {
-            self.put(value as u32, 32);
-            value >>= 32;
-            width -= 32;
+        while width > LONG_BITS {
+            self.put_long(value as u64, LONG_BITS);
+            value >>= LONG_BITS;
+            width -= LONG_BITS;
         }
-        self.put(value as u32, width);
+        self.put_long(value as u64, width);
+    }
+
+    /// Writing a whole word and taking some back is quicker than a branch that cannot be predicted.
+    #[inline]
+    fn put_long(&mut self, value: u64, width: u32) {
+        let word = self.pending | (value & ((1 << width) - 1)) << self.pending_bits;
+        let word_bits = self.pending_bits + width;
+        let length = self.bytes.len() + word_bits as usize / 8;
+        self.bytes.extend_from_slice(&word.to_le_bytes());
+        self.bytes.truncate(length);
+        self.pending_bits = word_bits % 8;
+        self.pending = word >> (word_bits - self.pending_bits);
+    }
+
+    /// The place after the last bit.
+    pub fn mark(&self) -> Mark {
+        Mark { length: self.bytes.len(), pending: self.pending, pending_bits: self.pending_bits }
+    }
+
+    /// Takes back all that was written after `mark`.
+    pub fn rewind(&mut self, mark: Mark) {
+        self.bytes.truncate(mark.length);
+        self.pending = mark.pending;
+        self.pending_bits = mark.pending_bits;
     }
 
     /// Writes one bit, and returns it so that what it announces can follow in an `if`.
@@ -79,6 +108,9 @@ impl BitWriter {
 #[derive(Debug)]
 pub struct BitReader<'a> {
     bytes: &'a [u8],
+    /// The last eight bytes, or all if there are fewer, and the position at which they begin.
+    tail: u64,
+    tail_position: usize,
     position: usize,
     spoilt: bool,
 }
@@ -86,15 +118,17 @@ pub struct BitReader<'a> {
 impl<'a> BitReader<'a> {
     /// Starts at the first bit.
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position: 0, spoilt: false }
+        let tail_start = bytes.len().saturating_sub(8);
+        let tail = bytes[tail_start..].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        Self { bytes, tail, tail_position: tail_start * 8, position: 0, spoilt: false }
     }
 
     #[inline]
     fn peek(&self) -> u64 {
-        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        // Copying the last few bytes would be a call, and most of a command packet is its last few bytes.
-        let last_bytes = || rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-        rest.first_chunk().copied().map_or_else(last_bytes, u64::from_le_bytes) >> (self.position % 8)
+        match self.bytes.get(self.position / 8..).and_then(<[u8]>::first_chunk) {
+            Some(&word) => u64::from_le_bytes(word) >> (self.position % 8),
+            None => self.tail.unbounded_shr((self.position - self.tail_position).min(64) as u32),
+        }
     }
 
     /// Reads `width` bits; at most 32.
@@ -117,6 +151,7 @@ impl<'a> BitReader<'a> {
     }
 
     /// Reads what [`BitWriter::count`] wrote. A value above `most` spoils the packet and reads as zero.
+    #[inline]
     pub fn count(&mut self, most: u32) -> u32 {
         let width = self.peek().trailing_zeros();
         if width < 32 {
@@ -131,6 +166,7 @@ impl<'a> BitReader<'a> {
     }
 
     /// Reads what [`BitWriter::signed`] wrote.
+    #[inline]
     pub fn signed(&mut self, low_bits: u32) -> i32 {
         unzigzag(self.count(u32::MAX >> low_bits) << low_bits | self.take(low_bits))
     }

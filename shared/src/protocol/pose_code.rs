@@ -53,10 +53,11 @@ impl PoseCode {
     /// Writes it.
     #[inline]
     pub fn write(&self, bits: &mut BitWriter) {
-        let mut left = self.width;
-        for &word in &self.words[..self.width.div_ceil(u64::BITS) as usize] {
-            bits.put_wide(word.into(), left.min(u64::BITS));
-            left = left.saturating_sub(u64::BITS);
+        let join = |low: u64, high: u64| u128::from(high) << u64::BITS | u128::from(low);
+        let [first, second, third, fourth] = self.words;
+        bits.put_wide(join(first, second), self.width.min(u128::BITS));
+        if self.width > u128::BITS {
+            bits.put_wide(join(third, fourth), self.width - u128::BITS);
         }
     }
 

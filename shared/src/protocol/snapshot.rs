@@ -71,7 +71,6 @@ pub struct Margin {
 #[derive(Debug, Default)]
 pub struct SnapshotWriter {
     bits: BitWriter,
-    codes: Vec<PoseCode>,
     tick: Tick,
 }
 
@@ -140,24 +139,36 @@ impl SnapshotWriter {
         known: PlayerSet,
         mut code: impl FnMut(PlayerId, bool) -> PoseCode,
     ) -> PlayerSet {
-        let mut room = (MAX_BITS - self.bits.bit_count() - 2 * MAX_PLAYERS) as u32;
+        let start = self.bits.mark();
+        let mut room = MAX_BITS - self.bits.bit_count() - 2 * MAX_PLAYERS;
+        if self.write_poses(wanted, known, &mut code) <= room {
+            return wanted;
+        }
+        self.bits.rewind(start);
         let mut sent = PlayerSet::EMPTY;
-        self.codes.resize(MAX_PLAYERS, PoseCode::default());
-        for (players, is_known) in [(wanted.0 & known.0, true), (wanted.0 & !known.0, false)] {
-            for player in PlayerSet(players).iter() {
-                let code = code(player, is_known);
-                if code.width() <= room {
-                    room -= code.width();
-                    self.codes[player.index()] = code;
-                    sent.insert(player);
-                }
+        for player in PlayerSet(wanted.0 & known.0).iter().chain(PlayerSet(wanted.0 & !known.0).iter()) {
+            if let Some(room_left) = room.checked_sub(code(player, known.contains(player)).width() as usize) {
+                room = room_left;
+                sent.insert(player);
             }
         }
-        write_changes(&mut self.bits, PlayerSet(sent.0 ^ known.0));
-        for player in sent.iter() {
-            self.codes[player.index()].write(&mut self.bits);
-        }
+        self.write_poses(sent, known, &mut code);
         sent
+    }
+
+    /// Returns how many bits the poses took, without the list of players.
+    fn write_poses(
+        &mut self,
+        players: PlayerSet,
+        known: PlayerSet,
+        code: &mut impl FnMut(PlayerId, bool) -> PoseCode,
+    ) -> usize {
+        write_changes(&mut self.bits, PlayerSet(players.0 ^ known.0));
+        let bits_before = self.bits.bit_count();
+        for player in players.iter() {
+            code(player, known.contains(player)).write(&mut self.bits);
+        }
+        self.bits.bit_count() - bits_before
     }
 
     /// Writes as many unreliable events as fit, and returns the datagram.

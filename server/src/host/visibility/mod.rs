@@ -163,6 +163,7 @@ impl Visibility {
                 self.proxies[player.index()] = Some(living);
             }
         }
+        self.prefetch_lookups(&census);
         for player in census.with_eye.iter() {
             let team = self.viewers[player.index()].team;
             let mates = team.map_or(PlayerSet::EMPTY, |team| census.members[team as usize]);
@@ -231,6 +232,14 @@ impl Visibility {
             && viewer.lookup.refresh(pvs, content, tick, subject, &mut self.scratch)
         {
             census.refreshed.insert(player);
+        }
+    }
+
+    fn prefetch_lookups(&self, census: &Census) {
+        for target in census.refreshed.iter() {
+            for viewer in census.with_eye.iter() {
+                self.viewers[viewer.index()].lookup.prefetch_pair(&self.viewers[target.index()].lookup);
+            }
         }
     }
 

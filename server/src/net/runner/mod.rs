@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use boresight_shared::ids::{PlayerId, PlayerSet};
+use boresight_shared::prefetch::prefetch;
 use boresight_shared::protocol::messages::Hello;
 use boresight_shared::time::Tick;
 use boresight_transport::quic::QuicConnection;
@@ -161,6 +162,9 @@ impl MatchRunner {
     /// In a quiet tick nothing is sent, so a connection that has no packet is left alone.
     fn receive(&mut self, packets: &mut [Packet], is_quiet: bool, context: &mut TickContext) {
         for slot in 0..self.clients.len() {
+            if let Some(Some(next)) = self.clients.get(slot + 1).filter(|_| !is_quiet) {
+                prefetch(next);
+            }
             let (Some(RunningMatch { host, .. }), Some(client)) = (&mut self.running, &mut self.clients[slot]) else {
                 continue;
             };
@@ -170,6 +174,7 @@ impl MatchRunner {
             if is_quiet && packets.get(first).is_none_or(|packet| packet.route != number) {
                 continue;
             }
+            host.prefetch(player);
             for packet in packets[first..].iter_mut().take_while(|packet| packet.route == number) {
                 client.receive(packet, context.shared, context.now);
                 let arrival_us = packet.arrived.saturating_duration_since(context.epoch).as_micros() as i64;

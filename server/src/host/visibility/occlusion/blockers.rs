@@ -3,7 +3,7 @@
 //! They must lie close together, and touch. Two walls at different distances could stop every ray of the packet and still leave
 //! a slit that a slanting line of sight passes.
 
-use boresight_shared::level::{Level, Surface};
+use boresight_shared::level::{Level, Surface, Triangle};
 use boresight_shared::math::Vec3;
 
 use super::shaft::{RayPacket, RaySet, Shaft};
@@ -30,7 +30,8 @@ impl Blockers {
     /// Whether they still stop every ray.
     pub fn stop(&mut self, level: &Level, shaft: &Shaft) -> bool {
         let known = self.triangles.into_iter().take(self.count.into());
-        self.count > 0 && self.choose(level, shaft, known)
+        let known = known.map(|index| (index, level.triangle(index)));
+        self.count > 0 && self.choose(&RayPacket::new(shaft, self.share), known)
     }
 
     /// Their places in the level's list.
@@ -50,7 +51,12 @@ impl Blockers {
             gone_m += hit.distance_m;
             let (least, most) = shaft.section(eye + ahead * gone_m, hit.normal);
             self.share = gone_m / length_m;
-            if self.choose(level, shaft, level.within(least, most).take(MAX_TRIED)) && self.touch(level) {
+            let candidates = candidates_within(level, least, most);
+            let rays = RayPacket::new(shaft, self.share);
+            if rays.are_edges_stopped(candidates.iter().map(|(_, triangle)| triangle))
+                && self.choose(&rays, candidates.into_iter())
+                && self.touch(level)
+            {
                 return true;
             }
             self.count = 0;
@@ -73,13 +79,11 @@ impl Blockers {
     }
 
     /// Keeps those of the `candidates` that it takes to stop every ray, or none if they do not.
-    fn choose(&mut self, level: &Level, shaft: &Shaft, candidates: impl Iterator<Item = u32>) -> bool {
-        let rays = RayPacket::new(shaft, self.share);
+    fn choose(&mut self, rays: &RayPacket, candidates: impl Iterator<Item = (u32, Triangle)>) -> bool {
         let mut passing = RaySet::ALL;
         let mut needed = 0;
-        for index in candidates {
-            let triangle = level.triangle(index);
-            if !triangle.surface.stops_sight() || !passing.remove(rays.stopped_by(&triangle)) {
+        for (index, triangle) in candidates {
+            if !passing.remove(rays.stopped_by(&triangle)) {
                 continue;
             }
             self.triangles[needed % MAX_KEPT] = index;
@@ -92,4 +96,14 @@ impl Blockers {
         self.count = 0;
         false
     }
+}
+
+/// The triangles in a box that stop sight, with their places in the level's list.
+fn candidates_within(level: &Level, least: Vec3, most: Vec3) -> Vec<(u32, Triangle)> {
+    let mut indices = Vec::with_capacity(MAX_TRIED);
+    indices.extend(level.within(least, most).take(MAX_TRIED));
+    // In a loop of their own, the triangles' cache misses overlap.
+    let mut candidates: Vec<_> = indices.into_iter().map(|index| (index, level.triangle(index))).collect();
+    candidates.retain(|(_, triangle)| triangle.surface.stops_sight());
+    candidates
 }

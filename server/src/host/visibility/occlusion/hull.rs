@@ -1,7 +1,7 @@
 //! The two ends of a shaft: upright shapes around where an eye can get, and where a body can.
 
 use boresight_shared::content::Content;
-use boresight_shared::level::Level;
+use boresight_shared::level::{Level, Vicinity};
 use boresight_shared::math::{Limit, Vec3};
 use boresight_shared::movement::{Body, CROUCH_S, Reach};
 use boresight_shared::rules::Rules;
@@ -41,6 +41,8 @@ pub struct EyeHull {
     headroom_m: [Option<f32>; SPOKES.len()],
     rise_m: f32,
     drop_m: f32,
+    /// All that the eye could run into.
+    vicinity: Vicinity,
 }
 
 impl EyeHull {
@@ -48,19 +50,26 @@ impl EyeHull {
     pub fn new(level: &Level, body: &Body, reach: &Reach, seconds: f32) -> Self {
         let oval = Oval::within(reach, 0.0);
         let eye = body.upright_eye();
-        let ring = SPOKES.map(|[x, z]| {
-            let offset = oval.rim(x, z);
-            let direction = offset.normalized();
-            // A lift or a pad can take the eye over the walls that stand around it now.
-            eye + if reach.is_on_foot { direction * room_m(level, eye, direction, offset.length()) } else { offset }
-        });
-        Self {
+        let rise_m = reach.most.y + stance_change_m(body, 0.0, seconds);
+        let least = eye + reach.least.flat() - Vec3::splat(STANDOFF_M).flat();
+        let most = eye + reach.most.flat() + Vec3::UP * rise_m + Vec3::splat(STANDOFF_M);
+        let mut hull = Self {
             eye,
-            ring,
-            headroom_m: Default::default(),
-            rise_m: reach.most.y + stance_change_m(body, 0.0, seconds),
+            rise_m,
             drop_m: stance_change_m(body, 1.0, seconds) - reach.least.y,
-        }
+            vicinity: Vicinity::new(level, least, most),
+            ..Self::default()
+        };
+        hull.ring = SPOKES.map(|[x, z]| {
+            let offset = oval.rim(x, z);
+            // A lift or a pad can take the eye over the walls that stand around it now.
+            if !reach.is_on_foot {
+                return eye + offset;
+            }
+            let direction = offset.normalized();
+            eye + direction * room_m(level, &hull.vicinity, eye, direction, offset.length())
+        });
+        hull
     }
 
     /// A ball that holds it.
@@ -104,7 +113,8 @@ impl EyeHull {
     fn highest_towards(&mut self, level: &Level, side: Vec3) -> Vec3 {
         let spoke = self.spoke_towards(side);
         let point = self.ring[spoke];
-        point + Vec3::UP * *self.headroom_m[spoke].get_or_insert_with(|| room_m(level, point, Vec3::UP, self.rise_m))
+        let find_headroom_m = || room_m(level, &self.vicinity, point, Vec3::UP, self.rise_m);
+        point + Vec3::UP * *self.headroom_m[spoke].get_or_insert_with(find_headroom_m)
     }
 }
 
@@ -191,9 +201,9 @@ pub fn descent_m(level: &Level, rules: &Rules, body: &Body, seconds: f32) -> f32
 }
 
 /// How far an eye can go along `direction`, up to `wanted_m`.
-fn room_m(level: &Level, from: Vec3, direction: Vec3, wanted_m: f32) -> f32 {
-    let hit = level.ray(from, direction, wanted_m + STANDOFF_M, |_| true);
-    hit.map_or(wanted_m, |hit| (hit.distance_m - STANDOFF_M).at_least(0.0))
+fn room_m(level: &Level, vicinity: &Vicinity, from: Vec3, direction: Vec3, wanted_m: f32) -> f32 {
+    let distance_m = vicinity.distance_m(level, from, direction, wanted_m + STANDOFF_M);
+    distance_m.map_or(wanted_m, |distance_m| (distance_m - STANDOFF_M).at_least(0.0))
 }
 
 /// How far the head rises or sinks in the time, on its way to this `crouch`.

@@ -13,6 +13,7 @@ use boresight_shared::content::Content;
 use boresight_shared::ids::{PlayerId, PlayerSet};
 use boresight_shared::level::{LevelHistory, Surface};
 use boresight_shared::movement::{Body, Reach};
+use boresight_shared::prefetch::prefetch;
 use boresight_shared::time::{Tick, TickRate};
 
 use self::blockers::Blockers;
@@ -101,6 +102,9 @@ impl Occlusion {
         let period = rate.ticks_in(PASS_PERIOD_S).max(1);
         self.next_pass = subject.next_turn(tick, period);
         self.hidden_before = std::mem::take(&mut self.hidden);
+        for pair in self.hidden_before.iter().filter_map(|enemy| self.pairs.get(enemy.index())) {
+            prefetch(pair);
+        }
         self.tested = PlayerSet::EMPTY;
         self.searches_left = searches;
         if let Some(body) = subject.body {

@@ -118,14 +118,25 @@ impl RayPacket {
         Self { origin, starts, spans, shares: (focus - depth).at_least(0.0)..(focus + depth).at_most(1.0) }
     }
 
-    /// The rays that meet either face of `triangle` near the focus, by Möller and Trumbore's test.
+    /// The rays that meet either face of `triangle` near the focus.
     pub fn stopped_by(&self, triangle: &Triangle) -> RaySet {
+        self.stopped_among_first::<RAYS>(triangle)
+    }
+
+    /// Whether `triangles` stop the shaft's four edges, which is much quicker to tell than whether they stop all rays.
+    pub fn are_edges_stopped<'a>(&self, triangles: impl Iterator<Item = &'a Triangle>) -> bool {
+        let stopped = triangles.fold(0, |all, triangle| all | self.stopped_among_first::<CORNERS>(triangle).0);
+        stopped == (1 << CORNERS) - 1
+    }
+
+    /// By Möller and Trumbore's test.
+    fn stopped_among_first<const COUNT: usize>(&self, triangle: &Triangle) -> RaySet {
         let [a, b, c] = triangle.corners;
         let first = b - a;
         let second = c - a;
         let normal = first.cross(second);
         let corner = a - self.origin;
-        let mut stopped = [0; RAYS];
+        let mut stopped = [0; COUNT];
         for (ray, stopped) in stopped.iter_mut().enumerate() {
             let to_corner = corner - Vec3::new(self.starts[0][ray], self.starts[1][ray], self.starts[2][ray]);
             let span = Vec3::new(self.spans[0][ray], self.spans[1][ray], self.spans[2][ray]);

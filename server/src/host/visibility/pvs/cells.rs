@@ -5,8 +5,10 @@
 //! wide, so no wall runs through it.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use boresight_shared::math::{Limit, Vec3};
+use boresight_shared::prefetch::prefetch;
 use boresight_shared::rules::MovementRules;
 
 use super::row::Row;
@@ -103,6 +105,11 @@ impl Cells {
     pub fn column(&self, x: i32, z: i32) -> &[Span] {
         let column = (x * self.depth + z) as usize;
         &self.spans[self.column_starts[column] as usize..self.column_starts[column + 1] as usize]
+    }
+
+    pub fn prefetch_columns(&self, x: i32, z: Range<i32>) {
+        let first_span = |z: i32| self.column_starts[(x * self.depth + z) as usize] as usize;
+        prefetch(&self.spans[first_span(z.start)..first_span(z.end)]);
     }
 
     /// One of a cell's spans. Successive values of `number` cycle through them.

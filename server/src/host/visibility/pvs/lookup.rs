@@ -5,6 +5,7 @@
 use boresight_shared::content::Content;
 use boresight_shared::math::Vec3;
 use boresight_shared::movement::{Body, Reach};
+use boresight_shared::prefetch::prefetch;
 use boresight_shared::time::Tick;
 
 use super::super::subject::{Subject, body_radius_m};
@@ -95,6 +96,13 @@ impl Lookup {
         }
     }
 
+    /// Begins to load what `self.may_see(other)` reads.
+    pub fn prefetch_pair(&self, other: &Self) {
+        if let Some(word) = other.body_cells.first().and_then(|&cell| self.visible_cells.get(usize::from(cell) / 64)) {
+            prefetch(word);
+        }
+    }
+
     fn sees_cell(&self, cell: u16) -> bool {
         let word = self.visible_cells.get(usize::from(cell) / 64);
         word.is_none_or(|bits| bits >> (cell % 64) & 1 != 0)
@@ -120,6 +128,10 @@ impl Scratch {
 
     /// The table has cells only where feet take a player, so it says nothing of one who may be carried or thrown.
     fn flood(&mut self, pvs: &Pvs, reach: &Reach, start: Vec3, [least, most]: [Vec3; 2]) {
-        if reach.is_on_foot { self.volume.flood(&pvs.grid, start, least, most) } else { self.volume.clear() }
+        if reach.is_on_foot {
+            self.volume.flood(&pvs.grid, &pvs.cells, start, least, most)
+        } else {
+            self.volume.clear()
+        }
     }
 }

@@ -24,7 +24,7 @@ pub struct ReachVolume {
 
 impl ReachVolume {
     /// Flood-fills from `start`, which lies inside a body, within the oval that fits the box from `least` to `most`.
-    pub fn flood(&mut self, grid: &VoxelGrid, start: Vec3, least: Vec3, most: Vec3) {
+    pub fn flood(&mut self, grid: &VoxelGrid, cells: &Cells, start: Vec3, least: Vec3, most: Vec3) {
         let corner = grid.nearest(least.min(start));
         let far = grid.nearest(most.max(start));
         let voxels = |axis: usize| far[axis].saturating_sub(corner[axis]).saturating_add(1);
@@ -33,6 +33,10 @@ impl ReachVolume {
         if !grid.contains(corner) || !grid.contains(far) || size[X].max(size[Z]) > MAX_WIDTH || size[Y] > COLUMN_VOXELS
         {
             return;
+        }
+        for x in corner[X]..far[X] + 1 {
+            grid.prefetch_columns(x, corner[Z]..far[Z] + 1);
+            cells.prefetch_columns(x, corner[Z]..far[Z] + 1);
         }
         self.start = grid.nearest(start);
         self.corner = corner;

@@ -3,8 +3,12 @@
 //! Links are tested exactly, so the thinnest wall cuts them, and any gap wider than the spacing leaves one open.
 //! They are stored as columns of bits, so that a flood fills a whole column in a few instructions.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use boresight_shared::level::Level;
 use boresight_shared::math::{Limit, Vec3};
+use boresight_shared::prefetch::prefetch;
 
 const FINEST_SPACING_M: f32 = 0.25;
 /// With wider voxels, a window could be missed, and the voxel nearest to a body could lie in a wall.
@@ -25,6 +29,8 @@ pub struct VoxelGrid {
     spacing_m: f32,
     size: [i32; 3],
     column_bytes: usize,
+    /// For each column, where its bits begin in `cuts`. Equal columns, as most over one floor are, share theirs.
+    column_starts: Vec<u32>,
     /// For each column and axis, a bit for each voxel: whether its link to the next voxel along the axis is cut.
     cuts: Vec<u8>,
 }
@@ -51,14 +57,17 @@ impl VoxelGrid {
         }
         let size = size_at(spacing_m);
         let column_bytes = size[Y] as usize / 8 + 1;
-        let cuts = vec![0; size[X] as usize * size[Z] as usize * 3 * column_bytes + 8];
-        let mut grid = Self { origin, spacing_m, size, column_bytes, cuts };
+        let columns = size[X] as usize * size[Z] as usize;
+        let column_starts = (0..columns).map(|column| (column * 3 * column_bytes) as u32).collect();
+        let cuts = vec![0; columns * 3 * column_bytes];
+        let mut grid = Self { origin, spacing_m, size, column_bytes, column_starts, cuts };
         for triangle in level.triangles().filter(|triangle| triangle.surface.stops_sight()) {
             let corners = triangle.corners.map(|corner| grid.to_grid(corner).map(f64::from));
             for axis in [X, Y, Z] {
                 grid.cut_links(axis, corners);
             }
         }
+        grid.share_equal_columns();
         Some(grid)
     }
 
@@ -128,9 +137,31 @@ impl VoxelGrid {
         [open(X), open(Y), open(Z)]
     }
 
+    pub fn prefetch_columns(&self, x: i32, z: Range<i32>) {
+        prefetch(&self.column_starts[self.column_index(x, z.start)..self.column_index(x, z.end)]);
+    }
+
     #[inline]
     fn column_start(&self, x: i32, z: i32) -> usize {
-        (x * self.size[Z] + z) as usize * 3 * self.column_bytes
+        self.column_starts[self.column_index(x, z)] as usize
+    }
+
+    #[inline]
+    fn column_index(&self, x: i32, z: i32) -> usize {
+        (x * self.size[Z] + z) as usize
+    }
+
+    fn share_equal_columns(&mut self) {
+        let mut distinct = Vec::new();
+        let mut starts = BTreeMap::new();
+        for (start, column) in self.column_starts.iter_mut().zip(self.cuts.chunks(3 * self.column_bytes)) {
+            *start = *starts.entry(column).or_insert_with(|| {
+                distinct.extend_from_slice(column);
+                (distinct.len() - column.len()) as u32
+            });
+        }
+        // A whole word is read at any byte of the last column too.
+        self.cuts = [&distinct[..], &[0; 8]].concat();
     }
 
     /// Cuts each link along `axis` that passes through the triangle.
