@@ -476,7 +476,7 @@ game:on("used", function(player: Player, entity: Entity)
         local name = entity.label
         drop_primary(player)
         equip_primary(player, name)
-        -- A weapon that was dropped before it reached its owner's hands has no count, and is full.
+        -- Without a count, it is full.
         if entity.data.rounds then
             player:set_ammo(name, entity.data.rounds, entity.data.reserve)
         end

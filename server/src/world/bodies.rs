@@ -85,7 +85,10 @@ impl World {
     /// Removes a player's body, if it has one.
     pub fn remove_body(&mut self, id: PlayerId) {
         self.release_body(id);
+        // The mode reads back what it has changed, also of a player who dies before that takes hold.
+        let last_state = self.adjusted_state(id);
         if let Some(player) = self.player_mut(id) {
+            player.last_state = last_state;
             player.end_life();
         }
     }

@@ -142,7 +142,7 @@ impl Player {
     }
 
     pub(super) fn end_life(&mut self) {
-        self.last_state = self.life.take().map(|life| life.state).or(self.last_state);
+        self.life = None;
         self.adjustments.clear();
         self.flinches.clear();
     }

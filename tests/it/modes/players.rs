@@ -39,6 +39,25 @@ fn a_script_reads_its_own_changes_at_once_and_the_client_follows() {
 }
 
 #[test]
+fn a_player_who_dies_before_a_change_takes_hold_is_still_read_with_it() {
+    let mut scene = Scene::new(
+        r#"function call.die()
+            p[0]:equip({ "shotgun" })
+            p[0]:set_ammo("shotgun", 3, 7)
+            p[0]:hurt(1000)
+        end
+        game:on("killed", function(victim)
+            assert(victim.weapons[1] == "shotgun" and victim.weapon == "shotgun" and victim:ammo("shotgun") == 3)
+            game:record("read", {})
+        end)"#,
+        2,
+    );
+    scene.call("die");
+    assert_eq!(scene.record_names(), ["read"]);
+    scene.assert_verifies();
+}
+
+#[test]
 fn restraints_hold_and_are_never_mispredicted() {
     let mut scene = Scene::new(
         "function call.slow() p[0].speed = 0.5 end
