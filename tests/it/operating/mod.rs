@@ -27,3 +27,4 @@ mod results;
 mod running;
 mod strangers;
 mod trust;
+mod workers;
