@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use boresight_shared::prefetch::prefetch;
 use boresight_shared::protocol::MAX_DATAGRAM_BYTES;
 use boresight_shared::protocol::close::CloseCode;
 use boresight_shared::text::printable;
@@ -90,6 +91,12 @@ impl QuicConnection {
             validated_peer: connection.remote_address(),
             connection,
         }
+    }
+
+    /// Begins to load what every packet reads on the heap, as far as quinn shows where that is.
+    pub fn prefetch_heap(&self) {
+        prefetch(self.endpoint.config());
+        prefetch(self.connection.congestion_state());
     }
 
     /// Takes in a UDP packet. It returns false if the packet is not for this connection.
@@ -309,5 +316,8 @@ pub fn fingerprint(certificate: &[u8]) -> [u8; 32] {
 // rustls would rather have post-quantum key exchange, whose library needs CMake to build.
 #[allow(deprecated)]
 pub fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
+    let mut provider = rustls::crypto::ring::default_provider();
+    // AES-128 is what QUIC's own first packets use, and takes fewer rounds than the AES-256 that rustls prefers.
+    provider.cipher_suites.sort_by_key(|suite| suite.suite() != rustls::CipherSuite::TLS13_AES_128_GCM_SHA256);
+    Arc::new(provider)
 }

@@ -18,6 +18,7 @@ use boresight_shared::game::{EntityHistory, EntityId};
 use boresight_shared::ids::{MAX_PLAYERS, MAX_TEAMS, PlayerId, PlayerSet, Team};
 use boresight_shared::level::LevelHistory;
 use boresight_shared::math::Vec3;
+use boresight_shared::prefetch::prefetch;
 use boresight_shared::time::Tick;
 
 use self::occlusion::{BodyHull, EntitySight, Occluders, Occlusion, SearchBudget, ShutDoors, Terrain};
@@ -155,6 +156,9 @@ impl Visibility {
     ) {
         let mut census = Census { targets: Vec::with_capacity(self.viewers.len()), ..Census::default() };
         for subject in subjects {
+            if let Some(next) = self.viewers.get(subject.player.index() + 1) {
+                prefetch(next);
+            }
             self.follow(content, tick, &subject, &mut census);
         }
         self.viewer_count = census.with_eye.count();
@@ -265,6 +269,9 @@ impl Visibility {
         let Some(LevelVisibility { terrain, doors, .. }) = self.level.as_deref() else { return };
         let occluders = Occluders { level, terrain: terrain.as_ref(), doors: doors.as_ref() };
         let Viewer { occlusion, outside_pvs, .. } = &mut self.viewers[player.index()];
+        if let Some(terrain) = terrain {
+            occlusion.prefetch_hills(terrain);
+        }
         for other in census.spawned.iter() {
             occlusion.forget(other);
         }

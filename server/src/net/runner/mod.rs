@@ -174,6 +174,7 @@ impl MatchRunner {
             if is_quiet && packets.get(first).is_none_or(|packet| packet.route != number) {
                 continue;
             }
+            client.quic.prefetch_heap();
             host.prefetch(player);
             for packet in packets[first..].iter_mut().take_while(|packet| packet.route == number) {
                 client.receive(packet, context.shared, context.now);

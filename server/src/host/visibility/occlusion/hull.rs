@@ -88,30 +88,38 @@ impl EyeHull {
         // Looking up or down, what is nearer or further also appears higher or lower.
         let higher = level_ahead * -ahead.y;
         let sides = [-right - higher, right - higher, higher - right, higher + right];
+        let spokes = self.spokes_towards(sides);
         let eye = [
-            self.lowest_towards(sides[0]),
-            self.lowest_towards(sides[1]),
-            self.highest_towards(level, sides[2]),
-            self.highest_towards(level, sides[3]),
+            self.lowest(spokes[0]),
+            self.lowest(spokes[1]),
+            self.highest(level, spokes[2]),
+            self.highest(level, spokes[3]),
         ];
         Shaft { eye, body: target.corners(sides).map(|corner| corner - level_ahead * target.overhang_m) }
     }
 
-    fn spoke_towards(&self, side: Vec3) -> usize {
-        let mut furthest = (0, f32::MIN);
-        for (spoke, point) in self.ring.iter().enumerate() {
-            let extent = (*point - self.eye).dot(side);
-            furthest = if extent > furthest.1 { (spoke, extent) } else { furthest };
+    /// For each side, the spoke that reaches furthest that way. The compiler works on all four sides at once.
+    fn spokes_towards(&self, sides: Quad) -> [usize; 4] {
+        let [sides_x, sides_z] = [sides.map(|side| side.x), sides.map(|side| side.z)];
+        let mut furthest = [0; 4];
+        let mut extents = [f32::MIN; 4];
+        for (spoke, point) in (0u32..).zip(&self.ring) {
+            let offset = *point - self.eye;
+            for side in 0..4 {
+                let extent = offset.x * sides_x[side] + offset.z * sides_z[side];
+                let is_further = extent > extents[side];
+                furthest[side] = if is_further { spoke } else { furthest[side] };
+                extents[side] = if is_further { extent } else { extents[side] };
+            }
         }
-        furthest.0
+        furthest.map(|spoke| spoke as usize)
     }
 
-    fn lowest_towards(&self, side: Vec3) -> Vec3 {
-        self.ring[self.spoke_towards(side)] - Vec3::UP * self.drop_m
+    fn lowest(&self, spoke: usize) -> Vec3 {
+        self.ring[spoke] - Vec3::UP * self.drop_m
     }
 
-    fn highest_towards(&mut self, level: &Level, side: Vec3) -> Vec3 {
-        let spoke = self.spoke_towards(side);
+    fn highest(&mut self, level: &Level, spoke: usize) -> Vec3 {
         let point = self.ring[spoke];
         let find_headroom_m = || room_m(level, &self.vicinity, point, Vec3::UP, self.rise_m);
         point + Vec3::UP * *self.headroom_m[spoke].get_or_insert_with(find_headroom_m)

@@ -21,6 +21,7 @@ pub use self::entities::EntitySight;
 pub use self::hull::BodyHull;
 use self::hull::EyeHull;
 pub use self::passing::ShutDoors;
+use self::terrain::Hill;
 pub use self::terrain::Terrain;
 use super::subject::Subject;
 
@@ -88,7 +89,7 @@ struct Pair {
     /// Those in the level with its doors shut.
     door_blockers: Blockers,
     /// Where a hill last stopped the shaft.
-    hill: Option<f32>,
+    hill: Option<Hill>,
     hill_retry_at: Tick,
 }
 
@@ -130,6 +131,15 @@ impl Occlusion {
         self.searches_left = self.searches_left.max(1);
         if let Some(pair) = self.pairs.get_mut(enemy.index()) {
             *pair = Pair::default();
+        }
+    }
+
+    /// If a pass has just begun, this begins to load the hills that it will try first.
+    pub fn prefetch_hills(&self, terrain: &Terrain) {
+        if self.tested == PlayerSet::EMPTY {
+            for hill in self.hidden_before.iter().filter_map(|enemy| self.pairs.get(enemy.index())?.hill) {
+                terrain.prefetch(hill);
+            }
         }
     }
 

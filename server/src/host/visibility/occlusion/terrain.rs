@@ -2,6 +2,7 @@
 
 use boresight_shared::level::{Level, Surface};
 use boresight_shared::math::{Limit, Vec3, lerp};
+use boresight_shared::prefetch::prefetch;
 
 use super::shaft::Shaft;
 
@@ -18,10 +19,22 @@ const LEAST_RELIEF_M: f32 = 2.0;
 pub struct Terrain {
     origin: Vec3,
     spacing_m: f32,
+    points_per_m: f32,
     /// How many points there are along x and along z.
     size: [usize; 2],
+    /// How many squares there are, likewise.
+    squares: [f32; 2],
     /// Not a number where there is no ground, or where it is not smooth.
     heights: Vec<f32>,
+}
+
+/// Where a hill has stopped a shaft.
+#[derive(Clone, Copy, Debug)]
+pub struct Hill {
+    /// As a share of the shaft's length.
+    share: f32,
+    /// The x and z of the map's square there.
+    square: [u16; 2],
 }
 
 impl std::fmt::Debug for Terrain {
@@ -57,16 +70,28 @@ impl Terrain {
         }
         let lowest = heights.iter().copied().fold(f32::MAX, f32::at_most);
         let highest = heights.iter().copied().fold(f32::MIN, f32::at_least);
-        (highest - lowest >= LEAST_RELIEF_M).then_some(Self { origin, spacing_m, size, heights })
+        let squares = size.map(|count| (count - 1) as f32);
+        let terrain = Self { origin, spacing_m, points_per_m: 1.0 / spacing_m, size, squares, heights };
+        (highest - lowest >= LEAST_RELIEF_M).then_some(terrain)
     }
 
-    /// Where the whole top of the shaft is under a hill, as a share of its length. `known` is tried first.
-    pub fn stops(&self, shaft: &Shaft, known: Option<f32>) -> Option<f32> {
-        let is_buried = |&share: &f32| {
+    /// Where the whole top of the shaft is under a hill. `known` is tried first.
+    pub fn stops(&self, shaft: &Shaft, known: Option<Hill>) -> Option<Hill> {
+        let hill_at = |share: f32| {
             let [.., left, right] = shaft.at(share);
-            [left, left.lerp(right, 0.5), right].into_iter().all(|point| self.clearance_m(point) < -TOLERANCE_M)
+            let middle = left.lerp(right, 0.5);
+            let is_buried = [left, middle, right].into_iter().all(|point| self.clearance_m(point) < -TOLERANCE_M);
+            is_buried.then(|| Hill { share, square: self.on_map(middle).map(|part| part as u16) })
         };
-        known.filter(is_buried).or_else(|| self.deepest_dip(shaft).filter(is_buried))
+        known.and_then(|hill| hill_at(hill.share)).or_else(|| hill_at(self.deepest_dip(shaft)?))
+    }
+
+    /// Begins to load the heights around a hill that is about to be tried again.
+    pub fn prefetch(&self, hill: Hill) {
+        let [x, z] = hill.square.map(usize::from);
+        for height in [x, x + 1].into_iter().filter_map(|x| self.heights.get(x * self.size[1] + z)) {
+            prefetch(height);
+        }
     }
 
     /// Where the middle of the shaft's top is deepest under the ground, which stays true for longest.
@@ -95,15 +120,22 @@ impl Terrain {
     }
 
     /// How far `point` is above the ground. Not a number where that is unknown.
+    #[inline(always)]
     fn clearance_m(&self, point: Vec3) -> f32 {
-        let at = (point - self.origin) * (1.0 / self.spacing_m);
-        let [length, depth] = self.size;
-        if !(0.0..(length - 1) as f32).contains(&at.x) || !(0.0..(depth - 1) as f32).contains(&at.z) {
+        let [at_x, at_z] = self.on_map(point);
+        if !(0.0..self.squares[0]).contains(&at_x) || !(0.0..self.squares[1]).contains(&at_z) {
             return f32::NAN;
         }
-        let x = usize::from(at.x as u16);
-        let z = usize::from(at.z as u16);
-        let row = |x: usize| lerp(self.heights[x * depth + z], self.heights[x * depth + z + 1], at.z - z as f32);
-        point.y - lerp(row(x), row(x + 1), at.x - x as f32)
+        let [x, z] = [at_x, at_z].map(|part| usize::from(part as u16));
+        let depth = self.size[1];
+        let row = |x: usize| lerp(self.heights[x * depth + z], self.heights[x * depth + z + 1], at_z - z as f32);
+        point.y - lerp(row(x), row(x + 1), at_x - x as f32)
+    }
+
+    /// A point's x and z, in squares.
+    #[inline]
+    fn on_map(&self, point: Vec3) -> [f32; 2] {
+        let at = (point - self.origin) * self.points_per_m;
+        [at.x, at.z]
     }
 }

@@ -10,7 +10,7 @@ use boresight_shared::time::Tick;
 
 use super::super::subject::{Subject, body_radius_m};
 use super::Pvs;
-use super::reach_volume::ReachVolume;
+use super::reach_volume::{CellList, ReachVolume};
 
 const REFRESH_PERIOD_S: f32 = 1.0 / 12.0;
 /// An eye looks from this much further ahead than it can get, so that it has enough cells to find narrow gaps.
@@ -25,11 +25,11 @@ const SHIN_M: f32 = 0.35;
 pub struct Lookup {
     next_refresh: Tick,
     /// The cells that its body can reach before the next refresh. If this is empty, it could be anywhere.
-    body_cells: Vec<u16>,
+    body_cells: CellList,
     /// A bit for each cell that it can see. If this is empty, every cell counts as visible.
     visible_cells: Vec<u64>,
     /// The eye cells whose rows are in `visible_cells`.
-    merged_rows: Vec<u16>,
+    merged_rows: CellList,
     refreshes_since_rebuild: u8,
 }
 
@@ -37,7 +37,7 @@ pub struct Lookup {
 #[derive(Debug, Default)]
 pub struct Scratch {
     volume: ReachVolume,
-    eye_cells: Vec<u16>,
+    eye_cells: CellList,
 }
 
 impl Lookup {

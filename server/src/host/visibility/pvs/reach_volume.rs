@@ -1,6 +1,7 @@
 //! The voxels that a player could soon occupy: an upright oval around it, less what walls shut off.
 
 use boresight_shared::math::Vec3;
+use smallvec::SmallVec;
 
 use super::cells::{Cells, Span};
 use super::voxel_grid::{COLUMN_VOXELS, VoxelGrid, X, Y, Z, fill_column, run_of_bits};
@@ -10,6 +11,9 @@ const MAX_WIDTH: i32 = 48;
 
 /// The links of a column outside the oval.
 const OUTSIDE: [u64; 3] = [0; 3];
+
+/// The cells that a volume touches. They are mostly few enough to lie inline, which saves a cache miss.
+pub type CellList = SmallVec<[u16; 20]>;
 
 #[derive(Clone, Debug, Default)]
 pub struct ReachVolume {
@@ -73,7 +77,7 @@ impl ReachVolume {
     /// Sets `found` to the cells that the volume touches. Only the part of each span from `lowest` up counts.
     ///
     /// `found` stays empty if the volume starts outside every cell: the PVS knows nothing about such a place.
-    pub fn find_cells(&self, cells: &Cells, lowest: impl Fn(&Span) -> i32, found: &mut Vec<u16>) {
+    pub fn find_cells(&self, cells: &Cells, lowest: impl Fn(&Span) -> i32, found: &mut CellList) {
         found.clear();
         let [x, y, z] = self.start;
         let floor = self.corner[Y];
