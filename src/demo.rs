@@ -81,7 +81,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let path = server.stop().into_iter().next();
     let status = swarm::print(&report, false)?;
     let path = path.with_context(|| format!("{}: no replay was written", arguments.out.display()))?;
-    writeln!(terminal::stdout(), "kills by   {}", Summary::read(&path)?.kills_by_weapon())?;
+    let kills = Summary::read(&path)?.kills_by_weapon();
+    writeln!(terminal::stdout(), "kills by   {kills} (with the wounded who left at the end)")?;
     write!(terminal::stdout(), "\nreplay     {}\n           ", path.display())?;
     let verified = replay::verify(&path, false)?;
 

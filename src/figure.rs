@@ -1,12 +1,15 @@
 //! Plots, as SVG or PNG. The font is embedded, so a machine without any draws the same picture.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-const FONT: &str = "sans-serif";
+use crate::terminal;
+
+pub const FONT: &str = "sans-serif";
 pub const INK: RGBColor = RGBColor(40, 40, 40);
 pub const GRID: RGBColor = RGBColor(228, 228, 228);
 pub const TITLE_HEIGHT_PX: u32 = 40;
@@ -33,10 +36,19 @@ pub fn path(text: &str) -> Result<PathBuf, &'static str> {
 
 /// Draws a figure in the format that the file's name asks for.
 pub fn save(path: &Path, figure: &impl Figure) -> Result<()> {
+    register_font()?;
+    write(path, &if has_extension(path, "svg") { svg(figure)? } else { png(figure)? })
+}
+
+pub fn register_font() -> Result<()> {
     plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
-        .map_err(|_| anyhow!("the embedded font cannot be read"))?;
-    let bytes = if has_extension(path, "svg") { svg(figure)? } else { png(figure)? };
-    std::fs::write(path, bytes).with_context(|| format!("{}: cannot be written", path.display()))
+        .map_err(|_| anyhow!("the embedded font cannot be read"))
+}
+
+/// Writes a picture's file, and says so.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::write(path, bytes).with_context(|| format!("{}: cannot be written", path.display()))?;
+    Ok(writeln!(terminal::stderr(), "wrote {}", path.display())?)
 }
 
 fn paint<B: DrawingBackend>(backend: B, figure: &impl Figure) -> Result<()> {
@@ -55,11 +67,15 @@ fn png(figure: &impl Figure) -> Result<Vec<u8>> {
     let (width, height) = figure.size_px();
     let mut pixels = vec![0; width as usize * height as usize * 3];
     paint(BitMapBackend::with_buffer(&mut pixels, (width, height)), figure)?;
+    encode_png(&pixels, (width, height))
+}
+
+pub fn encode_png(rgb_pixels: &[u8], (width, height): (u32, u32)) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgb);
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&pixels)?;
+    writer.write_image_data(rgb_pixels)?;
     writer.finish()?;
     Ok(bytes)
 }

@@ -202,10 +202,23 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     } else {
         print::answer(route, &answer)?
     }
+    if let Command::Ban { identity: Some(identity), .. } | Command::Report { identity: Some(identity), .. } =
+        &arguments.command
+    {
+        warn_unless_key(identity)?;
+    }
     if matches!(arguments.command, Command::Drain { wait: true, .. }) {
         api.wait_until_gone();
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A backend's identities can be any text, so the server cannot tell one from a name that was typed by mistake.
+fn warn_unless_key(identity: &str) -> io::Result<()> {
+    if identity.starts_with("pub:") || identity.starts_with("key:") {
+        return Ok(());
+    }
+    writeln!(io::stderr(), "{identity:?} matches only a join token with that `sub`, and no player's name")
 }
 
 fn sign(settings: &Settings, arguments: &TokenArguments) -> anyhow::Result<ExitCode> {

@@ -26,7 +26,7 @@ pub fn answer(route: &str, answer: &Value) -> io::Result<()> {
         }
         "unban" => format!("bans lifted: {}", field("lifted")),
         "map" => format!("new matches begin on {}", field("map")),
-        "message" => format!("sent to the game mode: {}", field("sent")),
+        "message" => format!("sent to the mode of any match that is running: {}", field("sent")),
         "reload" => format!("reloaded for the next match; the maps are {}", field("maps")),
         _ => format!("draining; matches still running: {}", field("matches")),
     };

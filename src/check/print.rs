@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
 use boresight_audit::{Clip, MatchRecord, PlayerReport, Report, Verdict};
+use boresight_client_sim::report::counted;
 
 /// Beyond this many, players who are not flagged are counted and not listed.
 pub const MOST_LISTED: usize = 20;
@@ -41,7 +42,7 @@ pub fn print(out: &mut impl Write, report: &Report, in_full: bool) -> io::Result
         let verdict = player.standing();
         let name = printable(&player.name);
         let id = printable(&player.id);
-        writeln!(out, "{verdict:<15}  {name}  ({} hits of {} shots, id {id})", player.hits, player.shots)?;
+        writeln!(out, "{verdict:<15}  {name}  ({}, id {id})", hits_of_shots(player.hits, player.shots))?;
         if let Some(rate) = player.false_alarm_rate {
             writeln!(out, "    about one honest player in {} would look like this", two_digits(1.0 / rate))?;
         }
@@ -77,13 +78,8 @@ pub fn print(out: &mut impl Write, report: &Report, in_full: bool) -> io::Result
             let aim = aim.map_or("no enemy in view".into(), |(off_deg, away_m)| {
                 format!("first shot {off_deg:.1}° off at {away_m:.0} m")
             });
-            writeln!(
-                out,
-                "    {}  {} hits of {} shots, {aim}",
-                place(&encounter.moment),
-                encounter.hits,
-                encounter.shots
-            )?;
+            let hits = hits_of_shots(encounter.hits, encounter.shots);
+            writeln!(out, "    {}  {hits}, {aim}", place(&encounter.moment))?;
         }
     }
     let count = |standing: &str| report.players.iter().filter(|player| player.standing() == standing).count();
@@ -93,15 +89,20 @@ pub fn print(out: &mut impl Write, report: &Report, in_full: bool) -> io::Result
     writeln!(out, "{}", counts.join(", "))
 }
 
+fn hits_of_shots(hits: impl Into<u64>, shots: impl Into<u64>) -> String {
+    format!("{} of {}", counted(hits.into(), "hit"), counted(shots.into(), "shot"))
+}
+
 fn print_record(out: &mut impl Write, record: &MatchRecord, source: &str) -> io::Result<()> {
     let MatchRecord { kills, deaths, hits, shots, .. } = record;
     write!(out, "    {:<15}  {}: as {}", record.verdict.name(), printable(source), printable(&record.name))?;
     if let Some(unix_ms) = record.started_unix_ms {
         // Formatting fails past the year 9999, which a damaged file could claim.
         let started = SystemTime::UNIX_EPOCH + Duration::from_millis(unix_ms.min(250_000_000_000_000));
-        write!(out, ", {}, {kills} kills, {deaths} deaths", humantime::format_rfc3339_seconds(started))?;
+        let [kills, deaths] = [counted(u64::from(*kills), "kill"), counted(u64::from(*deaths), "death")];
+        write!(out, ", {}, {kills}, {deaths}", humantime::format_rfc3339_seconds(started))?;
     }
-    writeln!(out, ", {hits} hits of {shots} shots")?;
+    writeln!(out, ", {}", hits_of_shots(*hits, *shots))?;
     for report in &record.reports {
         let reporter = printable(report.reporter.as_deref().unwrap_or("the admin API"));
         writeln!(out, "        reported at {} by {reporter}: {}", clock(report.time_s), printable(&report.reason))?;

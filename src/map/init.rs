@@ -60,6 +60,8 @@ mesh = {mesh}
 # [[marker]]
 # name = "flag_red"
 # at = {at}
+
+# Doors, lifts, ladders and jump pads are [[mover]], [[ladder]] and [[pad]] tables. docs/movers.md has their keys.
 "#
     )
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use boresight::simulation::Simulation;
 use boresight_client::Conditions;
 use boresight_client_sim::bot::Spec;
+use boresight_client_sim::report::counted;
 use boresight_replay::{Effect, Event, TickRate};
 use boresight_shared::rng::Seed;
 use serde_json::Value;
@@ -56,10 +57,15 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> anyhow::Result<()> {
     let header = simulation.host.header().clone();
     let mut lines = Vec::new();
     let mut record_counts = BTreeMap::<String, u32>::new();
+    // The bots never hear of the kill that ends the match, so these are counted here.
+    let mut kills = 0;
     let mut doubts = Doubts::new(&header.level);
     simulation.run(arguments.duration, |frame| {
         for event in &frame.events {
             doubts.follow(event);
+            if let Event::Kill(kill) = event {
+                kills += u64::from(kill.by.is_some_and(|(killer, _)| killer != kill.victim));
+            }
             let Event::Effect(applied) = event else { continue };
             if let Effect::Record(name, _) = &applied.effect {
                 *record_counts.entry(name.clone()).or_default() += 1;
@@ -84,7 +90,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> anyhow::Result<()> {
         None => "the mode had not finished the match".into(),
     };
     writeln!(out, "records  {}", if counts.is_empty() { "none".into() } else { counts.join(", ") })?;
-    writeln!(out, "played   {played} with {} bots and {} kills, and {ending}", arguments.bots, report.kills)?;
+    let [bots, kills] = [counted(arguments.bots.into(), "bot"), counted(kills, "kill")];
+    writeln!(out, "played   {played} with {bots} and {kills}, and {ending}")?;
     for warning in doubts.warnings() {
         writeln!(out, "warning  {warning}")?;
     }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use boresight_client_sim::report::counted;
 use boresight_shared::ballistics::{Blast, Burst, Projectile};
 use boresight_shared::ids::BodyPart;
 use boresight_shared::math::Limit;
@@ -246,7 +247,9 @@ fn write_values(weapon: &Weapon, report: &Report, out: &mut impl Write) -> Resul
     let mut bullet = vec![bullet_kind(weapon).to_owned()];
     bullet.extend(weapon.ray_range_m().map(|range_m| format!("a ray of {range_m} m")));
     bullet.extend(weapon.projectile().map(trajectory::describe));
-    bullet.extend((cover.surfaces > 0).then(|| format!("passes {} faces of thin cover", cover.surfaces)));
+    bullet.extend(
+        (cover.surfaces > 0).then(|| format!("passes {} of thin cover", counted(cover.surfaces.into(), "face"))),
+    );
     writeln!(out, "  bullet    {}", bullet.join(", "))?;
     if let Some(Melee { arc_deg, backstab, .. }) = weapon.spec().melee {
         writeln!(out, "  swing     an arc of {arc_deg}°, and {backstab} times the damage from behind")?;

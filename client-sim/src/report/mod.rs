@@ -254,6 +254,8 @@ impl Report {
         let Snapshots { received, mean_bytes, mean_players } = snapshots;
         let on_time = share(commands.on_time, commands.sent);
         let hit = share(shots.hits, *fired);
+        let agreed = share(shots.agreed, *compared);
+        let payload = format!("{mean_bytes:.1} bytes each, with downloads");
         let kills = counted(*kills, "kill");
         let corrections = counted(*corrections, "correction");
         let skipped = if commands.skipped > 0 { format!(", {} skipped", commands.skipped) } else { String::new() };
@@ -262,8 +264,8 @@ impl Report {
             ("bots", format!("{connected} of {attempted} connected, {kills}")),
             ("commands", format!("{} sent, {on_time} on time{skipped}, {corrections}", commands.sent)),
             ("shots", format!("{fired} fired, {hit} hit, mean rewind {mean_rewind_ms:.1} ms, {clamped} clamped")),
-            ("agreement", format!("{} of {compared} compared, {left_out} left out", share(shots.agreed, *compared))),
-            ("snapshots", format!("{received} received, of {mean_bytes:.1} bytes and {mean_players:.1} players each")),
+            ("agreement", format!("{agreed} of {compared} predicted hitscan shots, and {left_out} more left out")),
+            ("snapshots", format!("{received} received, of {mean_players:.1} players; {payload}")),
         ]
     }
 }

@@ -147,7 +147,8 @@ pub fn unban(api: &Api, body: &[u8]) -> Result<Value, ApiError> {
     };
     let lifted: Vec<_> = api.control.bans.change(|bans| bans.extract_if(.., is_meant).collect())?;
     if lifted.is_empty() {
-        return Err(ApiError::NoSuchBan);
+        let target = identity.or_else(|| address.map(String::from));
+        return Err(ApiError::NoSuchBan(target.unwrap_or_default()));
     }
     let answer = json!({ "lifted": lifted.len() });
     for Ban { identity, address, .. } in lifted {

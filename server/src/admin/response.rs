@@ -38,12 +38,12 @@ pub enum ApiError {
     NoBanTarget,
     #[error("give either a connected `player` or an `identity`")]
     NoReportTarget,
-    #[error("no player {0:?} is connected")]
+    #[error("no player {0:?} is connected; one who has left can be reported or banned by its identity")]
     NoSuchPlayer(String),
     #[error("several players have that name; use the identity")]
     AmbiguousName,
-    #[error("there is no such ban")]
-    NoSuchBan,
+    #[error("there is no such ban on {0:?}; a ban is lifted by its identity or address, as the list of bans has them")]
+    NoSuchBan(String),
     #[error(transparent)]
     Bans(#[from] BanError),
     #[error(transparent)]
@@ -83,7 +83,7 @@ impl ApiError {
             | Self::MessageTooLong { .. }
             | Self::NoBanTarget => StatusCode::BAD_REQUEST,
             Self::NoToken | Self::WrongToken => StatusCode::UNAUTHORIZED,
-            Self::NoRoute { .. } | Self::NoSuchPlayer(_) | Self::NoSuchBan | Self::Map(_) => StatusCode::NOT_FOUND,
+            Self::NoRoute { .. } | Self::NoSuchPlayer(_) | Self::NoSuchBan(_) | Self::Map(_) => StatusCode::NOT_FOUND,
             Self::WrongMethod { .. } => StatusCode::METHOD_NOT_ALLOWED,
             Self::BodyTooSlow => StatusCode::REQUEST_TIMEOUT,
             Self::AmbiguousName => StatusCode::CONFLICT,

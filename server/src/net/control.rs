@@ -59,7 +59,7 @@ pub enum RotationError {
 /// Why the map cannot be changed.
 #[derive(Debug, thiserror::Error)]
 pub enum MapError {
-    #[error("there is no map {map:?}; the maps are {}", known.join(", "))]
+    #[error("there is no map {map:?} in the rotation; the maps are {}", known.join(", "))]
     NoSuchMap { map: String, known: Vec<String> },
     #[error("there is no match {0:?}")]
     NoSuchMatch(String),

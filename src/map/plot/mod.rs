@@ -5,7 +5,7 @@ mod floors;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use boresight_content::LoadedLevel;
 use boresight_shared::ids::Team;
 use boresight_shared::math::{Angles, Limit, Vec3};
@@ -14,8 +14,8 @@ use plotters::coord::types::RangedCoordf32;
 use plotters::prelude::*;
 
 use self::floors::{FloorPlans, Ground};
+use crate::figure::{self, FONT};
 
-const FONT: &str = "sans-serif";
 const HEADER_PX: u32 = 72;
 const CAPTION_PX: u32 = 30;
 const AXIS_PX: u32 = 52;
@@ -47,20 +47,13 @@ pub fn png_path(text: &str) -> Result<PathBuf> {
 }
 
 pub fn save(loaded: &LoadedLevel, path: &Path) -> Result<()> {
-    plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
-        .map_err(|_| anyhow!("the embedded font cannot be read"))?;
+    figure::register_font()?;
     let sheet = Sheet::new(loaded);
     let (width, height) = sheet.size_px();
     let mut pixels = vec![0; width as usize * height as usize * 3];
     sheet.draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area())?;
 
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&pixels)?;
-    writer.finish()?;
-    std::fs::write(path, bytes).with_context(|| format!("{}: cannot be written", path.display()))
+    figure::write(path, &figure::encode_png(&pixels, (width, height))?)
 }
 
 /// The plans of all floors side by side, at one scale.

@@ -15,6 +15,15 @@ fn manuals_script() -> String {
 }
 
 #[test]
+fn a_check_counts_the_kill_that_ends_the_match() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "game:auto_respawn(1) game:on('killed', function(victim, killer) game:finish(killer) end)";
+    fs::write(folder.path().join("duel.luau"), script).unwrap();
+    let printed = printed_in(folder.path(), "mode check duel.luau --bots 2");
+    assert!(printed.contains("with 2 bots and 1 kill,"), "{printed}");
+}
+
+#[test]
 fn the_manuals_mode_plays_to_its_end_and_its_replay_needs_no_script() {
     let folder = tempfile::tempdir().unwrap();
     let dir = folder.path();
@@ -22,7 +31,7 @@ fn the_manuals_mode_plays_to_its_end_and_its_replay_needs_no_script() {
     fs::write(dir.join("rules.toml"), "[game]\nmode = 'hill.luau'\n[game.settings]\ntarget = 7").unwrap();
     let report = json_in(dir, &format!("simulate --rules rules.toml {QUICK} --replay hill.replay --json"));
     assert_eq!(report["result"]["finished"], true);
-    assert!(printed_in(dir, "mode check hill.luau --rules rules.toml").contains(" won"));
+    assert!(printed_in(dir, "mode check hill.luau").contains(" won"));
 
     fs::remove_file(dir.join("hill.luau")).unwrap();
     assert_eq!(json_in(dir, "replay verify hill.replay --json")["state_hash"], report["state_hash"]);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::guests::{Guest, profile};
 use super::http::{ADMIN_TOKEN, answer, authorised, follow};
 use super::process::Process;
-use crate::command::{json_in, printed_in};
+use crate::command::{assert_refused_in, json_in, printed_in, run_in};
 
 fn start<'a>(folder: &'a Path, config: &str) -> Process<'a> {
     Process::start(folder, &format!("admin.token = '{ADMIN_TOKEN}'\n{config}"), &[])
@@ -70,6 +70,19 @@ fn reports_kicks_and_bans_are_events_and_a_players_record_holds_its_reports() {
     assert!(server.admin("bans").contains("night-shift"));
     server.admin(&format!("unban {}", identity.as_str().unwrap()));
     assert_eq!(next(&mut events, "unbanned")["identity"], *identity);
+}
+
+#[test]
+fn a_name_in_place_of_an_identity_is_pointed_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path(), "");
+    assert_refused_in(folder.path(), &server.admin_arguments("ban mallory"), &["mallory", "by its identity"]);
+    assert_refused_in(folder.path(), &server.admin_arguments("unban mallory"), &["mallory", "identity or address"]);
+    for (identity, is_doubted) in [("mallory", true), ("pub:00ff", false)] {
+        let output = run_in(folder.path(), &server.admin_arguments(&format!("ban --identity {identity}")));
+        let warns = String::from_utf8_lossy(&output.stderr).contains("no player's name");
+        assert_eq!((output.status.success(), warns), (true, is_doubted));
+    }
 }
 
 #[test]
