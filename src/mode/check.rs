@@ -81,7 +81,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> anyhow::Result<()> {
 
     let played = clock(header.seconds_at(simulation.host.tick().end()));
     if let Some(error) = simulation.host.mode_error() {
-        anyhow::bail!("{error}\nThat was {played} into a match of {} bots.", arguments.bots);
+        anyhow::bail!("{error}\nThat was {played} into a match of {}.", counted(arguments.bots.into(), "bot"));
     }
     let report = simulation.report();
     let counts: Vec<_> = record_counts.iter().map(|(name, count)| format!("{name} {count}")).collect();

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Vector;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -309,6 +309,7 @@ impl Level {
 
     /// The triangle with an index that [`Self::within`] gave.
     #[doc(hidden)]
+    #[inline]
     pub fn triangle(&self, index: u32) -> Triangle {
         triangle_of(&self.data, &self.data.faces[index as usize])
     }
@@ -316,8 +317,9 @@ impl Level {
     /// The indices of the triangles whose boxes meet the given one.
     #[doc(hidden)]
     pub fn within(&self, least: Vec3, most: Vec3) -> impl Iterator<Item = u32> + '_ {
-        let wanted = BvhNode::leaf(aabb(least, most), 0);
-        self.tree.leaves(move |node| node.intersects(&wanted))
+        let [least, most] = [least, most].map(vector);
+        // parry's own test cannot be inlined from here.
+        self.tree.leaves(move |node| node.mins().cmple(most).all() && node.maxs().cmpge(least).all())
     }
 }
 
@@ -358,6 +360,7 @@ fn check(data: &LevelData) -> Result<(), LevelDataFault> {
     }
 }
 
+#[inline]
 fn triangle_of(data: &LevelData, (corners, surface): &([u32; 3], Surface)) -> Triangle {
     Triangle { corners: corners.map(|corner| data.vertices[corner as usize]), surface: *surface }
 }

@@ -25,12 +25,14 @@ impl Triangle {
 
     /// The least and the greatest corner of a box around it.
     #[doc(hidden)]
+    #[inline]
     pub fn bounds(&self) -> (Vec3, Vec3) {
         let [a, b, c] = self.corners;
         (a.min(b).min(c), a.max(b).max(c))
     }
 
     /// The distance to either face. It is worked out in `f64`, since long thin triangles lose too much in `f32`.
+    #[inline]
     pub(super) fn ray(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
         let wide = |point: Vec3| point.to_array().map(f64::from);
         let [a, b, c] = self.corners.map(wide);
