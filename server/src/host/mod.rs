@@ -36,6 +36,7 @@ pub use boresight_shared::frame::Entrant;
 use boresight_shared::frame::{Event, Frame};
 pub use boresight_shared::ids::PlayerId;
 pub use boresight_shared::local_bot::BotFactory;
+use boresight_shared::prefetch::prefetch;
 pub use boresight_shared::protocol::close::CloseCode;
 use boresight_shared::protocol::commands::CommandPacket;
 pub use boresight_shared::protocol::messages::{JoinGrant, Score};
@@ -244,14 +245,14 @@ impl Host {
     }
 
     /// Begins to load what a datagram from `player` touches, and the next slot's peer.
-    #[cfg(feature = "net")]
+    #[cfg_attr(not(feature = "net"), expect(dead_code))]
     pub(crate) fn prefetch(&self, player: PlayerId) {
         if let Some(peer) = self.roster.peer(player) {
             peer.commands.prefetch(self.tick());
             peer.deliveries.prefetch();
         }
         if let Some(next) = self.roster.peer(PlayerId(player.0 + 1)) {
-            boresight_shared::prefetch::prefetch(next);
+            prefetch(next);
         }
     }
 
